@@ -1,0 +1,1 @@
+//! A complete, fast rigid-body backend, written to be read.

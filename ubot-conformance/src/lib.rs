@@ -1,0 +1,1 @@
+//! Generates the tests that prove a physics backend meets the contract.

@@ -1,0 +1,1 @@
+//! A world that lets different physics backends move different bodies.

@@ -1,0 +1,1 @@
+//! The contract between a robot simulator and its physics backends: traits, types, units and a registry.
