@@ -1,0 +1,103 @@
+//! How a check ends, and what a failure tells the author.
+
+use serde::{Deserialize, Serialize};
+
+/// What a check, or a part of one, gives. `?` ends the check at the first fault.
+pub(crate) type Outcome<T = ()> = Result<T, Stop>;
+
+/// Why a check did not pass.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Stop {
+    Failed(Box<Failure>),
+    /// The check applies but could prove nothing, for this reason.
+    NotRun(String),
+}
+
+/// A broken rule. The texts may quote the backend, so reports must escape them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Failure {
+    /// Usually the check's own rule, but an error from `step` breaks CALL-9 in any check.
+    pub(crate) rule: String,
+    /// What the kit did, in whole sentences.
+    pub(crate) scene: String,
+    /// The right value with its tolerance, such as `z = 1.500 ± 0.040 m`.
+    pub(crate) expected: String,
+    pub(crate) observed: String,
+    /// The likely mistake, where the numbers show one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) cause: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) drawing: Option<Drawing>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) plot: Option<Plot>,
+}
+
+impl Failure {
+    pub(crate) fn new(
+        rule: &str,
+        scene: impl Into<String>,
+        expected: impl Into<String>,
+        observed: impl Into<String>,
+    ) -> Self {
+        Self {
+            rule: rule.to_owned(),
+            scene: scene.into(),
+            expected: expected.into(),
+            observed: observed.into(),
+            cause: None,
+            drawing: None,
+            plot: None,
+        }
+    }
+
+    pub(crate) fn because(mut self, cause: impl Into<String>) -> Self {
+        self.cause = Some(cause.into());
+        self
+    }
+}
+
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(Box::new(failure))
+    }
+}
+
+/// The scene seen along one world axis. Coordinates are finite, in metres, the second one up.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Drawing {
+    /// The names of the horizontal and the vertical axis, such as `x` and `z`.
+    pub(crate) axes: [String; 2],
+    pub(crate) outlines: Vec<Outline>,
+    /// Where the origin of the judged body went.
+    pub(crate) path: Vec<[f64; 2]>,
+}
+
+/// A closed polygon.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Outline {
+    pub(crate) kind: OutlineKind,
+    pub(crate) points: Vec<[f64; 2]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum OutlineKind {
+    /// An own body, where the backend last reported it.
+    Own,
+    Static,
+    Kinematic,
+    /// Where the judged body should be.
+    Expected,
+}
+
+/// One quantity against time. Points are finite `[seconds, value]` pairs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Plot {
+    /// The label of the vertical axis, such as `z (m)`.
+    pub(crate) quantity: String,
+    pub(crate) expected: Vec<[f64; 2]>,
+    /// Half the height of the band around `expected` that passes.
+    pub(crate) tolerance: f64,
+    pub(crate) observed: Vec<[f64; 2]>,
+}

@@ -1,0 +1,135 @@
+//! How the kit gets a body from a backend that has a model of its own.
+
+use std::any::Any;
+use std::fmt;
+use std::sync::Arc;
+
+use ubot_physics_api::glam::DVec3;
+use ubot_physics_api::{BodyHandle, Settings, Solver};
+
+type Start = dyn Fn(&mut dyn Solver, BodyHandle) + Send + Sync;
+
+/// Describes one kind of body of a backend that does not declare `rigid_bodies`.
+///
+/// Such a backend need not take plain bodies, so the kit asks for this one wherever a check needs
+/// a body. The kit chooses the poses and judges the motion. It hands the body over upright, turned
+/// about Z alone and at rest, with a sphere that reaches its underside as its only shape.
+///
+/// ```
+/// use ubot_conformance::Probe;
+///
+/// // With its motors off the quadrotor falls, and its skids are 12 cm below its origin.
+/// let probe = Probe::falling(0.12).with_name("x500").with_max_bodies(4);
+/// ```
+#[derive(Clone)]
+pub struct Probe {
+    pub(crate) underside: f64,
+    /// In world axes. `None` for a body that falls.
+    pub(crate) velocity: Option<DVec3>,
+    pub(crate) names: Vec<String>,
+    pub(crate) settings: Settings,
+    pub(crate) extension: Option<Arc<dyn Any + Send + Sync>>,
+    pub(crate) max_bodies: usize,
+    pub(crate) start: Option<Arc<Start>>,
+}
+
+impl Probe {
+    /// A body that falls under the world's gravity, and whose lowest point is `underside` metres
+    /// below its origin. Air drag may slow it by up to a tenth in its first half second.
+    pub fn falling(underside: f64) -> Self {
+        Self {
+            underside,
+            velocity: None,
+            names: Vec::new(),
+            settings: Settings::default(),
+            extension: None,
+            max_bodies: usize::MAX,
+            start: None,
+        }
+    }
+
+    /// A body that moves at `velocity` (m/s, world axes) from its first step until something is in
+    /// its way, and whose lowest point is `underside` metres below its origin.
+    ///
+    /// The kit knows no other extent of the body, so it can test collisions only if the velocity
+    /// points downwards.
+    pub fn driven(underside: f64, velocity: DVec3) -> Self {
+        Self {
+            velocity: Some(velocity),
+            ..Self::falling(underside)
+        }
+    }
+
+    /// Asks for the body by this name. Call it once for each name if the model's bodies have one
+    /// each: bodies that live together then get different names, as far as the names go.
+    #[must_use]
+    pub fn with_name(mut self, name: impl Into<String>) -> Self {
+        self.names.push(name.into());
+        self
+    }
+
+    /// Hands the body over with this setting.
+    #[must_use]
+    pub fn with_setting(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.settings.set(key.into(), value.into());
+        self
+    }
+
+    /// Hands the body over with this extension.
+    #[must_use]
+    pub fn with_extension(mut self, extension: Arc<dyn Any + Send + Sync>) -> Self {
+        self.extension = Some(extension);
+        self
+    }
+
+    /// How many of these bodies one solver can hold at once. The default is no limit.
+    #[must_use]
+    pub fn with_max_bodies(mut self, max_bodies: usize) -> Self {
+        self.max_bodies = max_bodies;
+        self
+    }
+
+    /// Runs `start` on each body that the solver has just taken, to set it going through the
+    /// backend's own controls. Downcast the solver to reach them.
+    #[must_use]
+    pub fn with_start(
+        mut self,
+        start: impl Fn(&mut dyn Solver, BodyHandle) + Send + Sync + 'static,
+    ) -> Self {
+        self.start = Some(Arc::new(start));
+        self
+    }
+
+    /// Says what is wrong with the probe, if the kit cannot work with it.
+    pub(crate) fn validate(&self) -> Result<(), String> {
+        if !(0.0..=100.0).contains(&self.underside) {
+            return Err(format!(
+                "the probe's underside is {} m, and must be 0 to 100 m below its origin",
+                self.underside
+            ));
+        }
+        if self.max_bodies == 0 {
+            return Err("the probe's max_bodies is 0, and must be at least 1".to_owned());
+        }
+        match self.velocity {
+            Some(velocity) if !(0.01..=1000.0).contains(&velocity.length()) => Err(format!(
+                "the probe's velocity is {velocity} m/s: its speed must be 0.01 to 1000 m/s, \
+                 because only a body that is seen to move proves anything"
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Probe {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Probe")
+            .field("underside", &self.underside)
+            .field("velocity", &self.velocity)
+            .field("names", &self.names)
+            .field("settings", &self.settings)
+            .field("max_bodies", &self.max_bodies)
+            .finish_non_exhaustive()
+    }
+}
