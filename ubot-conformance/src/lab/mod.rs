@@ -1,0 +1,1 @@
+//! Drives a solver through a scene.
