@@ -1,1 +1,3 @@
 //! A complete, fast rigid-body backend, written to be read.
+
+pub mod movement;

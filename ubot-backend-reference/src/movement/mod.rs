@@ -1,0 +1,21 @@
+//! Moving things by hand: out of overlaps, and along surfaces.
+//!
+//! The functions here take contacts from any engine.
+//!
+//! | | One contact at a time | Exact, for any number |
+//! |---|---|---|
+//! | Getting out | [`AccumulatedCorrection`] | [`push_out`] |
+//! | Sliding | [`slide_along`], [`walk_along`] | [`slide`] |
+//!
+//! A normal points out of the obstacle and may have any length. Nothing here panics or returns a
+//! number that is not finite: a contact with a zero normal or a non-finite number is ignored, and
+//! a non-finite motion becomes zero.
+
+mod contact;
+mod exact;
+mod nearest;
+mod one_at_a_time;
+
+pub use contact::Contact;
+pub use exact::{PushOut, push_out, slide};
+pub use one_at_a_time::{AccumulatedCorrection, slide_along, walk_along};
