@@ -1,1 +1,86 @@
-//! The contract between a robot simulator and its physics backends: traits, types, units and a registry.
+//! The contract between a robot simulator and its physics backends.
+//!
+//! A backend is a [`BackendFactory`] that declares its [`Capabilities`] and makes one [`Solver`]
+//! per world. The host hands the solver its own bodies ([`BodyDesc`]), tells it about the world's
+//! other colliders ([`SceneUpdate`]), steps it, and reads back each [`BodyState`].
+//!
+//! Names such as CALL-3 are rules of the contract; `ubot-conformance explain CALL-3` prints one.
+//! `examples/minimal_backend.rs` is the least that an author writes.
+//!
+//! # Axes and units
+//!
+//! Left-handed, X forward, Y right, Z up. Every number is `f64` and SI, but for names that end in
+//! `_cm`. [`right_handed`] converts to and from the frame of ROS and MuJoCo.
+//!
+//! # Help for adapters
+//!
+//! | To | Use |
+//! |---|---|
+//! | refuse input that is not legal | `validate()` on each input type, and [`limits`] |
+//! | turn scene updates into each step's poses and velocities | [`KinematicTracker`] |
+//! | convert the origin's velocity to the centre of mass's | [`Pose::center_of_mass_velocity`], [`Pose::origin_velocity`] |
+//! | diagonalise an inertia tensor | [`Inertia::principal_axes`] |
+//! | be found by name | [`register_backend!`], [`Registry`] |
+//!
+//! # How the contract grows
+//!
+//! In three ways only: a field on a `#[non_exhaustive]` struct, a capability flag, or a defaulted
+//! trait method named `ext_…` that returns an optional further trait. That prefix is reserved.
+
+#![forbid(unsafe_code)]
+
+#[macro_use]
+mod setters;
+
+mod backend;
+mod body;
+pub mod callback;
+mod capabilities;
+mod collision;
+mod error;
+mod hull_width;
+mod inertia;
+mod kinematic;
+pub mod limits;
+mod pose;
+mod registry;
+pub mod right_handed;
+mod scene;
+mod settings;
+mod shape;
+mod validate;
+mod version;
+mod world;
+
+pub use glam;
+#[doc(no_inline)]
+pub use glam::{DMat3, DQuat, DVec3};
+
+pub use backend::{BackendFactory, Solver};
+pub use body::{BindingId, BodyDesc, BodyHandle, BodyState, ComponentId};
+pub use capabilities::Capabilities;
+pub use collision::{
+    BoxCollider, CapsuleCollider, CollisionSetup, ExportedShapes, HullCollider, MeshCollider,
+    SphereCollider, collision_shapes,
+};
+pub use error::BackendError;
+pub use inertia::Inertia;
+pub use kinematic::{KinematicMotion, KinematicTracker};
+pub use pose::{Pose, Transform};
+pub use registry::{BACKEND_EXTENSION_POINT, Registry, RegistryError, Unregistered};
+pub use scene::{
+    KinematicPose, NO_SCENE_TAG, SceneBody, SceneBodyKind, SceneId, SceneNote, SceneReport,
+    SceneUpdate,
+};
+pub use settings::{STEP_SECONDS_SETTING, SettingError, Settings};
+pub use shape::{Geometry, Material, Shape};
+pub use validate::{InvalidInput, validate_backend_name, validate_step_seconds};
+pub use version::ContractVersion;
+pub use world::{StepInfo, WorldDesc};
+
+/// What [`register_backend!`] expands to. Not part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::registry::LinkedBackend;
+    pub use inventory;
+}

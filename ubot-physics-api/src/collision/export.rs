@@ -1,0 +1,192 @@
+//! Turns authored collision into shapes, by Unreal's rules of scaling.
+
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+
+use super::{
+    BoxCollider, CapsuleCollider, CollisionSetup, HullCollider, MeshCollider, SphereCollider,
+};
+use crate::{
+    InvalidInput, Pose, Shape, hull_width,
+    limits::{MIN_HALF_SIZE, MIN_HULL_POINTS},
+    pose::CM_PER_METRE,
+    validate::{self, require},
+};
+
+/// Below this sine of a corner's angle, a triangle is a line that rounding has bent.
+const LEAST_SINE: f64 = 1e-12;
+
+/// What [`collision_shapes`] made, and what it left out.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ExportedShapes {
+    /// Legal shapes, in metres, with the scale in them.
+    pub shapes: Arc<[Shape]>,
+    /// How many triangles had no area, or an index out of range.
+    pub dropped_triangles: usize,
+    /// How many hulls had under four points.
+    pub dropped_hulls: usize,
+}
+
+/// The shapes of a component with this collision and this world scale, for own bodies and scene
+/// bodies alike.
+///
+/// They come in the order spheres, boxes, capsules, hulls. Meshes replace them all where the setup
+/// says `complex_as_simple` and has a mesh. With `s` for the scale:
+///
+/// | Authored | Exported |
+/// |---|---|
+/// | centre, rotation | the centre times `s`, sign included; the rotation as it is |
+/// | sphere | the radius times the least of \|s\| |
+/// | box | each extent times \|s\| on its axis |
+/// | capsule | the whole height times \|s.z\|; the radius times the greater of \|s.x\| and \|s.y\|, but at most half that height |
+/// | hull | the points through the hull's transform, then times `s` |
+/// | mesh | the vertices times `s`; the winding swapped if `s` mirrors |
+///
+/// What is too thin is thickened to the least legal size. Triangles with no area or an index out
+/// of range, and hulls of under four points, are left out and counted.
+///
+/// ```
+/// use ubot_physics_api::{CollisionSetup, DVec3, Shape, collision_shapes};
+///
+/// let exported = collision_shapes(&CollisionSetup::sphere(40.0), DVec3::new(1.25, 1.5, 2.0))?;
+/// assert_eq!(*exported.shapes, [Shape::sphere(0.5)]);
+/// # Ok::<(), ubot_physics_api::InvalidInput>(())
+/// ```
+///
+/// # Errors
+///
+/// A number is not finite, a size is negative, a rotation is not of unit length, or a shape is
+/// past the [`limits`](crate::limits).
+pub fn collision_shapes(
+    setup: &CollisionSetup,
+    scale: DVec3,
+) -> Result<ExportedShapes, InvalidInput> {
+    validate::finite("the scale", scale)?;
+    let mut export = Export {
+        scale,
+        shapes: Vec::new(),
+        result: ExportedShapes::default(),
+    };
+    if setup.complex_as_simple && !setup.meshes.is_empty() {
+        export.each("mesh", &setup.meshes, Export::mesh)?;
+    } else {
+        export.each("sphere", &setup.spheres, Export::sphere)?;
+        export.each("box", &setup.boxes, Export::cuboid)?;
+        export.each("capsule", &setup.capsules, Export::capsule)?;
+        export.each("hull", &setup.hulls, Export::hull)?;
+    }
+    export.result.shapes = export.shapes.into();
+    Ok(export.result)
+}
+
+struct Export {
+    scale: DVec3,
+    shapes: Vec<Shape>,
+    result: ExportedShapes,
+}
+
+impl Export {
+    fn each<C>(
+        &mut self,
+        kind: &str,
+        colliders: &[C],
+        export: fn(&mut Self, &C) -> Result<(), InvalidInput>,
+    ) -> Result<(), InvalidInput> {
+        for (number, collider) in colliders.iter().enumerate() {
+            export(self, collider).map_err(|e| e.within(format_args!("{kind} {number}")))?;
+        }
+        Ok(())
+    }
+
+    fn sphere(&mut self, sphere: &SphereCollider) -> Result<(), InvalidInput> {
+        let radius = scaled_size(sphere.radius_cm, self.scale.abs().min_element())?;
+        let shape = Shape::sphere(radius.max(MIN_HALF_SIZE));
+        self.place(shape, sphere.center_cm, DQuat::IDENTITY)
+    }
+
+    fn cuboid(&mut self, cuboid: &BoxCollider) -> Result<(), InvalidInput> {
+        let mut half_extents = DVec3::ZERO;
+        for axis in 0..3 {
+            let size = scaled_size(cuboid.size_cm[axis], self.scale[axis])?;
+            half_extents[axis] = (0.5 * size).max(MIN_HALF_SIZE);
+        }
+        let shape = Shape::cuboid(half_extents);
+        self.place(shape, cuboid.center_cm, cuboid.rotation)
+    }
+
+    fn capsule(&mut self, capsule: &CapsuleCollider) -> Result<(), InvalidInput> {
+        let scale = self.scale.abs();
+        let half_height = 0.5 * scaled_size(capsule.length_cm, scale.z)?
+            + scaled_size(capsule.radius_cm, scale.z)?;
+        let radius = scaled_size(capsule.radius_cm, scale.x.max(scale.y))?
+            .min(half_height)
+            .max(MIN_HALF_SIZE);
+        let shape = Shape::capsule(radius, (half_height - radius).max(MIN_HALF_SIZE));
+        self.place(shape, capsule.center_cm, capsule.rotation)
+    }
+
+    fn hull(&mut self, hull: &HullCollider) -> Result<(), InvalidInput> {
+        if hull.points_cm.len() < MIN_HULL_POINTS {
+            self.result.dropped_hulls += 1;
+            return Ok(());
+        }
+        hull.transform.validate()?;
+        let points: Vec<DVec3> = (hull.points_cm.iter())
+            .map(|&point| self.point(hull.transform.transform_point_cm(point)))
+            .collect();
+        validate::hull_points(&points)?;
+        let points = hull_width::thicken(points);
+        validate::hull_points(&points).map_err(|error| error.within("once thickened"))?;
+        self.shapes.push(Shape::convex(points));
+        Ok(())
+    }
+
+    fn mesh(&mut self, mesh: &MeshCollider) -> Result<(), InvalidInput> {
+        if mesh.triangles.is_empty() {
+            return Ok(());
+        }
+        validate::triangle_count(mesh.triangles.len())?;
+        let vertices: Arc<[DVec3]> = mesh.vertices_cm.iter().map(|&v| self.point(v)).collect();
+        validate::mesh_vertices(&vertices)?;
+        let mirrors = self.scale.cmplt(DVec3::ZERO).bitmask().count_ones() % 2 == 1;
+        let triangles: Vec<[u32; 3]> = (mesh.triangles.iter())
+            .filter(|triangle| has_area(&vertices, triangle))
+            .map(|&[a, b, c]| if mirrors { [a, c, b] } else { [a, b, c] })
+            .collect();
+        self.result.dropped_triangles += mesh.triangles.len() - triangles.len();
+        if !triangles.is_empty() {
+            self.shapes.push(Shape::triangle_mesh(vertices, triangles));
+        }
+        Ok(())
+    }
+
+    fn place(&mut self, shape: Shape, center: DVec3, rotation: DQuat) -> Result<(), InvalidInput> {
+        let shape = shape.with_local_pose(Pose::new(self.point(center), rotation));
+        shape.validate()?;
+        self.shapes.push(shape);
+        Ok(())
+    }
+
+    fn point(&self, point_cm: DVec3) -> DVec3 {
+        point_cm * self.scale / CM_PER_METRE
+    }
+}
+
+/// A size in metres.
+fn scaled_size(size_cm: f64, scale: f64) -> Result<f64, InvalidInput> {
+    require!(
+        size_cm.is_finite() && size_cm >= 0.0,
+        "a size must be finite and at least 0, but is {size_cm:?} cm"
+    );
+    Ok(size_cm * scale.abs() / CM_PER_METRE)
+}
+
+fn has_area(vertices: &[DVec3], triangle: &[u32; 3]) -> bool {
+    let [Some(&a), Some(&b), Some(&c)] = triangle.map(|index| vertices.get(index as usize)) else {
+        return false;
+    };
+    let (ab, ac) = (b - a, c - a);
+    ab.cross(ac).length_squared() > LEAST_SINE.powi(2) * ab.length_squared() * ac.length_squared()
+}

@@ -1,0 +1,135 @@
+//! Finds and thickens hulls that are too thin, without building the hull.
+
+use glam::DVec3;
+
+use crate::limits::MIN_HALF_SIZE;
+
+const MIN_WIDTH: f64 = 2.0 * MIN_HALF_SIZE;
+/// A width this close to the least, in metres, counts as legal: it covers rounding at the
+/// farthest legal point.
+const WIDTH_SLACK: f64 = 5e-7;
+/// Each round of a golden-section search keeps 0.618 of the range: 40 leave a tilt of 1e-8.
+const SEARCH_ROUNDS: usize = 40;
+
+/// Two parallel planes with all the points between them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slab {
+    pub(crate) normal: DVec3,
+    pub(crate) width: f64,
+}
+
+impl Slab {
+    fn around(points: &[DVec3], direction: DVec3) -> Self {
+        let normal = direction.normalize();
+        let width = extent(points, normal);
+        Self { normal, width }
+    }
+
+    fn is_too_thin(&self) -> bool {
+        self.width < MIN_WIDTH - WIDTH_SLACK
+    }
+}
+
+/// A slab thinner than the legal least that holds all the points, which are finite and not empty.
+///
+/// The slab is its own proof, so a legal hull is never refused. The search is exact for plates.
+/// It may overlook a needle or a crumb that is only a little too thin.
+pub(crate) fn too_thin(points: &[DVec3]) -> Option<Slab> {
+    let a = farthest(points, |p| p.distance_squared(points[0]));
+    let b = farthest(points, |p| p.distance_squared(a));
+    let along = (b - a).normalize_or(DVec3::X);
+    let c = farthest(points, |p| (p - a).cross(along).length_squared());
+    let normal = (along.cross(c - a).reject_from_normalized(along))
+        .normalize_or(along.any_orthonormal_vector());
+    let d = farthest(points, |p| (p - a).dot(normal).abs());
+    if inscribed_diameter(a, b, c, d) >= MIN_WIDTH {
+        return None;
+    }
+
+    let first = Slab::around(points, normal);
+    if first.width <= WIDTH_SLACK {
+        return Some(first);
+    }
+    // Every direction is one of these three, tilted by up to 45° towards each of the others.
+    let across = normal.cross(along);
+    [
+        [normal, along, across],
+        [across, normal, along],
+        [along, across, normal],
+    ]
+    .into_iter()
+    .map(|axes| thinnest_near(points, axes))
+    .chain([first])
+    .filter(Slab::is_too_thin)
+    .min_by(|x, y| x.width.total_cmp(&y.width))
+}
+
+/// Sweeps the points along each direction in which they are too thin. Each sweep doubles them.
+pub(crate) fn thicken(mut points: Vec<DVec3>) -> Vec<DVec3> {
+    let sweep = |points: &[DVec3], by: DVec3| -> Vec<DVec3> {
+        (points.iter().flat_map(|&p| [p - 0.5 * by, p + 0.5 * by])).collect()
+    };
+    // A plate needs one sweep, a needle two and a point three.
+    for _ in 0..3 {
+        match too_thin(&points) {
+            Some(slab) => points = sweep(&points, slab.normal * (MIN_WIDTH - slab.width)),
+            None => return points,
+        }
+    }
+    if too_thin(&points).is_some() {
+        // Swept by a whole cube of the least size, nothing is too thin.
+        for axis in DVec3::AXES {
+            points = sweep(&points, axis * MIN_WIDTH);
+        }
+    }
+    points
+}
+
+fn farthest(points: &[DVec3], distance: impl Fn(DVec3) -> f64) -> DVec3 {
+    (points.iter().map(|&point| (distance(point), point)))
+        .max_by(|x, y| x.0.total_cmp(&y.0))
+        .map_or(DVec3::ZERO, |(_, point)| point)
+}
+
+fn extent(points: &[DVec3], direction: DVec3) -> f64 {
+    let heights = points.iter().map(|&p| (p - points[0]).dot(direction));
+    let (low, high) = heights.fold((0.0_f64, 0.0_f64), |(low, high), height| {
+        (low.min(height), high.max(height))
+    });
+    high - low
+}
+
+/// The diameter of the ball inside a tetrahedron, 6 V / A. Nothing that holds it is thinner.
+fn inscribed_diameter(a: DVec3, b: DVec3, c: DVec3, d: DVec3) -> f64 {
+    let area = |a: DVec3, b: DVec3, c: DVec3| 0.5 * (b - a).cross(c - a).length();
+    let surface = area(a, b, c) + area(a, b, d) + area(a, c, d) + area(b, c, d);
+    (b - a).cross(c - a).dot(d - a).abs() / surface
+}
+
+/// The extent along `axis + s u + t v` is convex in (s, t), so a nested line search finds its least.
+fn thinnest_near(points: &[DVec3], [axis, u, v]: [DVec3; 3]) -> Slab {
+    let best_t = |s: f64| minimise(|t| extent(points, axis + s * u + t * v));
+    let (s, _) = minimise(|s| best_t(s).1);
+    Slab::around(points, axis + s * u + best_t(s).0 * v)
+}
+
+/// Where a convex function is least on [-1, 1], and its value there, by golden-section search.
+fn minimise(function: impl Fn(f64) -> f64) -> (f64, f64) {
+    const KEEP: f64 = 0.618_033_988_749_895;
+    let probe = |from: f64, to: f64| {
+        let at = from + KEEP * (to - from);
+        (at, function(at))
+    };
+    let (mut low, mut high) = (-1.0, 1.0);
+    let (mut left, mut right) = (probe(high, low), probe(low, high));
+    for _ in 0..SEARCH_ROUNDS {
+        if left.1 < right.1 {
+            (high, right) = (right.0, left);
+            left = probe(high, low);
+        } else {
+            (low, left) = (left.0, right);
+            right = probe(low, high);
+        }
+    }
+    left
+}

@@ -1,0 +1,47 @@
+//! Mass distribution.
+
+use glam::{DMat3, DQuat, DVec3};
+
+/// Jacobi's method converges quadratically: five sweeps reach rounding for a 3 × 3 matrix.
+const JACOBI_SWEEPS: usize = 8;
+
+/// How a body's mass is spread (UNIT-5). The component's scale is not applied to it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Inertia {
+    /// The centre of mass in the body's frame, in metres.
+    pub center_of_mass: DVec3,
+    /// In kg·m², in body axes, about the centre of mass, with -∫xy dm off the diagonal.
+    pub tensor: DMat3,
+}
+
+impl Inertia {
+    /// An inertia from its two parts.
+    pub const fn new(center_of_mass: DVec3, tensor: DMat3) -> Self {
+        Self {
+            center_of_mass,
+            tensor,
+        }
+    }
+
+    /// The principal moments, in no order, and the rotation R from principal axes to body axes:
+    /// tensor = R diag(moments) Rᵀ. A diagonal tensor gives its diagonal and the identity.
+    pub fn principal_axes(&self) -> (DVec3, DQuat) {
+        let in_frame = |frame: DQuat| {
+            let axes = DMat3::from_quat(frame);
+            (axes.transpose() * self.tensor * axes).to_cols_array_2d()
+        };
+        let mut frame = DQuat::IDENTITY;
+        for _ in 0..JACOBI_SWEEPS {
+            for (p, q, axis) in [(0, 1, DVec3::Z), (1, 2, DVec3::X), (2, 0, DVec3::Y)] {
+                let m = in_frame(frame);
+                // Turning by θ with tan 2θ = 2 m_pq / (m_pp - m_qq) clears m_pq.
+                let angle = 0.5 * (2.0 * m[p][q] / (m[p][p] - m[q][q])).atan();
+                if angle.is_finite() {
+                    frame = (frame * DQuat::from_axis_angle(axis, angle)).normalize();
+                }
+            }
+        }
+        let m = in_frame(frame);
+        (DVec3::new(m[0][0], m[1][1], m[2][2]), frame)
+    }
+}
