@@ -1,76 +1,25 @@
-//! The backend under test, wrapped so that every call into it is announced.
+//! The backend under test, wrapped so that every call into it is watched.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use serde::{Deserialize, Serialize};
 use ubot_physics_api::{
     BackendError, BackendFactory, BodyDesc, BodyHandle, BodyState, Capabilities, ContractVersion,
     SceneReport, SceneUpdate, Solver, StepInfo, WorldDesc,
 };
 
+use crate::isolation::{Callback, Watch};
 use crate::probe::Probe;
 
-/// A way into the backend's code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Callback {
-    Name,
-    ContractVersion,
-    Capabilities,
-    CreateSolver,
-    AddBody,
-    RemoveBody,
-    StepSeconds,
-    Step,
-    BodyState,
-    UpdateScene,
-    Drop,
-}
-
-impl Callback {
-    pub(crate) const ALL: [Self; 11] = [
-        Self::Name,
-        Self::ContractVersion,
-        Self::Capabilities,
-        Self::CreateSolver,
-        Self::AddBody,
-        Self::RemoveBody,
-        Self::StepSeconds,
-        Self::Step,
-        Self::BodyState,
-        Self::UpdateScene,
-        Self::Drop,
-    ];
-
-    /// The name of the trait method.
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Name => "name",
-            Self::ContractVersion => "contract_version",
-            Self::Capabilities => "capabilities",
-            Self::CreateSolver => "create_solver",
-            Self::AddBody => "add_body",
-            Self::RemoveBody => "remove_body",
-            Self::StepSeconds => "step_seconds",
-            Self::Step => "step",
-            Self::BodyState => "body_state",
-            Self::UpdateScene => "update_scene",
-            Self::Drop => "drop",
-        }
-    }
-}
-
-type CallHook = dyn Fn(Option<Callback>) + Send + Sync;
 type OtherProcess = dyn Fn() -> Result<u64, String> + Send + Sync;
 
 /// All that a check is given.
 #[derive(Clone)]
 pub(crate) struct Subject {
-    backend: Arc<dyn BackendFactory>,
+    /// Empty once the backend is released.
+    factory: Arc<Mutex<Option<Arc<WatchedFactory>>>>,
     /// Holds the user's settings and extension. Checks choose the gravity.
     pub(crate) world: WorldDesc,
     pub(crate) probe: Option<Probe>,
-    hook: Arc<CallHook>,
     other_process: Option<Arc<OtherProcess>>,
 }
 
@@ -79,24 +28,18 @@ impl Subject {
         backend: Arc<dyn BackendFactory>,
         world: WorldDesc,
         probe: Option<Probe>,
+        watch: Arc<Watch>,
     ) -> Self {
+        let factory = WatchedFactory {
+            backend: Watched::new(backend, Callback::DropFactory, watch),
+            probe: probe.clone(),
+        };
         Self {
-            backend,
+            factory: Arc::new(Mutex::new(Some(Arc::new(factory)))),
             world,
             probe,
-            hook: Arc::new(|_| {}),
             other_process: None,
         }
-    }
-
-    /// `hook` gets the callback before each call into the backend, and `None` when it has
-    /// returned. After a panic it gets no `None`, so the last word names the callback at fault.
-    pub(crate) fn with_call_hook(
-        mut self,
-        hook: impl Fn(Option<Callback>) + Send + Sync + 'static,
-    ) -> Self {
-        self.hook = Arc::new(hook);
-        self
     }
 
     /// `digest` runs [`crate::checks::state_digest`] on the same backend in a new process.
@@ -108,9 +51,23 @@ impl Subject {
         self
     }
 
-    /// The backend, with each call to it or its solvers announced.
+    /// The backend, with each call to it or its solvers watched.
+    ///
+    /// # Panics
+    /// After [`Self::release_backend`] has returned true.
     pub(crate) fn factory(&self) -> Arc<dyn BackendFactory> {
-        Arc::new(self.clone())
+        let factory = self.slot().clone();
+        factory.expect("a check that releases the backend asks for it no more")
+    }
+
+    /// Lets go of the backend's factory, so that it is dropped with the last of what
+    /// [`Self::factory`] has given out. Does nothing and returns false if something outside the
+    /// check holds it too, as in process.
+    pub(crate) fn release_backend(&self) -> bool {
+        let is_sole_owner =
+            |factory: &mut Arc<WatchedFactory>| Arc::strong_count(factory.backend.get()) == 1;
+        let released = self.slot().take_if(is_sole_owner);
+        released.is_some()
     }
 
     pub(crate) fn digest_in_other_process(&self) -> Result<u64, String> {
@@ -119,103 +76,133 @@ impl Subject {
             None => Err("this run cannot start another process".to_owned()),
         }
     }
+
+    fn slot(&self) -> MutexGuard<'_, Option<Arc<WatchedFactory>>> {
+        self.factory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
-fn announce<T>(hook: &CallHook, callback: Callback, call: impl FnOnce() -> T) -> T {
-    hook(Some(callback));
-    let answer = call();
-    hook(None);
-    answer
+/// An object of the backend's, whose drop is watched as its calls are.
+struct Watched<T> {
+    /// `None` only while it is being dropped.
+    object: Option<T>,
+    drop: Callback,
+    watch: Arc<Watch>,
 }
 
-impl BackendFactory for Subject {
+const ALIVE: &str = "the object is there until it is dropped";
+
+impl<T> Watched<T> {
+    fn new(object: T, drop: Callback, watch: Arc<Watch>) -> Self {
+        let object = Some(object);
+        Self {
+            object,
+            drop,
+            watch,
+        }
+    }
+
+    fn get(&self) -> &T {
+        self.object.as_ref().expect(ALIVE)
+    }
+
+    fn read<'a, R>(&'a self, callback: Callback, call: impl FnOnce(&'a T) -> R) -> R {
+        self.watch.call(callback, || call(self.get()))
+    }
+
+    fn write<R>(&mut self, callback: Callback, call: impl FnOnce(&mut T) -> R) -> R {
+        let object = self.object.as_mut().expect(ALIVE);
+        self.watch.call(callback, || call(object))
+    }
+}
+
+impl<T> Drop for Watched<T> {
+    fn drop(&mut self) {
+        let object = self.object.take();
+        if self.watch.saw_panic() {
+            // What a panic left half changed may panic again, abort, and so hide the first cause.
+            std::mem::forget(object);
+        } else {
+            self.watch.call(self.drop, || drop(object));
+        }
+    }
+}
+
+struct WatchedFactory {
+    backend: Watched<Arc<dyn BackendFactory>>,
+    probe: Option<Probe>,
+}
+
+impl BackendFactory for WatchedFactory {
     fn name(&self) -> &str {
-        announce(&*self.hook, Callback::Name, || self.backend.name())
+        self.backend.read(Callback::Name, |backend| backend.name())
     }
 
     fn contract_version(&self) -> ContractVersion {
-        announce(&*self.hook, Callback::ContractVersion, || {
-            self.backend.contract_version()
+        self.backend.read(Callback::ContractVersion, |backend| {
+            backend.contract_version()
         })
     }
 
     fn capabilities(&self) -> Capabilities {
-        announce(&*self.hook, Callback::Capabilities, || {
-            self.backend.capabilities()
-        })
+        self.backend
+            .read(Callback::Capabilities, |backend| backend.capabilities())
     }
 
     fn create_solver(&self, world: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {
-        let solver = announce(&*self.hook, Callback::CreateSolver, || {
-            self.backend.create_solver(world)
+        let solver = self.backend.read(Callback::CreateSolver, |backend| {
+            backend.create_solver(world)
         })?;
-        Ok(Box::new(AnnouncedSolver {
-            solver: Some(solver),
-            hook: Arc::clone(&self.hook),
+        Ok(Box::new(WatchedSolver {
+            solver: Watched::new(
+                solver,
+                Callback::DropSolver,
+                Arc::clone(&self.backend.watch),
+            ),
             probe: self.probe.clone(),
         }))
     }
 }
 
-struct AnnouncedSolver {
-    /// `None` only while it is being dropped.
-    solver: Option<Box<dyn Solver>>,
-    hook: Arc<CallHook>,
+struct WatchedSolver {
+    solver: Watched<Box<dyn Solver>>,
     probe: Option<Probe>,
 }
 
-const ALIVE: &str = "the solver is there until it is dropped";
-
-impl AnnouncedSolver {
-    fn read<T>(&self, callback: Callback, call: impl FnOnce(&dyn Solver) -> T) -> T {
-        let solver = self.solver.as_deref().expect(ALIVE);
-        announce(&*self.hook, callback, || call(solver))
-    }
-
-    fn write<T>(&mut self, callback: Callback, call: impl FnOnce(&mut dyn Solver) -> T) -> T {
-        let solver = self.solver.as_deref_mut().expect(ALIVE);
-        announce(&*self.hook, callback, || call(solver))
-    }
-}
-
-impl Solver for AnnouncedSolver {
+impl Solver for WatchedSolver {
     fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError> {
         let start = self.probe.as_ref().and_then(|probe| probe.start.clone());
-        self.write(Callback::AddBody, |solver| {
+        self.solver.write(Callback::AddBody, |solver| {
             let handle = solver.add_body(desc)?;
             if let Some(start) = start {
-                start(solver, handle);
+                start(&mut **solver, handle);
             }
             Ok(handle)
         })
     }
 
     fn remove_body(&mut self, handle: BodyHandle) -> Result<(), BackendError> {
-        self.write(Callback::RemoveBody, |solver| solver.remove_body(handle))
+        self.solver
+            .write(Callback::RemoveBody, |solver| solver.remove_body(handle))
     }
 
     fn step_seconds(&self) -> f64 {
-        self.read(Callback::StepSeconds, |solver| solver.step_seconds())
+        self.solver
+            .read(Callback::StepSeconds, |solver| solver.step_seconds())
     }
 
     fn step(&mut self, step: &StepInfo) -> Result<(), BackendError> {
-        self.write(Callback::Step, |solver| solver.step(step))
+        self.solver
+            .write(Callback::Step, |solver| solver.step(step))
     }
 
     fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
-        self.read(Callback::BodyState, |solver| solver.body_state(handle))
+        self.solver
+            .read(Callback::BodyState, |solver| solver.body_state(handle))
     }
 
     fn update_scene(&mut self, update: &SceneUpdate) -> Result<SceneReport, BackendError> {
-        self.write(Callback::UpdateScene, |solver| solver.update_scene(update))
-    }
-}
-
-impl Drop for AnnouncedSolver {
-    fn drop(&mut self) {
-        // While a panic unwinds, the hook must go on naming the callback that panicked.
-        if !std::thread::panicking() {
-            announce(&*self.hook, Callback::Drop, || drop(self.solver.take()));
-        }
+        self.solver
+            .write(Callback::UpdateScene, |solver| solver.update_scene(update))
     }
 }

@@ -1,2 +1,59 @@
-//! The ubot-conformance program: tests a physics backend against the contract.
-fn main() {}
+//! The `ubot-conformance` program: tests a physics backend against the contract.
+
+mod backend;
+mod explain;
+mod list;
+mod run;
+mod terminal;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// An error is a wrong call: it is printed, and the exit status is 2.
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const EXAMPLES: &str = "\
+Examples:
+  ubot-conformance                              Test the built-in reference backend
+  ubot-conformance run ./libmine.so             Test a shared library
+  ubot-conformance run ./libmine.so --html report.html
+  ubot-conformance explain SHAPE-3              Read a rule, and see its checks
+
+A backend in Rust is tested by `cargo test`, with the ubot-conformance crate.
+
+Exit status: 0 conformant, with or without waivers; 1 not conformant or unproven; 2 wrong call.";
+
+/// Tests a physics backend against the contract
+#[derive(Parser)]
+#[command(name = "ubot-conformance", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the checks on a backend, and give the verdict
+    Run(run::Args),
+    /// List the checks, and mark those that do not apply to a backend
+    List(list::Args),
+    /// Show what a rule says and which checks prove it
+    Explain(explain::Args),
+}
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let result = match command.unwrap_or_else(|| Command::Run(run::Args::default())) {
+        Command::Run(args) => run::run(args),
+        Command::List(args) => list::run(args),
+        Command::Explain(args) => explain::run(args),
+    };
+    result.unwrap_or_else(|error| {
+        let message = ubot_conformance::program::plain_text(&error.to_string());
+        // With standard error closed too, the status is all that is left to say it with.
+        let _ = writeln!(std::io::stderr(), "error: {message}");
+        ExitCode::from(2)
+    })
+}

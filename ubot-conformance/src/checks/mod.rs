@@ -3,7 +3,6 @@
 mod check;
 
 pub(crate) use check::Check;
-use ubot_physics_api::BackendFactory;
 
 use crate::outcome::{Failure, Outcome, Stop};
 use crate::subject::Subject;
@@ -14,7 +13,7 @@ pub(crate) fn catalogue() -> Vec<Check> {
         "FACTORY-3",
         "factory::creates_a_solver",
         "The factory makes a solver for an ordinary world.",
-        |subject| match subject.create_solver(&subject.world) {
+        |subject| match subject.factory().create_solver(&subject.world) {
             Ok(_) => Ok(()),
             Err(error) => Err(Failure::new(
                 "FACTORY-3",

@@ -1,0 +1,130 @@
+//! The arguments that name a backend and set it up.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use ubot_backend_reference as _;
+use ubot_conformance::{Suite, program};
+use ubot_physics_api::{BackendFactory, Registry};
+
+const DEFAULT_BACKEND: &str = "reference";
+const LIBRARY_EXTENSIONS: [&str; 3] = ["so", "dll", "dylib"];
+
+#[derive(Clone, Default, clap::Args)]
+pub(crate) struct BackendArgs {
+    /// A built-in backend's name, or the path of a shared library [default: reference]
+    #[arg(value_name = "NAME|LIBRARY")]
+    backend: Option<OsString>,
+
+    /// Put a setting in every world; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = program::parse_setting)]
+    pub(crate) settings: Vec<(String, String)>,
+}
+
+impl BackendArgs {
+    /// Runs the backend's code, if it is a library.
+    pub(crate) fn load(&self) -> Result<Arc<dyn BackendFactory>, String> {
+        load(
+            self.backend
+                .as_deref()
+                .map_or(Path::new(DEFAULT_BACKEND), Path::new),
+        )
+    }
+}
+
+/// The built-in backend of this name, or else the library at this path.
+pub(crate) fn load(backend: &Path) -> Result<Arc<dyn BackendFactory>, String> {
+    let registry = Registry::global();
+    if let Some(factory) = backend.to_str().and_then(|name| registry.find(name)) {
+        return Ok(factory);
+    }
+    let is_library = |found| {
+        LIBRARY_EXTENSIONS
+            .iter()
+            .any(|known| std::ffi::OsStr::eq_ignore_ascii_case(found, known))
+    };
+    if backend.components().count() > 1
+        || backend.extension().is_some_and(is_library)
+        || backend.is_file()
+    {
+        return load_library(backend);
+    }
+    Err(format!(
+        "there is no backend `{}`. Built in: {}. For any other, give the path of its shared library.",
+        backend.display(),
+        registry.names().join(", ")
+    ))
+}
+
+fn load_library(path: &Path) -> Result<Arc<dyn BackendFactory>, String> {
+    Err(format!("cannot load {}", path.display()))
+}
+
+/// The arguments of every command that runs a backend in the kit's processes.
+#[derive(Default, clap::Args)]
+pub(crate) struct SuiteArgs {
+    #[command(flatten)]
+    backend: BackendArgs,
+
+    /// Read waivers, a probe, settings and other options from a TOML file
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    /// Limit each check to this time [default: 120, and 20 for a single call]
+    #[arg(long, value_name = "SECONDS", value_parser = program::parse_seconds)]
+    time_limit: Option<Duration>,
+
+    /// Run the backend in this process, for a debugger; a crash then ends the run
+    #[arg(long)]
+    in_process: bool,
+}
+
+impl SuiteArgs {
+    pub(crate) fn suite(&self) -> Suite {
+        let backend = self.backend.clone();
+        let mut suite = program::suite(move || backend.load());
+        for (key, value) in &self.backend.settings {
+            suite = suite.setting(key, value);
+        }
+        suite = self.config.iter().fold(suite, Suite::config_file);
+        suite = self.time_limit.into_iter().fold(suite, Suite::time_limit);
+        if self.in_process {
+            suite.in_process(true)
+        } else {
+            suite
+        }
+    }
+
+    /// The start of a command that gives `subcommand` this backend, set up in the same way.
+    pub(crate) fn command(&self, subcommand: &[&str]) -> Vec<String> {
+        let program = std::env::args_os()
+            .next()
+            .unwrap_or_else(|| "ubot-conformance".into());
+        let mut words = vec![program.to_string_lossy().into_owned()];
+        words.extend(subcommand.iter().map(ToString::to_string));
+        words.extend(
+            self.backend
+                .backend
+                .iter()
+                .map(|name| name.to_string_lossy().into_owned()),
+        );
+        words.extend(
+            self.backend
+                .settings
+                .iter()
+                .map(|(key, value)| format!("--set={key}={value}")),
+        );
+        words.extend(
+            self.config
+                .iter()
+                .map(|path| format!("--config={}", path.display())),
+        );
+        words.extend(
+            self.time_limit
+                .map(|limit| format!("--time-limit={}", limit.as_secs_f64())),
+        );
+        words
+    }
+}

@@ -1,0 +1,25 @@
+//! The `explain` command.
+
+use std::process::ExitCode;
+
+use ubot_conformance::program;
+
+use crate::terminal;
+
+const EXAMPLES: &str = "\
+Examples:
+  ubot-conformance explain SHAPE-3
+  ubot-conformance explain            Every rule";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// The name of a rule or of a check, in any letter case
+    #[arg(value_name = "RULE")]
+    name: Option<String>,
+}
+
+pub(crate) fn run(args: Args) -> crate::Result<ExitCode> {
+    terminal::print(&program::explain(args.name.as_deref())?)?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,94 @@
+//! The `run` command.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use ubot_conformance::{Suite, program};
+
+use crate::backend::SuiteArgs;
+use crate::terminal;
+
+const EXAMPLES: &str = "\
+Examples:
+  ubot-conformance run --strict
+  ubot-conformance run ./libmine.so --set step_seconds=0.005 --json report.json
+  ubot-conformance run ./libmine.so --config conformance.toml
+  ubot-conformance run ./libmine.so --filter SHAPE-3 --in-process
+
+A filtered run has no verdict and writes no report file.";
+
+#[derive(Default, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    suite: SuiteArgs,
+
+    /// Make should rules count as must rules do
+    #[arg(long)]
+    strict: bool,
+
+    /// Run this many checks at once [default: the number of cores]
+    #[arg(short, long, value_name = "COUNT")]
+    jobs: Option<NonZero<usize>>,
+
+    /// Write the JSON report
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    json: Option<PathBuf>,
+
+    /// Write the JUnit XML report
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    junit: Option<PathBuf>,
+
+    /// Write the report as one HTML page
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    html: Option<PathBuf>,
+
+    #[command(flatten)]
+    filters: FilterArgs,
+}
+
+#[derive(Default, clap::Args)]
+#[command(next_help_heading = "Filters (each may be repeated)")]
+pub(crate) struct FilterArgs {
+    /// Take the check of exactly this name
+    #[arg(long = "check", value_name = "NAME")]
+    checks: Vec<String>,
+
+    /// Take the checks of a rule, or those with this text in their name
+    #[arg(long = "filter", value_name = "RULE|TEXT")]
+    filters: Vec<String>,
+
+    /// Leave out the checks of a rule, or those with this text in their name
+    #[arg(long = "skip", value_name = "RULE|TEXT")]
+    skips: Vec<String>,
+}
+
+impl FilterArgs {
+    pub(crate) fn apply(self, suite: Suite) -> Suite {
+        let suite = self.filters.into_iter().fold(suite, Suite::filter);
+        program::select(suite, self.checks, self.skips)
+    }
+}
+
+pub(crate) fn run(args: Args) -> crate::Result<ExitCode> {
+    let mut suite = args.filters.apply(args.suite.suite());
+    suite = args.json.into_iter().fold(suite, Suite::json_report);
+    suite = args.junit.into_iter().fold(suite, Suite::junit_report);
+    suite = args.html.into_iter().fold(suite, Suite::html_report);
+    let mut rerun = args.suite.command(&["run"]);
+    if args.strict {
+        suite = suite.strict(true);
+        rerun.push("--strict".to_owned());
+    }
+    rerun.push("--check".to_owned());
+
+    let bar = terminal::progress_bar("checks");
+    let report = program::run(suite, &rerun, args.jobs, &|checks| {
+        bar.set_length(checks as u64);
+        bar.inc(1);
+    })?;
+    drop(bar);
+    terminal::print(&program::summary(&report))?;
+    Ok(ExitCode::from(u8::from(!report.is_success())))
+}

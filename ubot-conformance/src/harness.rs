@@ -1,0 +1,126 @@
+//! The suite as named tests, for `cargo test` and nextest.
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anstream::{AutoStream, ColorChoice};
+use libtest_mimic::{Arguments, ColorSetting, Completion, Failed, FormatSetting, Trial};
+
+use crate::isolation::harness_test_name;
+use crate::job::Backend;
+use crate::options::Options;
+use crate::report::{CheckOutcome, CheckReport};
+use crate::rerun::Rerun;
+use crate::run::Run;
+use crate::selection::Selection;
+use crate::{Error, plain_text};
+
+pub(crate) fn main(
+    backend: Backend,
+    options: Options,
+    selection: &Selection,
+) -> Result<ExitCode, Error> {
+    // Inside a `#[test]` function the arguments are the standard harness's, and name that function.
+    let mut arguments = match harness_test_name() {
+        Some(_) => Arguments::default(),
+        None => Arguments::from_args(),
+    };
+    if arguments.test_threads == Some(0) {
+        return Err(Error::new("--test-threads must be at least 1"));
+    }
+    let is_partial = selection.is_filtered()
+        || arguments.filter.is_some()
+        || !arguments.skip.is_empty()
+        || arguments.ignored
+        || arguments.bench
+        || arguments.list;
+    let options = options.under(Options::from_environment());
+    let run = Arc::new(Run::begin(
+        backend,
+        options,
+        !is_partial,
+        Rerun::of_harness(),
+    )?);
+    selection.validate(&run.catalogue)?;
+    if run.session.is_in_process() {
+        arguments.test_threads = Some(1);
+    }
+
+    let trials = trials(&run, selection, &mut arguments);
+    let conclusion = libtest_mimic::run(&arguments, trials);
+    if arguments.list {
+        return Ok(ExitCode::SUCCESS);
+    }
+    let report = run.report();
+    drop(run);
+    report.write_files()?;
+
+    let summary = report.summary();
+    let color = match arguments.color {
+        Some(ColorSetting::Always) => ColorChoice::Always,
+        Some(ColorSetting::Never) => ColorChoice::Never,
+        _ => ColorChoice::Auto,
+    };
+    // Nobody reads a closed stream, and the exit status still tells.
+    let _ = match arguments.format {
+        Some(FormatSetting::Json) => {
+            AutoStream::new(std::io::stderr(), color).write_all(summary.as_bytes())
+        }
+        _ => AutoStream::new(std::io::stdout(), color).write_all(summary.as_bytes()),
+    };
+    Ok(if conclusion.has_failed() {
+        ExitCode::FAILURE
+    } else {
+        report.exit_code()
+    })
+}
+
+fn trials(run: &Arc<Run>, selection: &Selection, arguments: &mut Arguments) -> Vec<Trial> {
+    // The names of checks are in lower case.
+    for name in arguments.filter.iter_mut().chain(&mut arguments.skip) {
+        name.make_ascii_lowercase();
+    }
+    let in_full = arguments.format == Some(FormatSetting::Json);
+    let selected = run
+        .catalogue
+        .iter()
+        .enumerate()
+        .filter(|(_, check)| selection.holds(check));
+    let trials = selected.map(|(index, check)| {
+        let shared = Arc::clone(run);
+        // Skips are decided here, since nextest shows one that is decided later as a pass.
+        let trial =
+            Trial::ignorable_test(&check.name, move || complete(&shared.check(index), in_full))
+                .with_ignored_flag(run.is_not_declared(check));
+        if trial.has_ignored_flag() && !arguments.is_filtered_out(&trial) {
+            // The harness will not call it, and the report is to hold it.
+            run.check(index);
+        }
+        trial
+    });
+    trials.collect()
+}
+
+/// The summary tells each cause in full and once, so a failed test gets one line, unless it goes
+/// to a program that sees no summary.
+fn complete(result: &CheckReport, in_full: bool) -> Result<Completion, Failed> {
+    let rule = result.rules[0];
+    if result.outcome == CheckOutcome::Passed {
+        Ok(Completion::Completed)
+    } else if result.is_warning() {
+        Ok(Completion::ignored_with(format!(
+            "warning: {rule} is missed"
+        )))
+    } else if !result.fails_the_run() {
+        Ok(Completion::ignored_with(result.outcome))
+    } else if in_full {
+        Err(format!(
+            "{rule}: {}",
+            plain_text::lines(result.message().unwrap_or_default())
+        )
+        .into())
+    } else {
+        Err(format!("{rule} {}: {}", result.outcome, result.headline()).into())
+    }
+}

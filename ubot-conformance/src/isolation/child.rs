@@ -1,0 +1,66 @@
+//! The child's side: serve one request, and exit.
+
+use std::sync::Arc;
+use std::time::Duration;
+use std::{env, io, process, thread};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::mailbox::{Mailbox, Trace};
+use super::{Callback, Callbacks, Watch, platform};
+
+/// Set in a child's environment.
+pub(super) const CHILD_VARIABLE: &str = "UBOT_CONFORMANCE_CHILD";
+
+/// How often a child says where it is, and looks whether its parent lives.
+pub(super) const SAMPLE_PERIOD: Duration = Duration::from_millis(20);
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Envelope<T> {
+    pub(super) parent: u32,
+    /// How many entries to and returns from callbacks the child traces.
+    pub(super) marks: u64,
+    pub(super) request: T,
+}
+
+/// Whether this process was started to serve a request.
+pub(crate) fn is_child() -> bool {
+    env::var_os(CHILD_VARIABLE).is_some()
+}
+
+/// Answers the parent's request with `job`, and ends the process.
+pub(crate) fn serve<Q: DeserializeOwned, A: Serialize>(job: impl FnOnce(Q, &Arc<Watch>) -> A) -> ! {
+    let Err(error) = try_serve(job);
+    eprintln!("error: {CHILD_VARIABLE} is the kit's own, and came with no request: {error}");
+    process::exit(2)
+}
+
+fn try_serve<Q: DeserializeOwned, A: Serialize>(
+    job: impl FnOnce(Q, &Arc<Watch>) -> A,
+) -> io::Result<std::convert::Infallible> {
+    let mailbox = Arc::new(Mailbox::inherit()?);
+    let Envelope {
+        parent,
+        marks,
+        request,
+    } = mailbox.take()?;
+    mailbox.set_trace(Trace::Running(Callbacks::default()))?;
+    platform::crash_quietly();
+
+    let watch = Arc::new(Watch::tracing(Arc::clone(&mailbox), marks));
+    let (sampled, outbox) = (Arc::clone(&watch), Arc::clone(&mailbox));
+    thread::Builder::new().spawn(move || {
+        loop {
+            thread::sleep(SAMPLE_PERIOD);
+            platform::end_if_orphaned(parent);
+            // Without samples the parent still has the limit on the whole job.
+            let _ = outbox.set_sample(sampled.sample());
+        }
+    })?;
+
+    mailbox.put(&watch.run(|| job(request, &watch)))?;
+    platform::end_if_orphaned(parent);
+    mailbox.set_trace(Trace::Running(Callback::Exit.into()))?;
+    watch.call(Callback::Exit, || process::exit(0))
+}

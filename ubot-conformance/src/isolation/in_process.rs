@@ -1,0 +1,37 @@
+//! Runs a job on the calling thread, where a debugger can follow it.
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use super::{Death, Watch};
+
+thread_local! {
+    static RUNNING: ExitAlarm = const { ExitAlarm(RefCell::new(None)) };
+}
+
+/// `exit` runs the destructors of the calling thread's locals. If a job is still running then, the
+/// backend is ending the process, perhaps with a status that would read as a pass.
+struct ExitAlarm(RefCell<Option<Arc<Watch>>>);
+
+impl Drop for ExitAlarm {
+    fn drop(&mut self) {
+        if let Some(watch) = self.0.get_mut() {
+            let during = watch.sample().running;
+            let _ = writeln!(
+                io::stderr(),
+                "CALL-9: the backend ended the process {during}."
+            );
+            std::process::abort();
+        }
+    }
+}
+
+/// Only a panic is survived here, and there are no limits.
+pub(crate) fn run_here<A>(job: impl FnOnce(&Arc<Watch>) -> A) -> Result<A, Death> {
+    let watch = Arc::new(Watch::default());
+    RUNNING.with(|alarm| alarm.0.replace(Some(Arc::clone(&watch))));
+    let result = watch.run(|| job(&watch));
+    RUNNING.with(|alarm| alarm.0.take());
+    result
+}

@@ -1,0 +1,196 @@
+//! The result of one check.
+
+use std::fmt;
+
+use crate::capability::Capability;
+use crate::checks::Check;
+use crate::outcome::Failure;
+use crate::plain_text::shortened;
+use crate::rules::Level;
+
+/// How a check ended. It displays as in reports, such as `timed-out`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CheckOutcome {
+    /// The backend did what the rule asks.
+    Passed,
+    /// It did something else.
+    Failed,
+    /// It panicked, was ended by a signal, ended the process or flooded its output.
+    Crashed,
+    /// It hung, or the check passed its time limit.
+    TimedOut,
+    /// The check needs a capability that the backend does not declare. This is harmless.
+    NotDeclared,
+    /// The check applies but could prove nothing.
+    NotRun,
+    /// The check failed, and a waiver excuses it.
+    Waived,
+}
+
+impl CheckOutcome {
+    pub(super) const ALL: [Self; 7] = [
+        Self::Passed,
+        Self::Failed,
+        Self::Crashed,
+        Self::TimedOut,
+        Self::NotRun,
+        Self::Waived,
+        Self::NotDeclared,
+    ];
+
+    pub(super) fn is_fault(self) -> bool {
+        matches!(self, Self::Failed | Self::Crashed | Self::TimedOut)
+    }
+}
+
+impl fmt::Display for CheckOutcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Crashed => "crashed",
+            Self::TimedOut => "timed-out",
+            Self::NotDeclared => "not-declared",
+            Self::NotRun => "not-run",
+            Self::Waived => "waived",
+        })
+    }
+}
+
+/// The result of one check.
+#[derive(Clone, Debug)]
+pub struct CheckReport {
+    pub(crate) name: String,
+    pub(crate) description: String,
+    pub(crate) rules: Vec<&'static str>,
+    pub(crate) level: Level,
+    pub(crate) is_core: bool,
+    pub(crate) witness: Option<Capability>,
+    /// Whether it counts towards the verdict, or only warns.
+    pub(crate) is_binding: bool,
+    pub(crate) outcome: CheckOutcome,
+    pub(crate) message: Option<String>,
+    pub(crate) failure: Option<Failure>,
+    /// The callback in which the backend died.
+    pub(crate) callback: Option<String>,
+    /// The last that the backend printed, if it was at fault.
+    pub(crate) output: String,
+    /// The reason of the waiver that names this check, used or not.
+    pub(crate) waiver: Option<String>,
+    /// An earlier check whose fault probably is this one's too.
+    pub(crate) follows: Option<String>,
+    pub(crate) rerun: Option<String>,
+    pub(crate) seconds: f64,
+}
+
+impl CheckReport {
+    /// The check's name, such as `factory::creates_a_solver`. It never changes.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The rules that the check proves. If the backend broke a rule, that is the first.
+    pub fn rules(&self) -> &[&str] {
+        &self.rules
+    }
+
+    /// How the check ended.
+    pub fn outcome(&self) -> CheckOutcome {
+        self.outcome
+    }
+
+    /// Why the check did not pass, for people to read. The wording may change.
+    pub fn message(&self) -> Option<&str> {
+        self.message.as_deref()
+    }
+
+    /// Whether this result alone keeps the run from success. A warning does not.
+    pub fn fails_the_run(&self) -> bool {
+        self.is_breach() || self.is_missing_proof()
+    }
+
+    pub(crate) fn passed(check: &Check) -> Self {
+        Self {
+            name: check.name.clone(),
+            description: check.description.clone(),
+            rules: check.rules.iter().map(|rule| rule.name).collect(),
+            level: check.level,
+            is_core: check.core,
+            witness: check.witness,
+            is_binding: true,
+            outcome: CheckOutcome::Passed,
+            message: None,
+            failure: None,
+            callback: None,
+            output: String::new(),
+            waiver: None,
+            follows: None,
+            rerun: None,
+            seconds: 0.0,
+        }
+    }
+
+    pub(crate) fn set_failure(&mut self, mut failure: Failure) {
+        let texts = [
+            &mut failure.scene,
+            &mut failure.expected,
+            &mut failure.observed,
+        ];
+        for text in texts.into_iter().chain(&mut failure.cause) {
+            *text = shortened(text);
+        }
+        let Failure {
+            scene,
+            expected,
+            observed,
+            ..
+        } = &failure;
+        let cause = failure
+            .cause
+            .as_ref()
+            .map(|cause| format!("\nLikely cause: {cause}"));
+        let cause = cause.unwrap_or_default();
+        self.message = Some(format!(
+            "{scene}\nExpected: {expected}\nObserved: {observed}{cause}"
+        ));
+        self.outcome = CheckOutcome::Failed;
+        self.failure = Some(failure);
+    }
+
+    pub(crate) fn is_breach(&self) -> bool {
+        self.is_binding && self.outcome.is_fault()
+    }
+
+    pub(crate) fn is_missing_proof(&self) -> bool {
+        self.is_binding && self.outcome == CheckOutcome::NotRun
+    }
+
+    pub(crate) fn is_warning(&self) -> bool {
+        !self.is_binding && self.outcome.is_fault()
+    }
+
+    /// Whether the check applied and did not pass.
+    pub(crate) fn is_miss(&self) -> bool {
+        !matches!(
+            self.outcome,
+            CheckOutcome::Passed | CheckOutcome::NotDeclared
+        )
+    }
+
+    pub(super) fn has_stale_waiver(&self) -> bool {
+        self.waiver.is_some() && !self.is_miss()
+    }
+
+    /// The gist of the message, on one line.
+    pub(crate) fn headline(&self) -> String {
+        let text = match &self.failure {
+            Some(failure) => format!(
+                "expected {}; observed {}",
+                failure.expected, failure.observed
+            ),
+            None => self.message.clone().unwrap_or_default(),
+        };
+        crate::plain_text::line(&text)
+    }
+}

@@ -1,0 +1,135 @@
+//! One run of the suite, from its options to its report.
+
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+use std::time::{Instant, SystemTime};
+
+use crate::checks::{self, Check};
+use crate::job::{Backend, Job};
+use crate::options::Options;
+use crate::report::{self, CheckReport, Report};
+use crate::rerun::Rerun;
+use crate::session::{Ending, Session};
+use crate::{Error, verdict};
+
+pub(crate) struct Run {
+    pub(crate) catalogue: Vec<Check>,
+    pub(crate) session: Session,
+    /// Whether every check is to run, so that there is a verdict.
+    is_full: bool,
+    rerun: Rerun,
+    started: (SystemTime, Instant),
+    /// By their place in the catalogue.
+    results: Mutex<Vec<Option<CheckReport>>>,
+}
+
+impl Run {
+    pub(crate) fn begin(
+        backend: Backend,
+        options: Options,
+        is_full: bool,
+        rerun: Rerun,
+    ) -> Result<Self, Error> {
+        let started = (SystemTime::now(), Instant::now());
+        let options = options.over_file();
+        let catalogue = checks::catalogue();
+        // First of all, so that no way to fail leaves an old report in the place of a new one.
+        let cleared = if is_full {
+            options.reports.clear()
+        } else {
+            Ok(())
+        };
+        if let Err(error) = cleared.and_then(|()| options.validate(&catalogue)) {
+            // Dropping the factory would run the backend's code, which could change the exit status.
+            std::mem::forget(backend);
+            return Err(error);
+        }
+        Ok(Self {
+            session: Session::open(backend, options)?,
+            results: Mutex::new(vec![None; catalogue.len()]),
+            catalogue,
+            is_full,
+            rerun,
+            started,
+        })
+    }
+
+    /// Whether the check needs a flag that the backend does not declare.
+    pub(crate) fn is_not_declared(&self, check: &Check) -> bool {
+        let skip = self.session.skip(check, &self.catalogue);
+        matches!(skip, Some(Ending::NotDeclared(_)))
+    }
+
+    /// Runs the check at this place in the catalogue, and keeps its result for the report.
+    pub(crate) fn check(&self, index: usize) -> CheckReport {
+        let started = Instant::now();
+        let check = &self.catalogue[index];
+        let ending = self.session.skip(check, &self.catalogue);
+        let ending = ending.unwrap_or_else(|| self.session.run(Job::Check(check.name.clone())));
+        let terms = verdict::Terms::of(check, self.session.description(), &self.session.options);
+        let mut result = verdict::judge(check, ending, &terms);
+        result.seconds = started.elapsed().as_secs_f64();
+        result.rerun = result.is_miss().then(|| self.rerun.command(&check.name));
+        self.results.lock().unwrap_or_else(PoisonError::into_inner)[index] = Some(result.clone());
+        result
+    }
+
+    /// Runs these checks, `jobs` at a time, and calls `done` after each.
+    pub(crate) fn checks(
+        &self,
+        indices: &[usize],
+        jobs: Option<NonZero<usize>>,
+        done: &(dyn Fn() + Sync),
+    ) {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let Some(&index) = indices.get(next.fetch_add(1, Relaxed)) {
+                self.check(index);
+                done();
+            }
+        };
+        let jobs = jobs.or_else(|| thread::available_parallelism().ok());
+        let jobs = jobs
+            .filter(|_| !self.session.is_in_process())
+            .map_or(1, NonZero::get);
+        thread::scope(|scope| {
+            for _ in 1..jobs.min(indices.len()) {
+                // With fewer threads than asked for, the run is only slower.
+                let _ = thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
+    }
+
+    /// The report on the checks that have run.
+    pub(crate) fn report(&self) -> Report {
+        let mut results = self
+            .results
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        report::link_consequences(&self.catalogue, &mut results);
+        let is_complete = self.is_full && results.iter().all(Option::is_some);
+        let checks: Vec<CheckReport> = results.into_iter().flatten().collect();
+        let description = self.session.description();
+        let gaps = if is_complete {
+            verdict::gaps(&checks, description)
+        } else {
+            Vec::new()
+        };
+        let options = &self.session.options;
+        Report {
+            verdict: is_complete.then(|| verdict::decide(&checks, &gaps)),
+            description: description.cloned(),
+            strict: options.strict.unwrap_or(false),
+            settings: options.settings.clone(),
+            files: options.reports.clone(),
+            started: self.started.0,
+            seconds: self.started.1.elapsed().as_secs_f64(),
+            gaps,
+            checks,
+        }
+    }
+}

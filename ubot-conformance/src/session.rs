@@ -1,0 +1,205 @@
+//! One backend under test, seen from the parent, which calls none of its code.
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::Error;
+use crate::capability::Capability;
+use crate::checks::Check;
+use crate::description::Description;
+use crate::isolation::{self, Answer, Death, Launcher, Limits};
+use crate::job::{Backend, Job, Product, Request};
+use crate::options::Options;
+use crate::outcome::{Outcome, Stop};
+
+/// How a job ended, before waivers and levels are applied.
+#[derive(Clone, Debug)]
+pub(crate) enum Ending {
+    Passed,
+    /// With the last that the process printed.
+    Stopped(Stop, String),
+    Died(Death),
+    NotDeclared(Vec<Capability>),
+}
+
+impl Ending {
+    pub(crate) fn not_run(reason: String) -> Self {
+        Self::Stopped(Stop::NotRun(reason), String::new())
+    }
+}
+
+pub(crate) struct Session {
+    pub(crate) options: Options,
+    /// Or how the factory died when it was asked.
+    description: Result<Description, Death>,
+    jobs: Jobs,
+}
+
+impl Session {
+    pub(crate) fn open(backend: Backend, options: Options) -> Result<Self, Error> {
+        if let Some(probe) = &backend.probe {
+            probe.validate().map_err(Error::new)?;
+        }
+        let jobs = Jobs::new(backend, &options)?;
+        let description = match jobs.run(Job::Describe, &options, None) {
+            Err(death) => Err(death),
+            Ok(answer) => match answer.value {
+                Ok(Product::Description(description)) => Ok(known_version(description)?),
+                Err(Stop::NotRun(reason)) => return Err(Error::new(reason)),
+                _ => return Err(Error::new("the backend's process gave no description")),
+            },
+        };
+        Ok(Self {
+            options,
+            description,
+            jobs,
+        })
+    }
+
+    pub(crate) fn description(&self) -> Option<&Description> {
+        self.description.as_ref().ok()
+    }
+
+    /// For a caller that has no check to give the factory's death to.
+    pub(crate) fn require_description(&self) -> Result<&Description, Error> {
+        self.description
+            .as_ref()
+            .map_err(|death| Error::new(&death.message))
+    }
+
+    pub(crate) fn is_in_process(&self) -> bool {
+        self.jobs.in_process
+    }
+
+    /// The flags that the check needs and the backend does not declare.
+    fn missing(&self, check: &Check) -> Vec<Capability> {
+        self.description()
+            .map_or_else(Vec::new, |backend| check.missing(backend.capabilities()))
+    }
+
+    /// The ending that a check has without being run, if it has one.
+    pub(crate) fn skip(&self, check: &Check, catalogue: &[Check]) -> Option<Ending> {
+        let missing = self.missing(check);
+        let first = missing.first()?.name();
+        // A declared flag must be proven. If no witness applies, skipping them is not harmless.
+        let unprovable = check.witness.filter(|flag| {
+            let applies =
+                |other: &Check| other.witness == Some(*flag) && self.missing(other).is_empty();
+            !missing.contains(flag) && !catalogue.iter().any(applies)
+        });
+        Some(match unprovable.map(Capability::name) {
+            Some(flag) => Ending::not_run(format!("`{flag}` cannot be proven without `{first}`")),
+            None => Ending::NotDeclared(missing),
+        })
+    }
+
+    pub(crate) fn run(&self, job: Job) -> Ending {
+        let description = match &self.description {
+            Ok(description) => description,
+            // Every job starts by asking the factory the same.
+            Err(death) => return Ending::Died(death.clone()),
+        };
+        match self.jobs.run(job, &self.options, Some(description)) {
+            Ok(Answer { value, output }) => {
+                value.map_or_else(|stop| Ending::Stopped(stop, output), |_| Ending::Passed)
+            }
+            Err(death) => Ending::Died(death),
+        }
+    }
+}
+
+fn known_version(description: Description) -> Result<Description, Error> {
+    // To accept an unknown early version would turn every check into a warning.
+    let version = description.contract_version();
+    if !version.is_known() {
+        return Err(Error::new(format!(
+            "the backend states contract version {version}, which this kit does not know"
+        )));
+    }
+    Ok(description)
+}
+
+/// Where jobs run.
+struct Jobs {
+    /// `None` only while it is being dropped.
+    backend: Option<Backend>,
+    in_process: bool,
+    /// Absent only in process.
+    launcher: Option<Arc<Launcher>>,
+    factory_was_dropped: AtomicBool,
+    saw_death: AtomicBool,
+}
+
+impl Jobs {
+    fn new(backend: Backend, options: &Options) -> Result<Self, Error> {
+        thread_local!(static SEEN_A_SUITE: Cell<bool> = const { Cell::new(false) });
+
+        let mut jobs = Self {
+            backend: Some(backend),
+            in_process: options.in_process.unwrap_or(false),
+            launcher: None,
+            factory_was_dropped: AtomicBool::new(false),
+            saw_death: AtomicBool::new(false),
+        };
+        // A child serves the first suite that it meets, so a second would be judged by the first.
+        if !SEEN_A_SUITE.replace(true) {
+            let launcher = Launcher::new(Limits::new(options.time_limit))
+                .map_err(|error| Error::new(format!("cannot find this program's file: {error}")))?;
+            jobs.launcher = Some(Arc::new(launcher));
+        } else if !jobs.in_process {
+            return Err(Error::new(
+                "only the first suite of a program or a #[test] function can start processes. \
+                 Give each suite a test of its own, or run the later ones in process.",
+            ));
+        }
+        Ok(jobs)
+    }
+
+    fn run(
+        &self,
+        job: Job,
+        options: &Options,
+        expected: Option<&Description>,
+    ) -> Result<Answer<Outcome<Product>>, Death> {
+        let request = Request {
+            job,
+            settings: options.settings.clone(),
+            probe: options.probe.clone(),
+            expected: expected.cloned(),
+        };
+        let ending = match (&self.launcher, self.in_process) {
+            (Some(launcher), false) => launcher.run(&request).unwrap_or_else(|error| {
+                let reason = format!("cannot run a process for the check: {error}");
+                Ok(Answer::silent(Err(Stop::NotRun(reason))))
+            }),
+            (launcher, _) => isolation::run_here(|watch| {
+                let backend = self.backend.clone().expect("it is there until the drop");
+                Answer::silent(backend.perform(request, watch, launcher.clone()))
+            }),
+        };
+        self.factory_was_dropped
+            .fetch_or(expected.is_some(), Relaxed);
+        self.saw_death.fetch_or(ending.is_err(), Relaxed);
+        ending
+    }
+}
+
+impl Drop for Jobs {
+    /// The parent's own factory may hold a folder or a server, so it is dropped. But that runs
+    /// the backend's code, so it happens only once jobs have shown it to be safe.
+    fn drop(&mut self) {
+        let backend = self.backend.take();
+        if *self.factory_was_dropped.get_mut() && !*self.saw_death.get_mut() {
+            let dropped = isolation::run_here(|watch| {
+                watch.call(isolation::Callback::DropFactory, || drop(backend));
+            });
+            // No check is left to carry a panic, which only an in-process run meets here first.
+            if let Err(death) = dropped {
+                std::panic::resume_unwind(Box::new(death.message));
+            }
+        } else {
+            std::mem::forget(backend);
+        }
+    }
+}

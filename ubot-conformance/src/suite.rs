@@ -1,0 +1,229 @@
+//! The builder from which every run starts.
+
+use std::any::Any;
+use std::fmt;
+use std::io::Write;
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use ubot_physics_api::BackendFactory;
+
+use crate::isolation::{self, Launcher, Limits};
+use crate::job::Backend;
+use crate::options::Options;
+use crate::rerun::Rerun;
+use crate::run::Run;
+use crate::selection::Selection;
+use crate::{Error, Probe, Report, harness};
+
+/// The exit status of a wrong call.
+const WRONG_CALL: u8 = 2;
+
+/// The conformance tests of one backend.
+///
+/// ```no_run
+/// # use ubot_backend_reference::ReferenceFactory as MyFactory;
+/// use ubot_conformance::Suite;
+///
+/// fn main() -> std::process::ExitCode {
+///     Suite::new(MyFactory::default())
+///         .setting("step_seconds", 0.005)
+///         .html_report("target/conformance.html")
+///         .main()
+/// }
+/// ```
+///
+/// # Processes
+///
+/// Each check runs in a process of its own. The suite gets one by starting the running program
+/// again, and takes it over in [`main`](Self::main) or [`run`](Self::run). So the code before that
+/// call runs once for each check and must build the same suite each time, and a program or a
+/// `#[test]` function can run only one suite in this way.
+///
+/// # Options
+///
+/// The builder's options win over the [configuration file](Self::config_file)'s, and the
+/// environment's, which only `main` reads, win over both. Waivers and settings add up.
+#[must_use = "a suite does nothing until `main` or `run` is called"]
+pub struct Suite {
+    pub(crate) backend: Backend,
+    pub(crate) options: Options,
+    pub(crate) selection: Selection,
+}
+
+impl Suite {
+    /// The suite for the backend that `factory` makes solvers of.
+    pub fn new(factory: impl BackendFactory) -> Self {
+        let factory: Arc<dyn BackendFactory> = Arc::new(factory);
+        Self::loading(move || Ok(Arc::clone(&factory)))
+    }
+
+    /// The same, with the factory made only inside each check's process.
+    ///
+    /// Use this if making it prints, may crash, or takes something that one process at a time can
+    /// hold. A banner from a constructor would otherwise land in the list that nextest reads.
+    pub fn deferred<F: BackendFactory>(make: impl Fn() -> F + Send + Sync + 'static) -> Self {
+        Self::loading(move || Ok(Arc::new(make())))
+    }
+
+    pub(crate) fn loading(
+        make: impl Fn() -> Result<Arc<dyn BackendFactory>, String> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            backend: Backend {
+                make: Arc::new(make),
+                probe: None,
+                world_extension: None,
+            },
+            options: Options::default(),
+            selection: Selection::default(),
+        }
+    }
+
+    /// Reads options from a TOML file. Under cargo, a relative path starts at the package's folder.
+    pub fn config_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.config_file = Some(path.into());
+        self
+    }
+
+    /// Puts a setting in every world that the checks make.
+    pub fn setting(mut self, key: impl Into<String>, value: impl ToString) -> Self {
+        self.options.settings.insert(key.into(), value.to_string());
+        self
+    }
+
+    /// Puts an extension in every world that the checks make, such as the backend's own model.
+    pub fn world_extension(mut self, extension: Arc<dyn Any + Send + Sync>) -> Self {
+        self.backend.world_extension = Some(extension);
+        self
+    }
+
+    /// Tells the kit how to get a body from a backend that does not declare `rigid_bodies`.
+    pub fn probe(mut self, probe: Probe) -> Self {
+        self.backend.probe = Some(probe);
+        self
+    }
+
+    /// Excuses the failure of one check, for a reason that the reports give.
+    ///
+    /// The check still runs, and a waiver that it does not need is reported as stale. To name a
+    /// core check, a witness or an unknown check is an error. No waiver covers a crash or a time-out.
+    pub fn waive(mut self, check: impl AsRef<str>, reason: impl Into<String>) -> Self {
+        self.options.waive(check.as_ref(), reason.into());
+        self
+    }
+
+    /// Makes should rules count as must rules do.
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.options.strict = Some(strict);
+        self
+    }
+
+    /// Sets how long one check may take. Without it a check has 120 s, and a single call 20 s.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.options.time_limit = Some(limit);
+        self
+    }
+
+    /// Runs the checks one by one on the calling thread, for a debugger. A panic is still that
+    /// check's outcome, but any other crash ends the run, and there is no time limit.
+    pub fn in_process(mut self, in_process: bool) -> Self {
+        self.options.in_process = Some(in_process);
+        self
+    }
+
+    /// Runs only the checks of a rule, such as `"SHAPE-3"`, or those with this text in their name.
+    /// Each call adds checks. A filtered run has no verdict and writes no report file.
+    pub fn filter(mut self, filter: impl Into<String>) -> Self {
+        self.selection.filters.push(filter.into());
+        self
+    }
+
+    /// Writes the JSON report to this file.
+    pub fn json_report(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.reports.json = Some(path.into());
+        self
+    }
+
+    /// Writes the JUnit XML report to this file.
+    pub fn junit_report(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.reports.junit = Some(path.into());
+        self
+    }
+
+    /// Writes the report as one HTML page to this file.
+    pub fn html_report(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.reports.html = Some(path.into());
+        self
+    }
+
+    /// Runs the suite as the `main` of a test with `harness = false`, with each check as a test.
+    ///
+    /// It takes the arguments of `cargo test` and nextest, reads the `UBOT_CONFORMANCE_*`
+    /// variables, and prints a summary that ends in the verdict. The status is 0 for the two
+    /// conformant verdicts, 1 for the others, and 2 for a wrong call.
+    #[must_use = "return this from `main`, or a backend that fails will pass"]
+    pub fn main(self) -> ExitCode {
+        let suite = self.serve_if_child();
+        harness::main(suite.backend, suite.options, &suite.selection).unwrap_or_else(|error| {
+            let _ = writeln!(std::io::stderr(), "error: {error}");
+            ExitCode::from(WRONG_CALL)
+        })
+    }
+
+    /// Runs the suite and gives its report. It reads no arguments or variables and prints nothing,
+    /// so it can stand in an ordinary `#[test]` function.
+    ///
+    /// # Errors
+    /// If an option or the configuration file is wrong, or a report file cannot be written.
+    pub fn run(self) -> Result<Report, Error> {
+        self.run_with(Rerun::of_caller(), None, &|_| {})
+    }
+
+    /// `progress` is told the number of checks in the run after each of them.
+    pub(crate) fn run_with(
+        self,
+        rerun: Rerun,
+        jobs: Option<NonZero<usize>>,
+        progress: &(dyn Fn(usize) + Sync),
+    ) -> Result<Report, Error> {
+        let Self {
+            backend,
+            options,
+            selection,
+        } = self.serve_if_child();
+        let run = Run::begin(backend, options, !selection.is_filtered(), rerun)?;
+        selection.validate(&run.catalogue)?;
+        let indices = (0..run.catalogue.len()).filter(|&i| selection.holds(&run.catalogue[i]));
+        let indices: Vec<usize> = indices.collect();
+        run.checks(&indices, jobs, &|| progress(indices.len()));
+        let report = run.report();
+        drop(run);
+        report.write_files()?;
+        Ok(report)
+    }
+
+    /// In a process that was started for one job, does that job and never returns.
+    pub(crate) fn serve_if_child(self) -> Self {
+        if isolation::is_child() {
+            // The parent holds this process to the time limit, and so the one that it starts.
+            let launcher = Launcher::new(Limits::new(Some(Duration::MAX)))
+                .ok()
+                .map(Arc::new);
+            isolation::serve(|request, watch| self.backend.perform(request, watch, launcher));
+        }
+        self
+    }
+}
+
+impl fmt::Debug for Suite {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Suite")
+            .field("options", &self.options)
+            .field("probe", &self.backend.probe)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,1 @@
+//! Each rule of the verdict, on made-up checks.
