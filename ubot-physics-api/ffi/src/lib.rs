@@ -1,1 +1,46 @@
-//! The C ABI of the physics backend contract: header, loader and export macro.
+//! The backend contract as a C ABI, in both directions.
+//!
+//! | To | Use |
+//! |---|---|
+//! | write a backend in C or C++ | the header [`HEADER`], which is `include/ubot_physics.h` |
+//! | use such a backend from Rust | [`load`] |
+//! | serve a Rust backend to a C or C++ host | [`export_backend!`] |
+//!
+//! ```no_run
+//! use ubot_physics_api::{BackendFactory, WorldDesc};
+//!
+//! // SAFETY: we built this library from the header, and trust its code.
+//! let factory = unsafe { ubot_physics_ffi::load("./libmine.so") }?;
+//! let solver = factory.create_solver(&WorldDesc::default())?;
+//! println!("{} steps by {} s", factory.name(), solver.step_seconds());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Numbers cross bit for bit, and neither direction judges or mends them. So the kit sees a
+//! backend behind the ABI as it is.
+
+// This crate is the C border.
+#![allow(unsafe_code)]
+
+mod abi;
+mod export;
+mod from_c;
+mod loader;
+mod memory;
+#[cfg(test)]
+mod tests;
+mod to_c;
+mod values;
+
+#[doc(hidden)]
+pub use export::Export;
+pub use loader::{LoadError, LoadedFactory, LoadedSolver, load};
+
+/// The text of `ubot_physics.h`, for C99 and C++17.
+pub const HEADER: &str = include_str!("../include/ubot_physics.h");
+
+/// The type of a backend's `ubot_physics_backend`. It takes the host's ABI version and returns a
+/// `const UbotBackend *`.
+pub type EntryPoint = unsafe extern "C" fn(abi_version: u32) -> *const std::ffi::c_void;
+
+const ENTRY_POINT: &str = "ubot_physics_backend";

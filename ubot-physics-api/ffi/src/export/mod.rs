@@ -1,0 +1,97 @@
+//! Turns a factory into a C table.
+
+mod border;
+mod solver;
+
+use std::ffi::c_void;
+use std::panic::catch_unwind;
+use std::ptr;
+use std::sync::OnceLock;
+
+use ubot_physics_api::BackendFactory;
+
+use crate::abi::*;
+use crate::to_c::nul_terminated;
+use crate::values::capability_bits;
+
+/// Defines the entry point `ubot_physics_backend`, so that a `cdylib` serves a Rust backend to a C
+/// or C++ host.
+///
+/// The expression gives the factory. It is evaluated once, when a host first asks. A library
+/// holds one backend.
+///
+/// A panic does not cross the border: the call returns `UBOT_FAULT` with the panic's message, and
+/// so does every later call to that solver. That needs `panic = "unwind"`, which is the default.
+/// A call from another thread than the solver's own is refused.
+///
+/// ```
+/// #![forbid(unsafe_code)]
+/// ubot_physics_ffi::export_backend!(ubot_backend_reference::ReferenceFactory::default());
+/// # fn main() {}
+/// ```
+#[macro_export]
+macro_rules! export_backend {
+    ($factory:expr $(,)?) => {
+        const _: () = {
+            #[unsafe(no_mangle)]
+            extern "C" fn ubot_physics_backend(_abi_version: u32) -> *const ::std::ffi::c_void {
+                static UBOT_EXPORT: $crate::Export = $crate::Export::new();
+                UBOT_EXPORT.table(|| ::std::boxed::Box::new($factory))
+            }
+        };
+    };
+}
+
+/// The state behind [`export_backend!`]. Not part of the public API.
+#[doc(hidden)]
+#[derive(Default)]
+#[allow(missing_debug_implementations)]
+pub struct Export(OnceLock<Option<Exported>>);
+
+impl Export {
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    /// The table, or NULL if the factory panicked while it was made or asked about itself.
+    pub fn table(&'static self, make: fn() -> Box<dyn BackendFactory>) -> *const c_void {
+        let exported = self
+            .0
+            .get_or_init(|| catch_unwind(|| Exported::new(make())).ok());
+        exported
+            .as_ref()
+            .map_or(ptr::null(), |exported| (&raw const exported.0).cast())
+    }
+}
+
+struct Exported(UbotBackend);
+
+// SAFETY: the table points to a name and a `Send + Sync` factory, which are never changed or freed.
+unsafe impl Send for Exported {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Exported {}
+
+impl Exported {
+    fn new(factory: Box<dyn BackendFactory>) -> Self {
+        let version = factory.contract_version();
+        Self(UbotBackend {
+            struct_size: size_of::<UbotBackend>(),
+            abi_version: UBOT_ABI_VERSION,
+            flags: UBOT_BACKEND_THREAD_SAFE,
+            name: nul_terminated(factory.name()).leak().as_ptr().cast(),
+            contract_major: version.major(),
+            contract_minor: version.minor(),
+            capabilities: capability_bits(factory.capabilities()),
+            context: Box::into_raw(Box::new(factory)).cast(),
+            create_solver: Some(solver::create),
+            destroy_solver: Some(solver::destroy),
+            add_body: Some(solver::add_body),
+            remove_body: Some(solver::remove_body),
+            step_seconds: Some(solver::step_seconds),
+            step: Some(solver::step),
+            body_state: Some(solver::body_state),
+            update_scene: Some(solver::update_scene),
+            get_extension: None,
+        })
+    }
+}

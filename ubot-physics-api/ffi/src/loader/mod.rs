@@ -1,0 +1,146 @@
+//! Turns a shared library into a factory.
+
+mod call;
+mod error;
+mod solver;
+mod table;
+
+use std::error::Error as _;
+use std::ffi::{CStr, c_void};
+use std::fmt;
+use std::io::ErrorKind;
+use std::mem::ManuallyDrop;
+use std::path::Path;
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use ubot_physics_api::{
+    BackendError, BackendFactory, Capabilities, ContractVersion, Solver, WorldDesc,
+};
+
+use self::error::Cause;
+pub use self::error::LoadError;
+pub use self::solver::LoadedSolver;
+use self::table::Table;
+use crate::{ENTRY_POINT, EntryPoint};
+
+/// Loads the backend in a shared library.
+///
+/// `path` names a file: the system's library folders are not searched. The library is never
+/// unloaded, because one that has started a thread crashes when it is.
+///
+/// # Errors
+///
+/// The file is missing or is no library, or its entry point or table is not as the header
+/// describes.
+///
+/// # Safety
+///
+/// This runs the library's code, now and at every callback. It must keep the header's rules on
+/// memory and threads.
+pub unsafe fn load(path: impl AsRef<Path>) -> Result<LoadedFactory, LoadError> {
+    let path = path.as_ref();
+    // SAFETY: the caller vouches for the library.
+    let table = unsafe { find_entry_point(path).and_then(|entry| Table::read(entry)) };
+    LoadedFactory::new(Some(path), table)
+}
+
+unsafe fn find_entry_point(path: &Path) -> Result<EntryPoint, Cause> {
+    // Given a bare file name, the system would look in its own folders and not in this one.
+    let path = std::path::absolute(path).map_err(Cause::Unreadable)?;
+    match path.metadata() {
+        Ok(file) if file.is_dir() => return Err(Cause::Folder),
+        Ok(_) => {}
+        Err(error) if error.kind() == ErrorKind::NotFound => return Err(Cause::MissingFile),
+        Err(error) => return Err(Cause::Unreadable(error)),
+    }
+    // SAFETY: the caller vouches for the library's initialisers.
+    let library = unsafe { open(&path) }
+        .map_err(|error| Cause::NotOpened(error.source().unwrap_or(&error).to_string()))?;
+    let library = ManuallyDrop::new(library);
+    // SAFETY: the header gives the symbol this type, and the library outlives every copy of it.
+    let entry = unsafe { library.get::<EntryPoint>(ENTRY_POINT) };
+    entry.map(|entry| *entry).or(Err(Cause::MissingEntryPoint))
+}
+
+/// Binds every symbol at once: a missing one is then an error here, and not a crash in mid-step.
+#[cfg(unix)]
+unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
+    use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+    // SAFETY: the caller vouches for the library's initialisers.
+    unsafe { Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }.map(Into::into)
+}
+
+/// Looks for the library's own dependencies beside it, which is where Windows users put them.
+#[cfg(windows)]
+unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
+    use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
+    // SAFETY: the caller vouches for the library's initialisers.
+    unsafe { Library::load_with_flags(path, LOAD_WITH_ALTERED_SEARCH_PATH) }.map(Into::into)
+}
+
+/// A backend behind the C ABI. Register it, or test it, like any other factory.
+///
+/// Only one thread at a time calls into the library, unless it sets `UBOT_BACKEND_THREAD_SAFE`.
+/// The `extension` of a world or a body is a Rust value, and does not cross.
+///
+/// # Panics
+///
+/// A callback that returns `UBOT_FAULT`, or a status that it may not, is raised as a panic. The
+/// host and the kit then treat it as they treat a panic in a Rust backend, and not as a refusal.
+#[derive(Clone)]
+pub struct LoadedFactory(Arc<Table>);
+
+impl LoadedFactory {
+    fn new(path: Option<&Path>, table: Result<Table, Cause>) -> Result<Self, LoadError> {
+        let table = table.map_err(|cause| LoadError::new(path, cause))?;
+        Ok(Self(Arc::new(table)))
+    }
+
+    /// Takes a C backend that is linked into the program, by its `ubot_physics_backend`.
+    ///
+    /// # Errors
+    ///
+    /// The table is not as the header describes.
+    ///
+    /// # Safety
+    ///
+    /// As for [`load`].
+    pub unsafe fn from_entry_point(entry: EntryPoint) -> Result<Self, LoadError> {
+        // SAFETY: the caller vouches for the backend.
+        Self::new(None, unsafe { Table::read(entry) })
+    }
+
+    /// The backend's further table of that name, if it has one. The backend defines its layout;
+    /// call its functions inside [`LoadedSolver::with_raw`].
+    pub fn extension(&self, name: &CStr) -> Option<NonNull<c_void>> {
+        let get_extension = self.0.get_extension?;
+        let _turn = self.0.turn();
+        // SAFETY: the context is the backend's own, and the name ends in a NUL.
+        NonNull::new(unsafe { get_extension(self.0.context, name.as_ptr()) }.cast_mut())
+    }
+}
+
+impl BackendFactory for LoadedFactory {
+    fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    fn contract_version(&self) -> ContractVersion {
+        self.0.contract_version
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.0.capabilities
+    }
+
+    fn create_solver(&self, world: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {
+        Ok(Box::new(LoadedSolver::create(Arc::clone(&self.0), world)?))
+    }
+}
+
+impl fmt::Debug for LoadedFactory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("LoadedFactory").field(&self.0.name).finish()
+    }
+}
