@@ -22,6 +22,7 @@
 //!
 //! [`Suite`] takes the options. A backend with a model of its own gives it a [`Probe`].
 
+pub mod bench;
 mod capability;
 mod checks;
 mod description;

@@ -1,0 +1,91 @@
+//! What to measure, and why it may fail.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use super::Scene;
+
+/// At the top, the level has ten million tiles and the rain's mesh is still legal input.
+const SCALES: RangeInclusive<f64> = 0.001..=100.0;
+const LENGTHS: RangeInclusive<f64> = 0.001..=100.0;
+
+/// One run of one scene.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub(super) scene: Scene,
+    pub(super) scale: f64,
+    pub(super) length: f64,
+    pub(super) settings: Vec<(String, String)>,
+}
+
+impl Job {
+    /// The scene at its usual size and length, with sleeping off.
+    #[must_use]
+    pub fn new(scene: Scene) -> Self {
+        Self {
+            scene,
+            scale: 1.0,
+            length: 1.0,
+            settings: Vec::new(),
+        }
+    }
+
+    /// Multiplies the number of bodies, by 0.001 to 100. The scene grows wider, not taller.
+    #[must_use]
+    pub fn with_scale(mut self, scale: f64) -> Self {
+        self.scale = scale;
+        self
+    }
+
+    /// Multiplies the simulated time, by 0.001 to 100. The bounds are meant for the usual length.
+    #[must_use]
+    pub fn with_length(mut self, length: f64) -> Self {
+        self.length = length;
+        self
+    }
+
+    /// Adds a world setting. It wins over the scene's own `step_seconds` and `sleeping`.
+    #[must_use]
+    pub fn with_setting(mut self, key: impl Into<String>, value: impl ToString) -> Self {
+        self.settings.push((key.into(), value.to_string()));
+        self
+    }
+
+    /// Checks the scale and the length. Running a job does so too.
+    ///
+    /// # Errors
+    /// [`BenchError::BadJob`] if either is out of range.
+    pub fn validate(&self) -> Result<(), BenchError> {
+        for (name, value, range) in [
+            ("scale", self.scale, SCALES),
+            ("length", self.length, LENGTHS),
+        ] {
+            if !range.contains(&value) {
+                let (least, most) = range.into_inner();
+                return Err(BenchError::BadJob(format!(
+                    "the {name} must be from {least} to {most}, not {value}"
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Why a job gave no measurement.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum BenchError {
+    /// The job names no scene, or a number is out of range.
+    #[error("{0}")]
+    BadJob(String),
+    /// The scene needs this capability, which the backend does not declare.
+    #[error("the backend does not declare `{0}`")]
+    NotDeclared(String),
+    /// A callback failed, or gave something that the contract forbids.
+    #[error("{0}")]
+    Backend(String),
+    /// The job's process could not start, or ended early.
+    #[error("{0}")]
+    Process(String),
+}
