@@ -1,0 +1,51 @@
+//! The contract's vectors, poses and masses as Box3D's.
+//!
+//! Axes stay as they are: Box3D holds no right-handed data, and physics is the same in a mirror.
+
+use boxddd::{MassData, Matrix3, Quat, Vec3, WorldTransform};
+use ubot_physics_api::{BodyDesc, DMat3, DQuat, DVec3, Pose};
+
+pub(crate) fn to_vector(vector: DVec3) -> Vec3 {
+    vector.as_vec3().to_array().into()
+}
+
+pub(crate) fn from_vector(Vec3 { x, y, z }: Vec3) -> DVec3 {
+    DVec3::new(x.into(), y.into(), z.into())
+}
+
+pub(crate) fn to_rotation(rotation: DQuat) -> Quat {
+    // Box3D's test for unit length is stricter than the contract's.
+    let rotation = rotation.normalize();
+    Quat::new(to_vector(rotation.xyz()), rotation.w as f32)
+}
+
+pub(crate) fn to_transform(pose: Pose) -> WorldTransform {
+    WorldTransform::new(to_vector(pose.position).into(), to_rotation(pose.rotation))
+}
+
+pub(crate) fn from_transform(WorldTransform { p, q }: WorldTransform) -> Pose {
+    // A unit quaternion in `f32` is not quite one in `f64`.
+    let rotation = DQuat::from_vec4(from_vector(q.v).extend(q.s.into())).normalize();
+    Pose::new(from_vector(Vec3::new(p.x, p.y, p.z)), rotation)
+}
+
+/// The given inertia, or else that of the shapes, scaled to the given mass (UNIT-5).
+pub(crate) fn to_mass_data(desc: &BodyDesc, of_shapes: MassData) -> MassData {
+    let (center, tensor) = match &desc.inertia {
+        Some(inertia) => (to_vector(inertia.center_of_mass), inertia.tensor),
+        None => {
+            let Matrix3 { cx, cy, cz } = of_shapes.inertia;
+            let tensor = DMat3::from_cols(from_vector(cx), from_vector(cy), from_vector(cz));
+            (
+                of_shapes.center,
+                tensor * (desc.mass / f64::from(of_shapes.mass)),
+            )
+        }
+    };
+    let [cx, cy, cz] = [tensor.x_axis, tensor.y_axis, tensor.z_axis].map(to_vector);
+    MassData {
+        mass: desc.mass as f32,
+        center,
+        inertia: Matrix3 { cx, cy, cz },
+    }
+}

@@ -1,0 +1,239 @@
+//! [Box3D](https://github.com/erincatto/box3d) behind the physics backend contract, under the name `box3d`.
+//!
+//! It takes the world settings `step_seconds` (default 1/60) and `sleeping` (default `true`).
+//! Everything else is at Box3D's defaults, with the four substeps that it recommends.
+
+mod convert;
+mod shapes;
+
+use std::collections::HashMap;
+
+use boxddd::{BodyDef, BodyId, BodyType, Foundation, Vec3, World};
+use slab::Slab;
+use ubot_physics_api::{
+    BackendError, BackendFactory, BodyDesc, BodyHandle, BodyState, Capabilities, ContractVersion,
+    DVec3, KinematicTracker, Material, Pose, SceneBody, SceneBodyKind, SceneId, SceneReport,
+    SceneUpdate, Shape, Solver, StepInfo, WorldDesc, register_backend,
+};
+
+use crate::convert::{from_transform, from_vector, to_mass_data, to_transform, to_vector};
+use crate::shapes::Caveat;
+
+const SUBSTEPS: i32 = 4;
+
+/// Makes solvers that run on Box3D. At most 128 can live at once.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Box3dFactory;
+
+register_backend!(Box3dFactory);
+
+impl BackendFactory for Box3dFactory {
+    fn name(&self) -> &str {
+        "box3d"
+    }
+
+    fn contract_version(&self) -> ContractVersion {
+        ContractVersion::V0_1
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::NONE
+            .with_rigid_bodies()
+            .with_contacts()
+            .with_static_scene_geometry()
+            .with_kinematic_foreign_bodies()
+            .with_deterministic()
+    }
+
+    fn create_solver(&self, desc: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {
+        desc.validate()?;
+        let step_seconds = desc.requested_step_seconds()?.unwrap_or(1.0 / 60.0);
+        let foundation = Foundation::initialize_default()?;
+        let mut def = foundation.world_def();
+        def.gravity = to_vector(desc.gravity);
+        def.enable_sleep = desc.settings.parse("sleeping")?.unwrap_or(true);
+        Ok(Box::new(Box3dSolver {
+            foundation,
+            world: foundation.create_world(def)?,
+            step_seconds,
+            has_stepped: false,
+            own: Slab::new(),
+            scene: HashMap::new(),
+            kinematics: KinematicTracker::new(step_seconds),
+        }))
+    }
+}
+
+struct Box3dSolver {
+    foundation: &'static Foundation,
+    world: World,
+    step_seconds: f64,
+    has_stepped: bool,
+    /// Indexed by [`BodyHandle`].
+    own: Slab<OwnBody>,
+    scene: HashMap<SceneId, BodyId>,
+    kinematics: KinematicTracker<BodyId>,
+}
+
+struct OwnBody {
+    id: BodyId,
+    /// In the body's frame.
+    center_of_mass: DVec3,
+}
+
+impl Solver for Box3dSolver {
+    fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError> {
+        desc.validate()?;
+        if desc.shapes.is_empty() {
+            return Err(BackendError::new("a body needs a shape"));
+        }
+        let handle = BodyHandle(self.own.vacant_key().try_into()?);
+        // These are the origin's velocities. Box3D converts them whenever the centre of mass moves.
+        let mut def = self.body_def(BodyType::Dynamic, desc.transform.to_pose());
+        def.linear_velocity = to_vector(desc.linear_velocity);
+        def.angular_velocity = to_vector(desc.angular_velocity);
+        let (id, _) = self.create_body(def, &desc.shapes, &desc.material)?;
+        let mass = to_mass_data(desc, self.world.body_mass_data(id)?);
+        self.world.set_body_mass_data(id, mass)?;
+        self.own.insert(OwnBody {
+            id,
+            center_of_mass: from_vector(mass.center),
+        });
+        Ok(handle)
+    }
+
+    fn remove_body(&mut self, handle: BodyHandle) -> Result<(), BackendError> {
+        if let Some(body) = self.own.try_remove(handle.0 as usize) {
+            self.world.destroy_body(body.id)?;
+        }
+        Ok(())
+    }
+
+    fn step_seconds(&self) -> f64 {
+        self.step_seconds
+    }
+
+    fn step(&mut self, step: &StepInfo) -> Result<(), BackendError> {
+        let seconds = self.step_seconds as f32;
+        self.kinematics.step(step);
+        for (motion, &id) in self.kinematics.iter() {
+            if motion.jumped {
+                let start = to_transform(motion.start);
+                self.world.set_body_transform(id, start.p, start.q)?;
+                self.world.set_body_awake(id, true)?;
+            }
+            if motion.is_moving() {
+                self.world.set_body_target_transform(
+                    id,
+                    to_transform(motion.end),
+                    seconds,
+                    true,
+                )?;
+            } else if motion.stopped {
+                self.world.set_body_linear_velocity(id, Vec3::ZERO)?;
+                self.world.set_body_angular_velocity(id, Vec3::ZERO)?;
+            }
+        }
+        self.world.step(seconds, SUBSTEPS)?;
+        self.has_stepped = true;
+        Ok(())
+    }
+
+    fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
+        let body = self
+            .own
+            .get(handle.0 as usize)
+            .filter(|_| self.has_stepped)?;
+        let pose = from_transform(self.world.body_transform(body.id).ok()?);
+        let spin = from_vector(self.world.body_angular_velocity(body.id).ok()?);
+        // Box3D keeps the velocity of the centre of mass, the contract that of the origin (UNIT-2).
+        let velocity = from_vector(self.world.body_linear_velocity(body.id).ok()?);
+        Some(BodyState::new(
+            pose,
+            pose.origin_velocity(body.center_of_mass, velocity, spin),
+            spin,
+        ))
+    }
+
+    fn update_scene(&mut self, update: &SceneUpdate) -> Result<SceneReport, BackendError> {
+        let mut report = SceneReport::default();
+        for &id in &update.removed {
+            self.remove_scene_body(id)?;
+        }
+        for body in &update.added {
+            // One body that cannot be built does not fail the update (SCENE-10).
+            match self.add_scene_body(body, update.sim_time) {
+                Ok(None) => {}
+                Ok(Some(caveat)) => report.approximate(body.id, caveat),
+                Err(error) => report.skip(body.id, error),
+            }
+        }
+        // A new static shape wakes nothing, not even a body that it lands in (SCENE-11).
+        if !update.added.is_empty() {
+            for (_, body) in &self.own {
+                self.world.set_body_awake(body.id, true)?;
+            }
+        }
+        self.kinematics.set_poses(update);
+        Ok(report)
+    }
+}
+
+impl Box3dSolver {
+    fn body_def(&self, body_type: BodyType, pose: Pose) -> BodyDef {
+        let mut def = self.foundation.body_def();
+        let transform = to_transform(pose);
+        (def.body_type, def.position, def.rotation) = (body_type, transform.p, transform.q);
+        def
+    }
+
+    /// Makes a body with all its shapes, or leaves nothing behind (CALL-2).
+    fn create_body(
+        &mut self,
+        def: BodyDef,
+        shapes: &[Shape],
+        material: &Material,
+    ) -> Result<(BodyId, Caveat), BackendError> {
+        let mut shape_def = self.foundation.shape_def();
+        shape_def.base_material.friction = material.friction as f32;
+        shape_def.base_material.restitution = material.restitution as f32;
+        let id = self.world.create_body(def)?;
+        let attached = shapes.iter().try_fold(None, |caveat, shape| {
+            shapes::attach(&mut self.world, id, &shape_def, shape).map(|own| own.or(caveat))
+        });
+        if attached.is_err() {
+            self.world.destroy_body(id)?;
+        }
+        Ok((id, attached?))
+    }
+
+    fn add_scene_body(&mut self, body: &SceneBody, sim_time: f64) -> Result<Caveat, BackendError> {
+        body.validate()?;
+        self.remove_scene_body(body.id)?;
+        let kinematic = body.kind == SceneBodyKind::Kinematic;
+        let mut def = self.body_def(
+            if kinematic {
+                BodyType::Kinematic
+            } else {
+                BodyType::Static
+            },
+            body.pose,
+        );
+        // By default a platform slower than 5 cm/s falls asleep under its rider (SCENE-5).
+        def.sleep_threshold = 0.0;
+        let (id, caveat) = self.create_body(def, &body.shapes, &body.material)?;
+        self.scene.insert(body.id, id);
+        if kinematic {
+            self.kinematics.insert(body.id, body.pose, sim_time, id);
+        }
+        Ok(caveat)
+    }
+
+    fn remove_scene_body(&mut self, id: SceneId) -> Result<(), BackendError> {
+        if let Some(body) = self.scene.remove(&id) {
+            self.kinematics.remove(id);
+            self.world.destroy_body(body)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,129 @@
+//! Runs the reference backend, Rapier and Box3D in turns on the kit's benchmark scenes.
+
+mod entrant;
+mod race;
+mod table;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use serde_json::json;
+use ubot_conformance::bench::{self, Job, Scene};
+use ubot_physics_api::Registry;
+
+// A backend is linked, and so registered, only if something names its crate.
+use ubot_backend_box3d as _;
+use ubot_backend_rapier as _;
+use ubot_backend_reference as _;
+
+use crate::entrant::Entrant;
+
+const REFERENCE: &str = "reference";
+const BACKENDS: [&str; 3] = [REFERENCE, "rapier", "box3d"];
+
+/// Runs the reference backend, Rapier and Box3D in turns on the benchmark scenes.
+///
+/// The exit status is 1 if a run fails, or if threads change the reference's states.
+#[derive(Debug, Parser)]
+struct Options {
+    /// Scenes to run: pyramids, pile, rain, drones, tiny, level [default: all]
+    #[arg(long = "scene", value_name = "NAME", value_delimiter = ',', default_values_t = Scene::ALL.to_vec(), hide_default_value = true)]
+    scenes: Vec<Scene>,
+    /// Backends to run [default: all]
+    #[arg(long = "backend", value_name = "NAME", value_delimiter = ',', value_parser = BACKENDS, default_values = BACKENDS, hide_default_value = true)]
+    backends: Vec<String>,
+    /// Multiplies the number of bodies
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
+    scale: f64,
+    /// Multiplies the number of steps. The quality bounds are meant for 1
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
+    length: f64,
+    /// Repeats a scene until it has had this long, and reports medians. 0 runs each once
+    #[arg(long, value_name = "SECONDS", default_value_t = 5)]
+    repeat_for: u64,
+    /// Compares the reference on one thread with itself on this many: wall time and states
+    #[arg(long, value_name = "COUNT", conflicts_with_all = ["backends", "also"], value_parser = clap::value_parser!(u32).range(2..))]
+    threads: Option<u32>,
+    /// Also runs a backend as it is in another build of this program
+    #[arg(long, value_name = "NAME=PROGRAM", value_parser = Entrant::parse_other_build)]
+    also: Vec<Entrant>,
+    /// Writes the results to this file
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Serves one job on this backend. Each run has a process of its own, started this way.
+    #[arg(long, hide = true)]
+    worker: Option<String>,
+}
+
+fn main() -> ExitCode {
+    let options = Options::parse();
+    let result = match &options.worker {
+        Some(backend) => serve(backend),
+        None => compare(&options),
+    };
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::from(2)
+    })
+}
+
+fn serve(backend: &str) -> Result<ExitCode, Box<dyn Error>> {
+    bench::serve(Registry::global().require(backend)?.as_ref())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn compare(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
+    let entrants = entrants(options)?;
+    let mut results = Vec::new();
+    let mut sound = true;
+    for &scene in &options.scenes {
+        let job = Job::new(scene)
+            .with_scale(options.scale)
+            .with_length(options.length);
+        job.validate()?;
+        let mut rows = Vec::new();
+        for (entrant, outcome) in
+            entrants
+                .iter()
+                .zip(race::run(&job, &entrants, options.repeat_for))
+        {
+            match outcome {
+                Ok(row) => rows.push(row),
+                Err(error) => eprintln!("error: {scene} on {}: {error}", entrant.label),
+            }
+        }
+        sound &= rows.len() == entrants.len();
+        table::print_rows(scene, &rows);
+        match options.threads {
+            Some(_) => sound &= table::print_speed_up(&rows),
+            None => table::print_lead(&rows),
+        }
+        results.extend(rows);
+    }
+    if let Some(path) = &options.json {
+        let report = json!({"format": 1, "scale": options.scale, "length": options.length, "results": results});
+        std::fs::write(path, format!("{report:#}\n"))
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    }
+    Ok(if sound {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
+}
+
+fn entrants(options: &Options) -> std::io::Result<Vec<Entrant>> {
+    let program = std::env::current_exe()?;
+    let linked = |backend: &str| Entrant::new(backend, &program);
+    Ok(match options.threads {
+        Some(threads) => vec![linked(REFERENCE), linked(REFERENCE).with_threads(threads)],
+        None => options
+            .backends
+            .iter()
+            .map(|name| linked(name))
+            .chain(options.also.clone())
+            .collect(),
+    })
+}

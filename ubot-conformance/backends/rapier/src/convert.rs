@@ -1,0 +1,97 @@
+//! The contract's poses, shapes and masses as Rapier's.
+//!
+//! Axes stay as they are: Rapier holds no right-handed data, and physics is the same in a mirror.
+
+use rapier3d::prelude::{self as rapier, Collider, ColliderBuilder, MassProperties, TriMeshFlags};
+use ubot_physics_api::{BackendError, BodyDesc, DVec3, Geometry, Material, Pose, Shape};
+
+pub(crate) fn to_rapier(pose: Pose) -> rapier::Pose {
+    rapier::Pose::from_parts(pose.position.as_vec3(), pose.rotation.as_quat())
+}
+
+pub(crate) fn from_rapier(pose: &rapier::Pose) -> Pose {
+    // A unit quaternion in `f32` is not quite one in `f64`.
+    Pose::new(
+        pose.translation.as_dvec3(),
+        pose.rotation.as_dquat().normalize(),
+    )
+}
+
+/// One collider for each shape of a body at `pose`. They weigh nothing: mass is set on the body.
+pub(crate) fn colliders(
+    shapes: &[Shape],
+    pose: Pose,
+    material: &Material,
+) -> Result<Vec<Collider>, BackendError> {
+    let collider = |shape: &Shape| {
+        Ok(builder(&shape.geometry)?
+            .position(to_rapier(pose * shape.local_pose))
+            .friction(material.friction as f32)
+            .restitution(material.restitution as f32)
+            .density(0.0)
+            .build())
+    };
+    shapes.iter().map(collider).collect()
+}
+
+fn builder(geometry: &Geometry) -> Result<ColliderBuilder, BackendError> {
+    let narrow = |points: &[DVec3]| {
+        points
+            .iter()
+            .map(|point| point.as_vec3())
+            .collect::<Vec<_>>()
+    };
+    Ok(match geometry {
+        Geometry::Sphere { radius } => ColliderBuilder::ball(*radius as f32),
+        Geometry::Box { half_extents } => {
+            let [x, y, z] = half_extents.as_vec3().to_array();
+            ColliderBuilder::cuboid(x, y, z)
+        }
+        Geometry::Capsule {
+            radius,
+            half_segment,
+        } => ColliderBuilder::capsule_z(*half_segment as f32, *radius as f32),
+        Geometry::Convex { points } => ColliderBuilder::convex_hull(&narrow(points))
+            .ok_or_else(|| BackendError::new("Rapier cannot build the hull of these points"))?,
+        Geometry::TriangleMesh {
+            vertices,
+            triangles,
+        } => {
+            // Without the flag, bodies bump on the edges between flat triangles (PHYS-7).
+            ColliderBuilder::trimesh_with_flags(
+                narrow(vertices),
+                triangles.to_vec(),
+                TriMeshFlags::FIX_INTERNAL_EDGES,
+            )?
+        }
+        _ => {
+            return Err(BackendError::new(
+                "this kind of shape is newer than the adapter",
+            ));
+        }
+    })
+}
+
+/// The given inertia, or else that of the shapes at one density (UNIT-5).
+pub(crate) fn mass_properties(desc: &BodyDesc, colliders: &[Collider]) -> MassProperties {
+    let mass = desc.mass as f32;
+    if let Some(inertia) = &desc.inertia {
+        let (moments, axes) = inertia.principal_axes();
+        let center = inertia.center_of_mass.as_vec3();
+        return MassProperties::with_principal_inertia_frame(
+            center,
+            mass,
+            moments.as_vec3(),
+            axes.as_quat(),
+        );
+    }
+    let of_shape = |collider: &Collider| {
+        collider
+            .shape()
+            .mass_properties(1.0)
+            .transform_by(collider.position())
+    };
+    let mut properties: MassProperties = colliders.iter().map(of_shape).sum();
+    properties.set_mass(mass, true);
+    properties
+}

@@ -1,0 +1,5 @@
+//! Runs the conformance suite on this backend.
+
+fn main() -> std::process::ExitCode {
+    ubot_conformance::Suite::new(ubot_backend_rapier::RapierFactory).main()
+}
