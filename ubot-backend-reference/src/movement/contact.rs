@@ -1,6 +1,6 @@
 //! The input of the plain functions, and the border at which bad numbers are dropped.
 
-use ubot_physics_api::glam::DVec3;
+use ubot_physics_api::DVec3;
 
 /// An obstacle, seen as a plane. An offset `x` clears it when `n·x >= depth`, with `n` the normal
 /// at unit length.

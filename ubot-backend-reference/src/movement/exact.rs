@@ -2,7 +2,7 @@
 //!
 //! Both ask for the `x` nearest to a target with `n·x >= d` for every contact.
 
-use ubot_physics_api::glam::DVec3;
+use ubot_physics_api::DVec3;
 
 use super::contact::{Contact, finite_or_zero, unit};
 use super::nearest::{Conflict, OPPOSED, nearest_point};
@@ -28,7 +28,7 @@ pub struct PushOut {
 ///
 /// ```
 /// use ubot_backend_reference::movement::{Contact, push_out};
-/// use ubot_physics_api::glam::DVec3;
+/// use ubot_physics_api::DVec3;
 ///
 /// let way_out = push_out(&[
 ///     Contact::new(DVec3::X, 0.1),
@@ -49,7 +49,13 @@ pub fn push_out(contacts: &[Contact]) -> PushOut {
         plane.depth /= deepest;
     }
     // Ties and rounding follow the order, so it is made to depend on the values alone.
-    planes.sort_unstable_by_key(|plane| plane.normal.extend(plane.depth).to_array().map(f64::to_bits));
+    planes.sort_unstable_by_key(|plane| {
+        plane
+            .normal
+            .extend(plane.depth)
+            .to_array()
+            .map(f64::to_bits)
+    });
 
     let (offset, squeezed) = least_bad(planes);
     let offset = offset * deepest;
@@ -67,7 +73,7 @@ pub fn push_out(contacts: &[Contact]) -> PushOut {
 ///
 /// ```
 /// use ubot_backend_reference::movement::slide;
-/// use ubot_physics_api::glam::DVec3;
+/// use ubot_physics_api::DVec3;
 ///
 /// let gutter = [DVec3::new(3.0, 0.0, 4.0), DVec3::new(-3.0, 0.0, 4.0)];
 /// let along = slide(DVec3::new(0.0, 0.5, -1.0), &gutter);

@@ -4,7 +4,7 @@
 //! `Σ push_i n_i` over at most three planes that it lies on, with no push negative, which makes it
 //! the nearest for those planes. Each round takes in the plane that it is deepest behind.
 
-use ubot_physics_api::glam::DVec3;
+use ubot_physics_api::DVec3;
 
 use super::contact::Contact;
 
@@ -39,7 +39,12 @@ pub(super) fn nearest_point(planes: &[Contact], overlap: f64) -> Result<DVec3, C
     for _ in 0..MAX_ROUNDS {
         let deepest = planes
             .iter()
-            .map(|plane| (plane.normal, plane.depth - overlap - plane.normal.dot(point)))
+            .map(|plane| {
+                (
+                    plane.normal,
+                    plane.depth - overlap - plane.normal.dot(point),
+                )
+            })
             .max_by(|a, b| a.1.total_cmp(&b.1));
         match deepest {
             Some((normal, depth)) if depth > ROUNDING * (1.0 + overlap + point.length()) => {
@@ -60,7 +65,12 @@ fn take_in(active: &mut Vec<Active>, normal: DVec3, depth: f64) -> Result<DVec3,
         let (shares, free) = decompose(normal, active);
         let remaining = depth - normal.dot(moved);
         if free.length() < OPPOSED && shares.iter().all(|&share| share < OPPOSED) {
-            let opposing = || active.iter().zip(shares).filter(|(_, share)| *share < -OPPOSED);
+            let opposing = || {
+                active
+                    .iter()
+                    .zip(shares)
+                    .filter(|(_, share)| *share < -OPPOSED)
+            };
             // With weights 1 and -share the normals sum to zero, so no move changes the weighted
             // sum of the overlaps. The best that can be done is to make them equal.
             let weight = 1.0 - opposing().map(|(_, share)| share).sum::<f64>();

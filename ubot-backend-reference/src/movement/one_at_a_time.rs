@@ -1,6 +1,6 @@
 //! The classic forms, which look at one surface at a time.
 
-use ubot_physics_api::glam::DVec3;
+use ubot_physics_api::DVec3;
 
 use super::contact::{Contact, finite_or_zero, unit};
 
@@ -12,7 +12,7 @@ use super::contact::{Contact, finite_or_zero, unit};
 ///
 /// ```
 /// use ubot_backend_reference::movement::AccumulatedCorrection;
-/// use ubot_physics_api::glam::DVec3;
+/// use ubot_physics_api::DVec3;
 ///
 /// let mut correction = AccumulatedCorrection::new();
 /// assert_eq!(correction.add(DVec3::Z, 0.1), DVec3::new(0.0, 0.0, 0.1));
@@ -66,7 +66,7 @@ impl AccumulatedCorrection {
 ///
 /// ```
 /// use ubot_backend_reference::movement::slide_along;
-/// use ubot_physics_api::glam::DVec3;
+/// use ubot_physics_api::DVec3;
 ///
 /// let slid = slide_along(DVec3::NEG_X, DVec3::new(0.5, 0.5, 0.0));
 /// assert!(slid.abs_diff_eq(DVec3::new(-0.5, 0.5, 0.0), 1e-12));
@@ -85,7 +85,7 @@ pub fn slide_along(motion: DVec3, normal: DVec3) -> DVec3 {
 ///
 /// ```
 /// use ubot_backend_reference::movement::walk_along;
-/// use ubot_physics_api::glam::DVec3;
+/// use ubot_physics_api::DVec3;
 ///
 /// let uphill = walk_along(DVec3::X, DVec3::new(-0.6, 0.0, 0.8), DVec3::Z);
 /// assert!(uphill.abs_diff_eq(DVec3::new(0.8, 0.0, 0.6), 1e-12));

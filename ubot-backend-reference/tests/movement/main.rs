@@ -4,7 +4,7 @@ mod plain_properties;
 mod plain_values;
 
 use proptest::test_runner::{Config, RngSeed};
-use ubot_physics_api::glam::DVec3;
+use ubot_physics_api::DVec3;
 
 fn v(x: f64, y: f64, z: f64) -> DVec3 {
     DVec3::new(x, y, z)

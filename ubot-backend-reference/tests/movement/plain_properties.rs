@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use ubot_backend_reference::movement::{
     AccumulatedCorrection, Contact, push_out, slide, slide_along, walk_along,
 };
-use ubot_physics_api::glam::{DMat3, DVec3};
+use ubot_physics_api::{DMat3, DVec3};
 
 use crate::{assert_near, seeded, v};
 

@@ -3,7 +3,7 @@
 use ubot_backend_reference::movement::{
     AccumulatedCorrection, Contact, push_out, slide, slide_along, walk_along,
 };
-use ubot_physics_api::glam::DVec3;
+use ubot_physics_api::DVec3;
 
 use crate::{assert_near, v};
 
@@ -130,7 +130,11 @@ fn sliding_keeps_what_the_surfaces_allow() {
         (v(0.6, 0.8, 0.0), &[DVec3::X], v(0.6, 0.8, 0.0)),
         (v(-0.6, 0.8, -0.1), &[DVec3::X, DVec3::Z], v(0.0, 0.8, 0.0)),
         (DVec3::NEG_Y, &acute, DVec3::ZERO),
-        (v(0.0, 0.5, -1.0), &[v(0.6, 0.0, 0.8), ramp], v(0.0, 0.5, 0.0)),
+        (
+            v(0.0, 0.5, -1.0),
+            &[v(0.6, 0.0, 0.8), ramp],
+            v(0.0, 0.5, 0.0),
+        ),
     ];
     for (motion, normals, expected) in cases {
         assert_near(slide(motion, normals), expected, 1e-12);
@@ -142,7 +146,11 @@ fn walking_keeps_speed_and_heading() {
     let walk = |motion| walk_along(motion, v(-0.6, 0.0, 0.8), DVec3::Z);
     assert_near(walk(DVec3::X), v(0.8, 0.0, 0.6), 1e-12);
     assert_near(walk(DVec3::NEG_X), v(-0.8, 0.0, -0.6), 1e-12);
-    assert_near(walk(v(0.6, 0.8, 0.0)), v(0.547153, 0.729537, 0.410365), 1e-6);
+    assert_near(
+        walk(v(0.6, 0.8, 0.0)),
+        v(0.547153, 0.729537, 0.410365),
+        1e-6,
+    );
     assert_eq!(walk(v(0.0, 0.0, -9.8)), DVec3::ZERO);
     let at_a_wall = walk_along(v(-1.0, 1.0, 0.0), DVec3::X, DVec3::Z);
     assert_near(at_a_wall, DVec3::Y, 1e-12);
