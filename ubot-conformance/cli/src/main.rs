@@ -1,6 +1,7 @@
 //! The `ubot-conformance` program: tests a physics backend against the contract.
 
 mod backend;
+mod bench;
 mod explain;
 mod list;
 mod run;
@@ -41,6 +42,8 @@ enum Command {
     List(list::Args),
     /// Show what a rule says and which checks prove it
     Explain(explain::Args),
+    /// Measure a backend's speed, memory and quality in six scenes
+    Bench(bench::Args),
 }
 
 fn main() -> ExitCode {
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(args),
         Command::List(args) => list::run(args),
         Command::Explain(args) => explain::run(args),
+        Command::Bench(args) => bench::run(&args),
     };
     result.unwrap_or_else(|error| {
         let message = ubot_conformance::program::plain_text(&error.to_string());

@@ -32,6 +32,8 @@ pub struct Measurement {
     pub peak_memory_bytes: Option<u64>,
     /// The scene's quality figures, taken from the last states.
     pub quality: Vec<Figure>,
+    /// Whether every quality figure keeps its bound. Speed means little otherwise.
+    pub within_bounds: bool,
     /// A digest of every bit of the last states. Compare it only within one build of the kit.
     pub state_digest: String,
 }
@@ -39,12 +41,6 @@ pub struct Measurement {
 impl Measurement {
     /// The headings of the columns that `Display` writes. Both are for people, and may change.
     pub const HEADINGS: &'static str = "  CPU/step  wall/step    loading     memory  quality";
-
-    /// Whether every quality figure keeps its bound. Speed means little otherwise.
-    #[must_use]
-    pub fn within_bounds(&self) -> bool {
-        self.quality.iter().all(Figure::within_bound)
-    }
 }
 
 /// One row of a table, without the scene or the backend.

@@ -11,7 +11,7 @@
 //! let job = Job::new(Scene::Tiny).with_length(0.01);
 //! let measurement = bench::measure(&ReferenceFactory::default(), &job)?;
 //! assert_eq!(measurement.steps, 1000);
-//! assert!(measurement.within_bounds());
+//! assert!(measurement.within_bounds);
 //! # Ok::<(), bench::BenchError>(())
 //! ```
 

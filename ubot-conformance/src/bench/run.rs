@@ -11,7 +11,7 @@ use ubot_physics_api::{
 };
 
 use super::scenes::Setup;
-use super::{BenchError, Job, Measurement, Scene, memory};
+use super::{BenchError, Figure, Job, Measurement, Scene, memory};
 
 /// Runs a job to its end in this process. Peak memory is left unknown.
 ///
@@ -147,6 +147,7 @@ impl Run {
             .map(|(peak, before)| peak.saturating_sub(before));
         let states = self.last_states()?;
         let seconds = self.steps_done as f64 * self.step_seconds;
+        let quality = (self.setup.judge)(&self.setup, &states, seconds);
         Ok(Measurement {
             scene: self.scene,
             backend: self.backend.clone(),
@@ -157,7 +158,8 @@ impl Run {
             wall_seconds_per_step: self.wall.as_secs_f64() / self.timed_steps as f64,
             load_seconds: self.load.as_secs_f64(),
             peak_memory_bytes: peak,
-            quality: (self.setup.judge)(&self.setup, &states, seconds),
+            within_bounds: quality.iter().all(Figure::within_bound),
+            quality,
             state_digest: digest(&states),
         })
     }
@@ -242,3 +244,6 @@ fn digest(states: &[BodyState]) -> String {
     }
     format!("{:016x}", hasher.finish())
 }
+
+#[cfg(test)]
+mod tests;

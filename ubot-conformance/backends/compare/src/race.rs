@@ -13,7 +13,6 @@ use crate::entrant::Entrant;
 pub(crate) struct Row {
     #[serde(flatten)]
     pub(crate) measurement: Measurement,
-    within_bounds: bool,
     rounds: usize,
 }
 
@@ -52,7 +51,7 @@ fn summarise(entrant: &Entrant, rounds: &[Measurement]) -> Row {
     // One round out of bounds is a miss, and it is the one whose figures are shown.
     let mut measurement = rounds
         .iter()
-        .find(|round| !round.within_bounds())
+        .find(|round| !round.within_bounds)
         .unwrap_or(&rounds[0])
         .clone();
     measurement.backend.clone_from(&entrant.label);
@@ -60,7 +59,6 @@ fn summarise(entrant: &Entrant, rounds: &[Measurement]) -> Row {
     measurement.wall_seconds_per_step = median(|round| round.wall_seconds_per_step);
     measurement.load_seconds = median(|round| round.load_seconds);
     Row {
-        within_bounds: measurement.within_bounds(),
         rounds: rounds.len(),
         measurement,
     }

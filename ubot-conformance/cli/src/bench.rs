@@ -1,0 +1,130 @@
+//! The `bench` command.
+
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+
+use serde_json::json;
+use ubot_conformance::bench::{self, BenchError, Job, Measurement, Scene};
+use ubot_conformance::program::plain_text;
+
+use crate::backend::BackendArgs;
+use crate::terminal;
+
+const AFTER_HELP: &str = "\
+Scenes:
+  pyramids  4,200 cubes in 20 stacks
+  pile      4,000 cubes and balls poured into a bin
+  rain      4,000 mixed shapes dropped on a mesh
+  drones    1,000 boxes in free flight at 1 kHz
+  tiny      one resting box at 1 kHz
+  level     100,000 static tiles, 1,000 kinematic boxes and 100 balls
+
+Examples:
+  ubot-conformance bench --scene pyramids,rain --set threads=2
+  ubot-conformance bench ./libmine.so --scale 0.1 --json speed.json
+
+Exit status: 0 measured, within the bounds or not; 1 a scene failed, or none applies; 2 wrong call.";
+
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    backend: BackendArgs,
+
+    /// Run only these scenes; may be repeated
+    #[arg(long = "scene", value_name = "NAME", value_delimiter = ',')]
+    scenes: Vec<Scene>,
+
+    /// Multiply the number of bodies, by 0.001 to 100
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
+    scale: f64,
+
+    /// Multiply the number of steps, by 0.001 to 100; the quality bounds are meant for 1
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
+    length: f64,
+
+    /// Write the measurements as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+
+    /// Serve one scene to the parent. Peak memory needs a fresh process for each.
+    #[arg(long, hide = true)]
+    worker: bool,
+}
+
+impl Args {
+    fn job(&self, scene: Scene) -> Result<Job, BenchError> {
+        let job = Job::new(scene)
+            .with_scale(self.scale)
+            .with_length(self.length);
+        job.validate()?;
+        Ok((self.backend.settings.iter())
+            .fold(job, |job, (key, value)| job.with_setting(key, value)))
+    }
+}
+
+pub(crate) fn run(args: &Args) -> crate::Result<ExitCode> {
+    let factory = args.backend.load()?;
+    if args.worker {
+        bench::serve(factory.as_ref())?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let scenes = if args.scenes.is_empty() {
+        Scene::ALL
+    } else {
+        &args.scenes
+    };
+    let jobs: Vec<Job> = scenes
+        .iter()
+        .map(|&scene| args.job(scene))
+        .collect::<Result<_, _>>()?;
+    if cfg!(debug_assertions) {
+        terminal::print(
+            "This is a debug build. For times that mean something, build with --release.\n\n",
+        )?;
+    }
+    terminal::print(&format!(
+        "{}\n{:<8} {}\n",
+        plain_text(factory.name()),
+        "",
+        Measurement::HEADINGS
+    ))?;
+
+    let (mut results, mut failed) = (Vec::new(), false);
+    for (scene, job) in scenes.iter().zip(jobs) {
+        let row = match measure(*scene, job)? {
+            Ok(measurement) => {
+                let row = measurement.to_string();
+                results.push(measurement);
+                row
+            }
+            Err(error @ BenchError::NotDeclared(_)) => format!("  skipped: {error}"),
+            Err(error) => {
+                failed = true;
+                format!("  failed: {}", plain_text(&error.to_string()))
+            }
+        };
+        terminal::print(&format!("{scene:<8} {row}\n"))?;
+    }
+    if let Some(path) = &args.json {
+        let report =
+            json!({"format": 1, "scale": args.scale, "length": args.length, "results": results});
+        std::fs::write(path, format!("{report:#}\n"))
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    }
+    Ok(ExitCode::from(u8::from(failed || results.is_empty())))
+}
+
+/// Runs the job in a process that has this one's arguments, and so the same backend.
+fn measure(scene: Scene, job: Job) -> crate::Result<Result<Measurement, BenchError>> {
+    let mut worker = Command::new(std::env::current_exe()?);
+    worker
+        .args(["bench", "--worker"])
+        .args(std::env::args_os().skip(2));
+    let bar = terminal::progress_bar(scene.name());
+    bar.set_length(100);
+    let mut results = bench::take_turns([(worker, job)], |share| {
+        bar.set_position((100.0 * share) as u64)
+    });
+    Ok(results.pop().ok_or("the job gave no result")?)
+}
