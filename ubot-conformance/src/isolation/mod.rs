@@ -47,7 +47,7 @@ pub(crate) enum DeathKind {
 }
 
 impl Death {
-    fn new(kind: DeathKind, during: Callbacks, message: String) -> Self {
+    pub(crate) fn new(kind: DeathKind, during: Callbacks, message: String) -> Self {
         Self {
             kind,
             during,

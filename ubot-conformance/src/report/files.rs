@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use serde::Deserialize;
 
-use super::{Report, json, junit};
+use super::{Report, html, json, junit};
 use crate::Error;
 
 /// `--json libmine.so`, with the report's name forgotten, must not cost the user that file.
@@ -70,7 +70,8 @@ impl Report {
                 .map_err(|error| cannot_write(path, error)),
         };
         write(&self.files.json, json::render)?;
-        write(&self.files.junit, junit::render)
+        write(&self.files.junit, junit::render)?;
+        write(&self.files.html, |report| Ok(html::render(report)))
     }
 }
 

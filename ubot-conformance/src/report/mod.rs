@@ -2,7 +2,9 @@
 
 mod causes;
 mod check;
+mod figures;
 mod files;
+mod html;
 mod json;
 mod junit;
 mod terminal;
