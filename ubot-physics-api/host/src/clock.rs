@@ -1,0 +1,73 @@
+//! One solver's fixed-step clock (HOST-8, HOST-9).
+
+use std::ops::Range;
+
+/// How many steps a frame may run for one solver, unless the world is told otherwise.
+pub const DEFAULT_MAX_STEPS_PER_FRAME: u32 = 1000;
+
+/// The greatest size of a frame's time, in seconds. Past it, `f64` can hardly tell the end times
+/// of the shortest steps apart.
+pub const MAX_FRAME_TIME: f64 = 1e11;
+
+/// What a solver's clock has done since the solver was made.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ClockStats {
+    /// The length of the solver's step.
+    pub step_seconds: f64,
+    /// How many steps have run.
+    pub steps: u64,
+    /// How many were due, but dropped (HOST-9).
+    pub dropped_steps: u64,
+    /// The end time of the last step that ran.
+    pub last_end_time: Option<f64>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Clock {
+    pub(crate) stats: ClockStats,
+    /// `None` while the solver has no body.
+    start: Option<f64>,
+    /// How many steps since the start have been run or dropped.
+    passed: u64,
+}
+
+/// The steps of one frame, by their number.
+pub(crate) struct DueSteps {
+    pub(crate) run: Range<u64>,
+    pub(crate) dropped: u64,
+}
+
+impl Clock {
+    pub(crate) fn stop(&mut self) {
+        self.start = None;
+        self.passed = 0;
+    }
+
+    /// Takes the steps that end by `time`, and starts the clock if it was stopped.
+    pub(crate) fn take_due(&mut self, time: f64, most: u32) -> DueSteps {
+        let start = *self.start.get_or_insert(time);
+        let mut last = ((time - start) / self.stats.step_seconds) as u64;
+        // The division can round either way. The end times themselves decide.
+        while self.end_time(last + 1) <= time {
+            last += 1;
+        }
+        while self.end_time(last) > time {
+            last -= 1;
+        }
+        let due = last - self.passed;
+        let count = due.min(most.into());
+        let first = self.passed + 1;
+        self.passed = last;
+        self.stats.dropped_steps += due - count;
+        DueSteps {
+            run: first..first + count,
+            dropped: due - count,
+        }
+    }
+
+    /// From the integer, so that rounding does not add up.
+    pub(crate) fn end_time(&self, step: u64) -> f64 {
+        self.start.unwrap_or_default() + step as f64 * self.stats.step_seconds
+    }
+}

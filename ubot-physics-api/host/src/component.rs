@@ -1,0 +1,239 @@
+//! Components: how one is described, and what the world holds for it.
+
+use std::{collections::BTreeSet, rc::Rc, sync::Arc};
+
+use ubot_physics_api::{
+    BindingId, CollisionSetup, ComponentId, DVec3, ExportedShapes, Material, Pose, SceneId,
+    Transform,
+};
+
+use crate::{ActorId, session::BodyRef, shapes::Collision};
+
+/// Whether a component is expected to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Mobility {
+    /// A static scene body. It can be moved, but each move exports it anew (HOST-14).
+    Static,
+    /// A kinematic scene body. Only movable components can be bound.
+    Movable,
+}
+
+/// What [`World::add_component`](crate::World::add_component) makes a component from.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ComponentDesc {
+    /// A name for messages. It need not be unique.
+    pub name: String,
+    /// Whether it is expected to move.
+    pub mobility: Mobility,
+    /// The component that it is attached to, of any actor.
+    pub parent: Option<ComponentId>,
+    /// Its place relative to its parent, or in the world if it has none.
+    pub transform: Transform,
+    /// Its authored collision.
+    pub collision: Option<Arc<CollisionSetup>>,
+    /// Whether its collision is part of the scene. A bound body has its shapes either way.
+    pub physics_collision: bool,
+    /// The surface of its shapes.
+    pub material: Material,
+    /// The velocity of its origin, in m/s and world axes, which a binding hands over.
+    pub linear_velocity: DVec3,
+    /// Its spin, in rad/s and world axes, which a binding hands over.
+    pub angular_velocity: DVec3,
+    /// Its tags. The host reads only [`NO_SCENE_TAG`](ubot_physics_api::NO_SCENE_TAG).
+    pub tags: Vec<String>,
+}
+
+impl ComponentDesc {
+    /// A component at rest at the origin, with no parent and no collision setup.
+    pub fn new(name: impl Into<String>, mobility: Mobility) -> Self {
+        Self {
+            name: name.into(),
+            mobility,
+            parent: None,
+            transform: Transform::IDENTITY,
+            collision: None,
+            physics_collision: true,
+            material: Material::default(),
+            linear_velocity: DVec3::ZERO,
+            angular_velocity: DVec3::ZERO,
+            tags: Vec::new(),
+        }
+    }
+
+    /// Sets [`parent`](Self::parent).
+    #[must_use]
+    pub fn with_parent(mut self, parent: ComponentId) -> Self {
+        self.parent = Some(parent);
+        self
+    }
+
+    /// Sets [`transform`](Self::transform), from a transform or from a pose in metres.
+    #[must_use]
+    pub fn with_transform(mut self, transform: impl Into<Transform>) -> Self {
+        self.transform = transform.into();
+        self
+    }
+
+    /// Sets the translation of [`transform`](Self::transform).
+    #[must_use]
+    pub fn with_translation_cm(mut self, translation_cm: DVec3) -> Self {
+        self.transform.translation_cm = translation_cm;
+        self
+    }
+
+    /// Sets [`collision`](Self::collision). Share a large setup through an `Arc`.
+    #[must_use]
+    pub fn with_collision(mut self, collision: impl Into<Arc<CollisionSetup>>) -> Self {
+        self.collision = Some(collision.into());
+        self
+    }
+
+    /// Sets [`physics_collision`](Self::physics_collision).
+    #[must_use]
+    pub fn with_physics_collision(mut self, enabled: bool) -> Self {
+        self.physics_collision = enabled;
+        self
+    }
+
+    /// Sets [`material`](Self::material).
+    #[must_use]
+    pub fn with_material(mut self, material: Material) -> Self {
+        self.material = material;
+        self
+    }
+
+    /// Sets [`linear_velocity`](Self::linear_velocity).
+    #[must_use]
+    pub fn with_linear_velocity(mut self, velocity: DVec3) -> Self {
+        self.linear_velocity = velocity;
+        self
+    }
+
+    /// Sets [`angular_velocity`](Self::angular_velocity).
+    #[must_use]
+    pub fn with_angular_velocity(mut self, velocity: DVec3) -> Self {
+        self.angular_velocity = velocity;
+        self
+    }
+
+    /// Adds one of the [`tags`](Self::tags).
+    #[must_use]
+    pub fn with_tag(mut self, tag: impl Into<String>) -> Self {
+        self.tags.push(tag.into());
+        self
+    }
+}
+
+/// A component of a world, to read. The [`World`](crate::World) has the methods that change it.
+#[derive(Debug)]
+pub struct Component {
+    pub(crate) world: Transform,
+    pub(crate) linear_velocity: DVec3,
+    pub(crate) angular_velocity: DVec3,
+    pub(crate) parent: Option<ComponentId>,
+    pub(crate) children: BTreeSet<ComponentId>,
+    /// Kept up to date only while there is a parent.
+    pub(crate) relative: Transform,
+    pub(crate) name: String,
+    pub(crate) actor: ActorId,
+    pub(crate) mobility: Mobility,
+    pub(crate) collision: Option<Rc<Collision>>,
+    pub(crate) physics_collision: bool,
+    pub(crate) material: Material,
+    pub(crate) tags: BTreeSet<String>,
+    pub(crate) scene_id: SceneId,
+    /// The number of the frame whose updates mark it as teleported.
+    pub(crate) teleported_in: Option<u64>,
+    pub(crate) binding: Option<BindingId>,
+    pub(crate) body: Option<BodyRef>,
+}
+
+impl Component {
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The actor that owns it.
+    pub fn actor(&self) -> ActorId {
+        self.actor
+    }
+
+    /// The component that it is attached to.
+    pub fn parent(&self) -> Option<ComponentId> {
+        self.parent
+    }
+
+    /// The components that are attached directly to it.
+    pub fn children(&self) -> impl Iterator<Item = ComponentId> {
+        self.children.iter().copied()
+    }
+
+    /// Its place in the world, in centimetres.
+    pub fn transform(&self) -> Transform {
+        self.world
+    }
+
+    /// Its place relative to its parent, or in the world if it has none.
+    pub fn relative_transform(&self) -> Transform {
+        self.parent.map_or(self.world, |_| self.relative)
+    }
+
+    /// Its place in the world, in metres.
+    #[inline]
+    pub fn pose(&self) -> Pose {
+        self.world.to_pose()
+    }
+
+    /// The velocity of its origin in m/s, as last set or written back.
+    pub fn linear_velocity(&self) -> DVec3 {
+        self.linear_velocity
+    }
+
+    /// Its spin in rad/s, as last set or written back.
+    pub fn angular_velocity(&self) -> DVec3 {
+        self.angular_velocity
+    }
+
+    /// Whether it is expected to move.
+    pub fn mobility(&self) -> Mobility {
+        self.mobility
+    }
+
+    /// Its authored collision.
+    pub fn collision(&self) -> Option<&Arc<CollisionSetup>> {
+        self.collision.as_ref().map(|collision| &collision.setup)
+    }
+
+    /// The shapes that its collision gives at its world scale, and what was left out of them.
+    pub fn exported_shapes(&self) -> Option<&ExportedShapes> {
+        self.collision.as_ref().map(|collision| &collision.exported)
+    }
+
+    /// Whether its collision is part of the scene.
+    pub fn physics_collision(&self) -> bool {
+        self.physics_collision
+    }
+
+    /// The surface of its shapes.
+    pub fn material(&self) -> Material {
+        self.material
+    }
+
+    /// Whether it has this tag itself. Its actor's tags are apart.
+    pub fn has_tag(&self, tag: &str) -> bool {
+        self.tags.contains(tag)
+    }
+
+    /// The id that it has, as it now is, in any scene that holds it (HOST-14).
+    pub fn scene_id(&self) -> SceneId {
+        self.scene_id
+    }
+
+    /// The binding that it belongs to, whatever that binding's status.
+    pub fn binding(&self) -> Option<BindingId> {
+        self.binding
+    }
+}

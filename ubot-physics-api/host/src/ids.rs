@@ -1,0 +1,99 @@
+//! Ids that are never given out twice, and the tables that they index.
+
+use std::{
+    marker::PhantomData,
+    ops::{Index, IndexMut},
+};
+
+use slotmap::{DefaultKey, Key, KeyData, SlotMap};
+use ubot_physics_api::{BindingId, ComponentId};
+
+/// A world's name for an actor. Like a component's id, it means nothing in another world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ActorId(u64);
+
+pub(crate) trait Id: Copy {
+    fn from_bits(bits: u64) -> Self;
+    fn bits(self) -> u64;
+}
+
+macro_rules! ids {
+    ($($id:ident),*) => {$(
+        impl Id for $id {
+            fn from_bits(bits: u64) -> Self {
+                Self(bits)
+            }
+
+            #[inline]
+            fn bits(self) -> u64 {
+                self.0
+            }
+        }
+    )*};
+}
+
+ids!(ActorId, BindingId, ComponentId);
+
+/// A slot map under the contract's plain 64-bit ids. Indexing is for ids known to be live.
+#[derive(Debug)]
+pub(crate) struct Table<I, T>(SlotMap<DefaultKey, T>, PhantomData<I>);
+
+impl<I, T> Default for Table<I, T> {
+    fn default() -> Self {
+        Self(SlotMap::new(), PhantomData)
+    }
+}
+
+/// `from_ffi` rounds a made-up id to a possible one, which must not then find something.
+#[inline]
+fn key(id: impl Id) -> DefaultKey {
+    let key = KeyData::from_ffi(id.bits());
+    if key.as_ffi() == id.bits() {
+        key.into()
+    } else {
+        DefaultKey::null()
+    }
+}
+
+fn id<I: Id>(key: DefaultKey) -> I {
+    I::from_bits(key.data().as_ffi())
+}
+
+impl<I: Id, T> Table<I, T> {
+    pub(crate) fn insert(&mut self, value: T) -> I {
+        id(self.0.insert(value))
+    }
+
+    pub(crate) fn remove(&mut self, id: I) -> Option<T> {
+        self.0.remove(key(id))
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, id: I) -> Option<&T> {
+        self.0.get(key(id))
+    }
+
+    pub(crate) fn get_mut(&mut self, id: I) -> Option<&mut T> {
+        self.0.get_mut(key(id))
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = I> {
+        self.0.keys().map(id)
+    }
+}
+
+impl<I: Id, T> Index<I> for Table<I, T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, id: I) -> &T {
+        &self.0[key(id)]
+    }
+}
+
+impl<I: Id, T> IndexMut<I> for Table<I, T> {
+    #[inline]
+    fn index_mut(&mut self, id: I) -> &mut T {
+        &mut self.0[key(id)]
+    }
+}

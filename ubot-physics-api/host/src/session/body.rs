@@ -1,0 +1,84 @@
+//! A bound component's last good state (HOST-10, HOST-11).
+
+use std::sync::Arc;
+
+use ubot_physics_api::{BodyDesc, BodyHandle, BodyState, ComponentId};
+
+use crate::{WarningKind, tree::Tree, warning::Warnings};
+
+#[derive(Debug)]
+pub(crate) struct Body {
+    pub(crate) component: ComponentId,
+    pub(crate) handle: BodyHandle,
+    /// The end time of the last step that ran with it.
+    pub(super) stepped_until: Option<f64>,
+    /// The solver's last good state, or the hand-over until there is one.
+    state: BodyState,
+    has_state: bool,
+    /// What was wrong with the last state that was read.
+    flaw: Option<&'static str>,
+    has_warned: bool,
+}
+
+impl Body {
+    pub(super) fn new(desc: &BodyDesc, handle: BodyHandle) -> Self {
+        Self {
+            component: desc.component,
+            handle,
+            stepped_until: None,
+            state: desc.initial_state(),
+            has_state: false,
+            flaw: None,
+            has_warned: false,
+        }
+    }
+
+    /// The source is filled in here, which saves two atomic operations per body in every frame.
+    pub(crate) fn state(&self, backend: &Arc<str>) -> Option<BodyState> {
+        let mut state = self.has_state.then(|| self.state.clone())?;
+        state.source.get_or_insert_with(|| Arc::clone(backend));
+        Some(state)
+    }
+
+    /// Keeps a state that is legal to pass on: other backends will get this pose as input.
+    #[inline]
+    pub(super) fn accept(&mut self, state: Option<BodyState>, end_time: f64) {
+        self.stepped_until = Some(end_time);
+        self.flaw = match state {
+            None => Some("is missing"),
+            Some(state) if !state.is_finite() => Some("is not finite"),
+            Some(mut state) => {
+                let is_legal = state.pose.validate().is_ok() || {
+                    state.pose.rotation /= state.pose.rotation.length();
+                    state.pose.validate().is_ok()
+                };
+                if is_legal {
+                    self.state = state.with_timestamp(end_time);
+                    self.has_state = true;
+                }
+                (!is_legal).then_some("is over 1e9 m away, or has a zero quaternion")
+            }
+        };
+    }
+
+    #[inline]
+    pub(crate) fn write_back(&mut self, tree: &mut Tree, backend: &str, warnings: &mut Warnings) {
+        let component = &mut tree.components[self.component];
+        component.linear_velocity = self.state.linear_velocity;
+        component.angular_velocity = self.state.angular_velocity;
+        if let Some(flaw) = self.flaw.filter(|_| !self.has_warned) {
+            let message = format!(
+                "the state of `{}` {flaw}; it keeps its pose",
+                component.name
+            );
+            warnings.raise(
+                WarningKind::BadState,
+                backend,
+                Some(self.component),
+                message,
+            );
+        }
+        self.has_warned = self.flaw.is_some();
+        tree.write_pose(self.component, self.state.pose);
+    }
+}

@@ -1,0 +1,33 @@
+//! The one place from which a backend's code is called (HOST-4, HOST-15).
+
+use std::{
+    any::Any,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
+
+use ubot_physics_api::{BackendError, callback};
+
+/// A callback that failed or panicked.
+#[derive(Clone, Debug)]
+pub(super) struct Fault {
+    pub(super) callback: &'static str,
+    pub(super) cause: BackendError,
+}
+
+/// Runs a callback with this thread marked as inside it. An error or a panic is a fault.
+pub(super) fn guarded<T>(
+    callback: &'static str,
+    call: impl FnOnce() -> Result<T, BackendError>,
+) -> Result<T, Fault> {
+    let _inside = callback::enter(callback);
+    // A solver that has panicked is dropped and never called again, so its broken state is unseen.
+    catch_unwind(AssertUnwindSafe(call))
+        .unwrap_or_else(|panic| Err(describe(&*panic)))
+        .map_err(|cause| Fault { callback, cause })
+}
+
+fn describe(panic: &(dyn Any + Send)) -> BackendError {
+    let text = (panic.downcast_ref::<&str>().copied())
+        .or(panic.downcast_ref::<String>().map(String::as_str));
+    BackendError::new(format_args!("panicked: {}", text.unwrap_or("no message")))
+}

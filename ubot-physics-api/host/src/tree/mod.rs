@@ -1,0 +1,240 @@
+//! Actors and components, how they are attached, and which have changed since the last frame.
+
+mod placement;
+
+use std::collections::BTreeSet;
+
+use ubot_physics_api::{
+    BodyDesc, ComponentId, DVec3, InvalidInput, NO_SCENE_TAG, SceneId, Transform,
+};
+
+use crate::{
+    ActorId, Component, ComponentDesc, HostError, Mobility, ids::Table, shapes::ShapeCache,
+};
+pub(crate) use placement::Place;
+use placement::{compose, relative_to};
+
+/// The most attachments between a component and the root above it.
+pub const MAX_ATTACHMENT_DEPTH: usize = 1000;
+
+#[derive(Debug)]
+pub(crate) struct Actor {
+    pub(crate) name: String,
+    pub(crate) tags: BTreeSet<String>,
+    pub(crate) components: BTreeSet<ComponentId>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Tree {
+    pub(crate) actors: Table<ActorId, Actor>,
+    pub(crate) components: Table<ComponentId, Component>,
+    pub(crate) shapes: ShapeCache,
+    /// Components, destroyed ones too, whose part in some scene may have changed.
+    pub(crate) changed: BTreeSet<ComponentId>,
+    /// Bound components that something other than their solver has moved.
+    pub(crate) displaced: BTreeSet<ComponentId>,
+    /// The number of the frame that is running, or runs next.
+    pub(crate) frame: u64,
+    last_scene_id: u64,
+    /// Scratch space, so that writing a pose back allocates nothing.
+    pending: Vec<ComponentId>,
+}
+
+impl Tree {
+    pub(crate) fn actor(&self, id: ActorId) -> Result<&Actor, HostError> {
+        self.actors.get(id).ok_or(HostError::StaleActor(id))
+    }
+
+    pub(crate) fn get(&self, id: ComponentId) -> Result<&Component, HostError> {
+        self.components.get(id).ok_or(HostError::StaleComponent(id))
+    }
+
+    pub(crate) fn get_mut(&mut self, id: ComponentId) -> Result<&mut Component, HostError> {
+        (self.components.get_mut(id)).ok_or(HostError::StaleComponent(id))
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        actor: ActorId,
+        desc: ComponentDesc,
+    ) -> Result<ComponentId, HostError> {
+        self.actor(actor)?;
+        let mut world = desc.transform;
+        if let Some(parent) = desc.parent {
+            self.check_parent(&desc.name, desc.mobility, 0, parent)?;
+            world = compose(&self.components[parent].world, &desc.transform);
+        }
+        let collision = (desc.transform.validate().and(world.validate()))
+            .and(desc.material.validate())
+            .and(validate_velocity(
+                desc.linear_velocity,
+                desc.angular_velocity,
+            ))
+            .and_then(|()| {
+                let export = |setup| self.shapes.export(setup, world.scale);
+                desc.collision.as_ref().map(export).transpose()
+            })
+            .map_err(HostError::in_component(&desc.name))?;
+
+        let id = self.components.insert(Component {
+            world,
+            linear_velocity: desc.linear_velocity,
+            angular_velocity: desc.angular_velocity,
+            parent: desc.parent,
+            children: BTreeSet::new(),
+            relative: desc.transform,
+            name: desc.name,
+            actor,
+            mobility: desc.mobility,
+            collision,
+            physics_collision: desc.physics_collision,
+            material: desc.material,
+            tags: desc.tags.into_iter().collect(),
+            scene_id: SceneId::default(),
+            teleported_in: None,
+            binding: None,
+            body: None,
+        });
+        self.actors[actor].components.insert(id);
+        if let Some(parent) = desc.parent {
+            self.components[parent].children.insert(id);
+        }
+        self.export_anew(id);
+        Ok(id)
+    }
+
+    /// Removes a component that is not bound. Its children stay where they are, unattached.
+    pub(crate) fn remove(&mut self, id: ComponentId) {
+        for child in self.components[id].children.clone() {
+            self.set_parent(child, None);
+        }
+        self.set_parent(id, None);
+        if let Some(component) = self.components.remove(id) {
+            self.actors[component.actor].components.remove(&id);
+        }
+        self.changed.insert(id);
+    }
+
+    pub(crate) fn attach(&mut self, id: ComponentId, parent: ComponentId) -> Result<(), HostError> {
+        let (child, above) = (self.get(id)?, self.get(parent)?);
+        if self.self_and_above(parent).any(|(above, _)| above == id) {
+            return Err(HostError::AttachmentCycle {
+                child: child.name.clone(),
+                parent: above.name.clone(),
+            });
+        }
+        let height = self.self_and_below(id).last().map_or(0, |below| below.1);
+        self.check_parent(&child.name, child.mobility, height, parent)?;
+        self.set_parent(id, Some(parent));
+        Ok(())
+    }
+
+    /// Whether a component with `height` attachments below it may go below `parent`.
+    fn check_parent(
+        &self,
+        name: &str,
+        mobility: Mobility,
+        height: usize,
+        parent: ComponentId,
+    ) -> Result<(), HostError> {
+        let above = self.get(parent)?;
+        check_mobility((name, mobility), (&above.name, above.mobility))?;
+        if self.self_and_above(parent).count() + height > MAX_ATTACHMENT_DEPTH {
+            return Err(HostError::AttachmentTooDeep(name.to_owned()));
+        }
+        Ok(())
+    }
+
+    /// Changes the parent, and keeps the place in the world.
+    pub(crate) fn set_parent(&mut self, id: ComponentId, parent: Option<ComponentId>) {
+        let old = std::mem::replace(&mut self.components[id].parent, parent);
+        if old == parent {
+            return;
+        }
+        if let Some(old) = old {
+            self.components[old].children.remove(&id);
+        }
+        if let Some(parent) = parent {
+            self.components[parent].children.insert(id);
+            let relative = relative_to(&self.components[parent].world, &self.components[id].world);
+            self.components[id].relative = relative;
+        }
+        self.mark_with_all_below(id);
+    }
+
+    pub(crate) fn set_mobility(&mut self, id: ComponentId, to: Mobility) -> Result<(), HostError> {
+        let component = self.get(id)?;
+        if component.mobility == to {
+            return Ok(());
+        }
+        if component.body.is_some() {
+            return Err(HostError::AlreadyBound(component.name.clone()));
+        }
+        let named = |id| (&*self.components[id].name, self.components[id].mobility);
+        if let Some(parent) = component.parent {
+            check_mobility((&component.name, to), named(parent))?;
+        }
+        for child in component.children() {
+            check_mobility(named(child), (&component.name, to))?;
+        }
+        self.components[id].mobility = to;
+        self.export_anew(id);
+        Ok(())
+    }
+
+    /// Gives the component a new scene id, so that each scene replaces it (HOST-14).
+    pub(crate) fn export_anew(&mut self, id: ComponentId) {
+        self.last_scene_id += 1;
+        self.components[id].scene_id = SceneId(self.last_scene_id);
+        self.changed.insert(id);
+    }
+
+    pub(crate) fn mark_with_all_below(&mut self, id: ComponentId) {
+        let all = self.self_and_below(id);
+        self.changed.extend(all.into_iter().map(|(id, _)| id));
+    }
+
+    /// Whether the component has physics collision, and no tag against it (HOST-13).
+    pub(crate) fn is_for_scenes(&self, component: &Component) -> bool {
+        component.physics_collision
+            && !component.has_tag(NO_SCENE_TAG)
+            && !self.actors[component.actor].tags.contains(NO_SCENE_TAG)
+    }
+
+    pub(crate) fn self_and_above(
+        &self,
+        id: ComponentId,
+    ) -> impl Iterator<Item = (ComponentId, &Component)> {
+        std::iter::successors(Some(id), |&id| self.components[id].parent)
+            .map(|id| (id, &self.components[id]))
+    }
+
+    /// Each with its depth below `id`, the shallowest first.
+    fn self_and_below(&self, id: ComponentId) -> Vec<(ComponentId, usize)> {
+        let mut found = vec![(id, 0)];
+        let mut next = 0;
+        while let Some(&(id, depth)) = found.get(next) {
+            found.extend(self.components[id].children().map(|id| (id, depth + 1)));
+            next += 1;
+        }
+        found
+    }
+}
+
+fn check_mobility(child: (&str, Mobility), parent: (&str, Mobility)) -> Result<(), HostError> {
+    if (child.1, parent.1) == (Mobility::Static, Mobility::Movable) {
+        return Err(HostError::StaticBelowMovable {
+            child: child.0.to_owned(),
+            parent: parent.0.to_owned(),
+        });
+    }
+    Ok(())
+}
+
+/// A velocity is legal if a hand-over with it would be.
+pub(crate) fn validate_velocity(linear: DVec3, angular: DVec3) -> Result<(), InvalidInput> {
+    BodyDesc::new(ComponentId::default(), Transform::IDENTITY, [])
+        .with_linear_velocity(linear)
+        .with_angular_velocity(angular)
+        .validate()
+}

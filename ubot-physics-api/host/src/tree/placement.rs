@@ -1,0 +1,185 @@
+//! Moving a component, and with it all that is attached below.
+
+use std::rc::Rc;
+
+use ubot_physics_api::{ComponentId, DVec3, Pose, Transform};
+
+use super::Tree;
+use crate::{HostError, Mobility, shapes::Collision};
+
+/// Where the application puts a component.
+#[derive(Clone, Copy)]
+pub(crate) enum Place {
+    InWorld(Transform),
+    OnParent(Transform),
+}
+
+/// One component's part of a move that has been checked, but not yet made.
+struct Planned {
+    id: ComponentId,
+    world: Transform,
+    collision: Option<Rc<Collision>>,
+}
+
+impl Tree {
+    /// A move by the application. Nothing changes unless it is legal for every component below.
+    pub(crate) fn place(
+        &mut self,
+        id: ComponentId,
+        place: Place,
+        teleport: bool,
+    ) -> Result<(), HostError> {
+        let component = self.get(id)?;
+        let (Place::InWorld(given) | Place::OnParent(given)) = place;
+        (given.validate()).map_err(HostError::in_component(&component.name))?;
+        let (world, relative) = match (place, component.parent) {
+            (_, None) => (given, given),
+            (Place::InWorld(_), Some(parent)) => {
+                (given, relative_to(&self.components[parent].world, &given))
+            }
+            (Place::OnParent(_), Some(_)) => {
+                let parent = self.parent_transform(id);
+                (self.moved_with(id, &parent, &parent, &given), given)
+            }
+        };
+        let planned = self.plan(id, world)?;
+        self.components[id].relative = relative;
+        for part in planned {
+            self.commit(part, teleport);
+        }
+        Ok(())
+    }
+
+    fn parent_transform(&self, id: ComponentId) -> Transform {
+        (self.components[id].parent).map_or(Transform::IDENTITY, |id| self.components[id].world)
+    }
+
+    /// The world transform of `id` once its parent goes from `old` to `new` and it is at
+    /// `relative`. What does not change keeps its bits, since rounding would export it anew.
+    fn moved_with(
+        &self,
+        id: ComponentId,
+        old: &Transform,
+        new: &Transform,
+        relative: &Transform,
+    ) -> Transform {
+        let component = &self.components[id];
+        if old == new && *relative == component.relative {
+            return component.world;
+        }
+        let mut world = compose(new, relative);
+        if old.scale == new.scale && relative.scale == component.relative.scale {
+            world.scale = component.world.scale;
+        }
+        world
+    }
+
+    fn plan(&mut self, id: ComponentId, world: Transform) -> Result<Vec<Planned>, HostError> {
+        let mut planned = vec![self.plan_one(id, world)?];
+        let mut next = 0;
+        while let Some(&Planned { id, world, .. }) = planned.get(next) {
+            let old = self.components[id].world;
+            for child in self.components[id].children().collect::<Vec<_>>() {
+                let moved = self.moved_with(child, &old, &world, &self.components[child].relative);
+                planned.push(self.plan_one(child, moved)?);
+            }
+            next += 1;
+        }
+        Ok(planned)
+    }
+
+    fn plan_one(&mut self, id: ComponentId, world: Transform) -> Result<Planned, HostError> {
+        let component = &self.components[id];
+        let invalid = HostError::in_component(&component.name);
+        world.validate().map_err(&invalid)?;
+        let collision = match &component.collision {
+            Some(old) if world.scale != component.world.scale => {
+                Some((self.shapes.export(&old.setup, world.scale)).map_err(invalid)?)
+            }
+            unchanged => unchanged.clone(),
+        };
+        Ok(Planned {
+            id,
+            world,
+            collision,
+        })
+    }
+
+    fn commit(&mut self, part: Planned, teleport: bool) {
+        let component = &mut self.components[part.id];
+        let old = std::mem::replace(&mut component.world, part.world);
+        component.collision = part.collision;
+        if teleport {
+            component.teleported_in = Some(self.frame);
+        }
+        if component.body.is_some() {
+            self.displaced.insert(part.id);
+        }
+        let static_moved = component.mobility == Mobility::Static && old != part.world;
+        if static_moved || old.scale != part.world.scale {
+            self.export_anew(part.id);
+        }
+    }
+
+    /// A move by a solver, to a legal pose. All below is movable and no scale changes, so no scene
+    /// needs more than the poses that it gets anyway.
+    ///
+    /// A bound component below stays where its own solver put it. The result is therefore that of
+    /// writing parents before children (HOST-11), in whatever order the writes come.
+    #[inline]
+    pub(crate) fn write_pose(&mut self, id: ComponentId, pose: Pose) {
+        let component = &mut self.components[id];
+        component.world = pose.to_transform().with_scale(component.world.scale);
+        if component.parent.is_some() || !component.children.is_empty() {
+            self.carry_attachments(id);
+        }
+    }
+
+    fn carry_attachments(&mut self, id: ComponentId) {
+        let mut pending = std::mem::take(&mut self.pending);
+        self.refit_to_parent(id);
+        pending.extend(self.components[id].children());
+        while let Some(id) = pending.pop() {
+            let parent = self.parent_transform(id);
+            let component = &mut self.components[id];
+            if component.body.is_some() {
+                self.refit_to_parent(id);
+                continue;
+            }
+            let world = compose(&parent, &component.relative).with_scale(component.world.scale);
+            // At the very edge of the legal range, it stays behind rather than leave it.
+            if world.validate().is_ok() {
+                component.world = world;
+                pending.extend(component.children());
+            }
+        }
+        self.pending = pending;
+    }
+
+    fn refit_to_parent(&mut self, id: ComponentId) {
+        let parent = self.parent_transform(id);
+        let component = &mut self.components[id];
+        component.relative =
+            relative_to(&parent, &component.world).with_scale(component.relative.scale);
+    }
+}
+
+/// As Unreal composes transforms: scales multiply per axis, so nothing is ever sheared.
+pub(super) fn compose(parent: &Transform, child: &Transform) -> Transform {
+    Transform::new(
+        parent.transform_point_cm(child.translation_cm),
+        (parent.rotation * child.rotation).normalize(),
+        parent.scale * child.scale,
+    )
+}
+
+/// Undoes [`compose`]. An axis that the parent has scaled to nothing gives zero.
+pub(super) fn relative_to(parent: &Transform, world: &Transform) -> Transform {
+    let unscale = |v: DVec3| (v / parent.scale).map(|x| if x.is_finite() { x } else { 0.0 });
+    let back = parent.rotation.conjugate();
+    Transform::new(
+        unscale(back * (world.translation_cm - parent.translation_cm)),
+        (back * world.rotation).normalize(),
+        unscale(world.scale),
+    )
+}

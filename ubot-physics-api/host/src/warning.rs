@@ -1,0 +1,77 @@
+//! Things that went wrong without failing a call.
+
+use std::{collections::VecDeque, fmt};
+
+use ubot_physics_api::ComponentId;
+
+/// How many warnings are kept for an application that never takes them.
+const MAX_KEPT: usize = 1000;
+
+/// Something that went wrong without failing a call. Each also goes to the `log` crate.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Warning {
+    /// What kind of thing happened.
+    pub kind: WarningKind,
+    /// The backend's name.
+    pub backend: String,
+    /// The component, if it concerns one.
+    pub component: Option<ComponentId>,
+    /// What happened, in words.
+    pub message: String,
+}
+
+/// What a [`Warning`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// A body's state was missing, not finite or out of reach, and was not written (HOST-11).
+    /// Raised once, until the body has a good state again.
+    BadState,
+    /// A frame had more steps due than it may run (HOST-9).
+    StepsDropped,
+    /// A callback failed or panicked (HOST-15).
+    Faulted,
+    /// The backend left a scene body out.
+    Skipped,
+    /// The backend approximated a scene body.
+    Approximated,
+    /// A component has physics collision, but none of it gives a shape.
+    NotExported,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "backend `{}`: {}", self.backend, self.message)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Warnings(VecDeque<Warning>);
+
+impl Warnings {
+    #[cold]
+    pub(crate) fn raise(
+        &mut self,
+        kind: WarningKind,
+        backend: &str,
+        component: Option<ComponentId>,
+        message: String,
+    ) {
+        let warning = Warning {
+            kind,
+            backend: backend.to_owned(),
+            component,
+            message,
+        };
+        log::warn!("{warning}");
+        if self.0.len() == MAX_KEPT {
+            self.0.pop_front();
+        }
+        self.0.push_back(warning);
+    }
+
+    pub(crate) fn take(&mut self) -> Vec<Warning> {
+        std::mem::take(&mut self.0).into()
+    }
+}

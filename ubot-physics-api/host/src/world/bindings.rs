@@ -1,0 +1,189 @@
+//! Handing components to a backend, and taking them back (HOST-5, HOST-6).
+
+use std::collections::HashSet;
+
+use ubot_physics_api::{BindingId, BodyDesc, ComponentId, callback};
+
+use super::World;
+use crate::{BindingStatus, BodySpec, HostError, Mobility, binding::Binding, session::BodyRef};
+
+/// # Bindings
+///
+/// A binding is a backend's name and some components of one actor. It outlives
+/// [`unbind`](Self::unbind) and the loss of its backend, so that [`rebind`](Self::rebind) can hand
+/// the same bodies over again. A component belongs to its latest binding alone.
+impl World {
+    /// Hands movable components of one actor to a backend, all or none. From then on only that
+    /// backend moves them.
+    ///
+    /// `bodies` are [`BodySpec`]s, or bare component ids for plain bodies of 1 kg.
+    ///
+    /// # Errors
+    ///
+    /// A component cannot be bound, or the backend is [missing](HostError::BackendMissing),
+    /// [rejects](HostError::Rejected) the world or a body, or is [faulted](HostError::Faulted).
+    /// No binding is made; for one that keeps its status, use [`add_binding`](Self::add_binding).
+    pub fn bind(
+        &mut self,
+        backend: &str,
+        bodies: impl IntoIterator<Item = impl Into<BodySpec>>,
+    ) -> Result<BindingId, HostError> {
+        let id = self.insert_binding(backend, bodies);
+        let handed_over = self.hand_over(id);
+        self.keep_binding_if(id, handed_over)
+    }
+
+    /// Makes an unbound binding, for [`rebind`](Self::rebind). Its backend need not exist yet.
+    ///
+    /// # Errors
+    ///
+    /// A component cannot be bound.
+    pub fn add_binding(
+        &mut self,
+        backend: &str,
+        bodies: impl IntoIterator<Item = impl Into<BodySpec>>,
+    ) -> Result<BindingId, HostError> {
+        let id = self.insert_binding(backend, bodies);
+        let described = self.describe(id).map(drop);
+        self.keep_binding_if(id, described)
+    }
+
+    /// Hands over the components of a binding that is not bound, as they now are.
+    ///
+    /// # Errors
+    ///
+    /// As for [`bind`](Self::bind). The binding's status and error then say so too.
+    pub fn rebind(&mut self, id: BindingId) -> Result<(), HostError> {
+        self.bindings.get(id).ok_or(HostError::StaleBinding(id))?;
+        let result = self.hand_over(id);
+        if !matches!(
+            result,
+            Err(HostError::AlreadyBound(_) | HostError::InsideCallback(_))
+        ) {
+            self.bindings[id].error = result.clone().err();
+        }
+        result
+    }
+
+    /// Takes a binding's components back, and leaves each with its last pose and velocity. A
+    /// binding that is not bound only forgets its error.
+    ///
+    /// # Errors
+    ///
+    /// The id is stale. A backend that fails to remove a body is faulted, and this still succeeds.
+    pub fn unbind(&mut self, id: BindingId) -> Result<(), HostError> {
+        callback::require_outside("unbind")?;
+        let binding = (self.bindings.get_mut(id)).ok_or(HostError::StaleBinding(id))?;
+        binding.error = None;
+        for component in binding.components() {
+            self.take_back(component);
+        }
+        Ok(())
+    }
+
+    /// Where a binding stands. A stale one is unbound.
+    pub fn binding_status(&self, id: BindingId) -> BindingStatus {
+        match self.binding_error(id) {
+            Some(HostError::BackendMissing { .. }) => BindingStatus::BackendMissing,
+            Some(HostError::Faulted { .. }) => BindingStatus::Faulted,
+            Some(_) => BindingStatus::Rejected,
+            None if self.first_body(id).is_some() => BindingStatus::Bound,
+            None => BindingStatus::Unbound,
+        }
+    }
+
+    /// Why a binding is neither bound nor unbound: the backend's message, or the known backends.
+    pub fn binding_error(&self, id: BindingId) -> Option<&HostError> {
+        match self.first_body(id) {
+            Some(body) => self.session_of(body)?.fault(),
+            None => self.bindings.get(id)?.error.as_ref(),
+        }
+    }
+
+    fn first_body(&self, id: BindingId) -> Option<BodyRef> {
+        let first = self.bindings.get(id)?.bodies.first()?;
+        self.tree.components[first.component].body
+    }
+
+    fn insert_binding(
+        &mut self,
+        backend: &str,
+        bodies: impl IntoIterator<Item = impl Into<BodySpec>>,
+    ) -> BindingId {
+        self.bindings.insert(Binding {
+            backend: backend.to_owned(),
+            bodies: bodies.into_iter().map(Into::into).collect(),
+            error: None,
+        })
+    }
+
+    /// Makes a new binding its components' own, or forgets it.
+    fn keep_binding_if(
+        &mut self,
+        id: BindingId,
+        outcome: Result<(), HostError>,
+    ) -> Result<BindingId, HostError> {
+        outcome.inspect_err(|_| _ = self.bindings.remove(id))?;
+        for component in self.bindings[id].components() {
+            self.set_binding(component, Some(id));
+        }
+        Ok(id)
+    }
+
+    fn hand_over(&mut self, id: BindingId) -> Result<(), HostError> {
+        callback::require_outside("bind")?;
+        // A backend that was registered anew must not be served by its old solver.
+        self.release_unregistered()?;
+        let descs = self.describe(id)?;
+        let index = self.start_session(&self.bindings[id].backend.clone())?;
+        self.sessions[index].add_bodies(&descs, &mut self.tree, &mut self.warnings)
+    }
+
+    fn describe(&self, id: BindingId) -> Result<Vec<BodyDesc>, HostError> {
+        let bodies = &self.bindings[id].bodies;
+        let first = bodies.first().ok_or(HostError::EmptyBinding)?;
+        let actor = self.tree.get(first.component)?.actor;
+        let mut seen = HashSet::new();
+        let describe_one = |body: &BodySpec| {
+            let component = self.tree.get(body.component)?;
+            let refusal = if component.actor != actor {
+                HostError::MixedActors
+            } else if component.mobility != Mobility::Movable {
+                HostError::NotMovable
+            } else if component.body.is_some() {
+                HostError::AlreadyBound
+            } else if !seen.insert(body.component) {
+                HostError::ListedTwice
+            } else {
+                return body.describe(component, id);
+            };
+            Err(refusal(component.name.clone()))
+        };
+        bodies.iter().map(describe_one).collect()
+    }
+
+    fn take_back(&mut self, id: ComponentId) {
+        if let Some(body) = self.tree.components[id].body
+            && let Some(session) = self.sessions.iter_mut().find(|s| s.id == body.session)
+        {
+            session.take_back(id, &mut self.tree, &mut self.warnings);
+        }
+    }
+
+    /// Unbinds one component, for good.
+    pub(super) fn leave_binding(&mut self, id: ComponentId) {
+        self.take_back(id);
+        self.set_binding(id, None);
+    }
+
+    fn set_binding(&mut self, id: ComponentId, binding: Option<BindingId>) {
+        if let Some(old) = std::mem::replace(&mut self.tree.components[id].binding, binding) {
+            self.bindings[old]
+                .bodies
+                .retain(|body| body.component != id);
+            if self.bindings[old].bodies.is_empty() {
+                self.bindings.remove(old);
+            }
+        }
+    }
+}
