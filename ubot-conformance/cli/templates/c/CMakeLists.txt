@@ -1,0 +1,14 @@
+cmake_minimum_required(VERSION 3.16)
+project({{name}} LANGUAGES C)
+
+add_library(backend MODULE src/backend.c src/center_of_mass.c)
+target_include_directories(backend PRIVATE include)
+target_link_libraries(backend PRIVATE $<$<PLATFORM_ID:Linux>:m>)
+set_target_properties(backend PROPERTIES
+  OUTPUT_NAME {{name}}
+  C_STANDARD 99
+  C_VISIBILITY_PRESET hidden)
+
+# `ctest` runs the conformance suite, with the program that it finds on the PATH.
+enable_testing()
+add_test(NAME conformance COMMAND ubot-conformance run $<TARGET_FILE:backend>)
