@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.18)
+project(ubot_mujoco LANGUAGES CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+# Give the folder that install-mujoco filled as CMAKE_PREFIX_PATH.
+find_path(MUJOCO_INCLUDE_DIR mujoco/mujoco.h REQUIRED)
+find_library(MUJOCO_LIBRARY mujoco REQUIRED)
+set(UBOT_INCLUDE_DIR "${PROJECT_SOURCE_DIR}/../../../ubot-physics-api/ffi/include"
+    CACHE PATH "The folder that holds ubot_physics.h")
+
+add_library(ubot_mujoco MODULE src/backend.cpp src/input.cpp src/model.cpp src/solver.cpp)
+target_compile_features(ubot_mujoco PRIVATE cxx_std_17)
+target_include_directories(ubot_mujoco PRIVATE "${UBOT_INCLUDE_DIR}")
+target_include_directories(ubot_mujoco SYSTEM PRIVATE "${MUJOCO_INCLUDE_DIR}")
+target_link_libraries(ubot_mujoco PRIVATE "${MUJOCO_LIBRARY}")
+# Only the entry point is exported.
+set_target_properties(ubot_mujoco PROPERTIES CXX_VISIBILITY_PRESET hidden)

@@ -1,0 +1,221 @@
+#include "model.h"
+
+#include <algorithm>
+#include <string>
+
+namespace {
+
+// A contact's time constant, in seconds, and its damping ratio. The default of 0.02 s lets a body
+// that falls 1 m sink 3 cm into the floor.
+constexpr double kContactSeconds = 0.004;
+constexpr double kContactDamping = 1.5;
+// How much stiffer friction is than the contact itself. At 1, a box creeps down a slope.
+constexpr double kFrictionStiffness = 10.0;
+// Half the thickness of a triangle mesh, in metres.
+constexpr double kMeshRadius = 0.0005;
+// A mocap body has no velocity, so it pushes but does not carry. A kinematic body is instead a free
+// body with this many times the inertia of any own body, put back on its path at every step.
+constexpr double kKinematicInertiaRatio = 1e6;
+// Room for contacts, in bytes. Pages that are not touched cost nothing.
+constexpr mjtSize kLeastMemory = 16 << 20;
+constexpr mjtSize kMemoryPerOwnBody = 1 << 20;
+
+constexpr UbotPose kIdentity = {{0.0, 0.0, 0.0}, {0.0, 0.0, 0.0, 1.0}};
+
+// MuJoCo has a quaternion's w first.
+void store(UbotQuat q, double* out) { out[0] = q.w, out[1] = q.x, out[2] = q.y, out[3] = q.z; }
+void store(UbotVec3 v, double* out) { out[0] = v.x, out[1] = v.y, out[2] = v.z; }
+UbotQuat load_quat(const double* q) { return {q[1], q[2], q[3], q[0]}; }
+UbotVec3 load_vec3(const double* v) { return {v[0], v[1], v[2]}; }
+
+// For a geom or a flex.
+template <typename Surface>
+void set_contact(Surface* surface, double friction, bool own) {
+    // Two surfaces collide if either one's affinity matches: scene bodies pass through each other.
+    surface->contype = 1;
+    surface->conaffinity = own ? 1 : 0;
+    // A pair takes the greater of both numbers. One dimension is a contact without friction.
+    surface->condim = friction > 0.0 ? 3 : 1;
+    surface->friction[0] = friction;
+    surface->solref[0] = kContactSeconds;
+    surface->solref[1] = kContactDamping;
+}
+
+MassProperties diagonalise(double mass, const UbotInertia& inertia) {
+    // mju_eig3 stops at an absolute error, so it gets a tensor of size one.
+    double trace = inertia.tensor[0] + inertia.tensor[4] + inertia.tensor[8];
+    double tensor[9], moments[3], axes[9], quat[4];
+    mju_scl(tensor, inertia.tensor, 1.0 / trace, 9);
+    mju_eig3(moments, axes, quat, tensor);  // In falling order.
+    bool finite = std::isfinite(mju_norm(tensor, 9));
+    if (!(finite && trace > 0.0 && moments[2] > 0.0 && moments[0] < 0.5 + 1e-6)) {
+        throw Refusal("no rigid body has this inertia tensor");
+    }
+    return {mass, {inertia.center_of_mass, load_quat(quat)}, ubot_scale(load_vec3(moments), trace)};
+}
+
+}  // namespace
+
+void take_over_mujoco_log() {
+    mju_setLogHandler([](const mjLogMessage* message) {
+        if (message->level == mjLOG_ERROR) throw std::runtime_error(message->subject);
+    });
+}
+
+MassProperties weigh(const HandOver& body) {
+    Model alone({}, kContactSeconds);
+    mjs_addFreeJoint(alone.add_body(body.collider, kIdentity, true));
+    alone.compile();
+    if (body.inertia) return diagonalise(body.mass, *body.inertia);
+    // Body 0 is the world. MuJoCo gave every shape the same density, as UNIT-5 asks.
+    const mjModel& model = *alone.model_;
+    return {body.mass,
+            {load_vec3(model.body_ipos + 3), load_quat(model.body_iquat + 4)},
+            ubot_scale(load_vec3(model.body_inertia + 3), body.mass / model.body_mass[1])};
+}
+
+void try_out(const Collider& scene_body) {
+    if (!scene_body.has(UBOT_SHAPE_CONVEX) && !scene_body.has(UBOT_SHAPE_TRIANGLE_MESH)) return;
+    Model alone({}, kContactSeconds);
+    alone.add_static(scene_body, kIdentity);
+    alone.compile();
+}
+
+Model::Model(UbotVec3 gravity, double timestep) {
+    spec_->compiler.usethread = false;
+    spec_->memory = kLeastMemory;
+    mjOption& option = spec_->option;
+    option.timestep = timestep;
+    store(gravity, option.gravity);
+    option.integrator = mjINT_IMPLICITFAST;
+    option.cone = mjCONE_ELLIPTIC;
+    option.impratio = kFrictionStiffness;
+    // A reset would put every body back at the origin without a word.
+    option.disableflags |= mjDSBL_AUTORESET;
+}
+
+int Model::add_own(const Collider& collider, const MassProperties& mass) {
+    // MuJoCo integrates the joint's position, which moves in a straight line only at the centre.
+    mjsBody* body = add_body(collider, inverse(mass.frame), true);
+    mjs_addFreeJoint(body);
+    body->explicitinertial = true;
+    body->mass = mass.mass;
+    store(kIdentity.position, body->ipos);
+    // A flat plate is on the edge of the triangle inequality, and rounding must not tip it over.
+    auto [a, b, c] = mass.moments;
+    store(UbotVec3{std::min(a, b + c), std::min(b, a + c), std::min(c, a + b)}, body->inertia);
+    greatest_inertia_ = std::max({greatest_inertia_, mass.mass, a, b, c});
+    spec_->memory += kMemoryPerOwnBody;
+    return joints_++;
+}
+
+int Model::add_kinematic(const Collider& collider) {
+    mjsBody* body = add_body(collider, kIdentity, false);
+    kinematic_joints_.push_back(mjs_addFreeJoint(body));
+    // Its inertia is all in the joint's armature, on which gravity does not pull.
+    body->explicitinertial = true;
+    body->mass = 1e-9;
+    store(kIdentity.position, body->ipos);
+    store(UbotVec3{1e-9, 1e-9, 1e-9}, body->inertia);
+    return joints_++;
+}
+
+void Model::add_static(const Collider& collider, UbotPose pose) {
+    mjsBody* body = add_body(collider, kIdentity, false);
+    store(pose.position, body->pos);
+    store(pose.rotation, body->quat);
+}
+
+mjsBody* Model::add_body(const Collider& collider, UbotPose shapes_frame, bool own) {
+    mjsBody* body = mjs_addBody(mjs_findBody(spec_.get(), "world"), nullptr);
+    for (const Shape& shape : collider.shapes) {
+        if (shape.kind == UBOT_SHAPE_TRIANGLE_MESH) {
+            add_flex(body, shape, collider.friction);
+        } else {
+            add_geom(body, shape, compose(shapes_frame, shape.pose), collider.friction, own);
+        }
+    }
+    return body;
+}
+
+void Model::add_geom(mjsBody* body, const Shape& shape, UbotPose pose, double friction, bool own) {
+    mjsGeom* geom = mjs_addGeom(body, nullptr);
+    store(pose.position, geom->pos);
+    store(pose.rotation, geom->quat);
+    store(shape.size, geom->size);
+    set_contact(geom, friction, own);
+    if (shape.kind == UBOT_SHAPE_SPHERE) {
+        geom->type = mjGEOM_SPHERE;
+    } else if (shape.kind == UBOT_SHAPE_BOX) {
+        geom->type = mjGEOM_BOX;
+    } else if (shape.kind == UBOT_SHAPE_CAPSULE) {
+        geom->type = mjGEOM_CAPSULE;
+    } else {
+        // What MuJoCo calls a mesh collides as the hull of its points.
+        mjsMesh* hull = mjs_addMesh(spec_.get(), nullptr);
+        std::vector<float> points(shape.points.begin(), shape.points.end());
+        mjs_setFloat(hull->uservert, points.data(), int(points.size()));
+        hull->inertia = mjMESH_INERTIA_CONVEX;
+        geom->type = mjGEOM_MESH;
+        mjs_setString(geom->meshname, name(hull->element).c_str());
+    }
+}
+
+// A flex whose vertices all belong to one body is rigid, and collides triangle by triangle.
+void Model::add_flex(mjsBody* body, const Shape& mesh, double friction) {
+    mjsFlex* flex = mjs_addFlex(spec_.get());
+    name(flex->element);
+    flex->dim = 2;
+    flex->radius = kMeshRadius;
+    flex->selfcollide = mjFLEXSELF_NONE;
+    set_contact(flex, friction, false);
+    mjs_appendString(flex->vertbody, name(body->element).c_str());
+    mjs_setDouble(flex->vert, mesh.points.data(), int(mesh.points.size()));
+    mjs_setInt(flex->elem, mesh.triangles.data(), int(mesh.triangles.size()));
+}
+
+// Elements refer to each other by name. This gives the element one if it has none.
+std::string Model::name(mjsElement* element) {
+    if (mjs_getName(element)->empty()) mjs_setName(element, std::to_string(names_++).c_str());
+    return mjs_getString(mjs_getName(element));
+}
+
+void Model::compile() {
+    for (mjsJoint* joint : kinematic_joints_) {
+        joint->armature = kKinematicInertiaRatio * std::max(greatest_inertia_, 1.0);
+    }
+    // MuJoCo measures its solver's error against the model's inertia, the armatures included.
+    if (!kinematic_joints_.empty()) spec_->option.tolerance /= kKinematicInertiaRatio;
+    model_.reset(mj_compile(spec_.get(), nullptr));
+    if (!model_) throw Refusal(std::string("MuJoCo: ") + mjs_getError(spec_.get()));
+    data_.reset(mj_makeData(model_.get()));
+}
+
+// A free joint has its linear velocity in world axes, but its angular velocity in the body's.
+void Model::set_motion(int joint, const Motion& motion) {
+    double *position = data_->qpos + 7 * joint, *velocity = data_->qvel + 6 * joint;
+    UbotQuat to_body = ubot_quat_inverse(motion.pose.rotation);
+    store(motion.pose.position, position);
+    store(motion.pose.rotation, position + 3);
+    store(motion.linear_velocity, velocity);
+    store(ubot_rotate(to_body, motion.angular_velocity), velocity + 3);
+}
+
+// From qpos, since xpos and the like are a step old after mj_step.
+Motion Model::motion(int joint) const {
+    const double *position = data_->qpos + 7 * joint, *velocity = data_->qvel + 6 * joint;
+    UbotQuat rotation = load_quat(position + 3);
+    return {{load_vec3(position), rotation},
+            load_vec3(velocity),
+            ubot_rotate(rotation, load_vec3(velocity + 3))};
+}
+
+void Model::step() {
+    mj_step(model_.get(), data_.get());
+    for (int kind = 0; kind < mjNWARNING; kind++) {
+        const mjWarningStat& warning = data_->warning[kind];
+        if (warning.number > 0) {
+            throw Refusal(std::string("MuJoCo: ") + mju_warningText(kind, size_t(warning.lastinfo)));
+        }
+    }
+}
