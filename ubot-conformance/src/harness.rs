@@ -14,7 +14,8 @@ use crate::report::{CheckOutcome, CheckReport};
 use crate::rerun::Rerun;
 use crate::run::Run;
 use crate::selection::Selection;
-use crate::{Error, plain_text};
+use crate::sequences::Errand;
+use crate::{Error, Suite, plain_text};
 
 pub(crate) fn main(
     backend: Backend,
@@ -36,6 +37,14 @@ pub(crate) fn main(
         || arguments.bench
         || arguments.list;
     let options = options.under(Options::from_environment());
+    if let Some(errand) = Errand::from_environment()?.filter(|_| !arguments.list) {
+        let selection = Selection::default();
+        return errand.run(Suite {
+            backend,
+            options,
+            selection,
+        });
+    }
     let run = Arc::new(Run::begin(
         backend,
         options,

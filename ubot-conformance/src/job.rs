@@ -22,6 +22,8 @@ pub(crate) enum Job {
     Check(String),
     /// Hash the states of a fixed scene.
     Digest,
+    /// Play random call sequences.
+    Sequence(crate::sequences::Task),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -106,6 +108,7 @@ fn do_job(request: &Request, subject: &Subject) -> Outcome<Product> {
     match &request.job {
         Job::Describe => Ok(Product::Description(description)),
         Job::Digest => checks::state_digest(subject).map(Product::Digest),
+        Job::Sequence(task) => task.run(subject).map(|()| Product::Nothing),
         Job::Check(name) => {
             let check = checks::catalogue()
                 .into_iter()

@@ -44,6 +44,7 @@ mod rerun;
 mod rules;
 mod run;
 mod selection;
+mod sequences;
 mod session;
 mod snapshot;
 mod subject;

@@ -13,6 +13,7 @@ use crate::checks::{self, Check};
 use crate::rerun::Rerun;
 use crate::rules::{RULES, Rule};
 use crate::run::Run;
+pub use crate::sequences::{Fuzz, Summary, replay};
 use crate::{Error, Report, Suite, names, options, plain_text};
 
 /// A suite whose backend is found or loaded only where it is used.

@@ -3,7 +3,6 @@
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
-use std::thread;
 use std::time::{Instant, SystemTime};
 
 use crate::checks::{self, Check};
@@ -12,7 +11,7 @@ use crate::options::Options;
 use crate::report::{self, CheckReport, Report};
 use crate::rerun::Rerun;
 use crate::session::{Ending, Session};
-use crate::{Error, verdict};
+use crate::{Error, sequences, verdict};
 
 pub(crate) struct Run {
     pub(crate) catalogue: Vec<Check>,
@@ -67,9 +66,13 @@ impl Run {
         let started = Instant::now();
         let check = &self.catalogue[index];
         let ending = self.session.skip(check, &self.catalogue);
-        let ending = ending.unwrap_or_else(|| self.session.run(Job::Check(check.name.clone())));
+        let mut ending = ending.unwrap_or_else(|| self.session.run(Job::Check(check.name.clone())));
+        let shrunk = sequences::shrink_fault_of(check, &mut ending, &self.session);
         let terms = verdict::Terms::of(check, self.session.description(), &self.session.options);
         let mut result = verdict::judge(check, ending, &terms);
+        if let (Some(message), Some(shrunk)) = (&mut result.message, shrunk) {
+            *message += &format!("\n{shrunk}");
+        }
         result.seconds = started.elapsed().as_secs_f64();
         result.rerun = result.is_miss().then(|| self.rerun.command(&check.name));
         self.results.lock().unwrap_or_else(PoisonError::into_inner)[index] = Some(result.clone());
@@ -90,17 +93,7 @@ impl Run {
                 done();
             }
         };
-        let jobs = jobs.or_else(|| thread::available_parallelism().ok());
-        let jobs = jobs
-            .filter(|_| !self.session.is_in_process())
-            .map_or(1, NonZero::get);
-        thread::scope(|scope| {
-            for _ in 1..jobs.min(indices.len()) {
-                // With fewer threads than asked for, the run is only slower.
-                let _ = thread::Builder::new().spawn_scoped(scope, work);
-            }
-            work();
-        });
+        self.session.in_parallel(jobs, indices.len(), &work);
     }
 
     /// The report on the checks that have run.

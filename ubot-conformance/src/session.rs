@@ -1,8 +1,10 @@
 //! One backend under test, seen from the parent, which calls none of its code.
 
 use std::cell::Cell;
+use std::num::NonZero;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
 
 use crate::Error;
 use crate::capability::Capability;
@@ -73,7 +75,7 @@ impl Session {
     }
 
     /// The flags that the check needs and the backend does not declare.
-    fn missing(&self, check: &Check) -> Vec<Capability> {
+    pub(crate) fn missing(&self, check: &Check) -> Vec<Capability> {
         self.description()
             .map_or_else(Vec::new, |backend| check.missing(backend.capabilities()))
     }
@@ -92,6 +94,26 @@ impl Session {
             Some(flag) => Ending::not_run(format!("`{flag}` cannot be proven without `{first}`")),
             None => Ending::NotDeclared(missing),
         })
+    }
+
+    /// Calls `work` on `jobs` threads, by default one for each core, but on no more than `most`.
+    pub(crate) fn in_parallel(
+        &self,
+        jobs: Option<NonZero<usize>>,
+        most: usize,
+        work: &(dyn Fn() + Sync),
+    ) {
+        let jobs = jobs.or_else(|| thread::available_parallelism().ok());
+        let jobs = jobs
+            .filter(|_| !self.is_in_process())
+            .map_or(1, NonZero::get);
+        thread::scope(|scope| {
+            for _ in 1..jobs.min(most) {
+                // With fewer threads than asked for, the run is only slower.
+                let _ = thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
     }
 
     pub(crate) fn run(&self, job: Job) -> Ending {

@@ -3,7 +3,9 @@
 mod backend;
 mod bench;
 mod explain;
+mod fuzz;
 mod list;
+mod replay;
 mod run;
 mod terminal;
 
@@ -44,6 +46,10 @@ enum Command {
     Explain(explain::Args),
     /// Measure a backend's speed, memory and quality in six scenes
     Bench(bench::Args),
+    /// Play random call sequences until one breaks a rule, then shrink and save it
+    Fuzz(fuzz::Args),
+    /// Play a saved call sequence again
+    Replay(replay::Args),
 }
 
 fn main() -> ExitCode {
@@ -53,6 +59,8 @@ fn main() -> ExitCode {
         Command::List(args) => list::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Bench(args) => bench::run(&args),
+        Command::Fuzz(args) => fuzz::run(args),
+        Command::Replay(args) => replay::run(args),
     };
     result.unwrap_or_else(|error| {
         let message = ubot_conformance::program::plain_text(&error.to_string());

@@ -24,6 +24,7 @@ pub(crate) fn catalogue() -> Vec<Check> {
             .into()),
         },
     )];
+    checks.extend(crate::sequences::checks());
     for (order, check) in checks.iter_mut().enumerate() {
         check.order = order;
     }

@@ -20,11 +20,11 @@ impl Options {
     /// An empty variable counts as unset.
     pub(crate) fn from_environment() -> Self {
         let mut options = Self {
-            config_file: path(CONFIG),
+            config_file: path_variable(CONFIG),
             reports: ReportFiles {
-                json: path("UBOT_CONFORMANCE_JSON"),
-                junit: path("UBOT_CONFORMANCE_JUNIT"),
-                html: path("UBOT_CONFORMANCE_HTML"),
+                json: path_variable("UBOT_CONFORMANCE_JSON"),
+                junit: path_variable("UBOT_CONFORMANCE_JUNIT"),
+                html: path_variable("UBOT_CONFORMANCE_HTML"),
             },
             ..Self::default()
         };
@@ -33,10 +33,10 @@ impl Options {
     }
 
     fn parse_variables(&mut self) -> Result<(), Error> {
-        self.strict = parsed(STRICT, parse_switch)?;
-        self.in_process = parsed("UBOT_CONFORMANCE_IN_PROCESS", parse_switch)?;
-        self.time_limit = parsed(TIME_LIMIT, parse_seconds)?;
-        let settings = parsed(SET, |text| {
+        self.strict = parsed_variable(STRICT, parse_switch)?;
+        self.in_process = parsed_variable("UBOT_CONFORMANCE_IN_PROCESS", parse_switch)?;
+        self.time_limit = parsed_variable(TIME_LIMIT, parse_seconds)?;
+        let settings = parsed_variable(SET, |text| {
             let pairs = text.split(';').filter(|pair| !pair.trim().is_empty());
             pairs.map(parse_setting).collect()
         })?;
@@ -70,13 +70,16 @@ fn parse_switch(text: &str) -> Result<bool, String> {
     }
 }
 
-fn path(variable: &str) -> Option<PathBuf> {
+pub(crate) fn path_variable(variable: &str) -> Option<PathBuf> {
     let value = env::var_os(variable).filter(|value| !value.is_empty());
     value.map(PathBuf::from)
 }
 
-fn parsed<T>(variable: &str, parse: fn(&str) -> Result<T, String>) -> Result<Option<T>, Error> {
-    let Some(value) = path(variable) else {
+pub(crate) fn parsed_variable<T>(
+    variable: &str,
+    parse: fn(&str) -> Result<T, String>,
+) -> Result<Option<T>, Error> {
+    let Some(value) = path_variable(variable) else {
         return Ok(None);
     };
     let text = value

@@ -7,7 +7,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub(crate) use environment::{OUTCOME_VARIABLES, parse_seconds, parse_setting};
+pub(crate) use environment::{
+    OUTCOME_VARIABLES, parse_seconds, parse_setting, parsed_variable, path_variable,
+};
 pub(crate) use file::ProbeTable;
 
 use crate::checks::Check;

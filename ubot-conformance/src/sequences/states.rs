@@ -1,0 +1,133 @@
+//! What CALL-3, UNIT-6 and DET-1 ask of a state, whatever the body has been through.
+
+use ubot_physics_api::glam::DVec3;
+use ubot_physics_api::{BodyHandle, BodyState};
+
+use super::sequence::{Body, BodyShape};
+use crate::outcome::{Failure, Outcome, Stop};
+
+/// How far a quaternion's length may be from 1. It allows for `f32`.
+const UNIT_LENGTH: f64 = 1e-3;
+/// How far a state may be from the hand-over state, in metres, radians, m/s and rad/s.
+const HAND_OVER: f64 = 0.01;
+
+pub(super) fn expect_none(state: Option<BodyState>, why: impl FnOnce() -> String) -> Outcome {
+    match state {
+        Some(state) => Err(Failure::new("CALL-3", why(), "no state", describe(&state)).into()),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn expect_hand_over(state: Option<BodyState>, body: &Body) -> Outcome {
+    let given = BodyState::new(body.pose(), body.velocity.into(), body.spin.into());
+    let is_as_given = |state: &BodyState| {
+        let keeps_velocities = state.linear_velocity.distance(given.linear_velocity) < HAND_OVER
+            && state.angular_velocity.distance(given.angular_velocity) < HAND_OVER;
+        state.pose.position.distance(given.pose.position) < HAND_OVER
+            && state.pose.rotation.normalize().angle_between(given.pose.rotation) < HAND_OVER
+            // A driven probe may have been set going already.
+            && (keeps_velocities || body.shape == BodyShape::Probe)
+    };
+    match state.filter(|state| !is_as_given(state)) {
+        Some(state) => {
+            let scene = format!("Body {} has been added since the last step.", body.body);
+            let expected = format!("no state, or {}", describe(&given));
+            Err(Failure::new("CALL-3", scene, expected, describe(&state)).into())
+        }
+        None => Ok(()),
+    }
+}
+
+pub(super) fn expect_sound(state: Option<BodyState>, body: u32) -> Outcome<BodyState> {
+    let is_sound = |state: &BodyState| {
+        state.pose.position.is_finite()
+            && state.linear_velocity.is_finite()
+            && state.angular_velocity.is_finite()
+            && (state.pose.rotation.length() - 1.0).abs() <= UNIT_LENGTH
+    };
+    let observed = match state {
+        Some(state) if is_sound(&state) => return Ok(state),
+        Some(state) => describe(&state),
+        None => "no state".to_owned(),
+    };
+    let scene = format!("Body {body} is live and has been stepped.");
+    Err(Failure::new(
+        "CALL-3",
+        scene,
+        "a finite state with a unit quaternion",
+        observed,
+    )
+    .into())
+}
+
+/// Gives the linear one.
+pub(super) fn expect_accelerations(state: &BodyState, body: u32) -> Outcome<DVec3> {
+    match (state.linear_acceleration, state.angular_acceleration) {
+        (Some(linear), Some(angular)) if linear.is_finite() && angular.is_finite() => Ok(linear),
+        (linear, angular) => {
+            let scene = format!("Body {body} has been stepped, and `accelerations` is declared.");
+            let observed = format!("linear {linear:?}, angular {angular:?}");
+            Err(Failure::new("UNIT-6", scene, "two finite accelerations", observed).into())
+        }
+    }
+}
+
+/// The exact answer to one read.
+pub(super) struct Bits {
+    call: usize,
+    handle: BodyHandle,
+    numbers: Vec<u64>,
+}
+
+impl Bits {
+    pub(super) fn of(call: usize, handle: BodyHandle, state: Option<&BodyState>) -> Self {
+        let numbers = state.into_iter().flat_map(|state| {
+            let vectors = [
+                state.pose.position,
+                state.linear_velocity,
+                state.angular_velocity,
+            ];
+            let numbers = vectors.into_iter().flat_map(|vector| vector.to_array());
+            numbers.chain(state.pose.rotation.to_array())
+        });
+        Self {
+            call,
+            handle,
+            numbers: numbers.map(f64::to_bits).collect(),
+        }
+    }
+}
+
+pub(super) fn expect_same_bits(first: &[Bits], second: &[Bits]) -> Outcome {
+    // Handles may differ between solvers, and then a stale one may belong to a live body in just
+    // one of them. Only states are promised to be the same.
+    let differs =
+        |(one, other): &(&Bits, &Bits)| one.handle == other.handle && one.numbers != other.numbers;
+    let Some((one, other)) = first.iter().zip(second).find(differs) else {
+        return Ok(());
+    };
+    let show = |bits: &Bits| {
+        format!(
+            "{:?}",
+            Vec::from_iter(bits.numbers.iter().copied().map(f64::from_bits))
+        )
+    };
+    let scene = format!(
+        "At call {}: handle {} was read in two solvers that had the same calls. The numbers are \
+         position, velocity, angular velocity and rotation.",
+        one.call, one.handle.0
+    );
+    Err(Stop::from(Failure::new(
+        "DET-1",
+        scene,
+        show(one),
+        show(other),
+    )))
+}
+
+fn describe(state: &BodyState) -> String {
+    format!(
+        "position {:.3} m, rotation {:.3}, velocity {:.3} m/s, angular velocity {:.3} rad/s",
+        state.pose.position, state.pose.rotation, state.linear_velocity, state.angular_velocity
+    )
+}
