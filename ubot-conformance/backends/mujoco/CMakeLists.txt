@@ -5,7 +5,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-# Give the folder that install-mujoco filled as CMAKE_PREFIX_PATH.
+# Name MuJoCo's folder in CMAKE_PREFIX_PATH, as ./build does.
 find_path(MUJOCO_INCLUDE_DIR mujoco/mujoco.h REQUIRED)
 find_library(MUJOCO_LIBRARY mujoco REQUIRED)
 set(UBOT_INCLUDE_DIR "${PROJECT_SOURCE_DIR}/../../../ubot-physics-api/ffi/include"
@@ -13,6 +13,7 @@ set(UBOT_INCLUDE_DIR "${PROJECT_SOURCE_DIR}/../../../ubot-physics-api/ffi/includ
 
 add_library(ubot_mujoco MODULE src/backend.cpp src/input.cpp src/model.cpp src/solver.cpp)
 target_compile_features(ubot_mujoco PRIVATE cxx_std_17)
+target_compile_options(ubot_mujoco PRIVATE -Wall -Wextra -pedantic)
 target_include_directories(ubot_mujoco PRIVATE "${UBOT_INCLUDE_DIR}")
 target_include_directories(ubot_mujoco SYSTEM PRIVATE "${MUJOCO_INCLUDE_DIR}")
 target_link_libraries(ubot_mujoco PRIVATE "${MUJOCO_LIBRARY}")
