@@ -58,8 +58,11 @@ pub(crate) fn load(backend: &Path) -> Result<Arc<dyn BackendFactory>, String> {
     ))
 }
 
+#[allow(unsafe_code)]
 fn load_library(path: &Path) -> Result<Arc<dyn BackendFactory>, String> {
-    Err(format!("cannot load {}", path.display()))
+    // SAFETY: the user named this library in order to have its code run as a backend.
+    let factory = unsafe { ubot_physics_ffi::load(path) };
+    Ok(Arc::new(factory.map_err(|error| error.to_string())?))
 }
 
 /// The arguments of every command that runs a backend in the kit's processes.
