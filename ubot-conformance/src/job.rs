@@ -3,12 +3,13 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use ubot_physics_api::{BackendFactory, WorldDesc};
 
 use crate::description::Description;
-use crate::isolation::{Callback, Launcher, Watch};
+use crate::isolation::{Callback, Launcher, Limits, Watch};
 use crate::options::ProbeTable;
 use crate::outcome::{Failure, Outcome, Stop};
 use crate::subject::Subject;
@@ -127,7 +128,9 @@ fn digest_elsewhere(launcher: &Launcher, request: &Request) -> Result<u64, Strin
         job: Job::Digest,
         ..request.clone()
     };
-    let ending = launcher.run::<Outcome<Product>>(&request);
+    // The check's own time limit covers this wait.
+    let limits = Limits::new(Some(Duration::MAX));
+    let ending = launcher.run::<Outcome<Product>>(&request, &limits);
     let answer = ending.map_err(|error| error.to_string())?;
     match answer.map_err(|death| death.message)?.value {
         Ok(Product::Digest(digest)) => Ok(digest),

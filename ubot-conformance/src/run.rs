@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Instant, SystemTime};
 
 use crate::checks::{self, Check};
-use crate::job::{Backend, Job};
+use crate::job::Backend;
 use crate::options::Options;
 use crate::report::{self, CheckReport, Report};
 use crate::rerun::Rerun;
@@ -66,12 +66,16 @@ impl Run {
         let started = Instant::now();
         let check = &self.catalogue[index];
         let ending = self.session.skip(check, &self.catalogue);
-        let mut ending = ending.unwrap_or_else(|| self.session.run(Job::Check(check.name.clone())));
-        let shrunk = sequences::shrink_fault_of(check, &mut ending, &self.session);
         let terms = verdict::Terms::of(check, self.session.description(), &self.session.options);
+        let run = || {
+            self.session
+                .run_check(check, verdict::death_is_breach(check, &terms))
+        };
+        let mut ending = ending.unwrap_or_else(run);
+        let shrunk = sequences::shrink_fault_of(check, &mut ending, &self.session);
         let mut result = verdict::judge(check, ending, &terms);
-        if let (Some(message), Some(shrunk)) = (&mut result.message, shrunk) {
-            *message += &format!("\n{shrunk}");
+        if let Some(shrunk) = shrunk {
+            result.add_note(shrunk);
         }
         result.seconds = started.elapsed().as_secs_f64();
         result.rerun = result.is_miss().then(|| self.rerun.command(&check.name));

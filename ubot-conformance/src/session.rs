@@ -36,6 +36,10 @@ pub(crate) struct Session {
     /// Or how the factory died when it was asked.
     description: Result<Description, Death>,
     jobs: Jobs,
+    limits: Limits,
+    /// For checks in which a hang is only a warning. Such a hang leaves the verdict open, so it
+    /// must not cut the limits of the others.
+    side_limits: Limits,
 }
 
 impl Session {
@@ -44,7 +48,8 @@ impl Session {
             probe.validate().map_err(Error::new)?;
         }
         let jobs = Jobs::new(backend, &options)?;
-        let description = match jobs.run(Job::Describe, &options, None) {
+        let limits = Limits::new(options.time_limit);
+        let description = match jobs.run(Job::Describe, &options, &limits, None) {
             Err(death) => Err(death),
             Ok(answer) => match answer.value {
                 Ok(Product::Description(description)) => Ok(known_version(description)?),
@@ -53,6 +58,8 @@ impl Session {
             },
         };
         Ok(Self {
+            side_limits: Limits::new(options.time_limit),
+            limits,
             options,
             description,
             jobs,
@@ -117,12 +124,26 @@ impl Session {
     }
 
     pub(crate) fn run(&self, job: Job) -> Ending {
+        self.run_within(job, &self.limits)
+    }
+
+    /// `death_is_breach` says whether a crash or a hang in this check settles the verdict.
+    pub(crate) fn run_check(&self, check: &Check, death_is_breach: bool) -> Ending {
+        let limits = if death_is_breach {
+            &self.limits
+        } else {
+            &self.side_limits
+        };
+        self.run_within(Job::Check(check.name.clone()), limits)
+    }
+
+    fn run_within(&self, job: Job, limits: &Limits) -> Ending {
         let description = match &self.description {
             Ok(description) => description,
             // Every job starts by asking the factory the same.
             Err(death) => return Ending::Died(death.clone()),
         };
-        match self.jobs.run(job, &self.options, Some(description)) {
+        match self.jobs.run(job, &self.options, limits, Some(description)) {
             Ok(Answer { value, output }) => {
                 value.map_or_else(|stop| Ending::Stopped(stop, output), |_| Ending::Passed)
             }
@@ -166,7 +187,7 @@ impl Jobs {
         };
         // A child serves the first suite that it meets, so a second would be judged by the first.
         if !SEEN_A_SUITE.replace(true) {
-            let launcher = Launcher::new(Limits::new(options.time_limit))
+            let launcher = Launcher::new()
                 .map_err(|error| Error::new(format!("cannot find this program's file: {error}")))?;
             jobs.launcher = Some(Arc::new(launcher));
         } else if !jobs.in_process {
@@ -182,6 +203,7 @@ impl Jobs {
         &self,
         job: Job,
         options: &Options,
+        limits: &Limits,
         expected: Option<&Description>,
     ) -> Result<Answer<Outcome<Product>>, Death> {
         let request = Request {
@@ -191,7 +213,7 @@ impl Jobs {
             expected: expected.cloned(),
         };
         let ending = match (&self.launcher, self.in_process) {
-            (Some(launcher), false) => launcher.run(&request).unwrap_or_else(|error| {
+            (Some(launcher), false) => launcher.run(&request, limits).unwrap_or_else(|error| {
                 let reason = format!("cannot run a process for the check: {error}");
                 Ok(Answer::silent(Err(Stop::NotRun(reason))))
             }),

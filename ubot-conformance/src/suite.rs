@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use ubot_physics_api::BackendFactory;
 
-use crate::isolation::{self, Launcher, Limits};
+use crate::isolation::{self, Launcher};
 use crate::job::Backend;
 use crate::options::Options;
 use crate::rerun::Rerun;
@@ -209,10 +209,7 @@ impl Suite {
     /// In a process that was started for one job, does that job and never returns.
     pub(crate) fn serve_if_child(self) -> Self {
         if isolation::is_child() {
-            // The parent holds this process to the time limit, and so the one that it starts.
-            let launcher = Launcher::new(Limits::new(Some(Duration::MAX)))
-                .ok()
-                .map(Arc::new);
+            let launcher = Launcher::new().ok().map(Arc::new);
             isolation::serve(|request, watch| self.backend.perform(request, watch, launcher));
         }
         self

@@ -16,7 +16,7 @@ const LEAST_CALL_TIME: Duration = Duration::from_millis(250);
 const OUTPUT_BYTES: u64 = 256 << 20;
 const LEAST_OUTPUT_BYTES: u64 = 1 << 20;
 
-/// The limits of one run.
+/// The limits of a run's jobs.
 ///
 /// A backend that hangs in `step` hangs in every check, and waiting in full for each would take
 /// hours. So each call that runs away cuts what the next call of that callback gets to a quarter.
@@ -49,6 +49,10 @@ impl Limits {
         (OUTPUT_BYTES / u64::from(self.divisor(running))).max(LEAST_OUTPUT_BYTES)
     }
 
+    pub(super) fn is_cut(&self, running: Callbacks) -> bool {
+        self.divisor(running) > 1
+    }
+
     pub(super) fn note_runaway(&self, running: Callbacks) {
         for counter in self.counters(running) {
             counter.fetch_add(1, Relaxed);
@@ -64,5 +68,22 @@ impl Limits {
         running
             .iter()
             .map(|callback| &self.runaways[callback as usize])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_runaway_cuts_the_limits_of_its_own_callback_down_to_a_floor() {
+        let limits = Limits::new(None);
+        let (step, add_body) = (Callback::Step.into(), Callback::AddBody.into());
+        limits.note_runaway(step);
+        assert_eq!(limits.call_time(step), Duration::from_secs(5));
+        (0..100).for_each(|_| limits.note_runaway(step));
+        assert_eq!(limits.call_time(step), LEAST_CALL_TIME);
+        assert_eq!(limits.output_bytes(step), LEAST_OUTPUT_BYTES);
+        assert_eq!(limits.call_time(add_body), DEFAULT_CALL_TIME);
     }
 }

@@ -30,7 +30,6 @@ const OUTPUT_GRACE: Duration = Duration::from_millis(100);
 pub(crate) struct Launcher {
     program: PathBuf,
     arguments: Vec<OsString>,
-    limits: Limits,
 }
 
 /// The name of the `#[test]` function that is running: the standard harness names its thread so.
@@ -44,7 +43,7 @@ pub(crate) fn harness_test_name() -> Option<String> {
 
 impl Launcher {
     /// Call this on the thread that made the suite: children take the same way there.
-    pub(crate) fn new(limits: Limits) -> io::Result<Self> {
+    pub(crate) fn new() -> io::Result<Self> {
         let arguments = match harness_test_name() {
             Some(test) => [&test, "--exact", "--include-ignored", "--nocapture"]
                 .map(OsString::from)
@@ -54,7 +53,6 @@ impl Launcher {
         Ok(Self {
             program: env::current_exe()?,
             arguments,
-            limits,
         })
     }
 
@@ -62,11 +60,12 @@ impl Launcher {
     pub(crate) fn run<A: DeserializeOwned>(
         &self,
         request: &impl Serialize,
+        limits: &Limits,
     ) -> io::Result<Result<Answer<A>, Death>> {
-        Ok(match self.attempt(request, FIRST_MARKS)? {
+        Ok(match self.attempt(request, limits, FIRST_MARKS)? {
             Attempt::Answered(answer) => Ok(answer),
             Attempt::Died(death) => Err(death),
-            Attempt::DiedUntraced(death) => match self.attempt::<A>(request, u64::MAX) {
+            Attempt::DiedUntraced(death) => match self.attempt::<A>(request, limits, u64::MAX) {
                 Ok(Attempt::Died(traced)) if traced.kind == death.kind => Err(traced),
                 _ => Err(death),
             },
@@ -76,6 +75,7 @@ impl Launcher {
     fn attempt<A: DeserializeOwned>(
         &self,
         request: &impl Serialize,
+        limits: &Limits,
         marks: u64,
     ) -> io::Result<Attempt<A>> {
         let mailbox = Mailbox::create()?;
@@ -95,7 +95,7 @@ impl Launcher {
                 .stderr(writer),
         )?;
 
-        let ending = self.supervise(&mut child, &mailbox, &output);
+        let ending = supervise(&mut child, &mailbox, &output, limits);
         drop(family);
         child.kill()?;
         child.wait()?;
@@ -111,31 +111,31 @@ impl Launcher {
         }
         Ok(attempt)
     }
+}
 
-    /// Waits until the child ends or passes a limit.
-    fn supervise(
-        &self,
-        child: &mut Child,
-        mailbox: &Mailbox,
-        output: &Output,
-    ) -> io::Result<Result<ExitStatus, Death>> {
-        let mut progress = Progress::new();
-        let mut pause = FIRST_PAUSE;
-        loop {
-            if output.wait_for_close(SAMPLE_PERIOD) {
-                thread::sleep(pause);
-                pause = (pause * 2).min(SAMPLE_PERIOD);
+/// Waits until the child ends or passes a limit.
+fn supervise(
+    child: &mut Child,
+    mailbox: &Mailbox,
+    output: &Output,
+    limits: &Limits,
+) -> io::Result<Result<ExitStatus, Death>> {
+    let mut progress = Progress::new();
+    let mut pause = FIRST_PAUSE;
+    loop {
+        if output.wait_for_close(SAMPLE_PERIOD) {
+            thread::sleep(pause);
+            pause = (pause * 2).min(SAMPLE_PERIOD);
+        }
+        if let Some(status) = child.try_wait()? {
+            return Ok(Ok(status));
+        }
+        progress.update(mailbox.sample()?, output.total_bytes());
+        if let Some(death) = progress.breach(limits) {
+            if death.kind != DeathKind::TooSlow {
+                limits.note_runaway(death.during);
             }
-            if let Some(status) = child.try_wait()? {
-                return Ok(Ok(status));
-            }
-            progress.update(mailbox.sample()?, output.total_bytes());
-            if let Some(death) = progress.breach(&self.limits) {
-                if death.kind != DeathKind::TooSlow {
-                    self.limits.note_runaway(death.during);
-                }
-                return Ok(Err(death));
-            }
+            return Ok(Err(death));
         }
     }
 }
@@ -253,6 +253,12 @@ impl Progress {
         } else {
             return None;
         };
-        Some(Death::new(kind, during, message))
+        let was_cut = kind != DeathKind::TooSlow && limits.is_cut(during);
+        let why = if was_cut {
+            " The limit was cut, as an earlier call had run away."
+        } else {
+            ""
+        };
+        Some(Death::new(kind, during, message + why))
     }
 }

@@ -17,6 +17,8 @@ const FORMAT: i64 = 1;
 /// Room for a page of reasons on every check.
 const MAX_BYTES: u64 = 1 << 20;
 
+const TOP_LEVEL_KEYS: [&str; 3] = ["strict", "in_process", "time_limit_seconds"];
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ConfigFile {
@@ -123,6 +125,12 @@ fn settings_as_text<'de, D: Deserializer<'de>>(
     while let Some((key, value)) = pending.pop() {
         let text = match value {
             Value::String(text) => text,
+            // Written at the end of the file, it falls into the last table and would do nothing.
+            _ if TOP_LEVEL_KEYS.contains(&key.as_str()) => {
+                return Err(de::Error::custom(format!(
+                    "put `{key}` above the first table, or quote its value if it is the backend's"
+                )));
+            }
             Value::Integer(number) => number.to_string(),
             Value::Float(number) => format!("{number:?}"),
             Value::Boolean(switch) => switch.to_string(),

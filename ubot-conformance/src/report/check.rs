@@ -72,6 +72,8 @@ pub struct CheckReport {
     pub(crate) outcome: CheckOutcome,
     pub(crate) message: Option<String>,
     pub(crate) failure: Option<Failure>,
+    /// What was found out after the check. The message ends with it.
+    pub(crate) note: Option<String>,
     /// The callback in which the backend died.
     pub(crate) callback: Option<String>,
     /// The last that the backend printed, if it was at fault.
@@ -122,6 +124,7 @@ impl CheckReport {
             outcome: CheckOutcome::Passed,
             message: None,
             failure: None,
+            note: None,
             callback: None,
             output: String::new(),
             waiver: None,
@@ -158,6 +161,13 @@ impl CheckReport {
         self.failure = Some(failure);
     }
 
+    pub(crate) fn add_note(&mut self, note: String) {
+        if let Some(message) = &mut self.message {
+            *message += &format!("\n{note}");
+        }
+        self.note = Some(note);
+    }
+
     pub(crate) fn is_breach(&self) -> bool {
         self.is_binding && self.outcome.is_fault()
     }
@@ -189,7 +199,15 @@ impl CheckReport {
                 "expected {}; observed {}",
                 failure.expected, failure.observed
             ),
-            None => self.message.clone().unwrap_or_default(),
+            None => {
+                let message = self.message().unwrap_or_default();
+                let note = self.note.as_deref().unwrap_or_default();
+                message
+                    .strip_suffix(note)
+                    .unwrap_or(message)
+                    .trim_end()
+                    .to_owned()
+            }
         };
         crate::plain_text::line(&text)
     }

@@ -169,6 +169,7 @@ fn story(check: &CheckReport) -> Markup {
                         dt { "Likely cause" } dd.text { strong { (lines(cause)) } }
                     }
                 }
+                @if let Some(note) = &check.note { pre { (lines(note)) } }
                 div.figures {
                     @if let Some(drawing) = &failure.drawing { (figures::drawing(drawing)) }
                     @if let Some(plot) = &failure.plot { (figures::plot(plot)) }

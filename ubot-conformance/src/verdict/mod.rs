@@ -44,10 +44,7 @@ impl Terms {
 pub(crate) fn judge(check: &Check, ending: Ending, terms: &Terms) -> CheckReport {
     let mut result = CheckReport::passed(check);
     result.waiver.clone_from(&terms.waiver);
-    let broken = record(&mut result, ending);
-
-    let may_break_more = !check.sends_illegal_input && !result.rules.contains(&THREADS_RULE);
-    let broken = broken.filter(|_| may_break_more);
+    let broken = record(&mut result, ending).filter(|_| may_break_other_rules(check));
     if let Some(rule) = broken {
         // The broken rule goes first: it is the one that the author must read.
         result.rules.retain(|name| *name != rule.name);
@@ -64,6 +61,15 @@ pub(crate) fn judge(check: &Check, ending: Ending, terms: &Terms) -> CheckReport
         result.outcome = CheckOutcome::Waived;
     }
     result
+}
+
+/// Whether a crash or a hang in this check would make the backend not conformant.
+pub(crate) fn death_is_breach(check: &Check, terms: &Terms) -> bool {
+    !terms.is_later && (terms.strict || check.level == Level::Must || may_break_other_rules(check))
+}
+
+fn may_break_other_rules(check: &Check) -> bool {
+    !check.sends_illegal_input && check.rules.iter().all(|rule| rule.name != THREADS_RULE)
 }
 
 /// Writes the ending into the result, and gives the rule that it broke.

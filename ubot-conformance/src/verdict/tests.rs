@@ -134,6 +134,7 @@ fn a_crash_on_illegal_input_or_under_threads_only_warns() {
         let result = judge(&check, death(DeathKind::Crashed), &Terms::default());
         assert!(result.is_warning());
         assert_eq!(result.outcome, CheckOutcome::Crashed);
+        assert!(!death_is_breach(&check, &Terms::default()) && death_is_breach(&check, &strict()));
     }
 }
 
