@@ -1,0 +1,115 @@
+//! HOST-8 to HOST-10.
+
+use ubot_physics_api::*;
+use ubot_physics_host::*;
+
+use crate::{recorder::RecordingSolver, rig::*};
+
+#[test]
+fn host_8_the_clock_starts_with_the_first_body_and_anew_after_an_idle_spell() {
+    let mut rig = Rig::new();
+    rig.frame(3.0);
+    let (_, binding) = rig.bound("ball", "blind");
+    for time in [10.25, 11.0, 11.25, 11.25, 13.5] {
+        rig.frame(time);
+    }
+    rig.world.unbind(binding).unwrap();
+    rig.frame(20.0);
+    rig.world.rebind(binding).unwrap();
+    rig.frame(20.5);
+    rig.frame(21.5);
+    assert_eq!(rig.tape().end_times, [11.25, 12.25, 13.25, 21.5]);
+    insta::assert_snapshot!(rig.transcript());
+}
+
+#[test]
+fn host_8_end_times_come_from_the_integer_and_are_neither_early_nor_late() {
+    for (start, step) in [(0.0, 1.0 / 60.0), (0.1, 0.001), (-3.0, 0.07), (1e10, 0.001)] {
+        let mut rig = Rig::new();
+        rig.register("fine", Capabilities::NONE, step);
+        rig.bound("ball", "fine");
+        let end_time = |k: usize| start + k as f64 * step;
+        for frame in 0..300 {
+            let time = start + f64::from(frame) / 60.0;
+            rig.frame(time);
+            let steps = rig.tape().end_times.len();
+            assert!(end_time(steps) <= time && time < end_time(steps + 1));
+        }
+        let tape = rig.tape();
+        assert!((tape.end_times.iter().zip(1..)).all(|(&time, k)| time == end_time(k)));
+    }
+}
+
+#[test]
+fn host_8_an_earlier_or_non_finite_time_does_nothing() {
+    let mut rig = Rig::new();
+    rig.add(movable("lift"));
+    rig.bound("ball", "a");
+    rig.frame(5.0);
+    rig.transcript();
+    assert_says(rig.world.advance_to(4.0), "earlier than the last");
+    for time in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 1e300] {
+        assert_says(rig.world.advance_to(time), "must be finite");
+    }
+    assert_eq!(
+        (rig.world.time(), rig.transcript()),
+        (Some(5.0), String::new())
+    );
+}
+
+#[test]
+fn host_9_the_earliest_steps_run_and_the_rest_are_never_made_up() {
+    let mut rig = Rig::new();
+    rig.add(movable("lift"));
+    rig.bound("ball", "a");
+    assert_says(rig.world.set_max_steps_per_frame(0), "at least 1");
+    rig.world.set_max_steps_per_frame(2).unwrap();
+    for time in [0.0, 10.5, 11.0, 12.0] {
+        rig.frame(time);
+    }
+    assert_eq!(rig.tape().end_times, [1.0, 2.0, 11.0, 12.0]);
+    let stats = rig.world.clock_stats("a").unwrap();
+    assert_eq!(
+        (stats.steps, stats.dropped_steps, stats.last_end_time),
+        (4, 8, Some(12.0))
+    );
+    assert_eq!(rig.warning_kinds(), [WarningKind::StepsDropped]);
+    insta::assert_snapshot!(rig.transcript());
+}
+
+#[test]
+fn host_9_the_default_is_a_thousand_steps_however_long_the_frame() {
+    let mut rig = Rig::new();
+    rig.bound("ball", "blind");
+    rig.frame(0.0);
+    rig.frame(MAX_FRAME_TIME);
+    assert_eq!(rig.tape().end_times.len(), 1000);
+}
+
+#[test]
+fn host_10_states_come_after_a_step_with_its_end_time_and_a_source() {
+    let mut rig = Rig::new();
+    let (first, _) = rig.bound("first", "blind");
+    rig.frame(0.0);
+    assert_eq!(rig.world.body_state(first), None);
+    rig.frame(2.5);
+    let (second, _) = rig.bound("second", "BLIND");
+    rig.frame(2.75);
+    assert_eq!(rig.world.body_state(second), None);
+    let state = rig.world.body_state(first).unwrap();
+    assert_eq!(
+        (state.timestamp, state.source.as_deref()),
+        (2.0, Some("blind"))
+    );
+
+    let (solver, handle) = rig.world.body_mut::<RecordingSolver>(second).unwrap();
+    solver
+        .bodies
+        .insert(handle, BodyState::default().with_source("estimator"));
+    rig.frame(3.0);
+    let state = rig.world.body_state(second).unwrap();
+    assert_eq!(
+        (state.timestamp, state.source.as_deref()),
+        (3.0, Some("estimator"))
+    );
+}

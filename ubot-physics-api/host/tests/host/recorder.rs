@@ -1,0 +1,160 @@
+//! A backend that writes down every call, moves its bodies uniformly, and fails on request.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::{Arc, Mutex},
+};
+
+use ubot_physics_api::*;
+
+type Hook = Box<dyn FnMut() -> Result<(), BackendError> + Send>;
+
+/// What all the recorders of one test share.
+#[derive(Default)]
+pub(crate) struct Tape {
+    pub(crate) lines: Vec<String>,
+    pub(crate) updates: Vec<(&'static str, SceneUpdate)>,
+    pub(crate) bodies: Vec<BodyDesc>,
+    pub(crate) end_times: Vec<f64>,
+    /// Runs once, in the next call whose line starts with the key.
+    pub(crate) hooks: HashMap<&'static str, Hook>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Recorder {
+    pub(crate) name: &'static str,
+    pub(crate) capabilities: Capabilities,
+    pub(crate) step_seconds: f64,
+    pub(crate) version: ContractVersion,
+    pub(crate) tape: Arc<Mutex<Tape>>,
+}
+
+impl Recorder {
+    fn record(&self, call: impl std::fmt::Display) -> Result<(), BackendError> {
+        assert!(callback::current().is_some(), "a call outside the guard");
+        let line = format!("{}.{call}", self.name);
+        let hook = {
+            let mut tape = self.tape.lock().unwrap();
+            tape.lines.push(line.clone());
+            let key = tape.hooks.keys().copied().find(|key| line.starts_with(key));
+            key.and_then(|key| tape.hooks.remove_entry(key))
+        };
+        // Run with the tape unlocked, since it may panic.
+        hook.map_or(Ok(()), |(_, mut hook)| hook())
+    }
+}
+
+impl BackendFactory for Recorder {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn contract_version(&self) -> ContractVersion {
+        self.version
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.record("capabilities").unwrap();
+        self.capabilities
+    }
+
+    fn create_solver(&self, _: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {
+        self.record("create_solver")?;
+        Ok(Box::new(RecordingSolver {
+            recorder: self.clone(),
+            bodies: BTreeMap::new(),
+            last_handle: 0,
+            names: HashMap::new(),
+            report: SceneReport::default(),
+        }))
+    }
+}
+
+pub(crate) struct RecordingSolver {
+    recorder: Recorder,
+    pub(crate) bodies: BTreeMap<BodyHandle, BodyState>,
+    last_handle: u32,
+    names: HashMap<SceneId, String>,
+    /// The answer to the next update.
+    pub(crate) report: SceneReport,
+}
+
+impl Solver for RecordingSolver {
+    fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError> {
+        let (name, at) = (&desc.component_name, desc.transform.translation_cm);
+        self.recorder
+            .record(format_args!("add_body {name} at {at} cm"))?;
+        desc.validate().expect("the host sends only legal input");
+        self.recorder.tape.lock().unwrap().bodies.push(desc.clone());
+        self.last_handle += 1;
+        let state = desc.initial_state().with_timestamp(-1.0);
+        self.bodies.insert(BodyHandle(self.last_handle), state);
+        Ok(BodyHandle(self.last_handle))
+    }
+
+    fn remove_body(&mut self, handle: BodyHandle) -> Result<(), BackendError> {
+        self.recorder
+            .record(format_args!("remove_body {}", handle.0))?;
+        self.bodies.remove(&handle).expect("a live handle");
+        Ok(())
+    }
+
+    fn step_seconds(&self) -> f64 {
+        self.recorder.step_seconds
+    }
+
+    fn step(&mut self, step: &StepInfo) -> Result<(), BackendError> {
+        self.recorder
+            .record(format_args!("step to {}", step.end_time))?;
+        self.recorder
+            .tape
+            .lock()
+            .unwrap()
+            .end_times
+            .push(step.end_time);
+        let seconds = self.recorder.step_seconds;
+        for body in self.bodies.values_mut() {
+            body.pose.position += body.linear_velocity * seconds;
+            body.pose.rotation =
+                DQuat::from_scaled_axis(body.angular_velocity * seconds) * body.pose.rotation;
+        }
+        Ok(())
+    }
+
+    fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
+        self.recorder
+            .record(format_args!("body_state {}", handle.0))
+            .ok()?;
+        self.bodies.get(&handle).cloned()
+    }
+
+    fn update_scene(&mut self, update: &SceneUpdate) -> Result<SceneReport, BackendError> {
+        update.validate().expect("the host sends only legal input");
+        let mut call = format!("update_scene at {}", update.sim_time);
+        for id in &update.removed {
+            call += &format!("\n    remove {}", self.names[id]);
+        }
+        for body in &update.added {
+            let name = format!("{}#{}", body.component_name, body.id.0);
+            call += &format!("\n    add {:?} {name} at {}", body.kind, body.pose.position);
+            self.names.insert(body.id, name);
+        }
+        for moved in &update.kinematic_poses {
+            let verb = if moved.teleported { "teleport" } else { "move" };
+            call += &format!(
+                "\n    {verb} {} to {}",
+                self.names[&moved.id], moved.pose.position
+            );
+        }
+        self.recorder.record(call)?;
+        let mut tape = self.recorder.tape.lock().unwrap();
+        tape.updates.push((self.recorder.name, update.clone()));
+        Ok(std::mem::take(&mut self.report))
+    }
+}
+
+impl Drop for RecordingSolver {
+    fn drop(&mut self) {
+        self.recorder.record("drop").unwrap();
+    }
+}
