@@ -22,7 +22,8 @@ UbotStatus guarded(UbotError* error, Call call) noexcept {
 
 UbotStatus create_solver(void*, const UbotWorldDesc* world, UbotSolver** solver, UbotError* error) {
     double step = kDefaultStepSeconds;
-    UbotStatus status = ubot_setting_number(world->settings, "step_seconds", 1e-4, 100, &step, error);
+    UbotStatus status =
+        ubot_setting_number(world->settings, "step_seconds", 1e-4, 100, &step, error);
     if (status != UBOT_OK) return status;
     return guarded(error, [&] { *solver = new UbotSolver(world->gravity, step); });
 }

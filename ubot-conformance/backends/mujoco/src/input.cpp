@@ -1,6 +1,7 @@
 #include "input.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace {
 
@@ -13,66 +14,89 @@ void require(bool holds, const char* otherwise) {
 
 bool in_range(UbotVec3 v) { return ubot_dot(v, v) <= kLargest * kLargest; }
 
-double length(double metres) {
+double positive(double metres) {
     require(metres > 0.0 && metres <= kLargest, "a shape's size is not a positive number");
     return metres;
 }
 
-std::vector<double> read_points(UbotArray given) {
-    std::vector<double> points;
-    for (size_t i = 0; i < given.count; i++) {
-        UbotVec3 point = ubot_right_handed_vector(*UBOT_AT(UbotVec3, given, i));
-        require(in_range(point), "a shape's point is not finite or is too far away");
-        points.insert(points.end(), {point.x, point.y, point.z});
-    }
-    return points;
+UbotVec3 read_point(UbotArray points, size_t index) {
+    require(index < points.count, "a triangle's index is out of range");
+    UbotVec3 point = ubot_right_handed_vector(*UBOT_AT(UbotVec3, points, index));
+    require(in_range(point), "a shape's point is not finite or is too far away");
+    return point;
 }
 
-std::vector<int> read_triangles(const UbotShape& mesh) {
+// MuJoCo keeps a hull's points as floats, so they are taken relative to their mean.
+Shape hull_of(const std::vector<UbotVec3>& points, uint32_t kind) {
+    UbotVec3 sum = std::accumulate(points.begin(), points.end(), UbotVec3{}, ubot_add);
+    UbotVec3 mean = ubot_scale(sum, 1.0 / double(points.size()));
+    Shape hull{kind, {mean, {0.0, 0.0, 0.0, 1.0}}, {}, 0.0, {}};
+    for (UbotVec3 point : points) {
+        auto [x, y, z] = ubot_subtract(point, mean);
+        hull.points.insert(hull.points.end(), {float(x), float(y), float(z)});
+        hull.radius = std::max(hull.radius, distance(point, mean));
+    }
+    return hull;
+}
+
+// MuJoCo collides only convex shapes, so each triangle becomes a low pyramid with its tip behind.
+void read_mesh(const UbotShape& mesh, std::vector<Shape>& shapes) {
     require(mesh.triangles.count > 0, "a mesh has no triangle");
-    std::vector<int> triangles;
     for (size_t i = 0; i < mesh.triangles.count; i++) {
-        auto [a, b, c] = *UBOT_AT(UbotTriangle, mesh.triangles, i);
-        require(std::max({a, b, c}) < mesh.points.count, "a triangle's index is out of range");
+        UbotTriangle triangle = *UBOT_AT(UbotTriangle, mesh.triangles, i);
         // A mirror turns a triangle inside out, and swapping two corners turns it back.
-        triangles.insert(triangles.end(), {int(a), int(c), int(b)});
+        UbotVec3 a = read_point(mesh.points, triangle.a), b = read_point(mesh.points, triangle.c),
+                 c = read_point(mesh.points, triangle.b);
+        UbotVec3 ab = ubot_subtract(b, a), ac = ubot_subtract(c, a), front = ubot_cross(ab, ac);
+        double perimeter = length(ab) + length(ac) + distance(b, c);
+        double inradius = length(front) / perimeter;
+        // As floats, a thinner sliver's corners lie on one line. Nothing can fall through it.
+        if (!(inradius > 1e-6 * std::max(perimeter, 1.0))) continue;
+        double depth = std::max(std::clamp(inradius, 0.001, 0.05), 1e-5 * perimeter);
+        UbotVec3 center = ubot_add(a, ubot_scale(ubot_add(ab, ac), 1.0 / 3.0));
+        UbotVec3 tip = ubot_subtract(center, ubot_scale(front, depth / length(front)));
+        shapes.push_back(hull_of({a, b, c, tip}, UBOT_SHAPE_TRIANGLE_MESH));
     }
-    return triangles;
 }
 
-Shape read_shape(const UbotShape& given) {
-    Shape shape{given.kind, read_pose(given.local_pose), {}, {}, {}};
+Shape read_convex_shape(const UbotShape& given) {
+    auto primitive = [&](UbotVec3 size, double radius) {
+        return Shape{given.kind, read_pose(given.local_pose), size, radius, {}};
+    };
     UbotVec3 half = given.half_extents;
     switch (given.kind) {
         case UBOT_SHAPE_SPHERE:
-            shape.size = {length(given.radius), 0.0, 0.0};
-            break;
+            return primitive({positive(given.radius), 0.0, 0.0}, given.radius);
         case UBOT_SHAPE_BOX:
-            shape.size = {length(half.x), length(half.y), length(half.z)};
-            break;
+            return primitive({positive(half.x), positive(half.y), positive(half.z)}, length(half));
         case UBOT_SHAPE_CAPSULE:
-            shape.size = {length(given.radius), length(given.half_segment), 0.0};
-            break;
-        case UBOT_SHAPE_CONVEX:
+            return primitive({positive(given.radius), positive(given.half_segment), 0.0},
+                             given.radius + given.half_segment);
+        case UBOT_SHAPE_CONVEX: {
             require(given.points.count >= 4, "a hull has fewer than four points");
-            shape.points = read_points(given.points);
-            break;
+            std::vector<UbotVec3> points(given.points.count);
+            for (size_t i = 0; i < points.size(); i++) points[i] = read_point(given.points, i);
+            return hull_of(points, given.kind);
+        }
         case UBOT_SHAPE_TRIANGLE_MESH:
-            shape.points = read_points(given.points);
-            shape.triangles = read_triangles(given);
-            break;
+            throw Refusal("only a scene body can be a triangle mesh");
         default:
             throw Refusal("a shape is of a kind that this backend does not know");
     }
-    return shape;
 }
 
-Collider read_collider(uint64_t component, UbotArray shapes, const UbotMaterial& material) {
+Collider read_collider(uint64_t component, UbotArray shapes, const UbotMaterial& material,
+                       bool in_scene) {
     require(material.friction >= 0.0 && std::isfinite(material.friction),
             "the friction is negative or not finite");
     Collider collider{component, {}, material.friction};
     for (size_t i = 0; i < shapes.count; i++) {
-        collider.shapes.push_back(read_shape(*UBOT_AT(UbotShape, shapes, i)));
+        const UbotShape& shape = *UBOT_AT(UbotShape, shapes, i);
+        if (in_scene && shape.kind == UBOT_SHAPE_TRIANGLE_MESH) {
+            read_mesh(shape, collider.shapes);
+        } else {
+            collider.shapes.push_back(read_convex_shape(shape));
+        }
     }
     return collider;
 }
@@ -86,18 +110,17 @@ UbotPose read_pose(UbotPose pose) {
 }
 
 Collider read_collider(const UbotSceneBody& body) {
-    return read_collider(body.component, body.shapes, *body.material);
+    return read_collider(body.component, body.shapes, *body.material, true);
 }
 
 HandOver read_body(const UbotBodyDesc& body) {
-    HandOver taken{read_collider(body.component, body.shapes, *body.material),
+    HandOver taken{read_collider(body.component, body.shapes, *body.material, false),
                    body.mass,
                    std::nullopt,
                    {read_pose(ubot_transform_to_pose(body.transform)),
                     ubot_right_handed_vector(body.linear_velocity),
                     ubot_right_handed_angular(body.angular_velocity)}};
     require(!taken.collider.shapes.empty(), "a body needs a shape");
-    require(!taken.collider.has(UBOT_SHAPE_TRIANGLE_MESH), "only scene bodies can be meshes");
     require(body.mass >= 1e-6 && body.mass <= kLargest, "the mass is not from 1e-6 to 1e9 kg");
     require(in_range(body.linear_velocity) && in_range(body.angular_velocity),
             "a velocity is not finite or is too large");
@@ -106,11 +129,6 @@ HandOver read_body(const UbotBodyDesc& body) {
         taken.inertia = ubot_right_handed_inertia(*body.inertia);
     }
     return taken;
-}
-
-bool Collider::has(uint32_t shape_kind) const {
-    return std::any_of(shapes.begin(), shapes.end(),
-                       [&](const Shape& shape) { return shape.kind == shape_kind; });
 }
 
 Motion Motion::of_frame(UbotPose local) const {
@@ -123,6 +141,10 @@ Motion Motion::mirrored() const {
     return {ubot_right_handed_pose(pose), ubot_right_handed_vector(linear_velocity),
             ubot_right_handed_angular(angular_velocity)};
 }
+
+double length(UbotVec3 v) { return std::sqrt(ubot_dot(v, v)); }
+
+double distance(UbotVec3 a, UbotVec3 b) { return length(ubot_subtract(a, b)); }
 
 UbotPose compose(UbotPose outer, UbotPose inner) {
     return {ubot_add(outer.position, ubot_rotate(outer.rotation, inner.position)),

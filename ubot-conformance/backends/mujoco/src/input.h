@@ -13,12 +13,13 @@ struct Refusal : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+// A sphere, box, capsule or hull. A mesh gives one hull per triangle, which keeps the mesh's kind.
 struct Shape {
     uint32_t kind;
     UbotPose pose;
-    UbotVec3 size;               // As mjsGeom::size.
-    std::vector<double> points;  // Three numbers each.
-    std::vector<int> triangles;  // Three indices each.
+    UbotVec3 size;              // As mjsGeom::size.
+    double radius;              // Of a sphere about its position that holds it.
+    std::vector<float> points;  // Of a hull, three numbers each.
 };
 
 // What own bodies and scene bodies have in common.
@@ -26,8 +27,6 @@ struct Collider {
     uint64_t component;
     std::vector<Shape> shapes;
     double friction;
-
-    bool has(uint32_t shape_kind) const;
 };
 
 // A frame and its velocities, in world axes.
@@ -54,5 +53,7 @@ HandOver read_body(const UbotBodyDesc& body);
 Collider read_collider(const UbotSceneBody& body);
 UbotPose read_pose(UbotPose pose);
 
+double length(UbotVec3 v);
+double distance(UbotVec3 a, UbotVec3 b);
 UbotPose compose(UbotPose outer, UbotPose inner);
 UbotPose inverse(UbotPose pose);

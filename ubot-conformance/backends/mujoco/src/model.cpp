@@ -11,14 +11,13 @@ constexpr double kContactSeconds = 0.004;
 constexpr double kContactDamping = 1.5;
 // How much stiffer friction is than the contact itself. At 1, a box creeps down a slope.
 constexpr double kFrictionStiffness = 10.0;
-// Half the thickness of a triangle mesh, in metres.
-constexpr double kMeshRadius = 0.0005;
 // A mocap body has no velocity, so it pushes but does not carry. A kinematic body is instead a free
 // body with this many times the inertia of any own body, put back on its path at every step.
 constexpr double kKinematicInertiaRatio = 1e6;
 // Room for contacts, in bytes. Pages that are not touched cost nothing.
-constexpr mjtSize kLeastMemory = 16 << 20;
-constexpr mjtSize kMemoryPerOwnBody = 1 << 20;
+constexpr mjtSize kLeastMemory = 64 << 20;
+constexpr mjtSize kMemoryPerOwnBody = 8 << 20;
+constexpr mjtSize kMostMemory = 1 << 30;
 
 constexpr UbotPose kIdentity = {{0.0, 0.0, 0.0}, {0.0, 0.0, 0.0, 1.0}};
 
@@ -27,19 +26,6 @@ void store(UbotQuat q, double* out) { out[0] = q.w, out[1] = q.x, out[2] = q.y, 
 void store(UbotVec3 v, double* out) { out[0] = v.x, out[1] = v.y, out[2] = v.z; }
 UbotQuat load_quat(const double* q) { return {q[1], q[2], q[3], q[0]}; }
 UbotVec3 load_vec3(const double* v) { return {v[0], v[1], v[2]}; }
-
-// For a geom or a flex.
-template <typename Surface>
-void set_contact(Surface* surface, double friction, bool own) {
-    // Two surfaces collide if either one's affinity matches: scene bodies pass through each other.
-    surface->contype = 1;
-    surface->conaffinity = own ? 1 : 0;
-    // A pair takes the greater of both numbers. One dimension is a contact without friction.
-    surface->condim = friction > 0.0 ? 3 : 1;
-    surface->friction[0] = friction;
-    surface->solref[0] = kContactSeconds;
-    surface->solref[1] = kContactDamping;
-}
 
 MassProperties diagonalise(double mass, const UbotInertia& inertia) {
     // mju_eig3 stops at an absolute error, so it gets a tensor of size one.
@@ -75,9 +61,14 @@ MassProperties weigh(const HandOver& body) {
 }
 
 void try_out(const Collider& scene_body) {
-    if (!scene_body.has(UBOT_SHAPE_CONVEX) && !scene_body.has(UBOT_SHAPE_TRIANGLE_MESH)) return;
+    // Primitives always compile, and so do the pyramids of a mesh.
+    Collider hulls{};
+    std::copy_if(scene_body.shapes.begin(), scene_body.shapes.end(),
+                 std::back_inserter(hulls.shapes),
+                 [](const Shape& shape) { return shape.kind == UBOT_SHAPE_CONVEX; });
+    if (hulls.shapes.empty()) return;
     Model alone({}, kContactSeconds);
-    alone.add_static(scene_body, kIdentity);
+    alone.add_static(hulls, kIdentity);
     alone.compile();
 }
 
@@ -105,7 +96,7 @@ int Model::add_own(const Collider& collider, const MassProperties& mass) {
     auto [a, b, c] = mass.moments;
     store(UbotVec3{std::min(a, b + c), std::min(b, a + c), std::min(c, a + b)}, body->inertia);
     greatest_inertia_ = std::max({greatest_inertia_, mass.mass, a, b, c});
-    spec_->memory += kMemoryPerOwnBody;
+    spec_->memory = std::min(spec_->memory + kMemoryPerOwnBody, kMostMemory);
     return joints_++;
 }
 
@@ -129,11 +120,7 @@ void Model::add_static(const Collider& collider, UbotPose pose) {
 mjsBody* Model::add_body(const Collider& collider, UbotPose shapes_frame, bool own) {
     mjsBody* body = mjs_addBody(mjs_findBody(spec_.get(), "world"), nullptr);
     for (const Shape& shape : collider.shapes) {
-        if (shape.kind == UBOT_SHAPE_TRIANGLE_MESH) {
-            add_flex(body, shape, collider.friction);
-        } else {
-            add_geom(body, shape, compose(shapes_frame, shape.pose), collider.friction, own);
-        }
+        add_geom(body, shape, compose(shapes_frame, shape.pose), collider.friction, own);
     }
     return body;
 }
@@ -143,7 +130,13 @@ void Model::add_geom(mjsBody* body, const Shape& shape, UbotPose pose, double fr
     store(pose.position, geom->pos);
     store(pose.rotation, geom->quat);
     store(shape.size, geom->size);
-    set_contact(geom, friction, own);
+    // Two geoms collide if either has an affinity, so scene bodies pass through each other.
+    geom->conaffinity = own ? 1 : 0;
+    // A pair takes the greater of both numbers. One dimension is a contact without friction.
+    geom->condim = friction > 0.0 ? 3 : 1;
+    geom->friction[0] = friction;
+    geom->solref[0] = kContactSeconds;
+    geom->solref[1] = kContactDamping;
     if (shape.kind == UBOT_SHAPE_SPHERE) {
         geom->type = mjGEOM_SPHERE;
     } else if (shape.kind == UBOT_SHAPE_BOX) {
@@ -153,31 +146,14 @@ void Model::add_geom(mjsBody* body, const Shape& shape, UbotPose pose, double fr
     } else {
         // What MuJoCo calls a mesh collides as the hull of its points.
         mjsMesh* hull = mjs_addMesh(spec_.get(), nullptr);
-        std::vector<float> points(shape.points.begin(), shape.points.end());
-        mjs_setFloat(hull->uservert, points.data(), int(points.size()));
+        mjs_setFloat(hull->uservert, shape.points.data(), int(shape.points.size()));
         hull->inertia = mjMESH_INERTIA_CONVEX;
         geom->type = mjGEOM_MESH;
-        mjs_setString(geom->meshname, name(hull->element).c_str());
+        // Not mjs_setName, which searches all other names each time.
+        std::string name = std::to_string(hulls_++);
+        mjs_setString(mjs_getName(hull->element), name.c_str());
+        mjs_setString(geom->meshname, name.c_str());
     }
-}
-
-// A flex whose vertices all belong to one body is rigid, and collides triangle by triangle.
-void Model::add_flex(mjsBody* body, const Shape& mesh, double friction) {
-    mjsFlex* flex = mjs_addFlex(spec_.get());
-    name(flex->element);
-    flex->dim = 2;
-    flex->radius = kMeshRadius;
-    flex->selfcollide = mjFLEXSELF_NONE;
-    set_contact(flex, friction, false);
-    mjs_appendString(flex->vertbody, name(body->element).c_str());
-    mjs_setDouble(flex->vert, mesh.points.data(), int(mesh.points.size()));
-    mjs_setInt(flex->elem, mesh.triangles.data(), int(mesh.triangles.size()));
-}
-
-// Elements refer to each other by name. This gives the element one if it has none.
-std::string Model::name(mjsElement* element) {
-    if (mjs_getName(element)->empty()) mjs_setName(element, std::to_string(names_++).c_str());
-    return mjs_getString(mjs_getName(element));
 }
 
 void Model::compile() {
@@ -215,7 +191,8 @@ void Model::step() {
     for (int kind = 0; kind < mjNWARNING; kind++) {
         const mjWarningStat& warning = data_->warning[kind];
         if (warning.number > 0) {
-            throw Refusal(std::string("MuJoCo: ") + mju_warningText(kind, size_t(warning.lastinfo)));
+            throw Refusal(std::string("MuJoCo: ") +
+                          mju_warningText(kind, size_t(warning.lastinfo)));
         }
     }
 }

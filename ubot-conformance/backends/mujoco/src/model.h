@@ -40,8 +40,6 @@ class Model {
 
     mjsBody* add_body(const Collider& collider, UbotPose shapes_frame, bool own);
     void add_geom(mjsBody* body, const Shape& shape, UbotPose pose, double friction, bool own);
-    void add_flex(mjsBody* body, const Shape& mesh, double friction);
-    std::string name(mjsElement* element);
 
     std::unique_ptr<mjSpec, decltype(&mj_deleteSpec)> spec_{mj_makeSpec(), mj_deleteSpec};
     std::unique_ptr<mjModel, decltype(&mj_deleteModel)> model_{nullptr, mj_deleteModel};
@@ -49,7 +47,7 @@ class Model {
     std::vector<mjsJoint*> kinematic_joints_;
     double greatest_inertia_ = 0.0;
     int joints_ = 0;
-    int names_ = 0;
+    int hulls_ = 0;
 };
 
 // MuJoCo ends the process at an error and writes warnings to a file. After this call an error

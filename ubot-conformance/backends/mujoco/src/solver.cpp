@@ -1,11 +1,14 @@
 #include "solver.h"
 
+#include <algorithm>
 #include <set>
 
 namespace {
 
 // MuJoCo's contacts are springs, which need a short step. A longer one is split into these.
 constexpr double kLongestSubstep = 0.002;
+// How long a body can go on at its speed before it needs a new patch of a large mesh.
+constexpr double kPatchSeconds = 0.05;
 
 }  // namespace
 
@@ -20,15 +23,23 @@ UbotBodyHandle UbotSolver::add_body(const UbotBodyDesc& body) {
     HandOver taken = read_body(body);
     MassProperties mass = weigh(taken);
     Motion center = taken.origin.of_frame(mass.frame);
+    double radius = 0.0;
+    for (const Shape& shape : taken.collider.shapes) {
+        radius =
+            std::max(radius, distance(shape.pose.position, mass.frame.position) + shape.radius);
+    }
     while (bodies_.count(next_handle_)) next_handle_++;
     bodies_.emplace(next_handle_,
-                    OwnBody{std::move(taken.collider), mass, center, taken.origin, {}, 0});
+                    OwnBody{std::move(taken.collider), mass, radius, center, taken.origin, {}, 0});
     model_.reset();
     return next_handle_++;
 }
 
 void UbotSolver::remove_body(UbotBodyHandle handle) {
     if (bodies_.erase(handle)) model_.reset();
+    for (auto& [id, body] : scene_) {
+        if (body.patches) body.patches->forget(handle);
+    }
 }
 
 void UbotSolver::update_scene(const UbotSceneUpdate& update, UbotSceneReport& report) {
@@ -39,10 +50,7 @@ void UbotSolver::update_scene(const UbotSceneUpdate& update, UbotSceneReport& re
     for (size_t i = 0; i < update.added.count; i++) {
         const UbotSceneBody& body = *UBOT_AT(UbotSceneBody, update.added, i);
         try {
-            add_scene_body(body, update.sim_time);
-            if (body.material->restitution > 0.0) {
-                report.approximate(&report, body.id, "MuJoCo has no coefficient of restitution");
-            }
+            add_scene_body(body, update.sim_time, report);
         } catch (const Refusal& refusal) {
             report.skip(&report, body.id, refusal.what());
         }
@@ -56,24 +64,60 @@ void UbotSolver::update_scene(const UbotSceneUpdate& update, UbotSceneReport& re
     }
 }
 
-void UbotSolver::add_scene_body(const UbotSceneBody& body, double sim_time) {
-    SceneBody added{read_collider(body), read_pose(body.pose), {}, {}};
+void UbotSolver::add_scene_body(const UbotSceneBody& body, double sim_time,
+                                UbotSceneReport& report) {
+    SceneBody added{read_collider(body), {read_pose(body.pose), {}, {}}, {}, {}, {}};
     try_out(added.collider);
     if (body.kind == UBOT_SCENE_KINEMATIC) {
         added.track = ubot_track_start(body.pose, sim_time, step_seconds_);
+    }
+    if (added.collider.shapes.size() > Patches::kMostShapes) {
+        added.patches.emplace();
+        report.approximate(&report, body.id,
+                           "it is thinned where many triangles are near one body");
+    }
+    if (body.material->restitution > 0.0) {
+        report.approximate(&report, body.id, "MuJoCo has no coefficient of restitution");
     }
     scene_.insert_or_assign(body.id, std::move(added));
     model_.reset();
 }
 
 void UbotSolver::step(double end_time) {
-    if (!model_) compile();
     move_kinematic_bodies(end_time);
+    move_patches();
+    if (!model_) compile();
+    for (const auto& [id, body] : scene_) {
+        if (body.joint) model_->set_motion(*body.joint, body.motion);
+    }
     for (int i = 0; i < substeps_; i++) model_->step();
     for (auto& [handle, body] : bodies_) {
         body.center = model_->motion(body.joint);
         body.origin_a_step_ago = body.origin;
         body.origin = body.center.of_frame(inverse(body.mass.frame));
+    }
+}
+
+void UbotSolver::move_kinematic_bodies(double end_time) {
+    for (auto& [id, body] : scene_) {
+        if (!body.track) continue;
+        UbotKinematicMotion path = ubot_track_step(&*body.track, end_time);
+        body.motion = Motion{path.start, path.linear_velocity, path.angular_velocity}.mirrored();
+    }
+}
+
+void UbotSolver::move_patches() {
+    for (auto& [id, ground] : scene_) {
+        if (!ground.patches) continue;
+        for (const auto& [handle, body] : bodies_) {
+            UbotPose local = compose(inverse(ground.motion.pose), body.center.pose);
+            UbotVec3 ground_velocity = ground.motion.of_frame(local).linear_velocity;
+            double speed = distance(body.center.linear_velocity, ground_velocity) +
+                           length(gravity_) * step_seconds_;
+            Reach reach{local.position, body.radius + speed * step_seconds_};
+            double spare = 0.25 * body.radius + speed * kPatchSeconds;
+            if (ground.patches->follow(ground.collider, handle, reach, spare)) model_.reset();
+        }
     }
 }
 
@@ -88,24 +132,16 @@ void UbotSolver::compile() {
         body.joint.reset();
         // A component that was just bound must not collide with its own double (SCENE-4).
         if (bound.count(body.collider.component)) continue;
+        Collider collider = body.patches ? body.patches->take(body.collider) : body.collider;
         if (body.track) {
-            body.joint = model->add_kinematic(body.collider);
+            body.joint = model->add_kinematic(collider);
         } else {
-            model->add_static(body.collider, body.pose);
+            model->add_static(collider, body.motion.pose);
         }
     }
     model->compile();
     for (const auto& [handle, body] : bodies_) model->set_motion(body.joint, body.center);
     model_ = std::move(model);
-}
-
-void UbotSolver::move_kinematic_bodies(double end_time) {
-    for (auto& [id, body] : scene_) {
-        if (!body.track) continue;
-        UbotKinematicMotion path = ubot_track_step(&*body.track, end_time);
-        Motion motion{path.start, path.linear_velocity, path.angular_velocity};
-        if (body.joint) model_->set_motion(*body.joint, motion.mirrored());
-    }
 }
 
 bool UbotSolver::state(UbotBodyHandle handle, UbotBodyState& state) const {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "model.h"
+#include "patch.h"
 
 struct UbotSolver {
   public:
@@ -23,6 +24,7 @@ struct UbotSolver {
     struct OwnBody {
         Collider collider;
         MassProperties mass;
+        double radius;  // Of a sphere about its centre of mass that holds it.
         Motion center;
         Motion origin;
         std::optional<Motion> origin_a_step_ago;  // Empty until it has been stepped.
@@ -31,14 +33,16 @@ struct UbotSolver {
 
     struct SceneBody {
         Collider collider;
-        UbotPose pose;
+        Motion motion;                            // At the start of the step.
         std::optional<UbotKinematicTrack> track;  // In the host's frame. Empty if it is static.
+        std::optional<Patches> patches;           // Empty if the model holds it whole.
         std::optional<int> joint;
     };
 
-    void add_scene_body(const UbotSceneBody& body, double sim_time);
-    void compile();
+    void add_scene_body(const UbotSceneBody& body, double sim_time, UbotSceneReport& report);
     void move_kinematic_bodies(double end_time);
+    void move_patches();
+    void compile();
 
     UbotVec3 gravity_;
     double step_seconds_;

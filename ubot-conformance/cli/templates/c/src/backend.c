@@ -52,7 +52,8 @@ static UbotStatus add_body(UbotSolver *solver, const UbotBodyDesc *desc, UbotBod
     body.center = ubot_add(pose.position, offset);
     body.center_velocity = ubot_velocity_at(desc->linear_velocity, body.angular_velocity, offset);
     if (!ubot_is_valid_pose(pose) || !ubot_is_finite(body.center_velocity)) {
-        return ubot_fail(error, "%s has a pose or velocity that is not legal", desc->component_name);
+        return ubot_fail(error, "%s has a pose or velocity that is not legal",
+                         desc->component_name);
     }
 
     uint32_t slot = 0;
@@ -88,7 +89,8 @@ static UbotStatus step(UbotSolver *solver, const UbotStepInfo *info, UbotError *
         body->center = ubot_add(body->center, ubot_scale(mean_velocity, seconds));
         body->center_velocity = ubot_add(mean_velocity, half_gain);
         /* The spin stays as it is: a lopsided body does not tumble, which PHYS-2 warns of. */
-        body->rotation = ubot_quat_turn(body->rotation, ubot_scale(body->angular_velocity, seconds));
+        body->rotation =
+            ubot_quat_turn(body->rotation, ubot_scale(body->angular_velocity, seconds));
         body->stepped = 1;
     }
     return UBOT_OK;
@@ -103,7 +105,8 @@ static UbotStatus body_state(const UbotSolver *solver, UbotBodyHandle handle, Ub
     UbotVec3 offset = ubot_scale(ubot_rotate(body->rotation, body->local_center), -1.0);
     state->pose.position = ubot_add(body->center, offset);
     state->pose.rotation = body->rotation;
-    state->linear_velocity = ubot_velocity_at(body->center_velocity, body->angular_velocity, offset);
+    state->linear_velocity =
+        ubot_velocity_at(body->center_velocity, body->angular_velocity, offset);
     state->angular_velocity = body->angular_velocity;
     return UBOT_OK;
 }

@@ -89,8 +89,10 @@ static Solid hull_solid(UbotArray points) {
             double metres = height(&hull, hull.faces[face], i);
             if (metres > highest) highest = metres, apex = i;
         }
-        if (highest == 0.0) face++;
-        else if (++grown > MAX_FACES || !grow_hull(&hull, apex)) return none;
+        if (highest == 0.0)
+            face++;
+        else if (++grown > MAX_FACES || !grow_hull(&hull, apex))
+            return none;
     }
     /* The hull is the sum of one tetrahedron per face, all with their tip at the first point. */
     for (size_t i = 0; i < hull.face_count; i++) {
