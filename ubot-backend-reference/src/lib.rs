@@ -1,3 +1,36 @@
 //! A complete, fast rigid-body backend, written to be read.
+//!
+//! It keeps every rule of the contract, the advice too. Use it as a default engine, or read
+//! `src/backend/` to see how each rule is kept before you write a backend of your own.
+//!
+//! ```
+//! use ubot_backend_reference::{ReferenceFactory, ReferenceSolver};
+//! use ubot_physics_api::*;
+//!
+//! let mut solver = ReferenceFactory::default().create_solver(&WorldDesc::default())?;
+//! let at = Transform::from_translation_cm(DVec3::new(0.0, 0.0, 100.0));
+//! let ball = solver.add_body(&BodyDesc::new(ComponentId(1), at, Shape::sphere(0.1)).with_mass(2.0))?;
+//!
+//! // Forces are no part of the contract. They belong to the concrete solver.
+//! let reference = solver.downcast_mut::<ReferenceSolver>().ok_or("another backend")?;
+//! reference.hold_force(ball, DVec3::new(0.0, 0.0, 2.0 * 9.8), DVec3::ZERO)?;
+//!
+//! solver.step(&StepInfo::new(solver.step_seconds()))?;
+//! assert_eq!(solver.body_state(ball).ok_or("no state")?.pose.position.z, 1.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Linking this crate registers the backend as `reference`. A program that only names it that way
+//! needs `use ubot_backend_reference as _;`.
 
+mod backend;
+mod collision;
+mod dynamics;
 pub mod movement;
+mod options;
+mod tuning;
+
+pub use backend::{
+    BodyRef, CastHit, ContactReport, ControlError, ReferenceFactory, ReferenceSolver,
+};
+pub use options::{Combine, ReferenceOptions};

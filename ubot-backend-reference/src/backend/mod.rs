@@ -1,0 +1,20 @@
+//! The contract side. Read this first if you are writing a backend.
+//!
+//! It treats the engine as yours would treat any other: it converts, checks and forwards. Each
+//! rule is named at the line that keeps it, so a search for `UNIT-1` or `SCENE-3` finds it.
+//!
+//! - `factory`: the name, the capabilities and making solvers.
+//! - `solver`: the callbacks.
+//! - `scene_mirror`: the engine's copy of the scene.
+//! - `controls` and `queries`: what this backend offers beyond the contract.
+
+mod controls;
+mod factory;
+mod queries;
+mod scene_mirror;
+mod solver;
+
+pub use controls::ControlError;
+pub use factory::ReferenceFactory;
+pub use queries::{BodyRef, CastHit, ContactReport};
+pub use solver::ReferenceSolver;

@@ -1,0 +1,128 @@
+//! The solver's callbacks, each with the rules that it keeps.
+
+use ubot_physics_api::{
+    BackendError, BodyDesc, BodyHandle, BodyState, Geometry, SceneReport, SceneUpdate, Solver,
+    StepInfo, WorldDesc,
+};
+
+use super::scene_mirror::SceneMirror;
+use crate::{
+    ReferenceOptions,
+    collision::Library,
+    dynamics::{Body, Mass, Physics, Workers, World},
+};
+
+/// One world of the reference backend.
+///
+/// The host drives it through [`Solver`]. An application reaches its own controls and queries by
+/// a downcast.
+#[derive(Debug)]
+pub struct ReferenceSolver {
+    pub(crate) world: World,
+    scene: SceneMirror,
+    pub(crate) colliders: Library,
+}
+
+impl ReferenceSolver {
+    /// A solver for `world`, whose settings override `options`.
+    ///
+    /// # Errors
+    ///
+    /// If the gravity is not finite, an option is out of range, or the threads cannot be started.
+    pub fn new(world: &WorldDesc, options: &ReferenceOptions) -> Result<Self, BackendError> {
+        world.validate()?;
+        let options = options.overridden_by(&world.settings)?;
+        let workers = Workers::new(options.threads)?;
+        // UNIT-3: gravity is the world's, whichever way it points.
+        let physics = Physics::new(world.gravity, options);
+        Ok(Self {
+            scene: SceneMirror::new(physics.tick),
+            world: World::new(physics, workers),
+            colliders: Library::default(),
+        })
+    }
+
+    /// The options in force, with the world's settings applied.
+    pub fn options(&self) -> &ReferenceOptions {
+        &self.world.physics.options
+    }
+}
+
+// CALL-8: nothing here knows of a host or a registry.
+// DET-1: nothing reads a clock, and no hash map's order reaches the engine.
+impl Solver for ReferenceSolver {
+    fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError> {
+        // CALL-2 and CALL-11: all that can fail comes before the world is touched.
+        desc.validate()?;
+        refuse_meshes(desc)?;
+        // SHAPE-1 to SHAPE-7 are kept in `collision/library.rs`.
+        let collider = self.colliders.collider(&desc.shapes)?;
+        // UNIT-4 and UNIT-5: kilograms as given, and the given inertia before the shapes'.
+        let mass = match &desc.inertia {
+            Some(inertia) => Mass::new(desc.mass, inertia),
+            None => Mass::of_pieces(desc.mass, &collider.pieces),
+        };
+        if !mass.is_finite() {
+            return Err(BackendError::new(
+                "no inertia follows from the body's shapes: give it a shape of sane size, or an inertia",
+            ));
+        }
+
+        // UNIT-1: the transform is the one thing in centimetres. SHAPE-7: its scale is dropped.
+        let mut body = Body::new(collider, mass, desc.material, desc.transform.to_pose());
+        // UNIT-3: the velocities are in metres already, and are the origin's.
+        body.set_velocities(desc.linear_velocity, desc.angular_velocity);
+        // CALL-2: the handle is a slot, which no other body's coming or going moves.
+        Ok(BodyHandle(self.world.add_body(body)))
+    }
+
+    fn remove_body(&mut self, handle: BodyHandle) -> Result<(), BackendError> {
+        // CALL-11: an unknown handle is refused.
+        self.body(handle)?;
+        // CALL-6 and SHAPE-8: the engine wakes what rested on the body, and touches nothing else.
+        self.world.remove_body(handle.0);
+        Ok(())
+    }
+
+    // CALL-1: fixed, and checked, when the solver was made.
+    fn step_seconds(&self) -> f64 {
+        self.options().step_seconds
+    }
+
+    // CALL-5: the step's length is our own. The end time only says where kinematic bodies are.
+    fn step(&mut self, step: &StepInfo) -> Result<(), BackendError> {
+        let scene = &mut self.scene;
+        (self.world).step(|world, remaining| scene.steer(world, step.end_time - remaining));
+        Ok(())
+    }
+
+    // CALL-4: `&self`, and no cache behind it.
+    fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
+        // CALL-3: nothing before the first step, and nothing for an unknown handle.
+        let body = (self.world.layers.bodies.get(handle.0)).filter(|_| self.world.steps > 0)?;
+        // UNIT-1 and UNIT-2: the origin's pose and velocity, not the centre of mass's.
+        let state = BodyState::new(body.pose, body.origin_velocity(), body.spin);
+        // UNIT-6: the change of those velocities, not what an accelerometer would read.
+        let (linear, angular) = body.change_in(self.world.steps);
+        let per_second = self.step_seconds().recip();
+        Some(state.with_accelerations(linear * per_second, angular * per_second))
+    }
+
+    fn update_scene(&mut self, update: &SceneUpdate) -> Result<SceneReport, BackendError> {
+        Ok(self
+            .scene
+            .apply(update, &mut self.world, &mut self.colliders))
+    }
+}
+
+/// SHAPE-1 allows this. A mesh has no inside, so it has no mass and no way out of an overlap.
+fn refuse_meshes(desc: &BodyDesc) -> Result<(), BackendError> {
+    let is_mesh = |geometry: &Geometry| matches!(geometry, Geometry::TriangleMesh { .. });
+    if desc.shapes.iter().any(|shape| is_mesh(&shape.geometry)) {
+        return Err(BackendError::new(
+            "a triangle mesh cannot be an own body: give the body convex hulls or simple shapes, \
+             or leave it in the scene as a kinematic body",
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,171 @@
+//! The convex shapes. Each is a core (a point, a segment or a polytope) grown by a radius.
+
+use std::sync::Arc;
+
+use parry3d_f64::{
+    query::{PointQuery, sweep_toi::ToiProxy},
+    shape::{Ball, Capsule, Cuboid, Shape},
+};
+use ubot_physics_api::{DVec3, Pose};
+
+use super::{Bounds, hull::Hull, mesh::Facet};
+
+/// A convex shape in its own frame.
+#[derive(Clone, Debug)]
+pub(crate) enum Convex {
+    Ball(Ball),
+    Capsule(Capsule),
+    Cuboid(Cuboid),
+    Hull(Arc<Hull>),
+    Facet(Facet),
+}
+
+pub(crate) fn to_parry(pose: &Pose) -> parry3d_f64::math::Pose {
+    parry3d_f64::math::Pose::from_parts(pose.position, pose.rotation)
+}
+
+impl Convex {
+    pub(crate) fn as_parry(&self) -> &dyn Shape {
+        match self {
+            Self::Ball(ball) => ball,
+            Self::Capsule(capsule) => capsule,
+            Self::Cuboid(cuboid) => cuboid,
+            Self::Hull(hull) => &hull.polyhedron,
+            Self::Facet(facet) => &facet.triangle,
+        }
+    }
+
+    /// How far the surface lies outside the core.
+    #[inline]
+    pub(crate) fn radius(&self) -> f64 {
+        match self {
+            Self::Ball(ball) => ball.radius,
+            Self::Capsule(capsule) => capsule.radius,
+            _ => 0.0,
+        }
+    }
+
+    /// The centre and radius of a ball inside the shape.
+    #[inline]
+    pub(crate) fn inner_ball(&self) -> (DVec3, f64) {
+        match self {
+            Self::Cuboid(cuboid) => (DVec3::ZERO, cuboid.half_extents.min_element()),
+            Self::Hull(hull) => (hull.center, hull.inner_radius),
+            Self::Facet(facet) => (facet.triangle.center(), 0.0),
+            _ => (DVec3::ZERO, self.radius()),
+        }
+    }
+
+    /// The bounds of the shape placed at `pose`.
+    #[inline]
+    pub(crate) fn bounds(&self, pose: &Pose) -> Bounds {
+        match self {
+            Self::Ball(ball) => Bounds::around(pose.position, DVec3::splat(ball.radius)),
+            Self::Capsule(capsule) => {
+                let half_size = (pose.rotation * capsule.segment.b).abs() + capsule.radius;
+                Bounds::around(pose.position, half_size)
+            }
+            Self::Cuboid(cuboid) => Bounds::around(DVec3::ZERO, cuboid.half_extents).placed(pose),
+            Self::Hull(hull) => hull.bounds.placed(pose),
+            Self::Facet(facet) => Bounds::of_points(&facet.corners()).placed(pose),
+        }
+    }
+
+    /// The points whose hull is the core.
+    #[inline]
+    pub(super) fn core(&self) -> ToiProxy<'_> {
+        match self {
+            Self::Ball(_) => ToiProxy::point(DVec3::ZERO, 0.0),
+            Self::Capsule(Capsule { segment, .. }) => {
+                ToiProxy::from_array([segment.a, segment.b], 0.0)
+            }
+            Self::Cuboid(cuboid) => {
+                let sign = |corner: usize, bit: usize| if corner & bit == 0 { -1.0 } else { 1.0 };
+                let corner =
+                    |i| cuboid.half_extents * DVec3::new(sign(i, 1), sign(i, 2), sign(i, 4));
+                ToiProxy::from_array::<8>(std::array::from_fn(corner), 0.0)
+            }
+            Self::Hull(hull) => ToiProxy::from_points(hull.polyhedron.points(), 0.0),
+            Self::Facet(facet) => ToiProxy::from_array(facet.corners(), 0.0),
+        }
+    }
+
+    /// How far the core reaches from `point`.
+    pub(crate) fn core_reach(&self, point: DVec3) -> f64 {
+        let core = self.core();
+        let distances = core.points().iter().map(|corner| corner.distance(point));
+        distances.fold(0.0, f64::max)
+    }
+
+    /// The point of the core that lies furthest along `direction`.
+    #[inline]
+    pub(super) fn support(&self, direction: DVec3) -> DVec3 {
+        let furthest = |points: &[DVec3]| {
+            let mut best = (f64::MIN, DVec3::ZERO);
+            for &point in points {
+                if point.dot(direction) > best.0 {
+                    best = (point.dot(direction), point);
+                }
+            }
+            best.1
+        };
+        match self {
+            Self::Ball(_) => DVec3::ZERO,
+            Self::Capsule(capsule) => capsule.segment.b.copysign(direction),
+            Self::Cuboid(cuboid) => cuboid.half_extents.copysign(direction),
+            Self::Hull(hull) => furthest(hull.polyhedron.points()),
+            Self::Facet(facet) => furthest(&facet.corners()),
+        }
+    }
+
+    /// The point of the core nearest to `point`, for the shapes that have a closed form.
+    #[inline]
+    pub(super) fn nearest_on_core(&self, point: DVec3) -> Option<DVec3> {
+        match self {
+            Self::Ball(_) => Some(DVec3::ZERO),
+            Self::Capsule(capsule) => Some(point.min(capsule.segment.b).max(capsule.segment.a)),
+            Self::Cuboid(cuboid) => Some(point.min(cuboid.half_extents).max(-cuboid.half_extents)),
+            Self::Hull(_) => None,
+            Self::Facet(facet) => Some(facet.triangle.project_local_point(point, true).point),
+        }
+    }
+
+    /// Puts into `corners` the part of the core that holds `point` and looks along `direction`.
+    /// Gives its normal if it is a polygon, whose corners then turn positively about that normal.
+    #[inline]
+    pub(super) fn face(&self, direction: DVec3, point: DVec3, corners: &mut Vec<DVec3>) -> DVec3 {
+        corners.clear();
+        match self {
+            Self::Ball(_) => corners.push(DVec3::ZERO),
+            Self::Capsule(capsule) => corners.extend([capsule.segment.a, capsule.segment.b]),
+            Self::Cuboid(Cuboid { half_extents }) => {
+                let axis = direction.abs().max_position();
+                let sign = 1.0_f64.copysign(direction[axis]);
+                let [out, u, v] = [0, 1, 2].map(|i| DVec3::AXES[(axis + i) % 3] * half_extents);
+                let (out, v) = (out * sign, v * sign);
+                corners.extend([out + u + v, out - u + v, out - u - v, out + u - v]);
+                return DVec3::AXES[axis] * sign;
+            }
+            Self::Hull(hull) => return hull.face(direction, point, corners),
+            Self::Facet(facet) => {
+                corners.extend(facet.corners());
+                return facet.normal;
+            }
+        }
+        DVec3::ZERO
+    }
+
+    /// Visits the normals of the core's faces: all, or an even sample of at most `most`.
+    #[inline]
+    pub(super) fn for_each_normal(&self, most: usize, mut visit: impl FnMut(DVec3)) {
+        match self {
+            Self::Ball(_) | Self::Capsule(_) => {}
+            Self::Cuboid(_) => (DVec3::AXES.iter().flat_map(|&axis| [axis, -axis])).for_each(visit),
+            Self::Hull(hull) => {
+                let sample = hull.faces.iter().step_by(hull.faces.len().div_ceil(most));
+                sample.for_each(|face| visit(face.normal));
+            }
+            Self::Facet(facet) => visit(facet.normal),
+        }
+    }
+}

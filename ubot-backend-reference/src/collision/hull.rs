@@ -1,0 +1,85 @@
+//! Convex hulls, with their faces as polygons.
+
+use std::ops::Range;
+
+use parry3d_f64::shape::ConvexPolyhedron;
+use ubot_physics_api::DVec3;
+
+use super::Bounds;
+use crate::tuning::MAX_FACE_CORNERS;
+
+/// Parry's hull, with the planes that contacts need.
+#[derive(Debug)]
+pub(crate) struct Hull {
+    pub(super) polyhedron: ConvexPolyhedron,
+    pub(super) faces: Vec<Face>,
+    pub(super) bounds: Bounds,
+    /// A point well inside.
+    pub(super) center: DVec3,
+    /// The distance from `center` to the nearest face.
+    pub(super) inner_radius: f64,
+}
+
+#[derive(Debug)]
+pub(super) struct Face {
+    pub(super) normal: DVec3,
+    /// `normal · x` for the points of the face.
+    offset: f64,
+    corners: Range<u32>,
+}
+
+impl Hull {
+    /// `None` if the points span no volume.
+    pub(super) fn new(points: &[DVec3]) -> Option<Self> {
+        let polyhedron = ConvexPolyhedron::from_convex_hull(points)?;
+        let vertices = polyhedron.points();
+        let center = vertices.iter().sum::<DVec3>() / vertices.len() as f64;
+        let faces: Vec<Face> = (polyhedron.faces().iter())
+            // A sliver between points in a line has no normal.
+            .filter(|face| face.normal != DVec3::ZERO)
+            .map(|face| {
+                let first = face.first_vertex_or_edge;
+                let corner = vertices[polyhedron.vertices_adj_to_face()[first as usize] as usize];
+                Face {
+                    normal: face.normal,
+                    offset: face.normal.dot(corner),
+                    corners: first..first + face.num_vertices_or_edges,
+                }
+            })
+            .collect();
+        let depths = faces
+            .iter()
+            .map(|face| face.offset - face.normal.dot(center));
+        let inner_radius = depths.reduce(f64::min).filter(|&radius| radius > 0.0)?;
+        Some(Self {
+            bounds: Bounds::of_points(vertices),
+            polyhedron,
+            faces,
+            center,
+            inner_radius,
+        })
+    }
+
+    /// Of the faces that hold `point`, gives the one that looks most nearly along `direction`.
+    pub(super) fn face(&self, direction: DVec3, point: DVec3, corners: &mut Vec<DVec3>) -> DVec3 {
+        // A face counts 1 less per inner radius / 1000 that it lies from the point. A sharp test
+        // would miss the faces that parry merged from triangles only nearly in one plane.
+        let penalty = 1000.0 / self.inner_radius;
+        let mut best = (f64::MIN, &self.faces[0]);
+        for face in &self.faces {
+            let distance = (face.offset - face.normal.dot(point)).abs();
+            let score = face.normal.dot(direction) - penalty * distance;
+            if score > best.0 {
+                best = (score, face);
+            }
+        }
+        let face = best.1;
+        let all = &self.polyhedron.vertices_adj_to_face();
+        let indices = &all[face.corners.start as usize..face.corners.end as usize];
+        let kept = indices
+            .iter()
+            .step_by(indices.len().div_ceil(MAX_FACE_CORNERS));
+        corners.extend(kept.map(|&index| self.polyhedron.points()[index as usize]));
+        face.normal
+    }
+}

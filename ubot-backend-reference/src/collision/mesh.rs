@@ -1,0 +1,165 @@
+//! Triangle meshes, and which of their edges and corners are real.
+//!
+//! An edge inside a flat or hollow stretch is no feature of the surface. Taken for one, it trips
+//! whatever slides or rolls across it.
+
+use std::sync::Arc;
+
+use parry3d_f64::shape::Triangle;
+use ubot_physics_api::DVec3;
+
+use super::{Bounds, tree::Tree};
+use crate::tuning::SMOOTH_COSINE;
+
+/// The cosine of 10°. A corner is a tip if a triangle falls away from it more steeply than this.
+const TIP_COSINE: f64 = 0.984_807_753;
+
+#[derive(Debug)]
+pub(crate) struct Mesh {
+    vertices: Arc<[DVec3]>,
+    triangles: Arc<[[u32; 3]]>,
+    sharp: Vec<Sharpness>,
+    tree: Tree,
+    pub(super) bounds: Bounds,
+}
+
+/// Bits 0 to 2: the edge from that corner to the next is sharp. Bits 3 to 5: that corner is.
+type Sharpness = u8;
+const ALL_EDGES: Sharpness = 0b111;
+
+/// One triangle of a mesh.
+#[derive(Clone, Debug)]
+pub(crate) struct Facet {
+    pub(super) triangle: Triangle,
+    /// Towards the front, the only side that collides.
+    pub(super) normal: DVec3,
+    sharp: Sharpness,
+}
+
+impl Facet {
+    pub(super) fn corners(&self) -> [DVec3; 3] {
+        [self.triangle.a, self.triangle.b, self.triangle.c]
+    }
+
+    /// Whether it can only be touched along its normal.
+    pub(super) fn is_smooth(&self) -> bool {
+        self.sharp == 0
+    }
+
+    /// Whether a point of the triangle lies on a sharp edge or corner.
+    pub(super) fn is_sharp_at(&self, point: DVec3) -> bool {
+        let corners = self.corners();
+        let on_edge = [0, 1, 2].map(|edge| {
+            let (from, along) = (corners[edge], corners[(edge + 1) % 3] - corners[edge]);
+            along.cross(point - from).dot(self.normal) < 1e-6 * along.length_squared()
+        });
+        (0..3).any(|i| {
+            let at_tip = on_edge[(i + 2) % 3] && self.sharp & (8 << i) != 0;
+            on_edge[i] && (self.sharp & (1 << i) != 0 || at_tip)
+        })
+    }
+}
+
+impl Mesh {
+    /// The triangles must be legal input.
+    pub(super) fn new(vertices: Arc<[DVec3]>, triangles: Arc<[[u32; 3]]>) -> Self {
+        let mut mesh = Self {
+            bounds: Bounds::of_points(&vertices),
+            vertices,
+            triangles,
+            sharp: Vec::new(),
+            tree: Tree::default(),
+        };
+        mesh.sharp = mesh.find_sharp_features();
+        let all = 0..mesh.triangles.len() as u32;
+        mesh.tree = Tree::new(all, |index| Bounds::of_points(&mesh.corners(index)));
+        mesh
+    }
+
+    /// Visits each triangle whose bounds are `wanted`.
+    #[inline]
+    pub(super) fn search(&self, wanted: impl Fn(&Bounds) -> bool, mut visit: impl FnMut(Facet)) {
+        self.tree.search(&wanted, |index| {
+            let corners @ [a, b, c] = self.corners(index);
+            if wanted(&Bounds::of_points(&corners)) {
+                visit(Facet {
+                    triangle: Triangle::new(a, b, c),
+                    normal: normal_of(corners),
+                    sharp: self.sharp[index as usize],
+                });
+            }
+        });
+    }
+
+    #[inline]
+    fn corners(&self, triangle: u32) -> [DVec3; 3] {
+        self.triangles[triangle as usize].map(|vertex| self.vertices[vertex as usize])
+    }
+
+    /// Looks at the fan of triangles around each vertex. An edge is sharp until a neighbour
+    /// shows it to be flat or hollow, so open borders are sharp.
+    fn find_sharp_features(&self) -> Vec<Sharpness> {
+        let places = places(&self.vertices);
+        let place = |triangle: u32, corner: usize| {
+            places[self.triangles[triangle as usize][corner % 3] as usize]
+        };
+        // Every corner of every triangle as (place, next place, 3 × triangle + corner).
+        let mut edges: Vec<(u32, u32, u32)> = (0..3 * self.triangles.len() as u32)
+            .map(|i| (place(i / 3, i as usize), place(i / 3, i as usize + 1), i))
+            .collect();
+        edges.sort_unstable();
+
+        let mut sharp = vec![ALL_EDGES; self.triangles.len()];
+        let mut normals = Vec::new();
+        for fan in edges.chunk_by(|a, b| a.0 == b.0) {
+            normals.clear();
+            normals.extend(fan.iter().map(|edge| normal_of(self.corners(edge.2 / 3))));
+            let outward = normals.iter().sum::<DVec3>().normalize_or_zero();
+            let mut is_tip = false;
+            for (&(_, _, index), &normal) in fan.iter().zip(&normals) {
+                let (triangle, corner) = (index / 3, index as usize % 3);
+                let corners = self.corners(triangle);
+                let [to_next, to_last] =
+                    [1, 2].map(|i| corners[(corner + i) % 3] - corners[corner]);
+                is_tip |=
+                    normal.dot(outward) < TIP_COSINE && (to_next + to_last).dot(outward) < 0.0;
+
+                // The edge that arrives here is shared with the triangle whose edge leaves that way.
+                let from = place(triangle, corner + 2);
+                if let Ok(neighbour) = fan.binary_search_by_key(&from, |edge| edge.1) {
+                    let across = normals[neighbour];
+                    if across.dot(normal) > SMOOTH_COSINE || across.dot(to_next) > 0.0 {
+                        sharp[triangle as usize] &= !(1 << ((corner + 2) % 3));
+                    }
+                }
+            }
+            for edge in fan.iter().filter(|_| is_tip) {
+                sharp[edge.2 as usize / 3] |= 8 << (edge.2 % 3);
+            }
+        }
+        sharp
+    }
+}
+
+fn normal_of([a, b, c]: [DVec3; 3]) -> DVec3 {
+    (b - a).cross(c - a).normalize_or(DVec3::Z)
+}
+
+/// Numbers the vertices so that those in one place share a number. Exporters often repeat them.
+fn places(vertices: &[DVec3]) -> Vec<u32> {
+    // Adding zero turns -0 into +0.
+    let bits = |vertex: &u32| {
+        (vertices[*vertex as usize] + 0.0)
+            .to_array()
+            .map(f64::to_bits)
+    };
+    let mut order: Vec<u32> = (0..vertices.len() as u32).collect();
+    order.sort_by_key(bits);
+    let mut places = vec![0; vertices.len()];
+    for same in order.chunk_by(|a, b| bits(a) == bits(b)) {
+        for &vertex in same {
+            places[vertex as usize] = same[0];
+        }
+    }
+    places
+}

@@ -1,0 +1,133 @@
+//! A balanced tree of bounding boxes, built in bulk.
+//!
+//! It is written here because parry's takes five times the memory and the time to build, which
+//! decides how long a large level takes to load.
+
+use ubot_physics_api::glam::Vec3;
+
+use super::Bounds;
+
+/// The most items in one leaf.
+const LEAF_ITEMS: usize = 4;
+
+/// A complete binary tree in heap order: node `n` has the children `2n` and `2n + 1`.
+#[derive(Debug, Default)]
+pub(super) struct Tree {
+    nodes: Vec<Bounds>,
+    /// Leaf `k` holds an equal share of these, in order.
+    items: Vec<u32>,
+    depth: u32,
+}
+
+impl Tree {
+    /// Halves the items again and again, across their longest spread.
+    pub(super) fn new(items: impl Iterator<Item = u32>, bounds: impl Fn(u32) -> Bounds) -> Self {
+        let mut tree = Self::default();
+        tree.rebuild(items, bounds, &mut Vec::new());
+        tree
+    }
+
+    /// [`new`](Self::new) in the memory of the old tree and of `centers`.
+    pub(super) fn rebuild(
+        &mut self,
+        items: impl Iterator<Item = u32>,
+        bounds: impl Fn(u32) -> Bounds,
+        centers: &mut Vec<(Vec3, u32)>,
+    ) {
+        centers.clear();
+        centers.extend(items.map(|item| (bounds(item).center().as_vec3(), item)));
+        let leaves = centers.len().div_ceil(LEAF_ITEMS).next_power_of_two();
+        self.depth = leaves.ilog2();
+        self.items.resize(centers.len(), 0);
+        self.split(centers, 0, leaves);
+        for (item, center) in self.items.iter_mut().zip(centers) {
+            *item = center.1;
+        }
+        self.nodes.resize(2 * leaves, Bounds::EMPTY);
+        for node in (1..2 * leaves).rev() {
+            self.refit_node(node, &bounds);
+        }
+    }
+
+    fn split(&self, centers: &mut [(Vec3, u32)], first_leaf: usize, end_leaf: usize) {
+        if end_leaf - first_leaf < 2 {
+            return;
+        }
+        let middle_leaf = first_leaf.midpoint(end_leaf);
+        let (first, middle, end) = (
+            self.first_item(first_leaf),
+            self.first_item(middle_leaf),
+            self.first_item(end_leaf),
+        );
+        let part = &mut centers[first..end];
+        let widen = |(min, max): (Vec3, Vec3), &(at, _): &(Vec3, u32)| (min.min(at), max.max(at));
+        let (min, max) = part.iter().fold((Vec3::MAX, Vec3::MIN), widen);
+        let axis = (max - min).max_position();
+        part.select_nth_unstable_by(middle - first, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+        self.split(centers, first_leaf, middle_leaf);
+        self.split(centers, middle_leaf, end_leaf);
+    }
+
+    fn first_item(&self, leaf: usize) -> usize {
+        ((leaf as u64 * self.items.len() as u64) >> self.depth) as usize
+    }
+
+    /// The items of a leaf, or `None` for an inner node.
+    #[inline]
+    fn items_of(&self, node: usize) -> Option<&[u32]> {
+        let leaf = node.checked_sub(1 << self.depth)?;
+        Some(&self.items[self.first_item(leaf)..self.first_item(leaf + 1)])
+    }
+
+    fn refit_node(&mut self, node: usize, bounds: impl Fn(u32) -> Bounds) {
+        self.nodes[node] = match self.items_of(node) {
+            Some(items) => (items.iter()).fold(Bounds::EMPTY, |all, &i| all.union(&bounds(i))),
+            None => self.nodes[2 * node].union(&self.nodes[2 * node + 1]),
+        };
+    }
+
+    /// Follows a change to the bounds of an item in `leaf`.
+    pub(super) fn refit(&mut self, leaf: u32, bounds: impl Fn(u32) -> Bounds) {
+        let mut node = leaf as usize;
+        while node > 0 {
+            let before = self.nodes[node];
+            self.refit_node(node, &bounds);
+            if self.nodes[node] == before {
+                break;
+            }
+            node /= 2;
+        }
+    }
+
+    /// Each item with its leaf.
+    pub(super) fn leaves(&self) -> impl Iterator<Item = (u32, u32)> {
+        (1..self.nodes.len()).flat_map(|node| {
+            let items = self.items_of(node).unwrap_or_default();
+            items.iter().map(move |&item| (item, node as u32))
+        })
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Visits the items of each leaf whose bounds, and whose ancestors' bounds, are `wanted`.
+    #[inline]
+    pub(super) fn search(&self, wanted: impl Fn(&Bounds) -> bool, mut visit: impl FnMut(u32)) {
+        let mut node = 1;
+        while let Some(bounds) = self.nodes.get(node) {
+            if wanted(bounds) {
+                let Some(items) = self.items_of(node) else {
+                    node *= 2;
+                    continue;
+                };
+                items.iter().for_each(|&item| visit(item));
+            }
+            // Up past every right child, then across.
+            node = (node + 1) >> (node + 1).trailing_zeros();
+            if node == 1 {
+                break;
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Stage 2: the broad phase. A body that would leave its room gets a new one, and meets whatever
+//! else has a room there. A body that stays in its room costs one test.
+
+use std::mem::take;
+
+use ubot_physics_api::DVec3;
+
+use super::{Body, Key, Physics, World};
+use crate::{
+    collision::Bounds,
+    tuning::{CONTACT_MARGIN, ROAMING_ROOM, ROAMING_TIME},
+};
+
+/// A room around `bounds` that will last a while at `velocity`.
+pub(super) fn roomy(bounds: &Bounds, velocity: DVec3) -> Bounds {
+    bounds.swept(velocity * ROAMING_TIME).grown(ROAMING_ROOM)
+}
+
+impl World {
+    pub(super) fn find_pairs(&mut self) {
+        self.awake.sort_unstable();
+        let (bodies, mut roamers) = (&mut self.layers.bodies, take(&mut self.roamers));
+        for &index in &self.awake {
+            let room = *bodies.rooms.get(index);
+            if let Some(room) = bodies[index].plan_tick(&room, &self.physics) {
+                bodies.rooms.set(index, room);
+                roamers.push(index);
+            }
+        }
+        self.layers.tidy();
+
+        let layers = &self.layers;
+        self.workers
+            .for_each(&roamers, &mut self.links, |index, links| {
+                let (room, found) = (layers.bodies.rooms.get(index), &mut links.found);
+                (layers.statics.rooms).overlapping(room, |other| found.push(Key::Static(other)));
+                (layers.kinematics.rooms)
+                    .overlapping(room, |other| found.push(Key::Kinematic(other)));
+                layers.bodies.rooms.overlapping(room, |other| {
+                    if other != index {
+                        found.push(Key::Body(other));
+                    }
+                });
+            });
+        roamers.drain(..).for_each(|index| self.enter_pairs(index));
+        self.roamers = roamers;
+        self.awake.sort_unstable();
+    }
+
+    fn enter_pairs(&mut self, index: u32) {
+        while let Some(key) = self.links[index as usize].found.pop() {
+            if let Key::Body(other) = key {
+                self.wake(other);
+                if !self.layers.keeps_pair(index, key) {
+                    self.links[other as usize].meet(Key::Body(index));
+                    continue;
+                }
+            }
+            self.links[index as usize].meet(key);
+        }
+    }
+}
+
+impl Body {
+    /// How far the centre of mass goes in this tick, at most, if nothing stops it.
+    #[inline]
+    pub(super) fn drift(&self, physics: &Physics) -> DVec3 {
+        (self.velocity + self.acceleration(physics.gravity) * physics.tick) * physics.tick
+    }
+
+    /// How far turning can move the surface in this tick.
+    #[inline]
+    pub(super) fn swing(&self, physics: &Physics) -> f64 {
+        (self.spin.length() * physics.tick).min(2.0) * self.lever
+    }
+
+    /// Notes the tick's travel, and gives a new room if the old one cannot hold that.
+    #[inline]
+    fn plan_tick(&mut self, room: &Bounds, physics: &Physics) -> Option<Bounds> {
+        let (drift, swing) = (self.drift(physics), self.swing(physics));
+        self.travel = self.velocity.length() * physics.tick + swing;
+
+        // A ball around the body holds it however it turns, and costs next to nothing.
+        let any_way = Bounds::around(self.center, DVec3::splat(self.reach + CONTACT_MARGIN));
+        let any_way = any_way.swept(drift);
+        if room.contains(&any_way) {
+            return None;
+        }
+        let as_it_stands = self.collider.bounds_at(&self.pose);
+        let as_it_stands = as_it_stands.swept(drift).grown(CONTACT_MARGIN + swing);
+        if room.contains(&as_it_stands) {
+            return None;
+        }
+        let turns_fast = swing * ROAMING_TIME > ROAMING_ROOM * physics.tick;
+        let needed = if turns_fast { any_way } else { as_it_stands };
+        Some(roomy(&needed, self.velocity))
+    }
+}

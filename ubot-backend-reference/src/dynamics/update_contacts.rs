@@ -1,0 +1,255 @@
+//! Stage 3: the narrow phase. Each body brings the contacts that it keeps up to date.
+//!
+//! A pair is left alone until its odometers say that something could have changed, so a pile at
+//! rest costs one comparison per pair.
+
+use ubot_physics_api::{DVec3, Pose};
+
+use super::{
+    Body, Key, Layers, Links, Physics, World,
+    contact::{Manifold, Neighbour, Partner},
+    manifolds::ManifoldBuilder,
+};
+use crate::{
+    collision::{Approach, Collider, PatchFinder, PatchPoint, Piece, Seams, Touch},
+    tuning::{CONTACT_MARGIN, REUSE_DISTANCE},
+};
+
+impl World {
+    pub(super) fn update_contacts(&mut self) {
+        let (layers, physics, spares) = (&self.layers, &self.physics, &self.narrow_phases);
+        self.workers
+            .for_each_chunk(&self.awake, &mut self.links, 0, &|chunk, links, first| {
+                spares.lend(|narrow_phase| {
+                    for &index in chunk {
+                        let links = &mut links[index as usize - first];
+                        if !links.neighbours.is_empty() && links.mark_due_pairs(index, layers) {
+                            narrow_phase.update(&layers.bodies[index], links, layers, physics);
+                        }
+                    }
+                });
+            });
+    }
+}
+
+impl Links {
+    /// Drops the neighbours that have gone, and marks those to look at. False if all is as it was.
+    #[inline]
+    fn mark_due_pairs(&mut self, index: u32, layers: &Layers) -> bool {
+        let body = &layers.bodies[index];
+        let (mut any_due, mut scene_due) = (false, false);
+        self.neighbours.retain_mut(|neighbour| {
+            let Some(partner) = layers.partner(neighbour.key) else {
+                return false;
+            };
+            let (odometer, travel) = partner.odometer_and_travel();
+            neighbour.is_due = body.odometer + body.travel + odometer + travel > neighbour.expiry;
+            any_due |= neighbour.is_due;
+            scene_due |= neighbour.is_due && matches!(partner, Partner::Obstacle(_));
+            // A slot may have gone to a new body since, so who keeps the pair is asked again.
+            !neighbour.is_due
+                || (layers
+                    .room(neighbour.key)
+                    .overlaps(layers.bodies.rooms.get(index))
+                    && layers.keeps_pair(index, neighbour.key))
+        });
+        if scene_due {
+            // Seams lie between scene bodies, so these are looked at together.
+            for neighbour in &mut self.neighbours {
+                neighbour.is_due |= !matches!(neighbour.key, Key::Body(_));
+            }
+        }
+        any_due
+    }
+}
+
+/// The buffers for one body's contacts. Points have world axes, and start at its centre of mass,
+/// so they are as precise 100 km out as at the origin.
+#[derive(Debug, Default)]
+pub(super) struct NarrowPhase {
+    finder: PatchFinder,
+    touches: Vec<Touch>,
+    points: Vec<PatchPoint>,
+    /// What each of the present piece's touches with the scene touches.
+    scene_pieces: Vec<Piece>,
+    seams: Seams,
+    /// The manifolds that are being replaced.
+    old: Vec<Manifold>,
+    builder: ManifoldBuilder,
+}
+
+impl NarrowPhase {
+    fn update(&mut self, body: &Body, links: &mut Links, layers: &Layers, physics: &Physics) {
+        let neighbours = &mut links.neighbours;
+        self.old.clear();
+        self.old.extend(links.manifolds.extract_if(.., |manifold| {
+            (neighbours.iter()).all(|neighbour| neighbour.is_due || neighbour.key != manifold.other)
+        }));
+        self.touches.clear();
+        self.points.clear();
+        for neighbour in neighbours.iter_mut().filter(|neighbour| neighbour.is_due) {
+            neighbour.expiry = f64::INFINITY;
+        }
+
+        let frame = Pose::new(body.pose.position - body.center, body.pose.rotation);
+        for piece in &body.collider.pieces {
+            let own = piece.placed(&frame);
+            self.scene_pieces.clear();
+            // The scene comes last, so that its touches stand together.
+            for in_scene in [false, true] {
+                for (number, neighbour) in neighbours.iter_mut().enumerate() {
+                    if neighbour.is_due && in_scene != matches!(neighbour.key, Key::Body(_)) {
+                        let Some(partner) = layers.partner(neighbour.key) else {
+                            continue;
+                        };
+                        let clear = match Encounter::new(body, partner, physics) {
+                            Ok(encounter) => self.touch(&own, &encounter, neighbour, number),
+                            Err(distance) => distance,
+                        };
+                        let odometers = body.odometer + partner.odometer_and_travel().0;
+                        let slack = REUSE_DISTANCE + (clear - CONTACT_MARGIN).max(0.0);
+                        neighbour.expiry = neighbour.expiry.min(odometers + slack);
+                    }
+                }
+            }
+            let first = self.touches.len() - self.scene_pieces.len();
+            (self.seams).hide(&own, &mut self.touches[first..], &self.scene_pieces);
+        }
+
+        self.touches.retain(|touch| !touch.points.is_empty());
+        (self.touches)
+            .sort_unstable_by(|a, b| (a.neighbour.cmp(&b.neighbour)).then(a.gap.total_cmp(&b.gap)));
+        for touches in self.touches.chunk_by_mut(|a, b| a.neighbour == b.neighbour) {
+            let key = neighbours[touches[0].neighbour].key;
+            let Some(partner) = layers.partner(key) else {
+                continue;
+            };
+            let blank = Manifold::between(body, (key, partner), physics);
+            self.builder
+                .build(&blank, touches, &self.points, |mut manifold| {
+                    manifold.inherit_impulses(&mut self.old);
+                    links.manifolds.push(manifold);
+                });
+        }
+    }
+
+    /// Adds the touches of one piece with one neighbour. Gives a distance that they are at least
+    /// apart, which is 0 if they touch.
+    fn touch(
+        &mut self,
+        own: &Piece,
+        other: &Encounter,
+        neighbour: &mut Neighbour,
+        number: usize,
+    ) -> f64 {
+        let to_own = own.pose.inverse();
+        let other_in_own = to_own * other.pose;
+        let drift = to_own.rotation * other.drift;
+        let (key, warm_start) = (neighbour.key, &mut neighbour.warm_start);
+        let last = self.old.iter().find(|manifold| manifold.other == key);
+        let guess = last.map(|manifold| to_own.rotation * manifold.normal.as_dvec3().normalize());
+
+        let mut touch_piece = |piece: &Piece, guess: Option<DVec3>| {
+            let approach = Approach {
+                pose: other_in_own * piece.pose,
+                drift,
+                margin: other.margin,
+                guess,
+            };
+            let finder = &mut self.finder;
+            let distance = finder.find((&own.convex, &piece.convex), &approach, warm_start);
+            if finder.points.is_empty() {
+                return distance;
+            }
+            let (first, mut gap) = (self.points.len(), f64::INFINITY);
+            for point in &finder.points {
+                gap = gap.min(point.gap);
+                let at = own.pose.transform_point(point.at);
+                self.points.push(PatchPoint { at, ..*point });
+            }
+            self.touches.push(Touch {
+                normal: own.pose.rotation * finder.normal,
+                gap,
+                points: first..self.points.len(),
+                radius: own.convex.radius(),
+                neighbour: number,
+                advance: other.drift * finder.arrival,
+            });
+            if !matches!(key, Key::Body(_)) {
+                self.scene_pieces.push(piece.placed(&other.pose));
+            }
+            0.0
+        };
+
+        if let Some(piece) = other.collider.only_piece() {
+            return touch_piece(piece, guess);
+        }
+        let own_in_other = other_in_own.inverse();
+        let region = own.convex.bounds(&own_in_other);
+        let region = region
+            .swept(own_in_other.rotation * drift)
+            .grown(other.margin);
+        other.collider.search(
+            |bounds| bounds.overlaps(&region),
+            |piece| _ = touch_piece(piece, None),
+        );
+        0.0
+    }
+}
+
+/// A neighbour, as a body sees it from its centre of mass.
+struct Encounter<'a> {
+    collider: &'a Collider,
+    pose: Pose,
+    /// How far the body would move against it in this tick.
+    drift: DVec3,
+    /// The contact margin, and what turning can add.
+    margin: f64,
+}
+
+impl<'a> Encounter<'a> {
+    /// Gives their least distance instead if they plainly cannot meet in this tick.
+    #[inline]
+    fn new(body: &Body, partner: Partner<'a>, physics: &Physics) -> Result<Self, f64> {
+        let (collider, pose, drift, swing) = match partner {
+            Partner::Body(other) => (
+                &other.collider,
+                other.pose,
+                other.drift(physics),
+                other.swing(physics),
+            ),
+            Partner::Obstacle(other) => {
+                let swing = other.turn().length() * body.reach;
+                (
+                    &other.collider,
+                    other.start,
+                    other.shift_at(body.center),
+                    swing,
+                )
+            }
+        };
+        let drift = body.drift(physics) - drift;
+        if let Partner::Body(other) = partner {
+            let distance = body.center.distance(other.center) - body.reach - other.reach;
+            if distance > CONTACT_MARGIN + drift.length() {
+                return Err(distance);
+            }
+        }
+        Ok(Self {
+            collider,
+            pose: Pose::new(pose.position - body.center, pose.rotation),
+            drift,
+            margin: CONTACT_MARGIN + body.swing(physics) + swing,
+        })
+    }
+}
+
+impl Partner<'_> {
+    #[inline]
+    fn odometer_and_travel(self) -> (f64, f64) {
+        match self {
+            Self::Body(body) => (body.odometer, body.travel),
+            Self::Obstacle(obstacle) => (obstacle.odometer, obstacle.travel),
+        }
+    }
+}
