@@ -96,8 +96,8 @@ impl Launcher {
         )?;
 
         let ending = supervise(&mut child, &mailbox, &output, limits);
-        drop(family);
         child.kill()?;
+        drop(family);
         child.wait()?;
         output.wait_for_close(OUTPUT_GRACE);
 
