@@ -19,7 +19,7 @@
 //! | refuse input that is not legal | `validate()` on each input type, and [`limits`] |
 //! | turn scene updates into each step's poses and velocities | [`KinematicTracker`] |
 //! | convert the origin's velocity to the centre of mass's | [`Pose::center_of_mass_velocity`], [`Pose::origin_velocity`] |
-//! | diagonalise an inertia tensor | [`Inertia::principal_axes`] |
+//! | get the inertia of some shapes, and diagonalise it | [`BodyDesc::effective_inertia`], [`Inertia::principal_axes`] |
 //! | be found by name | [`register_backend!`], [`Registry`] |
 //!
 //! # How the contract grows

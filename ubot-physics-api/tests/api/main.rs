@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod export;
+mod inertia;
 mod kinematic;
 mod registry;
 mod types;

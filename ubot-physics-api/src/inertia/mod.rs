@@ -1,6 +1,12 @@
 //! Mass distribution.
 
+mod hull;
+mod solid;
+
 use glam::{DMat3, DQuat, DVec3};
+
+use crate::{BodyDesc, InvalidInput, Shape, validate::require};
+use solid::Solid;
 
 /// Jacobi's method converges quadratically: five sweeps reach rounding for a 3 × 3 matrix.
 const JACOBI_SWEEPS: usize = 8;
@@ -23,6 +29,30 @@ impl Inertia {
         }
     }
 
+    /// The inertia of a body of `mass` kilograms whose shapes all have the same density, with an
+    /// overlap counted once per shape (UNIT-5).
+    ///
+    /// # Errors
+    ///
+    /// There is no shape, one is a triangle mesh, which has no inside, or one is not legal.
+    pub fn from_shapes(shapes: &[Shape], mass: f64) -> Result<Self, InvalidInput> {
+        require!(
+            !shapes.is_empty(),
+            "a body with no shape needs a given inertia"
+        );
+        let solids = shapes
+            .iter()
+            .map(Solid::of)
+            .collect::<Result<Vec<_>, _>>()?;
+        let whole = Solid::sum(&solids);
+        let inertia = Self::new(whole.center, whole.tensor() * (mass / whole.volume));
+        require!(
+            inertia.center_of_mass.is_finite() && inertia.tensor.is_finite(),
+            "the shapes and the mass give no finite inertia"
+        );
+        Ok(inertia)
+    }
+
     /// The principal moments, in no order, and the rotation R from principal axes to body axes:
     /// tensor = R diag(moments) Rᵀ. A diagonal tensor gives its diagonal and the identity.
     pub fn principal_axes(&self) -> (DVec3, DQuat) {
@@ -43,5 +73,16 @@ impl Inertia {
         }
         let m = in_frame(frame);
         (DVec3::new(m[0][0], m[1][1], m[2][2]), frame)
+    }
+}
+
+impl BodyDesc {
+    /// The given [`inertia`](Self::inertia), or else that of [`Inertia::from_shapes`].
+    ///
+    /// # Errors
+    ///
+    /// None is given, and the shapes give none.
+    pub fn effective_inertia(&self) -> Result<Inertia, InvalidInput> {
+        (self.inertia).map_or_else(|| Inertia::from_shapes(&self.shapes, self.mass), Ok)
     }
 }
