@@ -5,6 +5,7 @@ mod bench;
 mod explain;
 mod fuzz;
 mod list;
+mod new;
 mod replay;
 mod run;
 mod terminal;
@@ -23,6 +24,7 @@ Examples:
   ubot-conformance run ./libmine.so             Test a shared library
   ubot-conformance run ./libmine.so --html report.html
   ubot-conformance explain SHAPE-3              Read a rule, and see its checks
+  ubot-conformance new my-engine                Start a backend of your own
 
 A backend in Rust is tested by `cargo test`, with the ubot-conformance crate.
 
@@ -46,6 +48,8 @@ enum Command {
     Explain(explain::Args),
     /// Measure a backend's speed, memory and quality in six scenes
     Bench(bench::Args),
+    /// Write a small backend that already conforms, to start from
+    New(new::Args),
     /// Play random call sequences until one breaks a rule, then shrink and save it
     Fuzz(fuzz::Args),
     /// Play a saved call sequence again
@@ -59,6 +63,7 @@ fn main() -> ExitCode {
         Command::List(args) => list::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Bench(args) => bench::run(&args),
+        Command::New(args) => new::run(&args),
         Command::Fuzz(args) => fuzz::run(args),
         Command::Replay(args) => replay::run(args),
     };
