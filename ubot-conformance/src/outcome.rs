@@ -63,6 +63,54 @@ impl From<Failure> for Stop {
     }
 }
 
+/// Stands for the rule of the running check, until the check fills that in.
+pub(crate) const THIS_RULE: &str = "";
+
+/// Adds to a failure of the running check's own rule. Any other outcome passes through untouched,
+/// since what the check suspects does not explain an error from a callback or a broken state.
+pub(crate) trait Because: Sized {
+    fn amend(self, change: impl FnOnce(&mut Failure)) -> Self;
+
+    fn because(self, cause: impl Into<String>) -> Self {
+        self.amend(|failure| failure.cause = Some(cause.into()))
+    }
+
+    /// Gives a cause, if one is known and the failure has none yet.
+    fn or_because(self, cause: Option<impl Into<String>>) -> Self {
+        self.amend(|failure| failure.cause = failure.cause.take().or(cause.map(Into::into)))
+    }
+
+    fn without_cause(self) -> Self {
+        self.amend(|failure| failure.cause = None)
+    }
+
+    fn blaming(self, rule: &str) -> Self {
+        self.amend(|failure| failure.rule = rule.to_owned())
+    }
+
+    /// Makes any failure one of the running check's own rule, for calls that other rules do not
+    /// cover.
+    fn blaming_only_this_rule(self) -> Self;
+}
+
+impl<T> Because for Outcome<T> {
+    fn amend(mut self, change: impl FnOnce(&mut Failure)) -> Self {
+        if let Err(Stop::Failed(failure)) = &mut self
+            && failure.rule == THIS_RULE
+        {
+            change(failure);
+        }
+        self
+    }
+
+    fn blaming_only_this_rule(mut self) -> Self {
+        if let Err(Stop::Failed(failure)) = &mut self {
+            failure.rule = THIS_RULE.to_owned();
+        }
+        self
+    }
+}
+
 /// The scene seen along one world axis. Coordinates are finite, in metres, the second one up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Drawing {

@@ -51,8 +51,8 @@ impl Probe {
     /// A body that moves at `velocity` (m/s, world axes) from its first step until something is in
     /// its way, and whose lowest point is `underside` metres below its origin.
     ///
-    /// The kit knows no other extent of the body, so it can test collisions only if the velocity
-    /// points downwards.
+    /// The kit puts obstacles across the body's way. If that is not straight down, it first measures
+    /// how far from a flat wall the body stops, and allows 0.1 m more on every such distance.
     pub fn driven(underside: f64, velocity: DVec3) -> Self {
         Self {
             velocity: Some(velocity),
@@ -98,6 +98,11 @@ impl Probe {
     ) -> Self {
         self.start = Some(Arc::new(start));
         self
+    }
+
+    /// Whether the body moves straight down, so that `underside` tells where it stops.
+    pub(crate) fn leads_with_underside(&self) -> bool {
+        (self.velocity).is_none_or(|it| it.x == 0.0 && it.y == 0.0 && it.z < 0.0)
     }
 
     /// Says what is wrong with the probe, if the kit cannot work with it.

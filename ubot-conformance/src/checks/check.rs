@@ -3,7 +3,8 @@
 use ubot_physics_api::{Capabilities, ContractVersion};
 
 use crate::capability::Capability;
-use crate::outcome::Outcome;
+use crate::lab::{Frames, Kind};
+use crate::outcome::{Because, Outcome, Stop};
 use crate::rules::{Level, Rule};
 use crate::subject::Subject;
 
@@ -28,7 +29,7 @@ pub(crate) struct Check {
     pub(crate) sends_illegal_input: bool,
     /// Later checks take for granted what this one shows.
     foundation: bool,
-    /// The place in the catalogue, which runs from the most basic check to the least.
+    /// The place in the catalogue. A foundation rests only on those before it.
     pub(super) order: usize,
     body: Box<Body>,
 }
@@ -61,6 +62,37 @@ impl Check {
         }
     }
 
+    /// One check for each kind of scene body. `{kind}` in the description stands for its name.
+    pub(crate) fn for_each_kind(
+        rule: &str,
+        name: &str,
+        description: &str,
+        body: fn(&Subject, Kind) -> Outcome,
+    ) -> [Self; 2] {
+        Kind::ALL.map(|kind| {
+            let name = format!("{name}::{}", kind.name());
+            let description = description.replace("{kind}", kind.name());
+            Self::new(rule, name, description, move |subject| body(subject, kind))
+                .needing(&[kind.capability()])
+        })
+    }
+
+    /// One check for each ratio of frame to step.
+    pub(crate) fn for_each_ratio(
+        rule: &str,
+        name: &str,
+        description: &str,
+        body: fn(&Subject, Frames) -> Outcome,
+    ) -> [Self; 4] {
+        Frames::RATIOS.map(|(frames, ratio, sentence)| {
+            let name = format!("{name}::{ratio}");
+            let description = format!("{description} {sentence}");
+            Self::new(rule, name, description, move |subject| {
+                body(subject, frames)
+            })
+        })
+    }
+
     /// Names a further rule whose breach this check cannot tell from that of its first.
     pub(crate) fn also(mut self, rule: &str) -> Self {
         self.rules.push(known(rule));
@@ -74,6 +106,11 @@ impl Check {
         self
     }
 
+    /// For a check whose bodies a probe cannot stand in for.
+    pub(crate) fn with_plain_bodies(self) -> Self {
+        self.needing(&[Capability::RigidBodies])
+    }
+
     pub(crate) fn witness_of(mut self, capability: Capability) -> Self {
         self.witness = Some(capability);
         self.needing(&[capability]).foundation()
@@ -84,7 +121,8 @@ impl Check {
         self
     }
 
-    pub(crate) fn with_illegal_input(mut self) -> Self {
+    /// For a check whose calls no must rule covers, so that a crash in it breaks only its own rule.
+    pub(crate) fn beyond_the_must_rules(mut self) -> Self {
         self.sends_illegal_input = true;
         self
     }
@@ -98,13 +136,18 @@ impl Check {
     /// Whether a failure of `other` is likely to make this check fail too.
     pub(crate) fn rests_on(&self, other: &Self) -> bool {
         other.foundation
-            && other.order < self.order
+            && (!self.foundation || other.order < self.order)
             && other.needs.iter().all(|need| self.needs.contains(need))
     }
 
     /// Runs the check on this thread. A panic of the backend passes through.
     pub(crate) fn run(&self, subject: &Subject) -> Outcome {
-        (self.body)(subject)
+        let mut outcome = (self.body)(subject).blaming(self.rules[0].name);
+        if let Err(Stop::Failed(failure)) = &mut outcome {
+            let scene = format!("{} {}", self.description, failure.scene);
+            failure.scene = scene.trim_end().to_owned();
+        }
+        outcome
     }
 }
 

@@ -1,37 +1,33 @@
 //! Every check, one module for each family of rules.
+//!
+//! A check is one function that holds its name, its rule, its scene in words and its scene in code.
 
+mod calls;
 mod check;
+mod determinism;
+mod factory;
+mod physics;
+mod scene;
+mod shapes;
+mod units;
 
 pub(crate) use check::Check;
+pub(crate) use determinism::state_digest;
 
-use crate::outcome::{Failure, Outcome, Stop};
-use crate::subject::Subject;
-
-/// All checks, whatever the backend, from the most basic to the least.
+/// All checks, whatever the backend, in the order of the rule table.
 pub(crate) fn catalogue() -> Vec<Check> {
-    let mut checks = vec![Check::new(
-        "FACTORY-3",
-        "factory::creates_a_solver",
-        "The factory makes a solver for an ordinary world.",
-        |subject| match subject.factory().create_solver(&subject.world) {
-            Ok(_) => Ok(()),
-            Err(error) => Err(Failure::new(
-                "FACTORY-3",
-                "A solver was asked for.",
-                "a solver",
-                error.to_string(),
-            )
-            .into()),
-        },
-    )];
+    let mut checks = Vec::new();
+    factory::list(&mut checks);
+    calls::list(&mut checks);
+    units::list(&mut checks);
+    scene::list(&mut checks);
+    shapes::list(&mut checks);
+    determinism::list(&mut checks);
+    physics::list(&mut checks);
+    checks.sort_by_key(|check| check.rules[0].place());
     checks.extend(crate::sequences::checks());
     for (order, check) in checks.iter_mut().enumerate() {
         check.order = order;
     }
     checks
-}
-
-/// Runs a fixed scene and hashes the bits of its states. DET-1 compares it between processes.
-pub(crate) fn state_digest(_subject: &Subject) -> Outcome<u64> {
-    Err(Stop::NotRun("no scene is defined".to_owned()))
 }

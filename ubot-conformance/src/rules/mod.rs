@@ -41,12 +41,22 @@ pub(crate) struct Rule {
 impl Rule {
     /// The rule of this name, in any letter case.
     pub(crate) fn find(name: &str) -> Option<&'static Self> {
-        RULES.iter().find(|rule| rule.name.eq_ignore_ascii_case(name))
+        RULES
+            .iter()
+            .find(|rule| rule.name.eq_ignore_ascii_case(name))
     }
 
     /// The part of the name before the number, such as `SHAPE`.
     pub(crate) fn family(&self) -> &'static str {
         self.name.split('-').next().unwrap_or(self.name)
+    }
+
+    /// The rule's place in the table.
+    pub(crate) fn place(&self) -> usize {
+        RULES
+            .iter()
+            .take_while(|rule| rule.name != self.name)
+            .count()
     }
 
     /// Whether every backend has to prove the rule, whatever it declares.

@@ -6,16 +6,28 @@ use crate::capability::Capability::{
 };
 
 const fn must(name: &'static str, needs: &'static [Capability], text: &'static str) -> Rule {
-    Rule { name, level: Level::Must, needs, text, not_checked: None }
+    Rule {
+        name,
+        level: Level::Must,
+        needs,
+        text,
+        not_checked: None,
+    }
 }
 
 const fn should(name: &'static str, needs: &'static [Capability], text: &'static str) -> Rule {
-    Rule { level: Level::Should, ..must(name, needs, text) }
+    Rule {
+        level: Level::Should,
+        ..must(name, needs, text)
+    }
 }
 
 impl Rule {
     const fn but(self, not_checked: &'static str) -> Self {
-        Self { not_checked: Some(not_checked), ..self }
+        Self {
+            not_checked: Some(not_checked),
+            ..self
+        }
     }
 }
 
@@ -45,17 +57,13 @@ pub(crate) static RULES: &[Rule] = &[
          bodies leaves the others as they were, and there is no end to how many can be made and \
          dropped in turn.",
     )
-    .but(
-        "The kit makes and drops 300 solvers, so it misses a leak that takes longer to matter.",
-    ),
+    .but("The kit makes and drops 1,100 solvers, so it misses a leak that takes longer to matter."),
     should(
         "FACTORY-5",
         &[],
         "Solvers of different worlds can be used at once, each on its own thread.",
     )
-    .but(
-        "A race shows only if it happens during the run.",
-    ),
+    .but("A race shows only if it happens during the run."),
     must(
         "CALL-1",
         &[],

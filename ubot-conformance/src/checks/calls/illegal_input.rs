@@ -1,0 +1,304 @@
+//! CALL-11: what no host may send.
+
+use ubot_physics_api::{
+    BodyDesc, BodyHandle, BodyState, DMat3, DQuat, DVec3, Inertia, KinematicPose, Material, Pose,
+    STEP_SECONDS_SETTING, SceneId, SceneUpdate, Shape, StepInfo,
+};
+
+use super::handles::{BESIDE_THE_SPOT, expect_no_trace_of_refusal, lone_flight};
+use crate::checks::Check;
+use crate::lab::props::{self, Place, SPOT};
+use crate::lab::{Body, Lab};
+use crate::outcome::{Because, Outcome, Stop};
+use crate::subject::Subject;
+
+pub(super) fn list(checks: &mut Vec<Check>) {
+    let mut own = vec![
+        illegal_bodies(),
+        unknown_handles(),
+        illegal_times(),
+        bad_step_settings(),
+    ];
+    own.extend(illegal_scene_bodies());
+    own.extend(unknown_scene_ids());
+    checks.extend(own.into_iter().map(Check::beyond_the_must_rules));
+}
+
+fn illegal_shapes() -> Vec<(&'static str, Shape)> {
+    let flat = [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::X + DVec3::Y];
+    let mesh = |triangles: &[[u32; 3]]| Shape::triangle_mesh(flat, triangles);
+    vec![
+        ("a hull of one point", Shape::convex([DVec3::X])),
+        ("a hull of no points", Shape::convex([])),
+        ("a flat hull", Shape::convex(flat)),
+        (
+            "a hull with a NaN",
+            Shape::convex([DVec3::NAN, DVec3::X, DVec3::Y, DVec3::Z]),
+        ),
+        ("a negative radius", Shape::sphere(-0.3)),
+        ("a radius of NaN", Shape::sphere(f64::NAN)),
+        ("a box of no size", Shape::cuboid(DVec3::ZERO)),
+        ("an endless capsule", Shape::capsule(0.2, f64::INFINITY)),
+        ("a mesh with no triangles", mesh(&[])),
+        ("a mesh with an index out of range", mesh(&[[0, 1, 7]])),
+        ("a triangle with no area", mesh(&[[0, 1, 1]])),
+    ]
+}
+
+fn illegal_variants(usual: &BodyDesc) -> Vec<(&'static str, BodyDesc)> {
+    let usual = || usual.clone();
+    let inertia = |tensor| usual().with_inertia(Inertia::new(DVec3::ZERO, tensor));
+    let mut bodies = vec![
+        ("a position of NaN", usual().at(DVec3::NAN)),
+        (
+            "a quaternion of zero",
+            usual().turned(DQuat::from_xyzw(0.0, 0.0, 0.0, 0.0)),
+        ),
+        (
+            "an infinite velocity",
+            usual().with_linear_velocity(DVec3::INFINITY),
+        ),
+        ("a spin of NaN", usual().with_angular_velocity(DVec3::NAN)),
+        ("a mass of zero", usual().with_mass(0.0)),
+        ("a negative mass", usual().with_mass(-1.0)),
+        ("a mass of NaN", usual().with_mass(f64::NAN)),
+        ("a tensor of zero", inertia(DMat3::ZERO)),
+        ("a negative tensor", inertia(-DMat3::IDENTITY)),
+        (
+            "a negative friction",
+            usual().with_material(Material::new(-1.0, 2.0)),
+        ),
+    ];
+    let shaped = illegal_shapes().into_iter();
+    bodies.extend(shaped.map(|(what, shape)| (what, usual().with_shapes(shape))));
+    bodies
+}
+
+/// Lets a test body fly, does `harm` after its first step, and compares the flight with `twin`.
+fn expect_harmless(
+    subject: &Subject,
+    twin: &BodyState,
+    what: &str,
+    harm: impl FnOnce(&mut Lab, Body) -> Outcome,
+) -> Outcome {
+    let mut lab = Lab::for_flight(subject)?;
+    lab.note(format!("The case is: {what}."));
+    let bystander = lab.add_test_body(SPOT)?;
+    lab.fly(1)?;
+    let outcome = harm(&mut lab, bystander).and_then(|()| {
+        (1..lab.flight_steps()).try_for_each(|_| lab.step())?;
+        lab.expect_like(bystander, twin)
+    });
+    let cause = "Validate input before it reaches the engine: each type has a `validate` method.";
+    outcome.blaming_only_this_rule().because(cause)
+}
+
+/// Far enough from [`SPOT`] that nothing here touches a body there.
+fn aside(lab: &Lab) -> DVec3 {
+    SPOT + DVec3::X * 4.0 * lab.clearance()
+}
+
+fn illegal_bodies() -> Check {
+    let scene = "Illegal bodies are offered while a good one flies.";
+    Check::new(
+        "CALL-11",
+        "calls::illegal_body_does_no_harm",
+        scene,
+        |subject| {
+            let twin = lone_flight(subject)?;
+            let lab = Lab::for_flight(subject)?;
+            let far = illegal_variants(&lab.test_body(aside(&lab))?);
+            let near = illegal_variants(&lab.test_body(BESIDE_THE_SPOT)?);
+            drop(lab);
+            for (what, body) in far {
+                expect_harmless(subject, &twin, what, |lab, _| lab.offer(body).map(drop))?;
+            }
+            for (what, body) in near {
+                let mut lab = Lab::for_flight(subject)?;
+                lab.note(format!("The case is: {what}."));
+                // Whatever the reason for it, a refusal that leaves something behind breaks a must rule.
+                let taken = expect_no_trace_of_refusal(&mut lab, body, &twin).blaming("CALL-2")?;
+                if let Some(taken) = taken {
+                    lab.step().blaming_only_this_rule()?;
+                    let state = lab.peek(lab.handle(taken));
+                    let is_ignored = state.as_ref().is_none_or(BodyState::is_finite);
+                    let observed = "it is taken, and its state is not finite";
+                    lab.require(is_ignored, "the body is refused or ignored", observed)?;
+                }
+            }
+            Ok(())
+        },
+    )
+}
+
+fn unknown_handles() -> Check {
+    let scene =
+        "`remove_body` is called with handles that no live body has, while a good one flies.";
+    Check::new(
+        "CALL-11",
+        "calls::removing_an_unknown_handle_does_no_harm",
+        scene,
+        |subject| {
+            let twin = lone_flight(subject)?;
+            expect_harmless(
+                subject,
+                &twin,
+                "handles never given out",
+                |lab, bystander| {
+                    let live = lab.handle(bystander).0;
+                    let near = [live ^ 1, live ^ (1 << 16), live ^ (1 << 31)];
+                    for handle in near
+                        .into_iter()
+                        .chain([0, 7, u32::MAX])
+                        .filter(|it| *it != live)
+                    {
+                        let _refused_or_ignored = lab.solver.remove_body(BodyHandle(handle));
+                    }
+                    Ok(())
+                },
+            )?;
+            expect_harmless(subject, &twin, "a body is removed twice", |lab, _| {
+                if let Some(body) = lab.add_test_body_if_room(lab.lane(1))? {
+                    lab.remove(body)?;
+                    let _refused_or_ignored = lab.solver.remove_body(lab.handle(body));
+                    // A free list that now holds the handle twice gives it to both of these.
+                    lab.add_test_body_if_room(lab.lane(2))?;
+                    lab.add_test_body_if_room(lab.lane(3))?;
+                }
+                Ok(())
+            })
+        },
+    )
+}
+
+fn illegal_times() -> Check {
+    let scene = "A step ends at a time that is NaN, infinite or earlier than the last. Legal steps \
+                 follow.";
+    Check::new(
+        "CALL-11",
+        "calls::illegal_end_time_does_no_harm",
+        scene,
+        |subject| {
+            for end_time in [f64::NAN, f64::INFINITY, -5.0] {
+                let mut lab = Lab::for_flight(subject)?;
+                lab.note(format!("The end time is {end_time}."));
+                let body = lab.add_test_body(SPOT)?;
+                lab.fly(lab.spell())?;
+                lab.control_state(body)?;
+                let _refused_or_taken = lab.solver.step(&StepInfo::new(end_time));
+                let before = lab.position(body).blaming_only_this_rule()?;
+                lab.fly(lab.flight_steps()).blaming_only_this_rule()?;
+                let moves = lab.position(body)? != before;
+                lab.require(moves, "the body flies on", "it stands still")?;
+            }
+            Ok(())
+        },
+    )
+}
+
+fn bad_step_settings() -> Check {
+    let scene = "The world setting `step_seconds` is no number, or out of range. The factory may \
+                 give an error or ignore it.";
+    Check::new(
+        "CALL-11",
+        "calls::bad_step_setting_is_refused_or_ignored",
+        scene,
+        |subject| {
+            drop(Lab::in_world(subject, subject.world.clone())?);
+            for value in ["fast", "", "0", "-0.01", "1e-9", "1000", "NaN", "inf"] {
+                let world = subject
+                    .world
+                    .clone()
+                    .with_setting(STEP_SECONDS_SETTING, value);
+                let answer = Lab::try_world(subject, world).blaming_only_this_rule();
+                if let Err(Stop::Failed(mut failure)) = answer {
+                    failure.scene = format!("The value is {value:?}.");
+                    let cause =
+                        "`WorldDesc::requested_step_seconds` parses it and checks its range.";
+                    return Err(failure.because(cause).into());
+                }
+            }
+            Ok(())
+        },
+    )
+}
+
+/// Sends an update that the solver may refuse, and then an empty one that it may not.
+fn send_illegal(lab: &mut Lab, update: &SceneUpdate) -> Outcome {
+    let _refused_or_ignored = lab.solver.update_scene(update);
+    lab.send_update()
+}
+
+fn illegal_scene_bodies() -> [Check; 2] {
+    let scene = "Illegal {kind} bodies are sent while a good own body flies.";
+    Check::for_each_kind(
+        "CALL-11",
+        "calls::illegal_scene_body_does_no_harm",
+        scene,
+        |subject, kind| {
+            let twin = lone_flight(subject)?;
+            let place = aside(&Lab::for_flight(subject)?);
+            let shaped = illegal_shapes().into_iter();
+            let mut bodies: Vec<_> = shaped
+                .map(|(what, it)| (what, props::scenery(kind, it).at(place)))
+                .collect();
+            let ball = props::scenery(kind, Shape::sphere(0.2)).at(place);
+            bodies.push(("a position of NaN", ball.clone().at(DVec3::NAN)));
+            bodies.push((
+                "a quaternion of zero",
+                ball.turned(DQuat::from_xyzw(0.0, 0.0, 0.0, 0.0)),
+            ));
+            bodies.into_iter().try_for_each(|(what, body)| {
+                expect_harmless(subject, &twin, what, |lab, _| {
+                    let id = lab.add_scene(body);
+                    let update = lab.take_update();
+                    lab.remove_scene(id);
+                    // The removal is never sent, so the body stays if the solver has taken it.
+                    lab.take_update();
+                    send_illegal(lab, &update)
+                })
+            })
+        },
+    )
+}
+
+fn unknown_scene_ids() -> [Check; 2] {
+    let scene = "Updates misuse the ids of {kind} bodies while a good own body flies.";
+    Check::for_each_kind(
+        "CALL-11",
+        "calls::unknown_scene_id_does_no_harm",
+        scene,
+        |subject, kind| {
+            type Misuse = fn(SceneUpdate, &SceneUpdate) -> SceneUpdate;
+            const UNKNOWN: SceneId = SceneId(999);
+            let misuses: [(&str, Misuse); 5] = [
+                ("an unknown id is removed", |update, _| {
+                    update.with_removed([UNKNOWN])
+                }),
+                ("an unknown id is moved", |update, _| {
+                    update.with_kinematic_poses([KinematicPose::new(UNKNOWN, Pose::IDENTITY)])
+                }),
+                ("a live id is added again", |update, first| {
+                    update.with_added(first.added.clone())
+                }),
+                ("a live id gets a pose of NaN", |update, first| {
+                    let pose = Pose::from_position(DVec3::NAN);
+                    update.with_kinematic_poses([KinematicPose::new(first.added[0].id, pose)])
+                }),
+                ("the update's time is NaN", |update, _| {
+                    update.with_sim_time(f64::NAN)
+                }),
+            ];
+            let twin = lone_flight(subject)?;
+            misuses.into_iter().try_for_each(|(what, misuse)| {
+                expect_harmless(subject, &twin, what, |lab, _| {
+                    lab.add_scene(props::scenery(kind, Shape::sphere(0.2)).at(aside(lab)));
+                    let first = lab.take_update();
+                    lab.send(&first)?;
+                    let update = misuse(lab.take_update(), &first);
+                    send_illegal(lab, &update)
+                })
+            })
+        },
+    )
+}

@@ -1,0 +1,17 @@
+//! CALL rules: what each callback owes, in every legal order.
+
+mod handles;
+mod illegal_input;
+mod lifetime;
+mod orders;
+mod steps;
+
+use super::Check;
+
+pub(super) fn list(checks: &mut Vec<Check>) {
+    steps::list(checks);
+    handles::list(checks);
+    orders::list(checks);
+    lifetime::list(checks);
+    illegal_input::list(checks);
+}

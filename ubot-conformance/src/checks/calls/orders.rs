@@ -1,0 +1,193 @@
+//! CALL-6 and CALL-7: bodies come and go, in any order and number.
+
+use ubot_physics_api::{DVec3, Shape};
+
+use crate::checks::Check;
+use crate::lab::props::{self, GRIPPY, Place, SPOT, THROW};
+use crate::lab::{Band, Body, Lab, Quantity};
+use crate::outcome::{Because, Outcome};
+use crate::subject::Subject;
+
+const REBUILT: &str = "The solver may rebuild its world when bodies come or go, and lose a part of \
+                       the other bodies' state.";
+
+pub(super) fn list(checks: &mut Vec<Check>) {
+    checks.push(flight_is_undisturbed());
+    checks.extend(rest_is_undisturbed());
+    checks.extend([empty_steps(), passing_bodies(), thousand_bodies()]);
+}
+
+fn flight_among_visitors(subject: &Subject, visitors: bool) -> Outcome<(Lab, Body)> {
+    let mut lab = Lab::for_flight(subject)?;
+    let visit = |lab: &mut Lab, lane| match visitors {
+        true => lab.add_test_body_if_room(lab.lane(lane)),
+        false => Ok(None),
+    };
+    // The first visitor is older than the watched body, where there is room for both.
+    let is_roomy = lab
+        .probe
+        .as_ref()
+        .is_none_or(|it| (2..usize::MAX).contains(&it.max_bodies));
+    let older = if is_roomy { visit(&mut lab, 1)? } else { None };
+    let mut desc = lab.test_body(SPOT)?;
+    if lab.probe.is_none() {
+        let spin = lab.gentle_spin(DVec3::new(1.0, -2.0, 3.0));
+        desc = desc.with_linear_velocity(THROW).with_angular_velocity(spin);
+    }
+    let body = lab.add(desc)?;
+    lab.fly(lab.spell())?;
+    let younger = visit(&mut lab, 2)?;
+    lab.fly(lab.spell())?;
+    for visitor in [older, younger] {
+        visitor.map_or(Ok(()), |it| lab.remove(it))?;
+        lab.fly(lab.spell())?;
+    }
+    // Enough at once that the solver's arrays have to grow.
+    for lane in 1..20 {
+        visit(&mut lab, lane)?;
+    }
+    lab.fly(lab.spell())?;
+    Ok((lab, body))
+}
+
+fn flight_is_undisturbed() -> Check {
+    let scene = "A body flies while others are added and removed well away from it. Its flight is \
+                 compared with the same one alone.";
+    Check::new(
+        "CALL-6",
+        "calls::flight_goes_on_as_bodies_come_and_go",
+        scene,
+        |subject| {
+            let (mut lab, body) = flight_among_visitors(subject, false)?;
+            let twin = lab.control_state(body)?;
+            drop(lab);
+            let (mut lab, body) = flight_among_visitors(subject, true)?;
+            lab.expect_like(body, &twin).because(REBUILT)
+        },
+    )
+}
+
+fn rest_is_undisturbed() -> [Check; 2] {
+    let scene =
+        "A body lands on a {kind} floor. Then others are added and removed well away from it.";
+    Check::for_each_kind(
+        "CALL-6",
+        "calls::rest_goes_on_as_bodies_come_and_go",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.add_scene(props::floor(kind));
+            let body = lab.land_test_body().blaming("SCENE-1")?;
+            lab.run_for(0.5)?;
+            let (since, place) = (lab.time(), lab.position(body)?);
+            for lane in [2, 3] {
+                let visitor =
+                    lab.add_test_body_if_room(lab.lane(lane) + DVec3::Z * (1.0 + lab.underside))?;
+                lab.run_for(0.15)?;
+                visitor.map_or(Ok(()), |it| lab.remove(it))?;
+                lab.run_for(lab.fall_time(0.2))?;
+            }
+            let shift = Quantity::distance_from("distance from its resting place", place);
+            lab.expect_since(since, body, &shift, Band::at_most(0.02))
+                .because(REBUILT)
+        },
+    )
+}
+
+fn empty_steps() -> Check {
+    let scene = "A solver steps with no bodies, gets one, loses it, steps empty again and gets \
+                 another.";
+    Check::new(
+        "CALL-7",
+        "calls::solver_steps_with_no_bodies",
+        scene,
+        |subject| {
+            let mut lab = Lab::for_flight(subject)?;
+            for lane in 0..2 {
+                lab.fly(3)?;
+                let body = lab.add_test_body(lab.lane(lane))?;
+                lab.fly(lab.spell() + 1)?;
+                lab.expect_ballistic(body)?;
+                lab.remove(body)?;
+            }
+            lab.fly(1)
+        },
+    )
+}
+
+fn passing_bodies() -> Check {
+    let scene = "Before the first step, and again between two steps, a body is added, read and \
+                 removed, and another takes its place. All bodies are read after every call.";
+    Check::new(
+        "CALL-7",
+        "calls::body_comes_and_goes_between_steps",
+        scene,
+        |subject| {
+            let mut lab = Lab::for_flight(subject)?;
+            for lane in 0..2 {
+                let place = lab.lane(lane);
+                if let Some(passing) = lab.add_test_body_if_room(place + DVec3::X * 0.1)? {
+                    lab.peek(lab.handle(passing));
+                    lab.read_all()?;
+                    lab.remove(passing)?;
+                    lab.read_all()?;
+                }
+                if let Some(staying) = lab.add_test_body_if_room(place)? {
+                    lab.peek(lab.handle(staying));
+                }
+                lab.read_all()?;
+                lab.fly(lab.spell() + 1)?;
+            }
+            let mut bodies = lab.live_bodies().into_iter();
+            bodies.try_for_each(|body| lab.expect_ballistic(body)).because(
+            "Work that is put off until the next step may be done in the wrong order, or a removal \
+             may miss a body that still waits to be added.",
+        )
+        },
+    )
+}
+
+fn thousand_bodies() -> Check {
+    let scene = "1,000 bodies are offered on a grid. Each that is taken has to fly, and all are \
+                 removed again.";
+    Check::new(
+        "CALL-7",
+        "calls::thousand_bodies_are_simulated_or_refused",
+        scene,
+        |subject| {
+            let mut lab = Lab::for_flight(subject)?;
+            let spacing = if lab.probe.is_some() {
+                lab.clearance()
+            } else {
+                0.4
+            };
+            for index in 0..1000 {
+                let cell = DVec3::new(
+                    f64::from(index % 32) - 15.5,
+                    f64::from(index / 32) - 15.5,
+                    0.0,
+                );
+                let place = cell * spacing + DVec3::Z * SPOT.z;
+                if lab.probe.is_some() {
+                    lab.add_test_body_if_room(place)?;
+                    continue;
+                }
+                let small = props::body(Shape::sphere(0.1))
+                    .at(place)
+                    .with_material(GRIPPY);
+                if let Err(error) = lab.offer(small)? {
+                    let observed = format!("body {} was refused: {error}", index + 1);
+                    lab.require(index >= 64, "the first 64 plain bodies are taken", observed)?;
+                }
+            }
+            lab.fly(lab.flight_steps().min(4))?;
+            for (index, body) in lab.live_bodies().into_iter().enumerate() {
+                lab.note(format!("This is body {} of those taken.", index + 1));
+                lab.expect_ballistic(body)?;
+            }
+            lab.note("");
+            (lab.live_bodies().into_iter()).try_for_each(|body| lab.remove(body))?;
+            lab.fly(1)
+        },
+    )
+}

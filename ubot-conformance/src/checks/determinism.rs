@@ -1,0 +1,209 @@
+//! DET-1: equal calls give equal bits.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use ubot_physics_api::{BodyState, DQuat, DVec3, Material, Pose, SceneId, Shape};
+
+use super::Check;
+use crate::capability::Capability;
+use crate::lab::props::{self, Place, SPOT};
+use crate::lab::{Kind, Lab};
+use crate::outcome::{Failure, Outcome, Stop, THIS_RULE};
+use crate::random::Random;
+use crate::subject::Subject;
+
+/// The scene is run in this many parts, between which other solvers get their turn.
+const PARTS: usize = 6;
+
+const ROUGH: Material = Material::new(0.6, 0.2);
+
+pub(super) fn list(checks: &mut Vec<Check>) {
+    checks.extend([second_solver(), beside_other_solvers(), other_process()]);
+}
+
+/// As busy a scene as the capabilities allow: a heap that is stirred, while bodies come and go.
+struct Heap {
+    lab: Lab,
+    tiles: Vec<SceneId>,
+    /// Its keys are fixed, so every process of one build agrees on the hash.
+    hasher: DefaultHasher,
+}
+
+impl Heap {
+    fn new(subject: &Subject, seed: u64) -> Outcome<Self> {
+        let mut lab = match Lab::for_contact(subject) {
+            Err(Stop::NotRun(_)) => Lab::for_flight(subject),
+            lab => lab,
+        }?;
+        let mut random = Random::new(seed);
+        let mut jitter =
+            |size: f64| DVec3::from_array([(); 3].map(|()| random.between(-size, size)));
+        let mut tiles = Vec::new();
+        if let Some(kind) = lab.scene_kind().filter(|_| lab.resolves_contacts()) {
+            // They overlap and lean, so that a body lies on several and their order can matter.
+            for index in 0..9 {
+                let cell = DVec3::new(f64::from(index % 3 - 1), f64::from(index / 3 - 1), 0.0);
+                let top = Pose::new(SPOT + cell * 0.7, DQuat::from_scaled_axis(jitter(0.06)));
+                tiles.push(lab.add_scene(
+                    props::slab(kind, DVec3::new(0.9, 0.8, 0.2), top).with_material(ROUGH),
+                ));
+            }
+            if lab.declared.kinematic_foreign_bodies {
+                let bar =
+                    props::scenery(Kind::Kinematic, Shape::cuboid(DVec3::new(1.2, 0.1, 0.15)));
+                let bar = lab.add_scene(bar.at(SPOT + DVec3::Z * 0.1).with_material(ROUGH));
+                lab.move_scene(bar, |pose, seconds| {
+                    Pose::new(pose.position, DQuat::from_rotation_z(seconds))
+                });
+            }
+        }
+        let shapes = [
+            Shape::sphere(0.2),
+            Shape::cuboid(DVec3::new(0.18, 0.14, 0.1)),
+            Shape::capsule(0.12, 0.12),
+            Shape::convex(props::globe(10, 0.22)),
+        ];
+        for (index, shape) in (0..12).zip(shapes.iter().cycle()) {
+            if lab.probe.is_some() {
+                let place = lab.lane(index as usize) + DVec3::Z * (lab.underside + 0.5);
+                lab.add_test_body_if_room(place + jitter(0.1))?;
+                continue;
+            }
+            let cell = DVec3::new(
+                f64::from(index % 2) - 0.5,
+                f64::from(index / 2 % 2) - 0.5,
+                f64::from(index / 4 + 1),
+            );
+            let body = props::body(shape.clone())
+                .at(SPOT + cell * 0.56 + jitter(0.02))
+                .with_material(ROUGH);
+            // Towards the middle, so that they collide in mid-air too.
+            let body = body.with_linear_velocity(jitter(0.3) - cell * DVec3::new(1.5, 1.5, 0.4));
+            let spin = lab.gentle_spin(jitter(1.0));
+            lab.add(
+                body.turned(DQuat::from_scaled_axis(jitter(2.0)))
+                    .with_angular_velocity(spin),
+            )?;
+        }
+        Ok(Self {
+            lab,
+            tiles,
+            hasher: DefaultHasher::new(),
+        })
+    }
+
+    fn run_part(&mut self, part: usize) -> Outcome {
+        let lab = &mut self.lab;
+        if part == PARTS / 2 {
+            lab.remove(lab.live_bodies()[0])?;
+            lab.add_test_body_if_room(SPOT + DVec3::Z * (2.0 + lab.underside))?;
+            if let Some(tile) = self.tiles.pop() {
+                lab.remove_scene(tile);
+            }
+        }
+        lab.run_for(0.2)?;
+        for body in lab.live_bodies() {
+            bits(&lab.state(body)?).hash(&mut self.hasher);
+        }
+        Ok(())
+    }
+
+    fn digest(mut self) -> Outcome<u64> {
+        (0..PARTS).try_for_each(|part| self.run_part(part))?;
+        self.lab.control_state(self.lab.live_bodies()[0])?;
+        Ok(self.hasher.finish())
+    }
+}
+
+fn bits(state: &BodyState) -> Vec<u64> {
+    let vectors = [
+        state.pose.position,
+        state.linear_velocity,
+        state.angular_velocity,
+    ]
+    .into_iter();
+    let vectors = vectors
+        .chain(state.linear_acceleration)
+        .chain(state.angular_acceleration);
+    let numbers = vectors.flat_map(|vector| vector.to_array());
+    numbers
+        .chain(state.pose.rotation.to_array())
+        .map(f64::to_bits)
+        .collect()
+}
+
+/// Runs a fixed scene and hashes the bits of its states.
+pub(crate) fn state_digest(subject: &Subject) -> Outcome<u64> {
+    Heap::new(subject, 1)?.digest()
+}
+
+fn expect_digest(first: u64, second: u64, cause: &str) -> Outcome {
+    if first == second {
+        return Ok(());
+    }
+    let [expected, observed] =
+        [first, second].map(|it| format!("states whose bits hash to {it:016x}"));
+    Err(Failure::new(THIS_RULE, "", expected, observed)
+        .because(cause)
+        .into())
+}
+
+fn second_solver() -> Check {
+    let scene = "A heap of bodies is stirred for 1.2 s in one solver, and then in two more.";
+    Check::new("DET-1", "determinism::second_solver_gives_the_same_bits", scene, |subject| {
+        let first = state_digest(subject)?;
+        (0..2).try_for_each(|_| {
+            let cause = "The order of a hash map, an address, the wall clock or a race may reach the result.";
+            expect_digest(first, state_digest(subject)?, cause)
+        })
+    })
+    .witness_of(Capability::Deterministic)
+}
+
+fn beside_other_solvers() -> Check {
+    let scene = "A heap of bodies is stirred for 1.2 s in a solver that is alone, and in one that \
+                 takes turns with another.";
+    Check::new(
+        "DET-1",
+        "determinism::other_solvers_change_no_bit",
+        scene,
+        |subject| {
+            let alone = state_digest(subject)?;
+            let (mut other, mut heap) = (Heap::new(subject, 2)?, Heap::new(subject, 1)?);
+            for part in 0..PARTS {
+                other.run_part(part)?;
+                heap.run_part(part)?;
+            }
+            let digest = heap.hasher.finish();
+            let is_telling = other.hasher.finish() != digest;
+            heap.lab.require(
+                is_telling,
+                "another heap gives other states",
+                "the same states",
+            )?;
+            expect_digest(
+                alone,
+                digest,
+                "Solvers may share a counter, a cache or a random generator.",
+            )
+        },
+    )
+}
+
+fn other_process() -> Check {
+    let scene = "A heap of bodies is stirred for 1.2 s in this process, and in another.";
+    Check::new(
+        "DET-1",
+        "determinism::other_process_gives_the_same_bits",
+        scene,
+        |subject| {
+            let here = state_digest(subject)?;
+            let there = subject.digest_in_other_process().map_err(Stop::NotRun)?;
+            expect_digest(
+                here,
+                there,
+                "A seed of the process, an address or the wall clock may reach the result.",
+            )
+        },
+    )
+}

@@ -1,0 +1,198 @@
+//! PHYS-1 and PHYS-2: nothing acts on a free body but gravity.
+
+use ubot_physics_api::{BodyState, DVec3, Shape};
+
+use crate::checks::Check;
+use crate::lab::props::{self, Place, SPOT};
+use crate::lab::{Band, GRAVITY, Lab, Quantity, tolerance, vector};
+use crate::outcome::{Because, Outcome};
+use crate::subject::Subject;
+
+const DAMPED: &str = "The engine may damp bodies by default.";
+const ASLEEP: &str = "The engine may put slow bodies to sleep in mid-air, or damp them.";
+const LIMITED: &str = "The engine may limit speed or spin, or damp them.";
+
+pub(super) fn list(checks: &mut Vec<Check>) {
+    checks.extend([
+        falls_undamped(),
+        drifts_on(),
+        keeps_high_speed(),
+        keeps_its_spin(),
+    ]);
+    checks.extend([keeps_angular_momentum(), flips()]);
+}
+
+/// A ball's velocities stay on the closed form to 0.2% for `seconds`, and it gets as far.
+fn expect_free(
+    subject: &Subject,
+    gravity: DVec3,
+    velocity: DVec3,
+    spin: DVec3,
+    seconds: f64,
+) -> Outcome {
+    let mut lab = Lab::under(subject, gravity)?;
+    let [shown_gravity, shown_velocity, shown_spin] = [gravity, velocity, spin].map(vector);
+    lab.note(format!("Gravity is {shown_gravity} m/s², the velocity {shown_velocity} m/s and the spin {shown_spin} rad/s."));
+    let ball = lab.add(
+        props::ball()
+            .with_linear_velocity(velocity)
+            .with_angular_velocity(spin),
+    )?;
+    lab.run_for(seconds)?;
+    let close_to = |right: f64| Band::around(right, 0.002 * right + 1e-6);
+    lab.expect_curve(0.0, ball, &Quantity::speed(), |time| {
+        close_to((velocity + gravity * time).length())
+    })?;
+    let rate = Quantity::new("spin", "rad/s", |state| state.angular_velocity.length());
+    lab.expect_since(0.0, ball, &rate, close_to(spin.length()))?;
+    let (due, time) = (lab.ballistic_position(ball).length(), lab.time());
+    let first_order = 0.55 * gravity.length() * time * lab.step;
+    let band = Band::around(due, 0.02 * due + first_order + tolerance::rounding(0.0, 0));
+    lab.expect(
+        ball,
+        &Quantity::distance_from("distance flown", DVec3::ZERO),
+        band,
+    )
+}
+
+fn falls_undamped() -> Check {
+    let scene = "A thrown, spinning ball falls for 2 s.";
+    Check::new(
+        "PHYS-1",
+        "physics::flight_is_not_damped",
+        scene,
+        |subject| {
+            expect_free(
+                subject,
+                GRAVITY,
+                props::THROW,
+                DVec3::new(1.0, -2.0, 1.5),
+                2.0,
+            )
+            .because(DAMPED)
+        },
+    )
+}
+
+fn drifts_on() -> Check {
+    let scene = "A ball drifts at 1 cm/s, turns at 0.02 rad/s, or sinks under a gravity of 0.005 m/s², \
+                 each for 6 s.";
+    Check::new(
+        "PHYS-1",
+        "physics::slow_body_does_not_sleep_in_mid_air",
+        scene,
+        |subject| {
+            let zero = DVec3::ZERO;
+            expect_free(subject, zero, DVec3::new(0.006, -0.008, 0.0), zero, 6.0)
+                .because(ASLEEP)?;
+            expect_free(subject, zero, zero, DVec3::Y * 0.02, 6.0).because(ASLEEP)?;
+            expect_free(subject, DVec3::NEG_Z * 0.005, zero, zero, 6.0).because(ASLEEP)
+        },
+    )
+}
+
+fn keeps_high_speed() -> Check {
+    let scene = "A ball flies at 500 m/s for half a second.";
+    Check::new(
+        "PHYS-1",
+        "physics::speed_is_not_limited",
+        scene,
+        |subject| {
+            expect_free(
+                subject,
+                DVec3::ZERO,
+                DVec3::new(300.0, -400.0, 0.0),
+                DVec3::ZERO,
+                0.5,
+            )
+            .because(LIMITED)
+        },
+    )
+}
+
+fn keeps_its_spin() -> Check {
+    let scene = "A ball spins for half a second at 60 rad/s, as one of 5 cm does that rolls at 3 m/s, \
+                 and at 200 rad/s.";
+    Check::new("PHYS-1", "physics::spin_is_not_limited", scene, |subject| {
+        [60.0, 200.0].into_iter().try_for_each(|rate| {
+            expect_free(
+                subject,
+                DVec3::ZERO,
+                DVec3::ZERO,
+                DVec3::new(0.6, 0.0, 0.8) * rate,
+                0.5,
+            )
+            .because(LIMITED)
+        })
+    })
+}
+
+const BRICK: DVec3 = DVec3::new(0.5, 0.3, 0.1);
+
+const NO_GYROSCOPE: &str =
+    "The engine may leave out the gyroscopic term, or integrate it with loss.";
+
+/// Lets a brick tumble through 15 radians, from a spin in the direction of `axis`.
+fn tumble(subject: &Subject, axis: DVec3) -> Outcome<(Lab, crate::lab::Body)> {
+    let mut lab = Lab::under(subject, DVec3::ZERO)?;
+    let spin = lab.gentle_spin(axis);
+    let brick = lab.add(
+        props::body(Shape::cuboid(BRICK))
+            .at(SPOT)
+            .with_angular_velocity(spin),
+    )?;
+    lab.run_for(15.0 / spin.length())?;
+    Ok((lab, brick))
+}
+
+/// The brick's angular momentum in world axes, per third of a kilogram.
+fn momentum(state: &BodyState) -> DVec3 {
+    let squares = BRICK * BRICK;
+    let moments = DVec3::splat(squares.element_sum()) - squares;
+    state.pose.rotation * (moments * (state.pose.rotation.inverse() * state.angular_velocity))
+}
+
+fn keeps_angular_momentum() -> Check {
+    let scene = "A brick tumbles about no principal axis, through 15 radians.";
+    Check::new(
+        "PHYS-2",
+        "physics::tumbling_keeps_angular_momentum",
+        scene,
+        |subject| {
+            let (mut lab, brick) = tumble(subject, DVec3::new(1.0, 0.8, -0.7))?;
+            let first = momentum(&lab.handed_over(brick));
+            let change = Quantity::new("change of the angular momentum", "%", move |state| {
+                100.0 * momentum(state).distance(first) / first.length()
+            });
+            lab.expect_since(0.0, brick, &change, Band::at_most(5.0))
+                .because(NO_GYROSCOPE)
+        },
+    )
+}
+
+fn flips() -> Check {
+    let scene = "A brick spins almost about its middle axis, through 15 radians.";
+    Check::new(
+        "PHYS-2",
+        "physics::spin_about_the_middle_axis_flips",
+        scene,
+        |subject| {
+            let (lab, brick) = tumble(subject, DVec3::new(0.05, 1.0, 0.0))?;
+            let upright = lab
+                .trace(brick)
+                .iter()
+                .map(|it| (it.state.pose.rotation * DVec3::Y).y);
+            let label = (
+                "least cosine between its middle axis and where that began",
+                "",
+            );
+            lab.expect_value(
+                brick,
+                label,
+                upright.fold(1.0, f64::min),
+                Band::at_most(-0.9),
+            )
+            .because(NO_GYROSCOPE)
+        },
+    )
+}

@@ -1,0 +1,255 @@
+//! PHYS-3, PHYS-4 and PHYS-7: sliding, rolling and resting.
+
+use ubot_physics_api::{BodyDesc, DQuat, DVec3, Material, Pose, SceneBody, Shape};
+
+use crate::capability::Capability;
+use crate::checks::Check;
+use crate::lab::props::{self, BALL_RADIUS, CRATE, GRIPPY, Place, SLIPPERY, SPOT};
+use crate::lab::{Band, Body, GRAVITY, Kind, Lab, Quantity};
+use crate::outcome::{Because, Outcome};
+use crate::subject::Subject;
+
+/// How far one contact may sink, in metres.
+const SINK: f64 = 0.005;
+
+pub(super) fn list(checks: &mut Vec<Check>) {
+    checks.extend(
+        [sliding(), rolling(), resting(), stack(), flush_boxes()]
+            .into_iter()
+            .flatten(),
+    );
+    checks.push(mesh_seams());
+}
+
+/// Lays a body on a slope, and compares its acceleration with `share` of gravity.
+fn expect_descent(
+    subject: &Subject,
+    kind: Kind,
+    degrees: f64,
+    (body, height): (BodyDesc, f64),
+    share: f64,
+) -> Outcome {
+    let mut lab = Lab::for_contact(subject)?;
+    lab.note(format!(
+        "The slope has {degrees}°, and both frictions are {}.",
+        body.material.friction
+    ));
+    let slope = props::slope(degrees);
+    lab.add_scene(props::ramp(kind, slope).with_material(body.material));
+    let body = lab.add(body.posed(slope * Pose::from_position(DVec3::Z * height)))?;
+    lab.run_for(0.25)?;
+    let (since, before) = (lab.time(), lab.state(body)?.linear_velocity);
+    lab.run_for(0.5)?;
+    let gain = (lab.state(body)?.linear_velocity - before).dot(slope.rotation * DVec3::NEG_Y);
+    let due = share * GRAVITY.length();
+    let label = ("acceleration downhill", "m/s²");
+    lab.expect_value(
+        body,
+        label,
+        gain / (lab.time() - since),
+        Band::around(due, 0.03 * due),
+    )
+}
+
+fn sliding() -> [Check; 2] {
+    let scene = "A flat box slides down a {kind} slope.";
+    Check::for_each_kind(
+        "PHYS-3",
+        "physics::box_slides_by_the_textbook",
+        scene,
+        |subject, kind| {
+            [(30.0_f64, SLIPPERY), (60.0, GRIPPY)]
+                .into_iter()
+                .try_for_each(|(degrees, material)| {
+                    let (sine, cosine) = degrees.to_radians().sin_cos();
+                    let block = props::body(Shape::cuboid(CRATE)).with_material(material);
+                    expect_descent(
+                        subject,
+                        kind,
+                        degrees,
+                        (block, CRATE.z),
+                        sine - material.friction * cosine,
+                    )
+                })
+        },
+    )
+}
+
+fn rolling() -> [Check; 2] {
+    let scene = "A solid ball rolls down a {kind} slope.";
+    Check::for_each_kind(
+        "PHYS-3",
+        "physics::ball_rolls_by_the_textbook",
+        scene,
+        |subject, kind| {
+            let ball = (props::ball().with_material(GRIPPY), BALL_RADIUS);
+            expect_descent(
+                subject,
+                kind,
+                20.0,
+                ball,
+                5.0 / 7.0 * 20_f64.to_radians().sin(),
+            )
+            .because("The ball's inertia may not be 2/5 m r², or rolling may meet resistance.")
+        },
+    )
+}
+
+/// After 1 s of settling, each body keeps still for 3 s. The nth lies on `contacts(n)` contacts.
+fn expect_still(lab: &mut Lab, bodies: &[Body], contacts: fn(usize) -> usize) -> Outcome {
+    lab.run_for(1.0)?;
+    let since = lab.time();
+    let settled: Vec<_> = bodies
+        .iter()
+        .map(|body| lab.position(*body))
+        .collect::<Outcome<_>>()?;
+    lab.run_for(3.0)?;
+    for (index, (body, place)) in bodies.iter().zip(settled).enumerate() {
+        lab.note(format!("This is body {}.", index + 1));
+        let height = lab.handed_over(*body).pose.position.z;
+        let allowed = SINK * contacts(index) as f64;
+        lab.expect_since(
+            since,
+            *body,
+            &Quantity::height(),
+            Band::around(height, allowed),
+        )?;
+        lab.expect_since(
+            since,
+            *body,
+            &Quantity::distance_from("drift", place),
+            Band::at_most(SINK),
+        )?;
+        lab.expect_since(since, *body, &Quantity::speed(), Band::at_most(0.01))?;
+    }
+    Ok(())
+}
+
+fn resting() -> [Check; 2] {
+    let scene =
+        "A ball, a box, a lying capsule and a hull are laid side by side on a {kind} floor.";
+    Check::for_each_kind(
+        "PHYS-4",
+        "physics::resting_bodies_keep_still",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.add_scene(props::floor(kind).with_material(GRIPPY));
+            let lying =
+                Shape::capsule(0.2, 0.3).turned(DQuat::from_rotation_x(90_f64.to_radians()));
+            let shapes = [
+                (Shape::sphere(BALL_RADIUS), BALL_RADIUS),
+                (Shape::cuboid(CRATE), CRATE.z),
+                (lying, 0.2),
+                (Shape::convex(props::corners(CRATE)), CRATE.z),
+            ];
+            let bodies =
+                shapes
+                    .into_iter()
+                    .zip([-1.8, -0.6, 0.6, 1.8])
+                    .map(|((shape, height), x)| {
+                        lab.add(
+                            props::body(shape)
+                                .at(SPOT + DVec3::new(x, 0.0, height))
+                                .with_material(GRIPPY),
+                        )
+                    });
+            let bodies: Vec<_> = bodies.collect::<Outcome<_>>()?;
+            expect_still(&mut lab, &bodies, |_| 1)
+        },
+    )
+}
+
+fn stack() -> [Check; 2] {
+    let scene =
+        "Five equal cubes of 0.5 m are stacked on a {kind} floor, each a little off the last.";
+    Check::for_each_kind(
+        "PHYS-4",
+        "physics::stack_keeps_still",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.add_scene(props::floor(kind).with_material(GRIPPY));
+            let cubes = (0..5).map(|level| {
+                let place = DVec3::new(
+                    0.02 * f64::from(level % 2),
+                    0.01 * f64::from(level % 3),
+                    0.25 + 0.5 * f64::from(level),
+                );
+                lab.add(
+                    props::body(Shape::cuboid(DVec3::splat(0.25)))
+                        .at(SPOT + place)
+                        .with_material(GRIPPY),
+                )
+            });
+            let cubes: Vec<_> = cubes.collect::<Outcome<_>>()?;
+            expect_still(&mut lab, &cubes, |level| level + 1)
+        },
+    )
+    .map(|check| check.needing(&[Capability::Contacts]))
+}
+
+/// A box slides and a ball rolls over `ground` for 1 s, at 3 m/s and slantwise to the seams.
+fn expect_smooth_ride(subject: &Subject, ground: &[SceneBody]) -> Outcome {
+    let velocity = DVec3::new(2.88, 0.84, 0.0);
+    let rolling = props::ball().with_angular_velocity(DVec3::Z.cross(velocity) / BALL_RADIUS);
+    let riders: [(&str, BodyDesc, f64, Material); 2] = [
+        (
+            "A box slides without friction.",
+            props::body(Shape::cuboid(CRATE)),
+            CRATE.z,
+            SLIPPERY,
+        ),
+        ("A ball rolls.", rolling, BALL_RADIUS, GRIPPY),
+    ];
+    riders
+        .into_iter()
+        .try_for_each(|(what, rider, height, material)| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.note(what);
+            for piece in ground {
+                lab.add_scene(piece.clone().with_material(material));
+            }
+            let rider = rider
+                .at(SPOT + DVec3::new(-1.5, -0.45, height))
+                .with_material(material);
+            let rider = lab.add(rider.with_linear_velocity(velocity))?;
+            lab.run_for(1.0)?;
+            let change = Quantity::new("change of velocity", "m/s", move |it| {
+                it.linear_velocity.distance(velocity)
+            });
+            lab.expect_since(0.15, rider, &change, Band::at_most(0.1))
+                .because("The body catches on edges that lie inside the surface, or is damped.")
+        })
+}
+
+fn flush_boxes() -> [Check; 2] {
+    let scene = "Bodies cross a floor of five {kind} boxes that lie flush.";
+    Check::for_each_kind(
+        "PHYS-7",
+        "physics::seams_between_boxes_do_not_deflect",
+        scene,
+        |subject, kind| {
+            let top = |x: f64| Pose::from_position(SPOT + DVec3::X * x);
+            let ground = [-2.0, -1.0, 0.0, 1.0, 2.0]
+                .map(|x| props::slab(kind, DVec3::new(0.5, 2.0, 0.25), top(x)));
+            expect_smooth_ride(subject, &ground)
+        },
+    )
+}
+
+fn mesh_seams() -> Check {
+    let scene = "Bodies cross a flat static mesh with cells of 0.5 m.";
+    Check::new(
+        "PHYS-7",
+        "physics::seams_between_triangles_do_not_deflect",
+        scene,
+        |subject| {
+            expect_smooth_ride(
+                subject,
+                &[props::scenery(Kind::Static, props::grid(10, 0.5)).at(SPOT)],
+            )
+        },
+    )
+    .needing(&[Capability::StaticSceneGeometry])
+}

@@ -1,0 +1,19 @@
+//! SCENE rules: the bodies that something else places and moves.
+
+mod identity;
+mod materials;
+mod motion;
+mod presence;
+mod reports;
+mod riders;
+
+use super::Check;
+
+pub(super) fn list(checks: &mut Vec<Check>) {
+    presence::list(checks);
+    identity::list(checks);
+    motion::list(checks);
+    materials::list(checks);
+    riders::list(checks);
+    reports::list(checks);
+}

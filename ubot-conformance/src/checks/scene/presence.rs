@@ -1,0 +1,403 @@
+//! SCENE-1, SCENE-2, SCENE-6 and SCENE-11: a scene body is there, and stays put, until it is removed.
+
+use ubot_physics_api::{DQuat, DVec3, Pose, SceneBody, Shape};
+
+use crate::checks::Check;
+use crate::checks::shapes::{Role, Specimen};
+use crate::lab::props::{self, BALL_RADIUS, Place, SPOT};
+use crate::lab::{Band, Frames, Kind, Lab, Quantity, tolerance};
+use crate::outcome::Because;
+
+const STILL_THERE: &str =
+    "The removed body is still in the engine, or what lay on it is asleep and is not woken.";
+
+pub(super) fn list(checks: &mut Vec<Check>) {
+    let witnesses = stops_a_body().into_iter().zip(Kind::ALL);
+    checks.extend(witnesses.map(|(check, kind)| check.witness_of(kind.capability())));
+    checks.extend(
+        [
+            at_its_pose(),
+            from_every_side(),
+            from_the_next_step(),
+            through_other_updates(),
+        ]
+        .into_iter()
+        .flatten(),
+    );
+    checks.extend(
+        [
+            back_to_back_updates(),
+            many_bodies(),
+            removed_support(),
+            removed_whole(),
+        ]
+        .into_iter()
+        .flatten(),
+    );
+    checks.extend(
+        [replaced_support(), stays_put(), pushes_out()]
+            .into_iter()
+            .flatten(),
+    );
+}
+
+fn stops_a_body() -> [Check; 2] {
+    let scene = "A body is let go above a {kind} cube of 2 m, and, as a control, above nothing.";
+    Check::for_each_kind(
+        "SCENE-1",
+        "scene::scene_body_stops_an_own_body",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            let body = lab.land_test_body_on(SPOT)?;
+            lab.expect_to_fall(body)
+                .because("Something that is not in the scene stops the body.")?;
+            drop(lab);
+
+            let mut lab = Lab::for_contact(subject)?;
+            lab.add_scene(props::scenery(kind, Shape::cuboid(DVec3::ONE)).at(SPOT - DVec3::Z));
+            let body = lab.land_test_body_on(SPOT)?;
+            lab.run_for(lab.fall_time(1.5))?;
+            // The cube's exact size is a matter for SHAPE-2.
+            let on_top = lab.resting_on(SPOT.z).widened(0.6, 1.1);
+            let flag = kind.capability().name();
+            lab.expect(body, &Quantity::height(), on_top).because(format!(
+            "`{flag}` is declared, but the scene body is not where its pose, in metres, puts it."
+        ))
+        },
+    )
+}
+
+fn at_its_pose() -> [Check; 2] {
+    let specimens = |_| {
+        let cause = "The scene body's rotation may be dropped, or be converted wrongly.";
+        let faces = [DVec3::X, DVec3::NEG_Y].map(|normal| {
+            let block = Shape::cuboid(DVec3::splat(0.7)).at(normal * 1.5);
+            Specimen::new(
+                "the outer face of a cube 1.5 m off its body's origin",
+                block,
+                normal * 2.2,
+                normal,
+            )
+        });
+        let plank = Shape::cuboid(DVec3::new(2.0, 0.5, 0.5));
+        let end = Specimen::new("the end of a plank", plank, DVec3::X * 2.0, DVec3::X);
+        [end]
+            .into_iter()
+            .chain(faces)
+            .map(|it| it.suspecting(cause))
+            .collect()
+    };
+    let scene = "A long body is touched at its far end.";
+    Kind::ALL.map(|kind| {
+        Role::Scene(kind).check(
+            "SCENE-1",
+            "scene::scene_body_is_at_its_pose",
+            scene,
+            specimens,
+        )
+    })
+}
+
+fn from_every_side() -> [Check; 2] {
+    let scene = "A ball is thrown at 2 m/s at a {kind} wall or ceiling 0.2 m away.";
+    Check::for_each_kind(
+        "SCENE-1",
+        "scene::scene_body_stops_from_every_side",
+        scene,
+        |subject, kind| {
+            for direction in [DVec3::X, DVec3::NEG_Y, DVec3::Z] {
+                let mut lab = Lab::for_contact_under(subject, crate::lab::WEAK_GRAVITY)?;
+                lab.note(format!("It is thrown along {direction}."));
+                let cube = props::scenery(kind, Shape::cuboid(DVec3::ONE));
+                lab.add_scene(cube.at(SPOT + direction * (1.2 + BALL_RADIUS)));
+                let ball = lab.add(props::ball().at(SPOT).with_linear_velocity(direction * 2.0))?;
+                lab.run_for(0.5)?;
+                let advance = Quantity::new("advance", "m", move |it| {
+                    (it.pose.position - SPOT).dot(direction)
+                });
+                let farthest = lab
+                    .trace(ball)
+                    .iter()
+                    .map(|it| advance.of(&it.state))
+                    .fold(0.0, f64::max);
+                lab.expect_value(
+                    ball,
+                    ("farthest advance", "m"),
+                    farthest,
+                    Band::around(0.2, 0.08 + 2.0 * lab.step),
+                )?;
+            }
+            Ok(())
+        },
+    )
+    .map(Check::with_plain_bodies)
+}
+
+fn from_the_next_step() -> [Check; 2] {
+    let scene = "A ball is falling when a {kind} floor is added, 35 mm into it. The very next step has \
+                 to differ from free fall.";
+    Check::for_each_kind(
+        "SCENE-1",
+        "scene::scene_body_collides_from_the_next_step",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.set_frames(Frames::OneStep);
+            let ball = lab.add(props::ball().at(SPOT).with_linear_velocity(DVec3::NEG_Z))?;
+            lab.fly(2)?;
+            let [before, now] = [0, 1].map(|index| lab.trace(ball)[index].state.clone());
+            let top = now.pose.position - DVec3::Z * (BALL_RADIUS - tolerance::RESTS_DEEP);
+            lab.add_scene(props::floor_at(kind, top));
+            lab.frame()?;
+            let gain = now.linear_velocity.z - before.linear_velocity.z;
+            let slowed = Band::at_least(now.linear_velocity.z + gain + 0.1 * gain.abs());
+            lab.expect(ball, &Quantity::velocity(2), slowed)
+                .because("An added body seems to reach the engine a step or an update late.")
+        },
+    )
+    .map(Check::with_plain_bodies)
+}
+
+/// A small body well away from all else.
+fn bystander(kind: Kind) -> SceneBody {
+    props::scenery(kind, Shape::sphere(0.3)).at(SPOT + DVec3::new(-6.0, 5.0, -2.0))
+}
+
+fn through_other_updates() -> [Check; 2] {
+    let scene = "A body lies on a {kind} floor that was sent once. Updates follow that add and remove \
+                 other bodies or hold nothing, and then none. At last a new body lands.";
+    Check::for_each_kind(
+        "SCENE-1",
+        "scene::scene_body_stays_until_it_is_removed",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            let older = lab.add_scene(bystander(kind));
+            lab.add_scene(props::floor(kind));
+            let body = lab.land_test_body()?;
+            let still_holds = |lab: &mut Lab, event: &str| {
+                lab.note(format!("This is after {event}."));
+                lab.run_without_updates(lab.fall_time(0.2))?;
+                lab.expect_resting_on(body, SPOT.z)
+                    .because("An update holds only what has changed, and is not the whole scene.")
+            };
+            lab.send_update()?;
+            still_holds(&mut lab, "an update with no changes")?;
+            lab.add_scene(bystander(kind));
+            lab.send_update()?;
+            still_holds(&mut lab, "an update that adds another body")?;
+            lab.remove_scene(older);
+            lab.send_update()?;
+            still_holds(&mut lab, "an update that removes an older body")?;
+            lab.run_without_updates(3.0)?;
+            still_holds(&mut lab, "3 s with no update")?;
+            lab.note("This is a new body, after the first was removed.");
+            lab.remove(body)?;
+            lab.land_test_body().map(drop)
+        },
+    )
+}
+
+fn back_to_back_updates() -> [Check; 2] {
+    let scene = "Four updates come with no step between them. They add a {kind} floor, add a higher \
+                 one, remove that again, and change nothing. Then a body lands.";
+    Check::for_each_kind(
+        "SCENE-1",
+        "scene::updates_follow_each_other_with_no_step",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            let body = lab.add_test_body(SPOT + DVec3::Z * (lab.underside + 0.35))?;
+            lab.add_scene(props::floor(kind));
+            lab.send_update()?;
+            let passing = lab.add_scene(props::floor_at(kind, SPOT + DVec3::Z * 0.3));
+            lab.send_update()?;
+            lab.remove_scene(passing);
+            lab.send_update()?;
+            lab.send_update()?;
+            lab.run_for(lab.fall_time(0.45) + 0.5)?;
+            lab.expect_resting_on(body, SPOT.z).because(
+            "Updates that wait for the next step may overwrite each other, or be merged out of order.",
+        )
+        },
+    )
+}
+
+fn many_bodies() -> [Check; 2] {
+    let scene =
+        "One update adds 300 {kind} boxes. A body lands on the first, the middle and the last.";
+    Check::for_each_kind(
+        "SCENE-1",
+        "scene::each_of_many_scene_bodies_collides",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            let pads = [0, 150, 299].map(|index| {
+                (
+                    index,
+                    SPOT + DVec3::X * (f64::from(index) / 150.0 - 1.0) * 3.0,
+                )
+            });
+            for index in 0..300 {
+                let spare = DVec3::new(
+                    f64::from(index % 20) * 0.4 - 4.0,
+                    f64::from(index / 20) * 0.4,
+                    -3.0,
+                );
+                lab.add_scene(match pads.iter().find(|(pad, _)| *pad == index) {
+                    Some((_, top)) => {
+                        props::slab(kind, DVec3::new(1.0, 0.9, 0.2), Pose::from_position(*top))
+                    }
+                    None => props::scenery(kind, Shape::cuboid(DVec3::splat(0.1))).at(spare),
+                });
+            }
+            for (index, top) in pads {
+                lab.note(format!("This is box {}.", index + 1));
+                let body = lab.add_test_body(top + DVec3::Z * (lab.underside + 0.02))?;
+                lab.frame()?;
+                lab.run_without_updates(lab.fall_time(0.3))?;
+                let is_silent = lab.reported().is_empty();
+                let held = lab.expect(
+                    body,
+                    &Quantity::height(),
+                    lab.resting_on(top.z).widened(0.05, 0.05),
+                );
+                held.blaming(if is_silent { "SCENE-10" } else { "SCENE-1" })?;
+                lab.remove(body)?;
+            }
+            Ok(())
+        },
+    )
+}
+
+fn removed_support() -> [Check; 2] {
+    let scene = "A body lies on a {kind} floor for up to 30 s. Then the floor is removed.";
+    Check::for_each_kind(
+        "SCENE-2",
+        "scene::removed_floor_stops_supporting",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            let floor = lab.add_scene(props::floor(kind));
+            lab.add_scene(bystander(kind));
+            let body = lab.land_test_body().blaming("SCENE-1")?;
+            lab.rest_long()?;
+            lab.expect_resting_on(body, SPOT.z).blaming("SCENE-1")?;
+            lab.remove_scene(floor);
+            lab.expect_to_fall(body).because(STILL_THERE)
+        },
+    )
+}
+
+fn removed_whole() -> [Check; 2] {
+    let scene = "A body lands on a {kind} body of several shapes, one below the other. That is \
+                 removed, and a new body has to fall past them all.";
+    Check::for_each_kind(
+        "SCENE-2",
+        "scene::removed_body_leaves_no_shape_behind",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            let plate = DVec3::new(1.5, 1.2, 0.1);
+            let lowered = |depth: f64| {
+                props::corners(plate)
+                    .into_iter()
+                    .map(|it| it - DVec3::Z * depth)
+                    .collect::<Vec<_>>()
+            };
+            let mut shapes = vec![
+                Shape::cuboid(plate).at(DVec3::NEG_Z * 0.1),
+                Shape::convex(lowered(0.3)),
+            ];
+            shapes.push(Shape::cuboid(plate).at(DVec3::NEG_Z * 0.5));
+            let mut ids = vec![lab.add_scene(props::scenery(kind, shapes).at(SPOT))];
+            if kind == Kind::Static {
+                ids.push(lab.add_scene(
+                    props::scenery(kind, props::grid(1, 3.0)).at(SPOT - DVec3::Z * 0.6),
+                ));
+            }
+            let first = lab.land_test_body().blaming("SHAPE-6")?;
+            lab.remove(first)?;
+            for id in ids {
+                lab.remove_scene(id);
+            }
+            let second = lab.add_test_body(SPOT + DVec3::Z * (lab.underside + 0.05))?;
+            lab.run_for(0.02)?;
+            lab.expect_to_fall(second)
+                .because("A shape of the removed body is still in the engine.")
+        },
+    )
+}
+
+fn replaced_support() -> [Check; 2] {
+    let scene = "A body lies on a {kind} floor for 5 s. One update removes the floor and adds \
+                 another 0.4 m lower.";
+    Check::for_each_kind(
+        "SCENE-2",
+        "scene::body_follows_a_replaced_floor_down",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            let floor = lab.add_scene(props::floor(kind));
+            let body = lab.land_test_body().blaming("SCENE-1")?;
+            lab.run_for(5.0)?;
+            lab.remove_scene(floor);
+            lab.add_scene(props::floor_at(kind, SPOT - DVec3::Z * 0.4));
+            lab.run_for(lab.fall_time(0.5) + 0.5)?;
+            lab.expect_resting_on(body, SPOT.z - 0.4)
+                .because(STILL_THERE)
+        },
+    )
+}
+
+fn stays_put() -> [Check; 2] {
+    let scene = "A body, of 200 kg if it is plain, lands off the middle of a small {kind} slab and \
+                 lies there for 2 s with no update. Then a light one lands on the other side.";
+    Check::for_each_kind(
+        "SCENE-6",
+        "scene::scene_body_neither_falls_nor_yields",
+        scene,
+        |subject, kind| {
+            const CAUSE: &str = "The scene body seems to be a dynamic body in the engine.";
+            let mut lab = Lab::for_contact(subject)?;
+            let top = Pose::new(SPOT, DQuat::IDENTITY);
+            lab.add_scene(props::slab(kind, DVec3::new(1.6, 1.0, 0.15), top));
+            let heavy = lab.test_body(SPOT + DVec3::new(0.8, 0.2, lab.underside + 0.2))?;
+            let heavy = lab.add(if lab.probe.is_none() {
+                heavy.with_mass(200.0)
+            } else {
+                heavy
+            })?;
+            lab.frame()?;
+            lab.run_without_updates(lab.fall_time(0.2) + 2.0)?;
+            let held = lab.resting_on(SPOT.z).widened(0.05, 0.0);
+            lab.expect(heavy, &Quantity::height(), held)
+                .because(CAUSE)?;
+            lab.remove(heavy)?;
+            let light = lab.land_test_body_on(SPOT - DVec3::X * 0.8)?;
+            lab.expect_resting_on(light, SPOT.z).because(CAUSE)
+        },
+    )
+}
+
+fn pushes_out() -> [Check; 2] {
+    let scene =
+        "A body lies on a {kind} floor for 5 s. Then a second floor is added, 0.1 m higher.";
+    Check::for_each_kind(
+        "SCENE-11",
+        "scene::added_body_pushes_a_resting_one_out",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.add_scene(props::floor(kind));
+            let body = lab.land_test_body()?;
+            lab.run_for(5.0)?;
+            lab.add_scene(props::floor_at(kind, SPOT + DVec3::Z * 0.1));
+            lab.run_for(2.0)?;
+            lab.expect_resting_on(body, SPOT.z + 0.1).because(
+                "The resting body may be asleep, and not be woken by a body that is added.",
+            )
+        },
+    )
+}

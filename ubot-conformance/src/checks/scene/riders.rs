@@ -1,0 +1,120 @@
+//! SCENE-9: platforms carry what lies on them.
+
+use ubot_physics_api::{DVec3, SceneId, Shape};
+
+use super::motion::{LIFT_SPEED, Lift, gliding, turning};
+use crate::checks::Check;
+use crate::lab::props::{self, CRATE, GRIPPY, Place, SPOT};
+use crate::lab::{Band, Body, Frames, Kind, Lab, Quantity};
+use crate::outcome::{Because, Outcome};
+use crate::subject::Subject;
+
+const NO_VELOCITY: &str =
+    "The kinematic body may be moved by its pose alone, with no velocity for friction to act on.";
+const NEVER_CLEARED: &str = "The kinematic body seems to keep its velocity after it has stopped.";
+
+pub(super) fn list(checks: &mut Vec<Check>) {
+    checks.extend(platform_carries());
+    checks.extend(turntable_carries());
+    checks.push(lift_stops());
+}
+
+/// A box at rest on a kinematic floor with friction, `radius` metres along X from its middle.
+fn platform(subject: &Subject, frames: Frames, radius: f64) -> Outcome<(Lab, SceneId, Body)> {
+    let mut lab = Lab::for_contact(subject)?;
+    let floor = lab.add_scene(props::floor(Kind::Kinematic).with_material(GRIPPY));
+    let rider = props::body(Shape::cuboid(CRATE)).at(SPOT + DVec3::new(radius, 0.0, CRATE.z));
+    let rider = lab.add(rider.with_material(GRIPPY))?;
+    lab.run_for(1.0)?;
+    lab.set_frames(frames);
+    Ok((lab, floor, rider))
+}
+
+fn expect_to_stop(lab: &mut Lab, floor: SceneId, rider: Body) -> Outcome {
+    lab.stop_scene(floor);
+    lab.run_for(0.5 + 2.0 * lab.frame_seconds())?;
+    lab.expect(rider, &Quantity::speed(), Band::at_most(0.03))
+        .because(NEVER_CLEARED)
+}
+
+fn platform_carries() -> [Check; 4] {
+    let scene = "A box lies on a kinematic floor, with friction 1. The floor moves along X at 1 m/s, \
+                 and stops.";
+    Check::for_each_ratio(
+        "SCENE-9",
+        "scene::platform_carries_its_rider",
+        scene,
+        |subject, frames| {
+            let (mut lab, floor, rider) = platform(subject, frames, 0.0)?;
+            lab.move_scene(floor, gliding(DVec3::X));
+            lab.run_for(0.4 + lab.frame_seconds())?;
+            let since = lab.time();
+            lab.run_for(0.4)?;
+            lab.expect_since(
+                since,
+                rider,
+                &Quantity::velocity(0),
+                Band::around(1.0, 0.05),
+            )
+            .because(NO_VELOCITY)?;
+            expect_to_stop(&mut lab, floor, rider)
+        },
+    )
+    .map(Check::with_plain_bodies)
+}
+
+fn turntable_carries() -> [Check; 4] {
+    let scene = "A box lies 1 m from the middle of a kinematic floor, with friction 1. The floor \
+                 turns at 1 rad/s for 5 s, and stops.";
+    Check::for_each_ratio(
+        "SCENE-9",
+        "scene::turntable_carries_its_rider",
+        scene,
+        |subject, frames| {
+            let (mut lab, floor, rider) = platform(subject, frames, 1.0)?;
+            lab.move_scene(floor, turning(DVec3::Z));
+            lab.run_for(5.0)?;
+            let spin = Quantity::new("spin about Z", "rad/s", |state| state.angular_velocity.z);
+            lab.expect(rider, &spin, Band::around(1.0, 0.05))
+                .because(NO_VELOCITY)?;
+            let radius = Quantity::new("distance from the axis", "m", |it| {
+                (it.pose.position - SPOT).truncate().length()
+            });
+            // Each step of a first-order method moves the rider along the tangent, and so outwards.
+            let outward = 0.05_f64.max(3.0 * lab.step);
+            lab.expect(rider, &radius, Band::lopsided(1.0, 0.05, outward))
+                .because(
+                    "Contacts may be kept from step to step with the platform's old velocity.",
+                )?;
+            expect_to_stop(&mut lab, floor, rider)
+        },
+    )
+    .map(Check::with_plain_bodies)
+}
+
+fn lift_stops() -> Check {
+    let scene = "A kinematic floor lifts a body at 0.5 m/s, and stops while updates go on.";
+    Check::new(
+        "SCENE-9",
+        "scene::rider_stops_with_its_lift",
+        scene,
+        |subject| {
+            let Lift {
+                mut lab,
+                floor,
+                rider,
+            } = Lift::after_resting(subject, 0.0)?;
+            lab.move_scene(floor, gliding(DVec3::Z * LIFT_SPEED));
+            lab.run_for(0.6)?;
+            lab.expect(
+                rider,
+                &Quantity::velocity(2),
+                Band::around(LIFT_SPEED, 0.05),
+            )
+            .because(NO_VELOCITY)?;
+            expect_to_stop(&mut lab, floor, rider)?;
+            let top = lab.scene_pose(floor).position.z + 0.25;
+            lab.expect_resting_on(rider, top).because(NEVER_CLEARED)
+        },
+    )
+}

@@ -1,0 +1,292 @@
+//! SHAPE-1 and SHAPE-8: which bodies are taken, and that they stop each other.
+
+use ubot_physics_api::limits::{MAX_MASS, MIN_HALF_SIZE, MIN_MASS};
+use ubot_physics_api::{BindingId, BodyDesc, DVec3, Shape};
+
+use super::{Meeting, Role, Specimen};
+use crate::capability::Capability;
+use crate::checks::Check;
+use crate::lab::props::{self, Place, SPOT};
+use crate::lab::{Band, Body, Lab, Quantity};
+use crate::outcome::{Because, Outcome, Stop};
+use crate::subject::Subject;
+
+pub(super) fn list(checks: &mut Vec<Check>) {
+    checks.extend([plain_bodies_are_taken(), others_are_simulated_or_refused()]);
+    checks.extend([
+        bodies_stop_each_other(),
+        one_binding_collides(),
+        removed_body_is_gone(),
+    ]);
+    checks.extend(support_is_removed());
+}
+
+fn expect_each_to_fly(
+    subject: &Subject,
+    bodies: Vec<(&str, BodyDesc)>,
+    may_refuse: bool,
+) -> Outcome {
+    bodies.into_iter().try_for_each(|(what, body)| {
+        let mut lab = Lab::for_flight(subject)?;
+        lab.note(format!("The body has {what}."));
+        let Some(body) = lab.add_unless_refused(body.at(SPOT), may_refuse)? else {
+            return Ok(());
+        };
+        lab.fly(lab.spell() + 1)?;
+        lab.expect_ballistic(body)
+    })
+}
+
+fn plain_bodies_are_taken() -> Check {
+    let scene =
+        "Plain bodies of every kind of shape, size and mass are handed over, and have to fall.";
+    Check::new(
+        "SHAPE-1",
+        "shapes::plain_bodies_are_taken",
+        scene,
+        |subject| {
+            let (block, capsule) = (Shape::cuboid(props::CRATE), Shape::capsule(0.2, 0.5));
+            let tetrahedron = Shape::convex([DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z]);
+            let mixed = [
+                Shape::sphere(0.3),
+                block.clone().at(DVec3::X),
+                capsule.clone().turned(props::askew()),
+                tetrahedron.clone(),
+            ];
+            let beads: Vec<_> = (0..40)
+                .map(|it| Shape::sphere(0.1).at(DVec3::X * 0.05 * f64::from(it)))
+                .collect();
+            let wafer = DVec3::new(0.5, 0.4, MIN_HALF_SIZE * 1.01);
+            let bodies = vec![
+                ("a sphere", props::ball()),
+                ("a box", props::body(block)),
+                ("a capsule", props::body(capsule)),
+                ("a hull of 4 vertices", props::body(tetrahedron)),
+                (
+                    "a hull of 32 vertices",
+                    props::body(Shape::convex(props::globe(32, 0.5))),
+                ),
+                ("one shape of each kind", props::body(mixed)),
+                ("40 shapes", props::body(beads)),
+                (
+                    "a radius of 0.5 mm",
+                    props::body(Shape::sphere(MIN_HALF_SIZE)),
+                ),
+                ("a box 1 mm thick", props::body(Shape::cuboid(wafer))),
+                (
+                    "a hull 1 mm thick",
+                    props::body(Shape::convex(props::corners(wafer))),
+                ),
+                ("a radius of 50 m", props::body(Shape::sphere(50.0))),
+                ("a mass of 1e-6 kg", props::ball().with_mass(MIN_MASS)),
+                ("a mass of 1e9 kg", props::ball().with_mass(MAX_MASS)),
+            ];
+            expect_each_to_fly(subject, bodies, false)
+        },
+    )
+}
+
+fn others_are_simulated_or_refused() -> Check {
+    let scene = "Plain bodies that may be refused are offered. Each that is taken has to fall.";
+    Check::new(
+        "SHAPE-1",
+        "shapes::other_bodies_are_simulated_or_refused",
+        scene,
+        |subject| {
+            let bodies = vec![
+                ("no shape", props::body([])),
+                (
+                    "a triangle mesh",
+                    props::body(props::extrusion(
+                        &[(-0.5, 0.3), (0.0, 0.0), (0.5, 0.3)],
+                        0.5,
+                    )),
+                ),
+                (
+                    "a hull of 200 vertices",
+                    props::body(Shape::convex(props::globe(200, 0.5))),
+                ),
+            ];
+            expect_each_to_fly(subject, bodies, true)
+        },
+    )
+}
+
+/// One test body that comes up behind another.
+struct Chase {
+    lab: Lab,
+    ahead: Body,
+    behind: Body,
+}
+
+impl Chase {
+    /// The one behind is `aside` metres off the other's line. Falling bodies need no scene: the one
+    /// behind has had a head start. Driven ones are equally fast, so a floor stops the one ahead.
+    fn start(subject: &Subject, aside: f64) -> Outcome<Self> {
+        let mut lab = Lab::for_contact(subject)?;
+        let lead = 0.6 + 3.0 * lab.underside;
+        let ahead_at = SPOT + DVec3::Z * (lab.underside + 0.05);
+        let from_aside = DVec3::X * aside * lab.clearance();
+        let behind = if lab.drive_speed().is_some() {
+            let Some(kind) = lab.scene_kind() else {
+                return Err(cannot_collide(
+                    "all move at one velocity, and no scene is there to stop one",
+                ));
+            };
+            let half_extents = DVec3::new(2.0 * lab.clearance(), lab.clearance(), 0.25);
+            lab.add_scene(props::slab(
+                kind,
+                half_extents,
+                ubot_physics_api::Pose::from_position(SPOT),
+            ));
+            lab.add_test_body(ahead_at + from_aside + DVec3::Z * lead)?
+        } else {
+            let behind = lab.add_test_body(ahead_at + from_aside + DVec3::Z * (lead + 0.44))?;
+            lab.run_for(0.3)?;
+            behind
+        };
+        match lab.add_test_body_if_room(ahead_at)? {
+            Some(ahead) => Ok(Self { lab, ahead, behind }),
+            None => Err(cannot_collide("cannot be in one solver together")),
+        }
+    }
+
+    /// How far the origin of the one behind is above the other's.
+    fn lead(&mut self) -> Outcome<f64> {
+        Ok(self.lab.position(self.behind)?.z - self.lab.position(self.ahead)?.z)
+    }
+
+    /// The lead below which two bodies on one line have gone into each other.
+    fn least_lead(&self) -> f64 {
+        (0.5 * self.lab.underside).max(0.02)
+    }
+
+    /// The seconds in which a body that is not on the other's line comes level with it.
+    fn time_to_pass(subject: &Subject) -> Outcome<f64> {
+        let mut chase = Self::start(subject, 1.0)?;
+        let (start, longest) = (
+            chase.lab.time(),
+            3.0 + chase.lab.fall_time(2.0 + 4.0 * chase.lab.underside),
+        );
+        loop {
+            chase.lab.run_for(0.05)?;
+            let (lead, seconds) = (chase.lead()?, chase.lab.time() - start);
+            if lead < chase.least_lead() / 2.0 {
+                return Ok(seconds + 0.1);
+            }
+            if seconds > longest {
+                let passes = Band::at_most(0.0);
+                chase
+                    .lab
+                    .note("As a control, the one behind is well off the other's line.");
+                chase
+                    .lab
+                    .expect_value(chase.behind, ("lead", "m"), lead, passes)?;
+            }
+        }
+    }
+}
+
+fn cannot_collide(reason: &str) -> Stop {
+    Stop::NotRun(format!(
+        "`contacts` cannot be shown, because two bodies of the probe {reason}"
+    ))
+}
+
+fn bodies_stop_each_other() -> Check {
+    let scene = "One own body comes up behind another. Off its line it passes it, and on its line \
+                 it must not.";
+    Check::new(
+        "SHAPE-8",
+        "shapes::own_bodies_stop_each_other",
+        scene,
+        |subject| {
+            let seconds = Chase::time_to_pass(subject)?;
+            let mut chase = Chase::start(subject, 0.0)?;
+            chase.lab.run_for(seconds)?;
+            let (lead, apart) = (chase.lead()?, Band::at_least(chase.least_lead()));
+            (chase.lab.expect_value(
+                chase.behind,
+                ("distance behind the other", "m"),
+                lead,
+                apart,
+            ))
+            .because("`contacts` is declared, but own bodies pass through each other.")
+        },
+    )
+    .witness_of(Capability::Contacts)
+}
+
+fn one_binding_collides() -> Check {
+    let scene = "A ball sinks onto another that was handed over in the same binding.";
+    Check::new(
+        "SHAPE-8",
+        "shapes::bodies_of_one_binding_stop_each_other",
+        scene,
+        |subject| {
+            let mut ball = Specimen::ball();
+            ball.body.binding = BindingId(7);
+            let meeting = Meeting::run(subject, Role::Own, &ball, &ball)?;
+            meeting.map_or(Ok(()), |meeting| meeting.expect_touch(0.0))
+        },
+    )
+    .with_plain_bodies()
+}
+
+fn removed_body_is_gone() -> Check {
+    let scene = "One own body comes up behind another, which is removed before they meet. The first \
+                 has to move as it does when the other was never in its way.";
+    Check::new(
+        "SHAPE-8",
+        "shapes::removed_body_collides_no_more",
+        scene,
+        |subject| {
+            let seconds = Chase::time_to_pass(subject)?;
+            let run = |aside: f64| -> Outcome<(Chase, f64)> {
+                let mut chase = Chase::start(subject, aside)?;
+                chase.lab.run_for(0.03)?;
+                chase.lab.remove(chase.ahead)?;
+                chase.lab.run_for(seconds)?;
+                let height = chase.lab.position(chase.behind)?.z;
+                Ok((chase, height))
+            };
+            let (_, unhindered) = run(1.0)?;
+            let (mut chase, _) = run(0.0)?;
+            (chase.lab.expect(
+                chase.behind,
+                &Quantity::height(),
+                Band::around(unhindered, 0.03),
+            ))
+            .because("The removed body is still in the engine.")
+        },
+    )
+}
+
+fn support_is_removed() -> [Check; 2] {
+    let scene =
+        "One box lies on another, on a {kind} floor, for up to 30 s. Then the lower is removed.";
+    Check::for_each_kind(
+        "SHAPE-8",
+        "shapes::body_falls_when_its_support_is_removed",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.add_scene(props::floor(kind).with_material(props::GRIPPY));
+            let mut stack = |half: DVec3, height: f64| {
+                let block = props::body(Shape::cuboid(half)).with_material(props::GRIPPY);
+                lab.add(block.at(SPOT + DVec3::Z * height))
+            };
+            let lower = stack(DVec3::new(0.7, 0.8, 0.25), 0.25)?;
+            let upper = stack(props::CRATE, 0.5 + props::CRATE.z)?;
+            lab.rest_long()?;
+            let on = |top: f64| Band::around(SPOT.z + top + props::CRATE.z, 0.1);
+            lab.expect(upper, &Quantity::height(), on(0.5))?;
+            lab.remove(lower)?;
+            lab.run_for(0.8)?;
+            lab.expect(upper, &Quantity::height(), on(0.0)).because(
+            "The upper box is asleep and is not woken, or the removed one is still in the engine.",
+        )
+        },
+    )
+    .map(Check::with_plain_bodies)
+}

@@ -1,0 +1,152 @@
+//! UNIT-6: accelerations are the last step's change of velocity.
+
+use ubot_physics_api::{BodyState, DVec3, Shape};
+
+use crate::capability::Capability;
+use crate::checks::Check;
+use crate::lab::props::{self, GRIPPY, Place, SPOT, THROW};
+use crate::lab::{Body, Lab};
+use crate::outcome::{Because, Outcome};
+
+pub(super) fn list(checks: &mut Vec<Check>) {
+    checks.extend([in_flight(), when_tumbling()]);
+    checks.extend(through_a_landing());
+}
+
+/// Takes `steps` steps. After each, the accelerations have to be that step's change of velocity.
+fn expect_differences(lab: &mut Lab, body: Body, mut before: BodyState, steps: u64) -> Outcome {
+    for _ in 0..steps {
+        lab.step()?;
+        let after = lab.state(body)?;
+        expect_difference(lab, body, &before, &after)?;
+        before = after;
+    }
+    Ok(())
+}
+
+fn expect_difference(lab: &Lab, body: Body, before: &BodyState, after: &BodyState) -> Outcome {
+    let linear = (
+        before.linear_velocity,
+        after.linear_velocity,
+        after.linear_acceleration,
+    );
+    let angular = (
+        before.angular_velocity,
+        after.angular_velocity,
+        after.angular_acceleration,
+    );
+    for (label, unit, (from, to, reported)) in [
+        ("linear acceleration", "m/s²", linear),
+        ("angular acceleration", "rad/s²", angular),
+    ] {
+        let Some(reported) = reported else {
+            return lab.require(false, format!("a state with its {label}"), "none");
+        };
+        // A body that falls asleep loses its last bit of velocity, and is at rest all the same.
+        if to == DVec3::ZERO && reported == DVec3::ZERO && from.length() < 0.1 {
+            continue;
+        }
+        let change = (to - from) / lab.step;
+        let rounding = 8.0 * f64::from(f32::EPSILON) * (1.0 + from.length()) / lab.step;
+        let right = (change, 0.02 * change.length() + rounding + 0.001);
+        let gravity = lab.world.gravity;
+        let outcome = lab.expect_vector(body, (label, unit), reported, right);
+        if reported.distance(change - gravity) < 0.05 * gravity.length() {
+            return outcome.because(
+                "This is what an accelerometer reads. The state holds the change of velocity, which \
+                 is gravity in free fall and zero at rest.",
+            );
+        }
+        outcome?;
+    }
+    Ok(())
+}
+
+fn in_flight() -> Check {
+    let scene = "A body flies freely. It is read after every step, and in a second run only after \
+                 the last.";
+    Check::new(
+        "UNIT-6",
+        "units::acceleration_in_free_flight",
+        scene,
+        |subject| {
+            let mut lab = Lab::for_flight(subject)?;
+            let body = lab.throw_test_body(SPOT)?;
+            lab.step()?;
+            let first = lab.state(body)?;
+            // Whether a driven probe had its velocity before its first step is the backend's choice.
+            if lab.drive_speed().is_none() {
+                expect_difference(&lab, body, &lab.handed_over(body), &first).or_because(Some(
+                    "In a body's first step, the velocity before is that of the hand-over.",
+                ))?;
+            }
+            expect_differences(&mut lab, body, first, 3)?;
+            lab.control_state(body)?;
+            let last_but_one = lab.trace(body)[2].state.clone();
+            drop(lab);
+
+            let mut lab = Lab::for_flight(subject)?;
+            let body = lab.throw_test_body(SPOT)?;
+            (0..4).try_for_each(|_| lab.step())?;
+            let last = lab.state(body)?;
+            expect_difference(&lab, body, &last_but_one, &last)
+                .because("The change seems to be taken between readings, not over the last step.")
+        },
+    )
+    .witness_of(Capability::Accelerations)
+}
+
+fn when_tumbling() -> Check {
+    let scene = "A box that lies off its body's origin tumbles through the air, so that the origin \
+                 swings around it.";
+    Check::new(
+        "UNIT-6",
+        "units::acceleration_of_a_tumbling_body",
+        scene,
+        |subject| {
+            let mut lab = Lab::for_flight(subject)?;
+            let tumbler = props::body(Shape::cuboid(props::CRATE).at(DVec3::new(0.5, -0.3, 0.2)));
+            let spin = lab.gentle_spin(DVec3::new(1.0, -2.0, 1.5));
+            let body = lab.add(
+                tumbler
+                    .at(SPOT)
+                    .turned(props::askew())
+                    .with_angular_velocity(spin),
+            )?;
+            let (start, steps) = (lab.handed_over(body), lab.flight_steps().min(50));
+            expect_differences(&mut lab, body, start, steps).or_because(Some(
+                "The acceleration may be that of the centre of mass, or in the body's axes.",
+            ))
+        },
+    )
+    .with_plain_bodies()
+}
+
+fn through_a_landing() -> [Check; 2] {
+    let scene = "A body lands on a {kind} floor and stays there for 3 s. A plain ball also skids \
+                 until it rolls. Each is read after every step.";
+    Check::for_each_kind(
+        "UNIT-6",
+        "units::acceleration_in_contact",
+        scene,
+        |subject, kind| {
+            for skids in [false, true] {
+                let mut lab = Lab::for_contact(subject)?;
+                if skids && lab.probe.is_some() {
+                    break;
+                }
+                lab.add_scene(props::floor(kind).with_material(GRIPPY));
+                let desc = lab.test_body(SPOT + DVec3::Z * (lab.underside + 0.1))?;
+                let desc = desc.with_linear_velocity(if skids { THROW } else { DVec3::ZERO });
+                let body = lab.add(desc.with_material(GRIPPY))?;
+                lab.send_update()?;
+                lab.step()?;
+                let seconds = lab.fall_time(0.1) + if skids { 0.4 } else { 3.0 };
+                let (first, steps) = (lab.state(body)?, lab.steps_in(seconds, 1));
+                expect_differences(&mut lab, body, first, steps)?;
+                lab.expect_resting_on(body, SPOT.z).blaming("SCENE-1")?;
+            }
+            Ok(())
+        },
+    )
+}

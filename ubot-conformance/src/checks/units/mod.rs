@@ -1,0 +1,15 @@
+//! UNIT rules: what the numbers in a hand-over and in a state mean.
+
+mod accelerations;
+mod mass;
+mod poses;
+mod velocities;
+
+use super::Check;
+
+pub(super) fn list(checks: &mut Vec<Check>) {
+    poses::list(checks);
+    velocities::list(checks);
+    mass::list(checks);
+    accelerations::list(checks);
+}

@@ -1,0 +1,269 @@
+//! UNIT-2 and UNIT-3: the velocities that come out, and those that go in.
+
+use ubot_physics_api::{BodyState, DVec3, Shape};
+
+use crate::capability::Capability;
+use crate::checks::Check;
+use crate::lab::props::{self, GRIPPY, Place, SPOT};
+use crate::lab::{Band, Body, Lab, Quantity, WEAK_GRAVITY, tolerance, turn_between, vector};
+use crate::outcome::{Because, Outcome};
+
+const SPIN_AXIS: DVec3 = DVec3::new(1.0, -2.0, 3.5);
+
+/// Where the mass of a lopsided body lies: 0.6 m from its origin, level with it.
+const OFFSET: DVec3 = DVec3::new(0.48, -0.36, 0.0);
+
+const OF_THE_CENTRE: &str = "The linear velocity seems to be that of the centre of mass. Convert \
+                             with `Pose::center_of_mass_velocity` and `Pose::origin_velocity`.";
+
+pub(super) fn list(checks: &mut Vec<Check>) {
+    checks.extend([
+        velocity_in_flight(),
+        spin_in_flight(),
+        velocity_of_the_origin(),
+    ]);
+    checks.extend(velocities_when_rolling());
+    checks.extend([
+        any_gravity(),
+        hand_over_velocities(),
+        hand_over_of_the_origin(),
+    ]);
+}
+
+/// From the time `since` on, the mean of each reported velocity is the mean change of the pose.
+/// The body must have been read after every step.
+fn expect_velocities_match_poses(lab: &Lab, body: Body, since: f64) -> Outcome {
+    let trace = lab.trace(body);
+    let trace = &trace[trace.partition_point(|it| (it.steps as f64) * lab.step < since)..];
+    let steps = trace.len() as u64 - 1;
+    let seconds = steps as f64 * lab.step;
+    type Read = fn(&BodyState) -> DVec3;
+    type Change = fn(&BodyState, &BodyState) -> DVec3;
+    let judge = |label, unit, velocity: Read, change: Change, size: f64| {
+        let (mut reported, mut changed, mut first_order) = (DVec3::ZERO, DVec3::ZERO, 0.0);
+        for pair in trace.windows(2) {
+            let (from, to) = (&pair[0].state, &pair[1].state);
+            reported += (velocity(from) + velocity(to)) * (lab.step / 2.0);
+            changed += change(from, to);
+            // Either kind of Euler is off by half of each step's change in velocity.
+            first_order += 0.75 * velocity(from).distance(velocity(to)) * lab.step;
+        }
+        let allowed = 0.03 * changed.length() + first_order + tolerance::rounding(size, steps);
+        let right = (changed / seconds, allowed / seconds);
+        lab.expect_vector(body, (label, unit), reported / seconds, right)
+    };
+    let size = trace
+        .iter()
+        .map(|it| it.state.pose.position.length())
+        .fold(0.0, f64::max);
+    let moved: Change = |from, to| to.pose.position - from.pose.position;
+    judge(
+        "linear velocity",
+        "m/s",
+        |it| it.linear_velocity,
+        moved,
+        size,
+    )?;
+    let turned: Change = |from, to| turn_between(from.pose.rotation, to.pose.rotation);
+    judge(
+        "angular velocity",
+        "rad/s",
+        |it| it.angular_velocity,
+        turned,
+        4.0,
+    )
+}
+
+fn velocity_in_flight() -> Check {
+    let scene = "A body flies freely. The mean of its reported velocities is compared with the \
+                 change of its pose.";
+    Check::new(
+        "UNIT-2",
+        "units::velocity_matches_the_change_of_position",
+        scene,
+        |subject| {
+            let mut lab = Lab::for_flight(subject)?;
+            let body = lab.throw_test_body(SPOT)?;
+            lab.fly(lab.flight_steps())?;
+            lab.control_state(body)?;
+            lab.explained(body, expect_velocities_match_poses(&lab, body, 0.0))
+        },
+    )
+    .foundation()
+}
+
+fn spin_in_flight() -> Check {
+    let scene = "A turned ball flies and spins about a slanted axis. The mean of its reported \
+                 velocities is compared with the change of its pose.";
+    Check::new(
+        "UNIT-2",
+        "units::spin_matches_the_change_of_rotation",
+        scene,
+        |subject| {
+            let mut lab = Lab::for_flight(subject)?;
+            let spin = lab.gentle_spin(SPIN_AXIS);
+            let ball = props::ball().at(SPOT).turned(props::askew());
+            let ball = lab.add(
+                ball.with_linear_velocity(props::THROW)
+                    .with_angular_velocity(spin),
+            )?;
+            lab.fly(lab.flight_steps())?;
+            expect_velocities_match_poses(&lab, ball, 0.0).or_because(Some(
+                "The spin may be in the body's axes instead of the world's, or the rotation may be \
+             converted differently from the spin.",
+            ))
+        },
+    )
+    .also("UNIT-1")
+    .with_plain_bodies()
+}
+
+/// A ball 0.6 m off its body's origin, which is at rest and spins about Z.
+fn add_lopsided_spinner(lab: &mut Lab) -> Outcome<(Body, f64)> {
+    let spin = lab.gentle_spin(DVec3::Z);
+    let spinner = props::body(Shape::sphere(props::BALL_RADIUS).at(OFFSET)).at(SPOT);
+    let body = lab.add(spinner.with_angular_velocity(spin))?;
+    Ok((body, spin.z * OFFSET.length()))
+}
+
+fn velocity_of_the_origin() -> Check {
+    let scene = "A body whose mass lies 0.6 m off its origin spins about Z as it falls. Its level \
+                 velocity is compared with the change of its origin's position.";
+    Check::new(
+        "UNIT-2",
+        "units::velocity_is_of_the_origin",
+        scene,
+        |subject| {
+            let mut lab = Lab::for_flight(subject)?;
+            let (body, swing) = add_lopsided_spinner(&mut lab)?;
+            lab.fly(lab.flight_steps() - 1)?;
+            let from = lab.state(body)?;
+            let steps = lab.steps_in(0.02, 1);
+            lab.fly(steps)?;
+            let to = lab.state(body)?;
+            let changed = (to.pose.position - from.pose.position) / (steps as f64 * lab.step);
+            let reported = (from.linear_velocity + to.linear_velocity) / 2.0;
+            let right = (changed.with_z(0.0), 0.2 * swing);
+            lab.expect_vector(body, ("level velocity", "m/s"), reported.with_z(0.0), right)
+                .because(OF_THE_CENTRE)
+        },
+    )
+    .with_plain_bodies()
+}
+
+fn velocities_when_rolling() -> [Check; 2] {
+    let scene = "A ball rolls down a {kind} ramp that is turned 20° about X. The mean of its \
+                 reported velocities is compared with the change of its pose.";
+    Check::for_each_kind(
+        "UNIT-2",
+        "units::velocities_match_a_roll",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            let slope = props::slope(20.0);
+            lab.add_scene(props::ramp(kind, slope).with_material(GRIPPY));
+            let ball = props::ball().at(slope.transform_point(DVec3::Z * props::BALL_RADIUS));
+            let ball = lab.add(ball.turned(props::askew()).with_material(GRIPPY))?;
+            lab.run_for(0.3)?;
+            let (since, before) = (lab.time(), lab.state(ball)?.pose.rotation);
+            lab.fly(lab.steps_in(0.25, 1))?;
+            let turn = turn_between(before, lab.state(ball)?.pose.rotation).length();
+            lab.expect_value(ball, ("turn in 0.25 s", "rad"), turn, Band::at_least(0.2))
+                .because("The ball slides instead of rolling, although both frictions are 1.")
+                .blaming("SCENE-7")?;
+            expect_velocities_match_poses(&lab, ball, since)
+        },
+    )
+    .map(Check::with_plain_bodies)
+}
+
+fn any_gravity() -> Check {
+    let scene = "A light and a heavy ball are dropped, under gravity that points various ways.";
+    Check::new(
+        "UNIT-3",
+        "units::bodies_accelerate_by_the_worlds_gravity",
+        scene,
+        |subject| {
+            let usual = Lab::for_flight(subject)?;
+            let (down, is_weak) = (usual.world.gravity, usual.needs_weak_gravity());
+            drop(usual);
+            let slanted = DVec3::new(1.0, 2.0, -3.0);
+            for mut gravity in [down, slanted, DVec3::new(-14.0, 0.0, 5.0), -WEAK_GRAVITY] {
+                if is_weak {
+                    gravity = gravity.normalize() * WEAK_GRAVITY.length();
+                }
+                let mut lab = Lab::under(subject, gravity)?;
+                lab.note(format!("Gravity is {} m/s².", vector(gravity)));
+                let light =
+                    lab.add(props::ball().at(SPOT).turned(props::askew()).with_mass(0.1))?;
+                let heavy = lab.add(props::ball().at(lab.lane(4)).with_mass(300.0))?;
+                lab.fly(lab.flight_steps())?;
+                lab.expect_ballistic(light)?;
+                lab.expect_ballistic(heavy)?;
+            }
+            Ok(())
+        },
+    )
+    .witness_of(Capability::RigidBodies)
+}
+
+fn hand_over_velocities() -> Check {
+    let scene = "A turned ball is handed over with a velocity and a spin, to a new solver and to a \
+                 running one.";
+    Check::new(
+        "UNIT-3",
+        "units::body_starts_with_its_hand_over_velocities",
+        scene,
+        |subject| {
+            for idle_steps in [0, 2] {
+                let mut lab = Lab::for_flight(subject)?;
+                lab.fly(idle_steps)?;
+                let spin = lab.gentle_spin(SPIN_AXIS);
+                let ball = props::ball()
+                    .at(SPOT)
+                    .turned(props::askew())
+                    .with_angular_velocity(spin);
+                let ball = lab.add(ball.with_linear_velocity(DVec3::new(3.0, -1.7, 0.9)))?;
+                lab.fly(lab.flight_steps())?;
+                lab.expect_ballistic(ball)?;
+                let (state, age) = (lab.state(ball)?, lab.age(ball));
+                let allowed =
+                    |right: DVec3| (right, (0.02 + lab.slack_curve()(age)) * right.length());
+                let turn = turn_between(props::askew(), state.pose.rotation);
+                let in_body_axes = Some("The hand-over spin may be taken in the body's axes.");
+                lab.expect_vector(
+                    ball,
+                    ("spin", "rad/s"),
+                    state.angular_velocity,
+                    allowed(spin),
+                )
+                .or_because(in_body_axes)?;
+                lab.expect_vector(ball, ("turn", "rad"), turn, allowed(spin * age))
+                    .or_because(in_body_axes)?;
+            }
+            Ok(())
+        },
+    )
+}
+
+fn hand_over_of_the_origin() -> Check {
+    let scene = "A body whose mass lies 0.6 m off its origin is handed over with a spin about Z and \
+                 no linear velocity. So its origin starts at rest, and its mass does not.";
+    Check::new(
+        "UNIT-3",
+        "units::hand_over_velocity_is_of_the_origin",
+        scene,
+        |subject| {
+            let mut lab = Lab::for_flight(subject)?;
+            let (body, swing) = add_lopsided_spinner(&mut lab)?;
+            lab.fly(lab.steps_in(0.02, 1))?;
+            let level = Quantity::new(
+                "level distance of the origin from its start",
+                "m",
+                |state| (state.pose.position - SPOT).truncate().length(),
+            );
+            lab.expect(body, &level, Band::at_most(0.3 * swing * lab.time()))
+                .because(OF_THE_CENTRE)
+        },
+    )
+}

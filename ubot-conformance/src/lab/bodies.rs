@@ -1,0 +1,260 @@
+//! The solver's own bodies: handing them over, reading them and taking them back.
+
+use ubot_physics_api::{
+    BackendError, BindingId, BodyDesc, BodyHandle, BodyState, ComponentId, DVec3, Shape,
+};
+
+use super::props::{self, Place};
+use super::{Lab, tolerance};
+use crate::outcome::{Outcome, Stop};
+use crate::probe::Probe;
+
+/// How many plain bodies a solver has to take (CALL-7).
+const PROMISED_BODIES: usize = 64;
+
+/// A body that the solver took. Unlike a handle, it never comes to mean another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Body(usize);
+
+pub(super) struct OwnBody {
+    handle: BodyHandle,
+    /// In the lab's axes.
+    pub(super) desc: BodyDesc,
+    /// The number of steps before it was added.
+    pub(super) added_after: u64,
+    pub(super) live: bool,
+    pub(super) trace: Vec<Sample>,
+}
+
+/// A state that was read, and after how many steps of the solver.
+#[derive(Clone)]
+pub(crate) struct Sample {
+    pub(crate) steps: u64,
+    pub(crate) state: BodyState,
+}
+
+impl Lab {
+    /// The body for checks that every backend takes part in: a plain ball, or else the probe.
+    pub(crate) fn test_body(&self, position: DVec3) -> Outcome<BodyDesc> {
+        if self.declared.rigid_bodies {
+            return Ok(props::ball().at(position));
+        }
+        let Some(probe) = &self.probe else {
+            return Err(Stop::NotRun(
+                "the backend does not declare `rigid_bodies` and has no probe, so the kit has no \
+                 body to watch: declare the flag, or describe one of its bodies with a probe"
+                    .to_owned(),
+            ));
+        };
+        let radius = probe.underside.max(0.01);
+        let mut desc = props::body(Shape::sphere(radius)).at(position);
+        desc.name = self.least_used_name(probe);
+        desc.settings = probe.settings.clone();
+        desc.extension = probe.extension.clone();
+        Ok(desc)
+    }
+
+    fn least_used_name(&self, probe: &Probe) -> Option<String> {
+        let uses = |name: &&String| {
+            let named = |body: &&OwnBody| body.live && body.desc.name.as_ref() == Some(name);
+            self.bodies.iter().filter(named).count()
+        };
+        probe.names.iter().min_by_key(uses).cloned()
+    }
+
+    pub(crate) fn add_test_body(&mut self, position: DVec3) -> Outcome<Body> {
+        self.add(self.test_body(position)?)
+    }
+
+    /// A further test body, or `None` where the backend may refuse it and does.
+    pub(crate) fn add_test_body_if_room(&mut self, position: DVec3) -> Outcome<Option<Body>> {
+        let live = self.live_bodies().len();
+        let promised = match &self.probe {
+            None => self.bodies.len() < PROMISED_BODIES,
+            Some(probe) => live == 0 || probe.max_bodies != usize::MAX && live < probe.max_bodies,
+        };
+        self.add_unless_refused(self.test_body(position)?, !promised)
+    }
+
+    /// Hands over a body that has to be taken.
+    pub(crate) fn add(&mut self, desc: BodyDesc) -> Outcome<Body> {
+        let live = self.live_bodies().len();
+        self.offer(desc)?.map_err(|error| {
+            let observed = format!("with {live} bodies in the solver, it was refused: {error}");
+            match (&self.probe, self.bodies.len()) {
+                (Some(_), _) => {
+                    Stop::NotRun(format!("the kit asked for the probe, and {observed}"))
+                }
+                (None, taken) => {
+                    // Beyond the first few, a refusal is more likely about the count than the shape.
+                    let rule = if taken < 2 { "SHAPE-1" } else { "CALL-7" };
+                    self.breach(rule, "the plain body is taken", observed)
+                        .into()
+                }
+            }
+        })
+    }
+
+    /// Gives `None` for a refusal if `may_refuse`, and otherwise does as [`Self::add`].
+    pub(crate) fn add_unless_refused(
+        &mut self,
+        desc: BodyDesc,
+        may_refuse: bool,
+    ) -> Outcome<Option<Body>> {
+        match may_refuse {
+            true => Ok(self.offer(desc)?.ok()),
+            false => self.add(desc).map(Some),
+        }
+    }
+
+    /// Hands over a body that may be refused. Unless it names them, it gets a component and a
+    /// binding of its own.
+    pub(crate) fn offer(&mut self, mut desc: BodyDesc) -> Outcome<Result<Body, BackendError>> {
+        if desc.component == ComponentId::default() {
+            desc.component = self.scene.new_component();
+        }
+        if desc.binding == BindingId::default() {
+            desc.binding = BindingId(desc.component.0);
+        }
+        if desc.component_name.is_empty() {
+            desc.component_name = format!("component_{}", desc.component.0);
+        }
+        let mut in_world = desc.clone();
+        if self.is_turned() {
+            in_world.transform.translation_cm = self.stage * desc.transform.translation_cm;
+        }
+        let handle = match self.solver.add_body(&in_world) {
+            Ok(handle) => handle,
+            Err(error) if error.message().trim().is_empty() => {
+                let expected = "a handle, or an error with a message";
+                return Err(self.breach("CALL-2", expected, "an empty message").into());
+            }
+            Err(error) => return Ok(Err(error)),
+        };
+        if self.is_live(handle) {
+            let observed = format!("handle {}, which a live body has", handle.0);
+            let failure = self.breach("CALL-2", "a handle that is not in use", observed);
+            let cause = "Handles may be a count of the live bodies, which repeats after a removal.";
+            return Err(failure.because(cause).into());
+        }
+        self.bodies.push(OwnBody {
+            handle,
+            desc,
+            added_after: self.steps,
+            live: true,
+            trace: Vec::new(),
+        });
+        Ok(Ok(Body(self.bodies.len() - 1)))
+    }
+
+    pub(crate) fn remove(&mut self, body: Body) -> Outcome {
+        self.bodies[body.0].live = false;
+        let result = self.solver.remove_body(self.handle(body));
+        self.succeeded("remove_body", result)
+    }
+
+    pub(crate) fn handle(&self, body: Body) -> BodyHandle {
+        self.bodies[body.0].handle
+    }
+
+    pub(crate) fn is_live(&self, handle: BodyHandle) -> bool {
+        (self.bodies.iter()).any(|body| body.live && body.handle == handle)
+    }
+
+    pub(crate) fn live_bodies(&self) -> Vec<Body> {
+        let live = |body: &Body| self.bodies[body.0].live;
+        (0..self.bodies.len()).map(Body).filter(live).collect()
+    }
+
+    pub(super) fn own(&self, body: Body) -> &OwnBody {
+        &self.bodies[body.0]
+    }
+
+    /// The state that the body was handed over with.
+    pub(crate) fn handed_over(&self, body: Body) -> BodyState {
+        self.own(body).desc.initial_state()
+    }
+
+    /// Every state of the body that has been read, one for each step at most.
+    pub(crate) fn trace(&self, body: Body) -> &[Sample] {
+        &self.own(body).trace
+    }
+
+    /// What the solver answers for a handle, in the lab's axes and unjudged.
+    pub(crate) fn peek(&self, handle: BodyHandle) -> Option<BodyState> {
+        let mut state = self.solver.body_state(handle)?;
+        if self.is_turned() {
+            let to_lab = self.stage.inverse();
+            state.pose.position = to_lab * state.pose.position;
+            state.linear_velocity = to_lab * state.linear_velocity;
+            state.linear_acceleration = state.linear_acceleration.map(|it| to_lab * it);
+        }
+        Some(state)
+    }
+
+    /// The state of a live body that has been stepped.
+    pub(crate) fn state(&mut self, body: Body) -> Outcome<BodyState> {
+        let state = match self.peek(self.handle(body)) {
+            Some(state) if is_sound(&state) => state,
+            answer => {
+                let expected = "a finite state with a unit quaternion, for a live body that has \
+                                been stepped";
+                let observed = answer.map_or("no state".to_owned(), |it| format!("{it:?}"));
+                return Err(self.breach("CALL-3", expected, observed).into());
+            }
+        };
+        let (steps, trace) = (self.steps, &mut self.bodies[body.0].trace);
+        trace.pop_if(|last| last.steps == steps);
+        trace.push(Sample {
+            steps,
+            state: state.clone(),
+        });
+        Ok(state)
+    }
+
+    pub(crate) fn position(&mut self, body: Body) -> Outcome<DVec3> {
+        Ok(self.state(body)?.pose.position)
+    }
+
+    /// Reads every live body that has been stepped, as a host does after a frame.
+    pub(crate) fn read_all(&mut self) -> Outcome {
+        for body in self.live_bodies() {
+            if self.own(body).added_after < self.steps {
+                self.state(body)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The speed of a driven probe.
+    pub(crate) fn drive_speed(&self) -> Option<f64> {
+        Some(self.probe.as_ref()?.velocity?.length())
+    }
+
+    /// Enough seconds for the test body to travel `distance` from its hand-over.
+    pub(crate) fn fall_time(&self, distance: f64) -> f64 {
+        let seconds = match self.drive_speed() {
+            Some(speed) => distance / speed,
+            None => (2.0 * distance / self.world.gravity.length()).sqrt(),
+        };
+        1.15 * seconds + self.step
+    }
+
+    /// A distance across its motion at which one test body is clear of another, in metres.
+    pub(crate) fn clearance(&self) -> f64 {
+        match &self.probe {
+            Some(probe) => (8.0 * probe.underside).max(2.0),
+            None => 3.0 * props::BALL_RADIUS,
+        }
+    }
+
+    pub(super) fn is_turned(&self) -> bool {
+        self.probe
+            .as_ref()
+            .is_some_and(|it| !it.leads_with_underside())
+    }
+}
+
+fn is_sound(state: &BodyState) -> bool {
+    state.is_finite() && (state.pose.rotation.length() - 1.0).abs() <= tolerance::UNIT_LENGTH
+}

@@ -1,0 +1,315 @@
+//! Scene bodies, and the frames in which a host would tell the solver about them.
+
+use ubot_physics_api::{
+    ComponentId, DVec3, KinematicPose, Pose, SceneBody, SceneBodyKind, SceneId, SceneNote,
+    SceneUpdate,
+};
+
+use super::Lab;
+use crate::capability::Capability;
+use crate::outcome::Outcome;
+
+/// The kinds of scene body that the kit knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Static,
+    Kinematic,
+}
+
+impl Kind {
+    pub(crate) const ALL: [Self; 2] = [Self::Static, Self::Kinematic];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Static => "static",
+            Self::Kinematic => "kinematic",
+        }
+    }
+
+    pub(crate) fn capability(self) -> Capability {
+        match self {
+            Self::Static => Capability::StaticSceneGeometry,
+            Self::Kinematic => Capability::KinematicForeignBodies,
+        }
+    }
+}
+
+impl From<Kind> for SceneBodyKind {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Static => Self::Static,
+            Kind::Kinematic => Self::Kinematic,
+        }
+    }
+}
+
+/// How the host's frames relate to the solver's steps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Frames {
+    /// The whole number of steps that is nearest to 1/60 s.
+    #[default]
+    Usual,
+    OneStep,
+    ManySteps,
+    Uneven,
+    ShorterThanAStep,
+}
+
+impl Frames {
+    /// The ratios that checks of kinematic motion are generated for, with a name and a sentence.
+    pub(crate) const RATIOS: [(Self, &str, &str); 4] = [
+        (
+            Self::OneStep,
+            "one_step_per_frame",
+            "Each frame has one step.",
+        ),
+        (
+            Self::ManySteps,
+            "many_steps_per_frame",
+            "Each frame has 8 steps, or 1/30 s of them if that is more.",
+        ),
+        (
+            Self::Uneven,
+            "uneven_frames",
+            "Frames last 2.25, 2.875 and 2.5 steps in turn.",
+        ),
+        (
+            Self::ShorterThanAStep,
+            "frames_shorter_than_a_step",
+            "Each frame lasts 3/8 of a step.",
+        ),
+    ];
+
+    /// The length of a frame in steps. Eighths add up without rounding.
+    fn length(self, frame: usize, step: f64) -> f64 {
+        match self {
+            Self::Usual => (1.0 / 60.0 / step).round().max(1.0),
+            Self::OneStep => 1.0,
+            Self::ManySteps => (1.0 / 30.0 / step).round().max(8.0),
+            Self::Uneven => [2.25, 2.875, 2.5][frame % 3],
+            Self::ShorterThanAStep => 0.375,
+        }
+    }
+}
+
+type Path = Box<dyn Fn(f64) -> Pose>;
+
+pub(super) struct Placed {
+    /// In the lab's axes, at its latest pose.
+    pub(super) body: SceneBody,
+    /// The pose at each time of the lab.
+    path: Option<Path>,
+    teleported: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Scene {
+    pub(super) placed: Vec<Placed>,
+    added: Vec<SceneId>,
+    removed: Vec<SceneId>,
+    notes: Vec<SceneNote>,
+    components: u64,
+    frames: Frames,
+    frame_count: usize,
+    /// The time of the last frame, in steps.
+    frame_clock: f64,
+}
+
+impl Scene {
+    pub(super) fn new_component(&mut self) -> ComponentId {
+        self.components += 1;
+        ComponentId(self.components)
+    }
+
+    pub(super) fn teleport_all(&mut self) {
+        for placed in &mut self.placed {
+            placed.teleported = true;
+        }
+    }
+
+    fn get(&mut self, id: SceneId) -> &mut Placed {
+        let placed = self.placed.iter_mut().find(|placed| placed.body.id == id);
+        placed.expect("a check names only scene bodies that it has added")
+    }
+
+    fn has_news(&self) -> bool {
+        let kinematic = |placed: &Placed| placed.body.kind == SceneBodyKind::Kinematic;
+        !self.added.is_empty() || !self.removed.is_empty() || self.placed.iter().any(kinematic)
+    }
+}
+
+impl Lab {
+    /// A kind of scene body that the backend declares.
+    pub(crate) fn scene_kind(&self) -> Option<Kind> {
+        let declared = |kind: &Kind| kind.capability().is_declared(self.declared);
+        Kind::ALL.into_iter().find(declared)
+    }
+
+    /// Puts a body into the next update, under a new id.
+    pub(crate) fn add_scene(&mut self, body: SceneBody) -> SceneId {
+        let id = SceneId(self.scene.new_component().0);
+        self.add_scene_as(id, body)
+    }
+
+    /// Puts a body into the next update. Unless it names a component, it gets a new one.
+    pub(crate) fn add_scene_as(&mut self, id: SceneId, mut body: SceneBody) -> SceneId {
+        body.id = id;
+        if body.component == ComponentId::default() {
+            body.component = self.scene.new_component();
+        }
+        body.component_name = format!("component_{}", body.component.0);
+        self.scene.added.push(id);
+        self.scene.placed.push(Placed {
+            body,
+            path: None,
+            teleported: false,
+        });
+        id
+    }
+
+    /// Puts the removal of a body that has been sent into the next update, and returns the body.
+    pub(crate) fn remove_scene(&mut self, id: SceneId) -> SceneBody {
+        let body = self.scene.get(id).body.clone();
+        self.scene.placed.retain(|placed| placed.body.id != id);
+        self.scene.removed.push(id);
+        body
+    }
+
+    /// Moves a kinematic body: `path` gets its present pose and the seconds from now.
+    pub(crate) fn move_scene(&mut self, id: SceneId, path: impl Fn(Pose, f64) -> Pose + 'static) {
+        let now = self.frame_time();
+        let placed = self.scene.get(id);
+        let start = placed.body.pose;
+        placed.path = Some(Box::new(move |time| path(start, time - now)));
+    }
+
+    /// Leaves a kinematic body at the last pose that was sent.
+    pub(crate) fn stop_scene(&mut self, id: SceneId) {
+        self.scene.get(id).path = None;
+    }
+
+    pub(crate) fn teleport_scene(&mut self, id: SceneId, pose: Pose) {
+        let placed = self.scene.get(id);
+        (placed.body.pose, placed.path, placed.teleported) = (pose, None, true);
+    }
+
+    /// The last pose that was sent.
+    pub(crate) fn scene_pose(&mut self, id: SceneId) -> Pose {
+        self.scene.get(id).body.pose
+    }
+
+    /// All that the solver has reported as skipped or approximated.
+    pub(crate) fn reported(&self) -> &[SceneNote] {
+        &self.scene.notes
+    }
+
+    pub(crate) fn set_frames(&mut self, frames: Frames) {
+        self.scene.frames = frames;
+    }
+
+    /// The longest frame, in seconds.
+    pub(crate) fn frame_seconds(&self) -> f64 {
+        let lengths = (0..3).map(|frame| self.scene.frames.length(frame, self.step));
+        lengths.fold(0.0, f64::max) * self.step
+    }
+
+    fn frame_time(&self) -> f64 {
+        self.scene.frame_clock.max(self.steps as f64) * self.step
+    }
+
+    /// Sends the changes so far and every kinematic pose, even if there is nothing to tell.
+    pub(crate) fn send_update(&mut self) -> Outcome {
+        let update = self.take_update();
+        self.send(&update)
+    }
+
+    /// The update for the present frame, in the world's axes. Its changes count as sent.
+    pub(crate) fn take_update(&mut self) -> SceneUpdate {
+        let time = self.frame_time();
+        let stage = Pose::new(DVec3::ZERO, self.stage);
+        let scene = &mut self.scene;
+        let mut update = SceneUpdate::new(self.clock_offset + time);
+        update.removed = std::mem::take(&mut scene.removed);
+        let added = std::mem::take(&mut scene.added);
+        for placed in &mut scene.placed {
+            if let Some(path) = &placed.path {
+                placed.body.pose = path(time);
+            }
+            let (id, pose) = (placed.body.id, stage * placed.body.pose);
+            if added.contains(&id) {
+                update.added.push(placed.body.clone().with_pose(pose));
+            }
+            let teleported = std::mem::take(&mut placed.teleported);
+            if placed.body.kind == SceneBodyKind::Kinematic {
+                let pose = KinematicPose::new(id, pose).with_teleported(teleported);
+                update.kinematic_poses.push(pose);
+            }
+        }
+        // The order of the poses means nothing, so no backend may come to rely on it.
+        if scene.frame_count % 2 == 1 {
+            update.kinematic_poses.reverse();
+        }
+        update
+    }
+
+    pub(crate) fn send(&mut self, update: &SceneUpdate) -> Outcome {
+        let result = self.solver.update_scene(update);
+        let report = self.succeeded("update_scene", result)?;
+        self.scene.notes.extend(report.skipped);
+        self.scene.notes.extend(report.approximated);
+        Ok(())
+    }
+
+    /// One frame of a host: the update if there is news, the steps that are due, the reading.
+    pub(crate) fn frame(&mut self) -> Outcome {
+        self.frame_with(|lab| match lab.scene.has_news() {
+            true => lab.send_update(),
+            false => Ok(()),
+        })
+    }
+
+    /// A frame in which `update` stands in for the host's update.
+    pub(crate) fn frame_with(&mut self, update: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        let scene = &mut self.scene;
+        scene.frame_clock = scene.frame_clock.max(self.steps as f64);
+        // A solver's clock starts in its first frame, which therefore has no step (HOST-8).
+        if scene.frame_count > 0 || self.steps > 0 {
+            scene.frame_clock += scene.frames.length(scene.frame_count, self.step);
+        }
+        update(self)?;
+        self.scene.frame_count += 1;
+        while (self.steps + 1) as f64 <= self.scene.frame_clock {
+            self.step()?;
+        }
+        self.read_all()
+    }
+
+    /// Runs whole frames until `seconds` have been simulated.
+    pub(crate) fn run_for(&mut self, seconds: f64) -> Outcome {
+        let end = self.steps + self.steps_in(seconds, 1);
+        while self.steps < end {
+            self.frame()?;
+        }
+        Ok(())
+    }
+
+    /// Runs frames that have no update, whatever the scene holds.
+    pub(crate) fn run_without_updates(&mut self, seconds: f64) -> Outcome {
+        let end = self.steps + self.steps_in(seconds, 1);
+        while self.steps < end {
+            self.frame_with(|_| Ok(()))?;
+        }
+        Ok(())
+    }
+
+    /// The lab's +Z in the world's axes, for checks that change an update themselves.
+    pub(crate) fn up(&self) -> DVec3 {
+        self.stage * DVec3::Z
+    }
+
+    /// Runs for longer than any engine waits before it puts a body to sleep: 30 s, but only 6 s at
+    /// the shortest step.
+    pub(crate) fn rest_long(&mut self) -> Outcome {
+        self.run_for((60_000.0 * self.step).min(30.0))
+    }
+}
