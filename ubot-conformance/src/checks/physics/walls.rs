@@ -144,7 +144,8 @@ fn slides_along() -> [Check; 2] {
         |subject, kind| {
             let velocity = DVec3::new(-1.5, 1.0, -0.6);
             let slope = DVec3::new(0.6, 0.0, 0.8);
-            let crease = [DVec3::new(0.8, 0.0, 0.6), DVec3::new(-0.28, 0.0, 0.96)];
+            // Narrower than a right angle, so that sliding down one wall cannot lead up the other.
+            let crease = [DVec3::new(0.8, 0.0, 0.6), DVec3::new(-0.96, 0.0, 0.28)];
             for (what, normals, velocity, kept) in [
                 ("a wall", &[DVec3::X][..], velocity, velocity.with_x(0.0)),
                 (
