@@ -74,24 +74,31 @@ pub(crate) fn finite(what: &str, vector: DVec3) -> Result<(), InvalidInput> {
 }
 
 #[inline]
-fn in_reach(what: &str, point: DVec3) -> Result<(), InvalidInput> {
-    if point.length_squared() <= MAX_DISTANCE * MAX_DISTANCE {
-        return Ok(());
-    }
-    finite(what, point)?;
-    Err(InvalidInput::new(format_args!(
-        "{what} must lie within {MAX_DISTANCE:e} m of the origin, but is {:?} m",
-        point.to_array()
-    )))
+fn is_in_reach(point: DVec3) -> bool {
+    point.length_squared() <= MAX_DISTANCE * MAX_DISTANCE
 }
 
 #[inline]
-fn unit_length(rotation: DQuat) -> Result<(), InvalidInput> {
-    require!(
-        (rotation.length_squared() - 1.0).abs() <= 2.0 * UNIT_LENGTH_TOLERANCE,
-        "the rotation must be a finite quaternion of unit length, but is {rotation}"
-    );
-    Ok(())
+fn is_unit(rotation: DQuat) -> bool {
+    (rotation.length_squared() - 1.0).abs() <= 2.0 * UNIT_LENGTH_TOLERANCE
+}
+
+#[inline]
+fn in_reach(what: &str, point: DVec3) -> Result<(), InvalidInput> {
+    if is_in_reach(point) {
+        return Ok(());
+    }
+    Err(out_of_reach(what, point))
+}
+
+#[cold]
+fn out_of_reach(what: &str, point: DVec3) -> InvalidInput {
+    finite(what, point).err().unwrap_or_else(|| {
+        InvalidInput::new(format_args!(
+            "{what} must lie within {MAX_DISTANCE:e} m of the origin, but is {:?} m",
+            point.to_array()
+        ))
+    })
 }
 
 fn half_size(what: &str, size: f64) -> Result<(), InvalidInput> {
@@ -178,8 +185,22 @@ impl Pose {
     /// Checks that the position is within [`MAX_DISTANCE`] and the rotation has unit length.
     #[inline]
     pub fn validate(&self) -> Result<(), InvalidInput> {
-        in_reach("the position", self.position)?;
-        unit_length(self.rotation)
+        // This runs for every body in every frame, so the wording is kept out of line.
+        if is_in_reach(self.position) && is_unit(self.rotation) {
+            return Ok(());
+        }
+        Err(self.flaw())
+    }
+
+    #[cold]
+    fn flaw(&self) -> InvalidInput {
+        if !is_in_reach(self.position) {
+            return out_of_reach("the position", self.position);
+        }
+        InvalidInput::new(format_args!(
+            "the rotation must be a finite quaternion of unit length, but is {}",
+            self.rotation
+        ))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ubot_physics_api::{BodyDesc, BodyHandle, BodyState, ComponentId};
+use ubot_physics_api::{BodyDesc, BodyHandle, BodyState, ComponentId, Solver};
 
 use crate::{WarningKind, tree::Tree, warning::Warnings};
 
@@ -40,25 +40,39 @@ impl Body {
         Some(state)
     }
 
-    /// Keeps a state that is legal to pass on: other backends will get this pose as input.
+    /// Reads the solver's state, and keeps it if it is legal to pass on: other backends will get
+    /// this pose as input.
     #[inline]
-    pub(super) fn accept(&mut self, state: Option<BodyState>, end_time: f64) {
+    pub(super) fn read(&mut self, solver: &dyn Solver, end_time: f64) {
         self.stepped_until = Some(end_time);
-        self.flaw = match state {
+        self.flaw = match &mut solver.body_state(self.handle) {
             None => Some("is missing"),
             Some(state) if !state.is_finite() => Some("is not finite"),
-            Some(mut state) => {
+            Some(state) => {
                 let is_legal = state.pose.validate().is_ok() || {
                     state.pose.rotation /= state.pose.rotation.length();
                     state.pose.validate().is_ok()
                 };
                 if is_legal {
-                    self.state = state.with_timestamp(end_time);
-                    self.has_state = true;
+                    self.keep(state, end_time);
                 }
                 (!is_legal).then_some("is over 1e9 m away, or has a zero quaternion")
             }
         };
+    }
+
+    /// Field by field: moving the whole state calls `memcpy`, whose wide loads stall on the
+    /// solver's fresh stores.
+    #[inline]
+    fn keep(&mut self, state: &mut BodyState, end_time: f64) {
+        self.state.pose = state.pose;
+        self.state.linear_velocity = state.linear_velocity;
+        self.state.angular_velocity = state.angular_velocity;
+        self.state.linear_acceleration = state.linear_acceleration;
+        self.state.angular_acceleration = state.angular_acceleration;
+        self.state.timestamp = end_time;
+        self.state.source = state.source.take();
+        self.has_state = true;
     }
 
     #[inline]

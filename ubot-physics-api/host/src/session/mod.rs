@@ -132,7 +132,7 @@ impl Session {
         if let Some(solver) = self.solver.as_deref_mut() {
             let read = guarded("body_state", || {
                 if let Some(time) = body.stepped_until {
-                    body.accept(solver.body_state(body.handle), time);
+                    body.read(solver, time);
                 }
                 Ok(())
             });
@@ -215,7 +215,7 @@ impl Session {
         self.has_new_states = true;
         guarded("body_state", || {
             for body in &mut self.bodies {
-                body.accept(solver.body_state(body.handle), last_end_time);
+                body.read(solver, last_end_time);
             }
             Ok(())
         })

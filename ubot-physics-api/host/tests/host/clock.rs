@@ -113,3 +113,20 @@ fn host_10_states_come_after_a_step_with_its_end_time_and_a_source() {
         (3.0, Some("estimator"))
     );
 }
+
+#[test]
+fn host_10_all_else_in_a_state_is_the_solvers() {
+    let mut rig = Rig::new();
+    let (ball, _) = rig.bound("ball", "blind");
+    let (solver, handle) = rig.world.body_mut::<RecordingSolver>(ball).unwrap();
+    let given =
+        BodyState::new(Pose::IDENTITY, DVec3::X, DVec3::Y).with_accelerations(DVec3::Z, DVec3::ONE);
+    solver.bodies.insert(handle, given);
+    rig.frame(0.0);
+    rig.frame(1.0);
+    let stepped = rig.world.solver::<RecordingSolver>("blind").unwrap().bodies[&handle].clone();
+    assert_eq!(
+        rig.world.body_state(ball),
+        Some(stepped.with_timestamp(1.0).with_source("blind"))
+    );
+}
