@@ -14,6 +14,9 @@ pub enum ControlError {
     /// No live rigid body has the handle.
     #[error("no rigid body has the handle {}", .0.0)]
     UnknownBody(BodyHandle),
+    /// No live character has the handle.
+    #[error("no character has the handle {}: hand the body over with `character = true`", .0.0)]
+    NotACharacter(BodyHandle),
     /// The body is [quarantined](ReferenceSolver::quarantined).
     #[error("body {} is quarantined: set its pose to release it", .0.0)]
     Quarantined(BodyHandle),
@@ -119,6 +122,10 @@ impl ReferenceSolver {
             finite("velocity", linear)?,
             finite("angular velocity", angular)?,
         );
+        if let Ok(character) = self.character_mut(body) {
+            character.launch(linear);
+            return Ok(());
+        }
         self.change(body, |body| body.set_velocities(linear, angular))
     }
 
@@ -126,8 +133,10 @@ impl ReferenceSolver {
     /// its velocities. This also releases a quarantined body.
     pub fn set_pose(&mut self, body: BodyHandle, pose: Pose) -> Result<(), ControlError> {
         pose.validate()?;
-        self.body(body)?;
-        self.world.teleport_body(body.0, pose);
+        if !self.teleport_character(body, pose) {
+            self.body(body)?;
+            self.world.teleport_body(body.0, pose);
+        }
         Ok(())
     }
 

@@ -6,8 +6,9 @@
 //! - `factory`: the name, the capabilities and making solvers.
 //! - `solver`: the callbacks.
 //! - `scene_mirror`: the engine's copy of the scene.
-//! - `controls` and `queries`: what this backend offers beyond the contract.
+//! - `controls`, `queries` and `characters`: what this backend offers beyond the contract.
 
+mod characters;
 mod controls;
 mod factory;
 mod queries;

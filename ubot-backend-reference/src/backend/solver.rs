@@ -10,6 +10,7 @@ use crate::{
     ReferenceOptions,
     collision::Library,
     dynamics::{Body, Mass, Physics, Workers, World},
+    movement::CharacterSettings,
 };
 
 /// One world of the reference backend.
@@ -57,6 +58,9 @@ impl Solver for ReferenceSolver {
         refuse_meshes(desc)?;
         // SHAPE-1 to SHAPE-7 are kept in `collision/library.rs`.
         let collider = self.colliders.collider(&desc.shapes)?;
+        if let Some(settings) = CharacterSettings::of(desc)? {
+            return self.add_character(desc, settings, collider);
+        }
         // UNIT-4 and UNIT-5: kilograms as given, and the given inertia before the shapes'.
         let mass = match &desc.inertia {
             Some(inertia) => Mass::new(desc.mass, inertia),
@@ -77,6 +81,9 @@ impl Solver for ReferenceSolver {
     }
 
     fn remove_body(&mut self, handle: BodyHandle) -> Result<(), BackendError> {
+        if self.remove_character(handle) {
+            return Ok(());
+        }
         // CALL-11: an unknown handle is refused.
         self.body(handle)?;
         // CALL-6 and SHAPE-8: the engine wakes what rested on the body, and touches nothing else.
@@ -99,7 +106,10 @@ impl Solver for ReferenceSolver {
     // CALL-4: `&self`, and no cache behind it.
     fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
         // CALL-3: nothing before the first step, and nothing for an unknown handle.
-        let body = (self.world.layers.bodies.get(handle.0)).filter(|_| self.world.steps > 0)?;
+        let Some(body) = (self.world.layers.bodies.get(handle.0)).filter(|_| self.world.steps > 0)
+        else {
+            return self.character_state(handle);
+        };
         // UNIT-1 and UNIT-2: the origin's pose and velocity, not the centre of mass's.
         let state = BodyState::new(body.pose, body.origin_velocity(), body.spin);
         // UNIT-6: the change of those velocities, not what an accelerometer would read.

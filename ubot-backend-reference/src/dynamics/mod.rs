@@ -17,6 +17,7 @@ mod workers;
 
 mod find_pairs;
 mod move_bodies;
+mod move_characters;
 mod move_kinematics;
 mod sleep_quiet_islands;
 mod solve_islands;
@@ -43,6 +44,7 @@ impl World {
     /// Moves the world on by one tick.
     pub(crate) fn advance(&mut self) {
         self.on_threads(|world| {
+            world.steer_characters();
             world.move_kinematics();
             world.find_pairs();
             world.update_contacts();
@@ -50,6 +52,7 @@ impl World {
             world.move_bodies();
             world.sweep_fast_bodies();
             world.sleep_quiet_islands();
+            world.move_characters();
         });
     }
 }
@@ -62,6 +65,7 @@ pub(crate) struct World {
     /// By body: its neighbours and contacts. They stand apart from the bodies, so that a thread
     /// can change one body's links while it reads any body.
     pub(crate) links: Vec<Links>,
+    pub(crate) characters: move_characters::Characters,
     /// The bodies that the stages work on. Each tick sorts them first.
     awake: Vec<u32>,
     /// The kinematic bodies that move in this tick.
@@ -112,6 +116,7 @@ impl World {
             physics,
             layers: Layers::default(),
             links: Vec::new(),
+            characters: move_characters::Characters::new(),
             awake: Vec::new(),
             steered: Vec::new(),
             steps: 0,

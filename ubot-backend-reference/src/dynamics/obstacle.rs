@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ubot_physics_api::{DVec3, Material, Pose};
 
-use crate::{BodyRef, collision::Collider};
+use crate::{BodyRef, collision::Collider, movement::Motion};
 
 #[derive(Debug)]
 pub(crate) struct Obstacle {
@@ -16,6 +16,8 @@ pub(crate) struct Obstacle {
     /// What queries and contact reports call it.
     pub(crate) name: BodyRef,
     pub(super) material: Material,
+    /// For a character, the body that it stands on. The two make no contacts.
+    pub(super) carrier: Option<u32>,
     /// A bound on how far its surface has moved, up to the present tick's start, in metres.
     pub(super) odometer: f64,
     /// What the present tick adds to that. Zero if it stands still.
@@ -36,6 +38,7 @@ impl Obstacle {
             collider,
             name,
             material,
+            carrier: None,
             odometer: 0.0,
             travel: 0.0,
         }
@@ -58,11 +61,7 @@ impl Obstacle {
     /// Its turn in this tick, as axis times angle.
     #[inline]
     pub(crate) fn turn(&self) -> DVec3 {
-        if self.pose.rotation == self.start.rotation {
-            return DVec3::ZERO;
-        }
-        let turn = self.pose.rotation * self.start.rotation.conjugate();
-        let (axis, sine) = turn.xyz().normalize_and_length();
-        axis * (2.0 * sine.atan2(turn.w.abs())).copysign(turn.w)
+        let (start, end) = (self.start, self.pose);
+        Motion { start, end }.turn()
     }
 }

@@ -42,6 +42,9 @@ impl Links {
             let Some(partner) = layers.partner(neighbour.key) else {
                 return false;
             };
+            if matches!(partner, Partner::Obstacle(rider) if rider.carrier == Some(index)) {
+                return false;
+            }
             let (odometer, travel) = partner.odometer_and_travel();
             neighbour.is_due = body.odometer + body.travel + odometer + travel > neighbour.expiry;
             any_due |= neighbour.is_due;

@@ -10,12 +10,17 @@
 //! A normal points out of the obstacle and may have any length. Nothing here panics or returns a
 //! number that is not finite: a contact with a zero normal or a non-finite number is ignored, and
 //! a non-finite motion becomes zero.
+//!
+//! A [`Character`] is a body of the reference solver that walks by the exact forms.
 
+mod character;
 mod contact;
 mod exact;
 mod nearest;
 mod one_at_a_time;
 
+pub(crate) use character::{BodyKey, Motion, Piece, Push, Role, Surroundings};
+pub use character::{Character, CharacterReport, CharacterSettings, Touch};
 pub use contact::Contact;
 pub use exact::{PushOut, push_out, slide};
 pub use one_at_a_time::{AccumulatedCorrection, slide_along, walk_along};

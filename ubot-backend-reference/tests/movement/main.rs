@@ -1,7 +1,16 @@
 //! Movement: the plain functions, and characters in the reference solver.
 
+mod controls;
+mod course;
+mod dynamic_bodies;
 mod plain_properties;
 mod plain_values;
+mod platforms;
+mod random_rooms;
+mod slopes;
+mod stairs;
+mod variants;
+mod walls;
 
 use proptest::test_runner::{Config, RngSeed};
 use ubot_physics_api::DVec3;

@@ -1,0 +1,86 @@
+//! What the mover asks of the engine.
+
+use parry3d_f64::bounding_volume::Aabb;
+use parry3d_f64::shape::Shape;
+use ubot_physics_api::Pose;
+use ubot_physics_api::{DQuat, DVec3};
+
+use crate::BodyRef;
+use crate::dynamics::Key;
+
+/// Every body but the character that is being moved.
+pub(crate) trait Surroundings {
+    /// Visits at least the pieces that are in `bounds` at `time`, which runs from 0 at the tick's
+    /// start to 1 at its end.
+    fn for_each_piece(&self, bounds: &Aabb, time: f64, visit: &mut dyn FnMut(Piece));
+
+    /// Visits at least the bodies that are in `bounds` at some time of the tick.
+    fn for_each_body(&self, bounds: &Aabb, visit: &mut dyn FnMut(Role, Motion));
+
+    /// Nothing if the body is gone.
+    fn motion(&self, body: BodyKey) -> Option<Motion>;
+}
+
+/// A convex shape, or one triangle of a mesh.
+pub(crate) struct Piece<'a> {
+    pub(crate) shape: &'a dyn Shape,
+    pub(crate) pose: Pose,
+    pub(crate) body: BodyKey,
+    pub(crate) role: Role,
+}
+
+/// Where the engine keeps a body, and its name, which tells it from a later body in that place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct BodyKey {
+    pub(crate) key: Key,
+    pub(crate) name: BodyRef,
+}
+
+/// What moves a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Role {
+    Static,
+    Kinematic,
+    Dynamic { mass: f64, center_of_mass: DVec3 },
+    Character,
+}
+
+/// A body's way through one tick.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Motion {
+    pub(crate) start: Pose,
+    pub(crate) end: Pose,
+}
+
+impl Motion {
+    pub(crate) fn at(&self, time: f64) -> Pose {
+        if time >= 1.0 || self.start == self.end {
+            return self.end;
+        }
+        let travel = self.end.position - self.start.position;
+        let turn = DQuat::from_scaled_axis(self.turn() * time);
+        Pose::new(
+            self.start.position + travel * time,
+            turn * self.start.rotation,
+        )
+    }
+
+    /// The rotation of the whole tick, the short way round, as axis times angle.
+    #[inline]
+    pub(crate) fn turn(&self) -> DVec3 {
+        if self.start.rotation == self.end.rotation {
+            return DVec3::ZERO;
+        }
+        let turn = self.end.rotation * self.start.rotation.conjugate();
+        let (axis, sine) = turn.xyz().normalize_and_length();
+        axis * (2.0 * sine.atan2(turn.w.abs())).copysign(turn.w)
+    }
+
+    /// How far the body's point that is at `point` at time `from` moves until time `to`.
+    pub(super) fn travel(&self, point: DVec3, from: f64, to: f64) -> DVec3 {
+        let (from_pose, to_pose) = (self.at(from), self.at(to));
+        let arm = point - from_pose.position;
+        let turn = DQuat::from_scaled_axis(self.turn() * (to - from));
+        (to_pose.position - from_pose.position) + (turn * arm - arm)
+    }
+}
