@@ -54,11 +54,12 @@ static inline UbotStatus ubot_setting_number(UbotArray settings, const char *key
     /* Settings have a decimal point, and strtod wants the separator of the host's locale. */
     char half[8], local[512], *end = local;
     snprintf(half, sizeof half, "%.1f", 0.5);
-    int fits = snprintf(local, sizeof local, "%s", text) < (int)sizeof local;
+    int decimal = snprintf(local, sizeof local, "%s", text) < (int)sizeof local &&
+                  strpbrk(text, ",xX") == NULL;
     char *point = strchr(local, '.');
     if (point != NULL) *point = half[1];
     double number = strtod(local, &end);
-    if (!fits || end == local || end[strspn(end, " \t\r\n")] != '\0' ||
+    if (!decimal || end == local || end[strspn(end, " \t\r\n")] != '\0' ||
         !(number >= least && number <= most)) {
         return ubot_fail(error, "the setting %s is \"%s\", but must be a number from %g to %g", key,
                          text, least, most);

@@ -4,5 +4,9 @@
 // These tests stand on both sides of the C border.
 #![allow(unsafe_code)]
 
+mod compiler;
 mod header;
+mod helpers;
 mod loading;
+mod reference;
+mod template;
