@@ -32,7 +32,7 @@ pub(super) fn play(subject: &Subject, sequence: &Sequence) -> Outcome<Tally> {
     let (tally, first) = Player::new(subject, sequence, declared)?.play(sequence)?;
     if declared.deterministic {
         let (_, second) = Player::new(subject, sequence, declared)?.play(sequence)?;
-        states::expect_same_bits(&first, &second)?;
+        first.expect_same(&second)?;
     }
     Ok(tally)
 }
@@ -88,7 +88,7 @@ struct Player<'a> {
     /// Every body that was taken, the removed ones too.
     taken: BTreeMap<u32, Taken<'a>>,
     tally: Tally,
-    bits: Vec<Bits>,
+    bits: Bits,
     /// Of the call that is being made, from 1.
     number: usize,
 }
@@ -124,12 +124,12 @@ impl<'a> Player<'a> {
             has_stepped: false,
             taken: BTreeMap::new(),
             tally: Tally::default(),
-            bits: Vec::new(),
+            bits: Bits::default(),
             number: 0,
         })
     }
 
-    fn play(mut self, sequence: &'a Sequence) -> Outcome<(Tally, Vec<Bits>)> {
+    fn play(mut self, sequence: &'a Sequence) -> Outcome<(Tally, Bits)> {
         for call in &sequence.calls {
             self.number += 1;
             let made = self.make(call).and_then(|()| self.expect_same_step());
@@ -259,8 +259,6 @@ impl<'a> Player<'a> {
 
     fn read(&mut self, handle: BodyHandle) -> Outcome {
         let state = self.solver.body_state(handle);
-        self.bits
-            .push(Bits::of(self.number, handle, state.as_ref()));
         let owner = self.live().find(|taken| taken.handle == handle);
         let owner = owner.map(|taken| (taken.body, taken.is_stepped));
         if let Some((body, false)) = owner {
@@ -285,6 +283,7 @@ impl<'a> Player<'a> {
 
     fn judge_stepped(&mut self, body: u32, state: &BodyState) -> Outcome {
         let is_judged = self.model.judge(body, state).map_err(Stop::Failed)?;
+        self.bits.record(self.number, body, state);
         self.tally.states += 1;
         self.tally.judged += usize::from(is_judged);
         if self.declared.accelerations {

@@ -1,10 +1,11 @@
 //! What CALL-3, UNIT-6 and DET-1 ask of a state, whatever the body has been through.
 
-use ubot_physics_api::glam::DVec3;
-use ubot_physics_api::{BodyHandle, BodyState};
+use std::collections::BTreeMap;
+
+use ubot_physics_api::{BodyState, DVec3};
 
 use super::sequence::{Body, BodyShape};
-use crate::outcome::{Failure, Outcome, Stop};
+use crate::outcome::{Failure, Outcome};
 
 /// How far a quaternion's length may be from 1. It allows for `f32`.
 const UNIT_LENGTH: f64 = 1e-3;
@@ -72,57 +73,43 @@ pub(super) fn expect_accelerations(state: &BodyState, body: u32) -> Outcome<DVec
     }
 }
 
-/// The exact answer to one read.
-pub(super) struct Bits {
-    call: usize,
-    handle: BodyHandle,
-    numbers: Vec<u64>,
-}
+/// The exact states that were read, by call and body. Handles may differ between two solvers.
+#[derive(Default)]
+pub(super) struct Bits(BTreeMap<(usize, u32), Vec<u64>>);
 
 impl Bits {
-    pub(super) fn of(call: usize, handle: BodyHandle, state: Option<&BodyState>) -> Self {
-        let numbers = state.into_iter().flat_map(|state| {
-            let vectors = [
-                state.pose.position,
-                state.linear_velocity,
-                state.angular_velocity,
-            ];
-            let numbers = vectors.into_iter().flat_map(|vector| vector.to_array());
-            numbers.chain(state.pose.rotation.to_array())
-        });
-        Self {
-            call,
-            handle,
-            numbers: numbers.map(f64::to_bits).collect(),
-        }
+    pub(super) fn record(&mut self, call: usize, body: u32, state: &BodyState) {
+        let vectors = [
+            state.pose.position,
+            state.linear_velocity,
+            state.angular_velocity,
+        ];
+        let numbers = vectors.into_iter().flat_map(|vector| vector.to_array());
+        let numbers = numbers.chain(state.pose.rotation.to_array());
+        self.0
+            .insert((call, body), numbers.map(f64::to_bits).collect());
     }
-}
 
-pub(super) fn expect_same_bits(first: &[Bits], second: &[Bits]) -> Outcome {
-    // Handles may differ between solvers, and then a stale one may belong to a live body in just
-    // one of them. Only states are promised to be the same.
-    let differs =
-        |(one, other): &(&Bits, &Bits)| one.handle == other.handle && one.numbers != other.numbers;
-    let Some((one, other)) = first.iter().zip(second).find(differs) else {
-        return Ok(());
-    };
-    let show = |bits: &Bits| {
-        format!(
-            "{:?}",
-            Vec::from_iter(bits.numbers.iter().copied().map(f64::from_bits))
-        )
-    };
-    let scene = format!(
-        "At call {}: handle {} was read in two solvers that had the same calls. The numbers are \
-         position, velocity, angular velocity and rotation.",
-        one.call, one.handle.0
-    );
-    Err(Stop::from(Failure::new(
-        "DET-1",
-        scene,
-        show(one),
-        show(other),
-    )))
+    pub(super) fn expect_same(&self, other: &Self) -> Outcome {
+        let mut pairs = self
+            .0
+            .iter()
+            .filter_map(|(read, one)| Some((read, one, other.0.get(read)?)));
+        let Some(((call, body), one, other)) = pairs.find(|(_, one, other)| one != other) else {
+            return Ok(());
+        };
+        let show = |bits: &[u64]| {
+            format!(
+                "{:?}",
+                Vec::from_iter(bits.iter().copied().map(f64::from_bits))
+            )
+        };
+        let scene = format!(
+            "At call {call}: Body {body} was read in two solvers that had the same calls. The \
+             numbers are position, velocity, angular velocity and rotation."
+        );
+        Err(Failure::new("DET-1", scene, show(one), show(other)).into())
+    }
 }
 
 fn describe(state: &BodyState) -> String {

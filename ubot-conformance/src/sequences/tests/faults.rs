@@ -42,12 +42,13 @@ fn find(toy: Toy) -> (String, Sequence) {
 #[test]
 fn order_dependent_faults_are_named_and_shrunk() {
     // The number is the fewest calls that show the fault, by reasoning about it.
-    let cases: [(Fault, &[&str], usize); 13] = [
+    let cases: [(Fault, &[&str], usize); 14] = [
         (RemovalCopiesTheBodyOverTheLast, &["CALL-6"], 5),
         (AddStopsOtherBodies, &["CALL-6"], 4),
         (RefusalStopsOtherBodies, &["CALL-2"], 4),
         (ReusedSlotKeepsItsVelocity, &["CALL-2"], 5),
         (BodyRemovedBeforeItsFirstStepStays, &["CALL-3"], 4),
+        (ReusedSlotDriftsBySolver, &["DET-1"], 5),
         (StepFollowsEndTimes, &["CALL-5"], 4),
         (ReadTwiceStopsTheBody, &["CALL-4"], 5),
         (AddedBeforeRemoved, &["SCENE-3"], 5),

@@ -54,7 +54,7 @@ fn the_motion_of_most_states_is_judged() {
 
 #[test]
 fn rough_engines_pass() {
-    passes(&[PlainEuler, HandlesCountDown, KinematicsLagAFrame], 30);
+    passes(&[PlainEuler, HandlesVary, KinematicsLagAFrame], 30);
     passes(&[SinglePrecision, Damping, SoftContacts, SpeedLimit], 30);
 }
 

@@ -14,6 +14,8 @@ use ubot_physics_api::{
 
 use crate::sequences::shapes::{BODY_SIZE, FLOOR_RADIUS, FLOOR_THICKNESS};
 
+thread_local!(static SOLVERS: Cell<u32> = const { Cell::new(0) });
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Oddity {
     PlainEuler,
@@ -21,7 +23,8 @@ pub(super) enum Oddity {
     Damping,
     SoftContacts,
     FixedStep(f64),
-    HandlesCountDown,
+    /// Every second solver counts its handles down.
+    HandlesVary,
     SpeedLimit,
     KinematicsLagAFrame,
     /// Takes two bodies, by name, and drives them along X.
@@ -35,6 +38,7 @@ pub(super) enum Fault {
     RefusalStopsOtherBodies,
     ReusedSlotKeepsItsVelocity,
     BodyRemovedBeforeItsFirstStepStays,
+    ReusedSlotDriftsBySolver,
     StepFollowsEndTimes,
     ReadTwiceStopsTheBody,
     AddedBeforeRemoved,
@@ -94,6 +98,8 @@ impl BackendFactory for Toy {
         let mut declared = Capabilities::NONE
             .with_static_scene_geometry()
             .with_kinematic_foreign_bodies();
+        declared.deterministic =
+            self.is(Oddity::HandlesVary) || self.has(Fault::ReusedSlotDriftsBySolver);
         declared.rigid_bodies = !self.is(Oddity::OwnModel);
         declared
     }
@@ -105,6 +111,7 @@ impl BackendFactory for Toy {
         });
         Ok(Box::new(ToySolver {
             toy: self.clone(),
+            serial: SOLVERS.replace(SOLVERS.get() + 1),
             gravity: world.gravity,
             step: fixed.or(world.requested_step_seconds()?).unwrap_or(0.01),
             ..ToySolver::default()
@@ -115,6 +122,7 @@ impl BackendFactory for Toy {
 #[derive(Default)]
 struct ToySolver {
     toy: Toy,
+    serial: u32,
     gravity: DVec3,
     step: f64,
     time: f64,
@@ -136,7 +144,7 @@ struct Point {
 
 impl ToySolver {
     fn slot(&self, handle: u32) -> u32 {
-        if self.toy.is(Oddity::HandlesCountDown) {
+        if self.toy.is(Oddity::HandlesVary) && self.serial % 2 == 1 {
             !handle
         } else {
             handle
@@ -304,6 +312,9 @@ impl Solver for ToySolver {
             Some(slot) => {
                 if self.toy.has(Fault::ReusedSlotKeepsItsVelocity) {
                     point.state.linear_velocity = slot.state.linear_velocity;
+                }
+                if self.toy.has(Fault::ReusedSlotDriftsBySolver) {
+                    point.state.pose.position.x += 1e-9 * f64::from(self.serial);
                 }
                 *slot = point;
             }
