@@ -87,6 +87,19 @@ fn world_of(bound: u32, statics: u32) -> Result<Frame, Box<dyn Error>> {
     }))
 }
 
+/// The same solver with no host: a step, and a read of each state.
+fn solver_of(bodies: u32) -> Frame {
+    let state = BodyState::default().with_linear_velocity(DVec3::X);
+    let mut solver: Box<dyn Solver> = Box::new(Drift(vec![state; bodies as usize]));
+    Box::new(move |time| {
+        let solver = black_box(&mut solver);
+        solver.step(&StepInfo::new(time)).expect("it never fails");
+        for handle in (0..bodies).map(BodyHandle) {
+            black_box(&solver.body_state(handle));
+        }
+    })
+}
+
 /// A tracker whose bodies all move and turn in every step.
 fn tracker_of(bodies: u64) -> Frame {
     let mut tracker = KinematicTracker::new(STEP);
@@ -130,9 +143,10 @@ fn race<const N: usize>(mut frames: [Frame; N], frames_per_turn: usize) -> [f64;
 
 fn main() -> Result<(), Box<dyn Error>> {
     for bodies in [100, 1000, 10_000, 100_000] {
-        let [frame] = race([world_of(bodies, 0)?], (200_000 / bodies) as usize);
-        let each = frame / f64::from(bodies);
-        println!("{bodies:>6} bound bodies: {each:.1} ns per body and frame, the solver included");
+        let frames = [world_of(bodies, 0)?, solver_of(bodies)];
+        let [hosted, bare] = race(frames, (200_000 / bodies) as usize);
+        let [added, bare] = [hosted - bare, bare].map(|frame| frame / f64::from(bodies));
+        println!("{bodies:>6} bound bodies: the host adds {added:.0} ns per body to {bare:.0} ns");
     }
     let [few, many] = race([world_of(10, 100)?, world_of(10, 100_000)?], 5000);
     println!(

@@ -47,12 +47,16 @@ impl Body {
 
     /// There is no state before the first step (CALL-3).
     pub fn state(&self) -> Option<BodyState> {
+        let state = self.motion();
+        self.has_stepped.then_some(state)
+    }
+
+    fn motion(&self) -> BodyState {
         let origin = self.center - self.rotation * self.local_center;
         let pose = Pose::new(origin, self.rotation);
         let spin = self.spin_at(self.rotation);
         let velocity = pose.origin_velocity(self.local_center, self.center_velocity, spin);
-        let state = BodyState::new(pose, velocity, spin);
-        self.has_stepped.then_some(state)
+        BodyState::new(pose, velocity, spin)
     }
 
     fn spin_at(&self, rotation: DQuat) -> DVec3 {
