@@ -13,7 +13,8 @@ type Start = dyn Fn(&mut dyn Solver, BodyHandle) + Send + Sync;
 ///
 /// Such a backend need not take plain bodies, so the kit asks for this one wherever a check needs
 /// a body. The kit chooses the poses and judges the motion. It hands the body over upright, turned
-/// about Z alone and at rest, with a sphere that reaches its underside as its only shape.
+/// about Z alone, with a sphere that reaches its underside as its only shape. A falling body is
+/// handed over at rest, and a driven one at its velocity.
 ///
 /// ```
 /// use ubot_conformance::Probe;
@@ -35,7 +36,7 @@ pub struct Probe {
 
 impl Probe {
     /// A body that falls under the world's gravity, and whose lowest point is `underside` metres
-    /// below its origin. Air drag may slow it by up to a tenth in its first half second.
+    /// below its origin. Air drag may take up to 60% of its velocity in a second.
     pub fn falling(underside: f64) -> Self {
         Self {
             underside,
@@ -98,6 +99,11 @@ impl Probe {
     ) -> Self {
         self.start = Some(Arc::new(start));
         self
+    }
+
+    /// The radius of the sphere that the body is handed over with.
+    pub(crate) fn radius(&self) -> f64 {
+        self.underside.max(0.01)
     }
 
     /// Whether the body moves straight down, so that `underside` tells where it stops.

@@ -28,8 +28,8 @@ pub(crate) struct Check {
     /// A crash in any other check breaks CALL-9, whatever that check's own rule is.
     pub(crate) sends_illegal_input: bool,
     /// Later checks take for granted what this one shows.
-    foundation: bool,
-    /// The place in the catalogue. A foundation rests only on those before it.
+    pub(super) foundation: bool,
+    /// The place in the catalogue.
     pub(super) order: usize,
     body: Box<Body>,
 }
@@ -136,7 +136,7 @@ impl Check {
     /// Whether a failure of `other` is likely to make this check fail too.
     pub(crate) fn rests_on(&self, other: &Self) -> bool {
         other.foundation
-            && (!self.foundation || other.order < self.order)
+            && other.order < self.order
             && other.needs.iter().all(|need| self.needs.contains(need))
     }
 

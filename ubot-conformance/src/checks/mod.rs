@@ -6,6 +6,7 @@ mod calls;
 mod check;
 mod determinism;
 mod factory;
+mod hosted;
 mod physics;
 mod scene;
 mod shapes;
@@ -14,7 +15,7 @@ mod units;
 pub(crate) use check::Check;
 pub(crate) use determinism::state_digest;
 
-/// All checks, whatever the backend, in the order of the rule table.
+/// All checks, whatever the backend: first those that others rest on, then the rest by rule.
 pub(crate) fn catalogue() -> Vec<Check> {
     let mut checks = Vec::new();
     factory::list(&mut checks);
@@ -24,7 +25,8 @@ pub(crate) fn catalogue() -> Vec<Check> {
     shapes::list(&mut checks);
     determinism::list(&mut checks);
     physics::list(&mut checks);
-    checks.sort_by_key(|check| check.rules[0].place());
+    hosted::list(&mut checks);
+    checks.sort_by_key(|check| (!check.foundation, check.rules[0].place()));
     checks.extend(crate::sequences::checks());
     for (order, check) in checks.iter_mut().enumerate() {
         check.order = order;

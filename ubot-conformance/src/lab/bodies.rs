@@ -46,8 +46,7 @@ impl Lab {
                     .to_owned(),
             ));
         };
-        let radius = probe.underside.max(0.01);
-        let mut desc = props::body(Shape::sphere(radius)).at(position);
+        let mut desc = props::body(Shape::sphere(probe.radius())).at(position);
         desc.name = self.least_used_name(probe);
         desc.settings = probe.settings.clone();
         desc.extension = probe.extension.clone();
@@ -122,6 +121,9 @@ impl Lab {
         let mut in_world = desc.clone();
         if self.is_turned() {
             in_world.transform.translation_cm = self.stage * desc.transform.translation_cm;
+        }
+        if let Some(velocity) = self.probe.as_ref().and_then(|probe| probe.velocity) {
+            in_world.linear_velocity += velocity;
         }
         let handle = match self.solver.add_body(&in_world) {
             Ok(handle) => handle,

@@ -115,7 +115,7 @@ impl Band {
         format!("{value:.decimals$}")
     }
 
-    fn describe(self, label: &str, unit: &str) -> String {
+    pub(crate) fn describe(self, label: &str, unit: &str) -> String {
         let [value, below, above] = [self.value, self.below, self.above].map(|it| self.print(it));
         let text = if self.below.is_infinite() {
             format!(

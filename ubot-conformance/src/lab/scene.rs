@@ -226,7 +226,7 @@ impl Lab {
     /// The update for the present frame, in the world's axes. Its changes count as sent.
     pub(crate) fn take_update(&mut self) -> SceneUpdate {
         let time = self.frame_time();
-        let stage = Pose::new(DVec3::ZERO, self.stage);
+        let stage = self.in_world_axes(Pose::IDENTITY);
         let scene = &mut self.scene;
         let mut update = SceneUpdate::new(self.clock_offset + time);
         update.removed = std::mem::take(&mut scene.removed);
@@ -302,9 +302,9 @@ impl Lab {
         Ok(())
     }
 
-    /// The lab's +Z in the world's axes, for checks that change an update themselves.
-    pub(crate) fn up(&self) -> DVec3 {
-        self.stage * DVec3::Z
+    /// Takes a pose from the lab's axes to the world's.
+    pub(crate) fn in_world_axes(&self, pose: Pose) -> Pose {
+        Pose::new(DVec3::ZERO, self.stage) * pose
     }
 
     /// Runs for longer than any engine waits before it puts a body to sleep: 30 s, but only 6 s at

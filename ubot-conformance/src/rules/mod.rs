@@ -1,5 +1,7 @@
 //! The rules that bind a backend. Checks, reports, `explain` and `docs/contract.md` all read them here.
 
+#[cfg(test)]
+mod page;
 mod table;
 
 use serde::{Deserialize, Serialize};

@@ -225,7 +225,9 @@ fn repeated_times() -> Check {
                 let right = lab.take_update();
                 let mut early = right.clone();
                 for kinematic in &mut early.kinematic_poses {
-                    kinematic.pose.position += lab.up() * 0.3;
+                    kinematic.pose.position += lab
+                        .in_world_axes(Pose::from_position(DVec3::Z * 0.3))
+                        .position;
                 }
                 lab.send(&early)?;
                 lab.send(&right)

@@ -1,0 +1,562 @@
+//! Faults against the SCENE rules.
+
+use ubot_physics_api::{
+    BodyDesc, DQuat, Geometry, KinematicPose, Material, Pose, SceneBody, SceneBodyKind, SceneId,
+    SceneReport, SceneUpdate,
+};
+
+use super::shapes::mesh_as_hull;
+use super::{Fault, fault};
+use crate::legal::multirotor;
+use crate::rig::{Engine, Rig, edit_shapes, error, has_large_hull, has_mesh, rig};
+
+pub(super) fn faults() -> Vec<Fault> {
+    [presence(), identity(), motion(), materials(), reports()]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+/// Bodies that are asleep when an update of this sort comes stay where they are for good.
+fn never_woken(by: fn(&SceneUpdate) -> bool) -> Rig {
+    rig()
+        .map_update(move |engine, update| {
+            for (handle, state) in engine.states().into_iter().filter(|_| by(update)) {
+                if engine.reference().is_asleep(handle) == Ok(true) {
+                    engine.memo.states.insert(handle, state);
+                }
+            }
+        })
+        .on_state(|engine, handle| {
+            engine
+                .state(handle)
+                .map(|state| engine.memo.states.get(&handle).cloned().unwrap_or(state))
+        })
+}
+
+/// Holds updates back, and gives `deliver` those that wait, before each step.
+fn deferring(deliver: fn(&mut Engine, Vec<SceneUpdate>)) -> Rig {
+    rig()
+        .on_update(|engine, update| {
+            engine.memo.updates.push(update);
+            Ok(SceneReport::default())
+        })
+        .before_step(move |engine| {
+            let waiting = std::mem::take(&mut engine.memo.updates);
+            deliver(engine, waiting);
+        })
+}
+
+fn presence() -> Vec<Fault> {
+    let (drone, probe) = multirotor();
+    let keeping = |backend: Rig| backend.map_update(|_, update| update.removed.clear());
+    vec![
+        fault(
+            "SCENE-1",
+            "updates are ignored",
+            rig().on_update(|_, _| Ok(SceneReport::default())),
+        ),
+        fault(
+            "SCENE-1",
+            "an update is taken for the whole scene",
+            rig().map_update(|engine, update| {
+                let fixed = engine
+                    .scene
+                    .values()
+                    .filter(|body| body.kind == SceneBodyKind::Static);
+                update.removed.extend(fixed.map(|body| body.id));
+            }),
+        )
+        .diagnosed("not the whole scene"),
+        fault(
+            "SCENE-1",
+            "adding and removing with no step between panics",
+            rig()
+                .after_step(|engine| engine.memo.ids.clear())
+                .map_update(|engine, update| {
+                    assert!(
+                        !update
+                            .removed
+                            .iter()
+                            .any(|id| engine.memo.ids.contains(&id.0))
+                    );
+                    engine
+                        .memo
+                        .ids
+                        .extend(update.added.iter().map(|body| body.id.0));
+                }),
+        ),
+        fault(
+            "SCENE-1",
+            "a waiting update is overwritten",
+            deferring(|engine, mut waiting| _ = waiting.pop().map(|last| engine.update(last))),
+        ),
+        fault(
+            "SCENE-1",
+            "an update takes effect a step late",
+            deferring(|engine, waiting| {
+                let now = engine.end_time + 1e-9;
+                let (due, early): (Vec<_>, _) = waiting
+                    .into_iter()
+                    .partition(|update| update.sim_time < now);
+                due.into_iter().for_each(|update| _ = engine.update(update));
+                engine.memo.updates = early;
+            }),
+        )
+        .diagnosed("late"),
+        fault(
+            "SCENE-1",
+            "poses are taken as centimetres",
+            rig().map_scene_poses(|pose| pose.position /= 100.0),
+        ),
+        fault(
+            "SCENE-1",
+            "rotations are dropped",
+            rig().map_scene_poses(|pose| pose.rotation = DQuat::IDENTITY),
+        )
+        .diagnosed("rotation"),
+        fault("SCENE-2", "a removed body stays", keeping(rig())),
+        fault("SCENE-2", "the same by probe", keeping(drone)).with_probe(probe),
+        fault(
+            "SCENE-2",
+            "a sleeping body is not woken",
+            never_woken(|update| !update.removed.is_empty()),
+        )
+        .diagnosed("asleep"),
+        fault(
+            "SCENE-2",
+            "only a body's first shape is removed",
+            rig().map_update(|engine, update| {
+                for body in update
+                    .removed
+                    .iter()
+                    .filter_map(|id| engine.scene.get(id))
+                    .filter(|it| it.shapes.len() > 1)
+                {
+                    update.added.push(
+                        body.clone()
+                            .with_id(SceneId(!body.id.0))
+                            .with_shapes(&body.shapes[1..]),
+                    );
+                }
+            }),
+        ),
+        fault(
+            "SCENE-6",
+            "scene bodies are dynamic",
+            rig().on_update(|engine, update| {
+                for body in update.added {
+                    engine.add(
+                        BodyDesc::new(body.component, body.pose.to_transform(), body.shapes)
+                            .with_mass(1e6),
+                    )?;
+                }
+                Ok(SceneReport::default())
+            }),
+        ),
+        fault(
+            "SCENE-11",
+            "a sleeping body is not woken",
+            never_woken(|update| !update.added.is_empty()),
+        ),
+    ]
+}
+
+fn rename(change: fn(u64) -> u64) -> Rig {
+    rig().map_update(move |_, update| {
+        let added = update.added.iter_mut().map(|body| &mut body.id);
+        let moved = update.kinematic_poses.iter_mut().map(|new| &mut new.id);
+        added
+            .chain(moved)
+            .chain(&mut update.removed)
+            .for_each(|id| id.0 = change(id.0));
+    })
+}
+
+/// Gives a body of a known component what `copy` takes from the first body of that component.
+fn cached_by_component(copy: fn(&mut SceneBody, &SceneBody)) -> Rig {
+    rig().map_update(move |engine, update| {
+        for body in &mut update.added {
+            let first = engine
+                .memo
+                .scenery
+                .entry(body.component.0)
+                .or_insert(body.clone());
+            copy(body, first);
+        }
+        let is_static = |id: SceneId| {
+            engine
+                .scene
+                .get(&id)
+                .is_some_and(|it| it.kind == SceneBodyKind::Static)
+        };
+        update.kinematic_poses.retain(|new| !is_static(new.id));
+    })
+}
+
+fn identity() -> Vec<Fault> {
+    vec![
+        fault(
+            "SCENE-3",
+            "`added` comes before `removed`",
+            rig().map_update(|_, update| {
+                update
+                    .added
+                    .retain(|body| !update.removed.contains(&body.id));
+            }),
+        )
+        .diagnosed("before `removed`"),
+        fault(
+            "SCENE-3",
+            "a removed id is barred",
+            rig().map_update(|engine, update| {
+                update
+                    .added
+                    .retain(|body| !engine.memo.ids.contains(&body.id.0));
+                engine.memo.ids.extend(update.removed.iter().map(|id| id.0));
+            }),
+        ),
+        fault("SCENE-3", "ids have 32 bits", rename(|id| id & 0xFFFF_FFFF)),
+        fault(
+            "SCENE-3",
+            "ids pass through f64",
+            rename(|id| id as f64 as u64),
+        ),
+        fault(
+            "SCENE-3",
+            "the id 0 stands for none",
+            rig().map_update(|_, update| update.added.retain(|body| body.id.0 != 0)),
+        ),
+        fault(
+            "SCENE-4",
+            "shapes are cached by component",
+            cached_by_component(|body, first| body.shapes = first.shapes.clone()),
+        ),
+        fault(
+            "SCENE-4",
+            "the kind is cached by component",
+            cached_by_component(|body, first| body.kind = first.kind),
+        ),
+        fault(
+            "SCENE-4",
+            "a component of the scene cannot be bound",
+            rig().refusing(|engine, desc| {
+                engine
+                    .scene
+                    .values()
+                    .any(|body| body.component == desc.component)
+            }),
+        ),
+        fault(
+            "SCENE-4",
+            "a component that was bound stays out of the scene",
+            rig()
+                .on_add(|engine, desc| {
+                    engine.memo.ids.insert(desc.component.0);
+                    engine.add(desc)
+                })
+                .map_update(|engine, update| {
+                    update
+                        .added
+                        .retain(|body| !engine.memo.ids.contains(&body.component.0))
+                }),
+        ),
+    ]
+}
+
+/// Changes each kinematic pose of a body that the engine has, given the pose that it has there and
+/// the seconds since the last update.
+fn following(change: fn(&mut KinematicPose, Pose, f64)) -> Rig {
+    rig().map_update(move |engine, update| {
+        for new in &mut update.kinematic_poses {
+            if let Some(body) = engine
+                .scene
+                .get(&new.id)
+                .filter(|_| !update.removed.contains(&new.id))
+            {
+                change(new, body.pose, update.sim_time - engine.update_time);
+            }
+        }
+    })
+}
+
+/// The update that goes on from `last` as that went on from `earlier`.
+fn continued(earlier: &SceneUpdate, last: &SceneUpdate, time: f64) -> SceneUpdate {
+    let share = (time - last.sim_time) / (last.sim_time - earlier.sim_time);
+    let onward = last.kinematic_poses.iter().map(|new| {
+        let old = earlier
+            .kinematic_poses
+            .iter()
+            .find(|old| old.id == new.id)
+            .unwrap_or(new);
+        let position = new.pose.position + (new.pose.position - old.pose.position) * share;
+        KinematicPose::new(new.id, Pose::new(position, new.pose.rotation))
+    });
+    SceneUpdate::new(time).with_kinematic_poses(onward.collect::<Vec<_>>())
+}
+
+fn motion() -> Vec<Fault> {
+    let (drone, probe) = multirotor();
+    let at_once = |backend: Rig| {
+        backend.map_update(|engine, update| {
+            update.sim_time = update.sim_time.min(engine.end_time + engine.step_seconds())
+        })
+    };
+    vec![
+        fault(
+            "SCENE-5",
+            "poses are ignored",
+            following(|new, old, _| new.pose = old),
+        )
+        .diagnosed("may be ignored"),
+        fault(
+            "SCENE-5",
+            "rotations are ignored",
+            following(|new, old, _| new.pose.rotation = old.rotation),
+        ),
+        fault(
+            "SCENE-5",
+            "a frame's motion is spent in one step",
+            at_once(rig()),
+        )
+        .diagnosed("spent in one step"),
+        fault("SCENE-5", "the same by probe", at_once(drone)).with_probe(probe),
+        fault(
+            "SCENE-5",
+            "a teleport is taken as motion",
+            following(|new, _, _| new.teleported = false),
+        )
+        .diagnosed("teleport"),
+        fault(
+            "SCENE-5",
+            "a slow platform falls asleep",
+            rig().on_state(|engine, handle| {
+                let state = engine.state(handle)?;
+                let rest = engine.memo.states.entry(handle).or_insert(state.clone());
+                if state.linear_velocity.length() > 0.02 {
+                    *rest = state;
+                }
+                Some(rest.clone())
+            }),
+        )
+        .diagnosed("asleep"),
+        fault(
+            "SCENE-5",
+            "poses are smoothed over many frames",
+            following(|new, old, seconds| {
+                new.pose.position = old
+                    .position
+                    .lerp(new.pose.position, (4.0 * seconds).min(1.0));
+            }),
+        )
+        .diagnosed("lag"),
+        fault(
+            "SCENE-5",
+            "a negated quaternion turns the body round",
+            following(|new, old, _| {
+                if new.pose.rotation.dot(old.rotation) < 0.0 {
+                    new.pose.rotation *= DQuat::from_rotation_x(2.5);
+                }
+            }),
+        ),
+        fault(
+            "SCENE-5",
+            "the earlier of two updates wins",
+            following(|new, old, seconds| {
+                if seconds == 0.0 {
+                    new.pose = old;
+                }
+            }),
+        ),
+        fault(
+            "SCENE-5",
+            "poses are matched by their order",
+            rig().map_update(|engine, update| {
+                if update.added.is_empty() && update.removed.is_empty() {
+                    update
+                        .kinematic_poses
+                        .iter_mut()
+                        .zip(engine.scene.keys())
+                        .for_each(|(new, id)| new.id = *id);
+                }
+            }),
+        ),
+        fault(
+            "SCENE-5",
+            "the solver keeps a clock of its own",
+            rig().on_step(|engine, _| {
+                engine.step((engine.steps + 1) as f64 * engine.step_seconds())
+            }),
+        ),
+        fault(
+            "SCENE-5",
+            "an added body sweeps in from the origin",
+            rig().map_update(|engine, update| {
+                let mut arrival = SceneUpdate::new(engine.update_time)
+                    .with_removed(std::mem::take(&mut update.removed));
+                if engine.steps > 0 {
+                    arrival.added = update
+                        .added
+                        .drain(..)
+                        .map(|body| body.with_pose(Pose::IDENTITY))
+                        .collect();
+                }
+                _ = engine.update(arrival);
+            }),
+        ),
+        fault(
+            "SCENE-5",
+            "the last velocity is kept when no update comes",
+            rig()
+                .map_update(|engine, update| engine.memo.updates.push(update.clone()))
+                .on_step(|engine, end_time| {
+                    if let [.., earlier, last] = &engine.memo.updates[..]
+                        && end_time > last.sim_time + 1e-9
+                    {
+                        _ = engine.update(continued(earlier, last, end_time));
+                    }
+                    engine.step(end_time)
+                }),
+        )
+        .diagnosed("keeps its last velocity"),
+        fault(
+            "SCENE-9",
+            "platforms are moved with no velocity",
+            following(|new, _, _| new.teleported = true),
+        )
+        .diagnosed("no velocity"),
+        fault(
+            "SCENE-9",
+            "a platform's velocity is never cleared",
+            rig().map_update(|engine, update| {
+                let height = |update: &SceneUpdate| {
+                    update
+                        .kinematic_poses
+                        .iter()
+                        .map(|new| new.pose.position.z)
+                        .sum::<f64>()
+                };
+                match &engine.memo.updates[..] {
+                    [.., earlier, last]
+                        if (height(last) - height(update)).abs() < 1e-12
+                            && height(last) > height(earlier) + 1e-9 =>
+                    {
+                        *update = continued(earlier, last, update.sim_time);
+                    }
+                    _ => engine.memo.updates.push(update.clone()),
+                }
+            }),
+        )
+        .found_by("scene::rider_stops")
+        .diagnosed("keep its velocity"),
+    ]
+}
+
+pub(super) fn materials_of_both(change: fn(&mut Material)) -> Rig {
+    rig()
+        .map_body(move |desc| change(&mut desc.material))
+        .map_scenery(move |body| change(&mut body.material))
+}
+
+fn materials() -> Vec<Fault> {
+    vec![
+        fault(
+            "SCENE-7",
+            "friction is left at 0.5",
+            materials_of_both(|it| it.friction = 0.5),
+        ),
+        fault(
+            "SCENE-7",
+            "there is no friction",
+            materials_of_both(|it| it.friction = 0.0),
+        ),
+        fault(
+            "SCENE-7",
+            "meshes have no friction",
+            rig().map_scenery(|body| body.material.friction *= f64::from(!has_mesh(&body.shapes))),
+        ),
+        fault(
+            "SCENE-7",
+            "friction is written to restitution",
+            materials_of_both(|it| it.restitution = it.friction.min(1.0)),
+        ),
+        fault(
+            "SCENE-7",
+            "restitution is left at 0.3",
+            materials_of_both(|it| it.restitution = 0.3),
+        ),
+        fault(
+            "SCENE-8",
+            "restitution is ignored",
+            materials_of_both(|it| it.restitution = 0.0),
+        ),
+    ]
+}
+
+fn reports() -> Vec<Fault> {
+    vec![
+        fault(
+            "SCENE-10",
+            "capsules are dropped silently",
+            rig().map_update(|_, update| {
+                update.added.retain(|body| {
+                    !body
+                        .shapes
+                        .iter()
+                        .any(|it| matches!(it.geometry, Geometry::Capsule { .. }))
+                });
+            }),
+        ),
+        fault(
+            "SCENE-10",
+            "a kinematic mesh becomes its hull silently",
+            rig().map_scenery(|body| {
+                if body.kind == SceneBodyKind::Kinematic {
+                    edit_shapes(&mut body.shapes, mesh_as_hull);
+                }
+            }),
+        )
+        .diagnosed("SceneReport::approximate"),
+        fault(
+            "SCENE-10",
+            "bodies past 256 are dropped silently",
+            rig().map_update(|_, update| update.added.truncate(256)),
+        )
+        .found_by("scene::each_of_many"),
+        fault(
+            "SCENE-10",
+            "a large hull fails the update",
+            rig().on_update(|engine, update| {
+                match update.added.iter().any(|body| has_large_hull(&body.shapes)) {
+                    true => error("too many vertices"),
+                    false => engine.update(update),
+                }
+            }),
+        ),
+        fault(
+            "SCENE-10",
+            "a report gives no reason",
+            rig().on_update(|engine, update| {
+                let mut report = SceneReport::default();
+                update
+                    .added
+                    .iter()
+                    .filter(|body| has_mesh(&body.shapes))
+                    .for_each(|body| report.approximate(body.id, ""));
+                engine.update(update).map(|_| report)
+            }),
+        ),
+        fault(
+            "SHAPE-3",
+            "a report is taken for an excuse",
+            rig().on_update(|engine, mut update| {
+                let mut report = SceneReport::default();
+                let capsules = update.added.extract_if(.., |body| {
+                    matches!(body.shapes[0].geometry, Geometry::Capsule { .. })
+                });
+                capsules.for_each(|body| report.skip(body.id, "capsules are not supported"));
+                engine.update(update).map(|_| report)
+            }),
+        ),
+    ]
+}

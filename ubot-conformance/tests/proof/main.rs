@@ -1,0 +1,9 @@
+//! The proof that the checks are right: each faulty backend fails under the rule that it breaks,
+//! every check fails for one of them, and backends that are odd but legal pass.
+
+mod faulty;
+mod legal;
+mod loners;
+mod rig;
+mod toy;
+mod verdicts;

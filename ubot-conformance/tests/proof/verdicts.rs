@@ -1,0 +1,95 @@
+//! Backends that try to pass by proving nothing, and the report of one fault that fails many checks.
+
+use ubot_conformance::{Probe, Suite, Verdict};
+use ubot_physics_api::{Capabilities, DVec3};
+
+use crate::legal::{complaints, multirotor};
+use crate::rig::{Rig, error, rig};
+
+const RIGID: Capabilities = Capabilities::NONE.with_rigid_bodies();
+
+#[track_caller]
+fn assert_verdict(suite: Suite, verdict: Verdict) {
+    let report = suite.run().unwrap();
+    assert_eq!(report.verdict(), Some(verdict), "\n{}", complaints(&report));
+}
+
+fn echo() -> Rig {
+    rig().map_state(|state, desc| *state = desc.initial_state())
+}
+
+#[test]
+fn declaring_nothing_and_refusing_every_body_proves_nothing() {
+    let idle = rig().declaring(Capabilities::NONE).refusing(|_, _| true);
+    assert_verdict(Suite::new(idle), Verdict::Unproven);
+}
+
+#[test]
+fn refusing_its_own_probe_proves_nothing() {
+    let idle = rig().declaring(Capabilities::NONE).refusing(|_, _| true);
+    assert_verdict(
+        Suite::new(idle).probe(Probe::falling(0.1)),
+        Verdict::Unproven,
+    );
+}
+
+#[test]
+fn making_no_solver_proves_nothing() {
+    let absent = rig()
+        .declaring(RIGID)
+        .on_create(|_| error("there is no licence server"));
+    assert_verdict(Suite::new(absent), Verdict::Unproven);
+}
+
+#[test]
+fn declaring_contacts_alone_proves_nothing() {
+    let backend = rig().declaring(Capabilities::NONE.with_contacts());
+    assert_verdict(Suite::new(backend), Verdict::Unproven);
+}
+
+#[test]
+fn contacts_of_a_probe_with_one_body_are_unproven() {
+    let (backend, _) = multirotor();
+    let backend = backend.declaring(Capabilities::NONE.with_contacts());
+    let probe = Probe::falling(0.12).with_name("alpha").with_max_bodies(1);
+    assert_verdict(Suite::new(backend).probe(probe), Verdict::Unproven);
+}
+
+#[test]
+fn insisting_on_a_long_step_leaves_contacts_unproven() {
+    let toy = crate::toy::Toy {
+        step_seconds: 100.0,
+        implicitness: 1.0,
+        is_f32: false,
+    };
+    assert_verdict(
+        Suite::new(toy.backend().declaring(RIGID.with_contacts())),
+        Verdict::Unproven,
+    );
+}
+
+#[test]
+fn echoing_the_hand_over_pose_is_not_conformant() {
+    assert_verdict(Suite::new(echo().declaring(RIGID)), Verdict::NotConformant);
+}
+
+#[test]
+fn echoing_a_driven_probe_is_not_conformant() {
+    let suite = Suite::new(echo().declaring(Capabilities::NONE));
+    assert_verdict(
+        suite.probe(Probe::driven(0.1, DVec3::X)),
+        Verdict::NotConformant,
+    );
+}
+
+#[test]
+fn waiving_everything_does_not_help() {
+    let suite = || Suite::new(echo().declaring(RIGID)).in_process(true);
+    let report = suite().filter("units::").filter("calls::").run().unwrap();
+    let failed = report.checks().iter().filter(|check| check.fails_the_run());
+    let waiving = failed.fold(suite(), |suite, check| {
+        suite.waive(check.name(), "it fails")
+    });
+    let error = waiving.run().map(|report| report.verdict()).unwrap_err();
+    assert!(error.to_string().contains("waived"), "{error}");
+}
