@@ -122,8 +122,10 @@ impl Lab {
 
     /// For free flight, at any step. At long steps gravity is weak, so that a few of them do not
     /// reach the speed limit of an ordinary engine. A probe always gets the usual gravity.
+    /// Like every lab for bodies, it is not run for a backend that offers the kit none.
     pub(crate) fn for_flight(subject: &Subject) -> Outcome<Self> {
         let lab = Self::under(subject, GRAVITY)?;
+        lab.test_body(props::SPOT)?;
         if !lab.needs_weak_gravity() {
             return Ok(lab);
         }
@@ -142,6 +144,7 @@ impl Lab {
     /// For collisions: asks for a shorter step if need be, and is not run without one.
     pub(crate) fn for_contact_under(subject: &Subject, gravity: DVec3) -> Outcome<Self> {
         let lab = Self::under(subject, gravity)?;
+        lab.test_body(props::SPOT)?;
         if lab.resolves_contacts() {
             return Ok(lab);
         }

@@ -25,7 +25,12 @@ pub(crate) fn complaints(report: &Report) -> String {
 }
 
 #[track_caller]
-fn assert_conformant(suite: Suite) -> Report {
+fn assert_conformant(suite: Suite) {
+    let _report = conformant(suite);
+}
+
+#[track_caller]
+fn conformant(suite: Suite) -> Report {
     let report = suite.run().unwrap();
     assert_eq!(
         report.verdict(),
@@ -66,7 +71,7 @@ fn the_kit_sends_only_legal_input_where_it_says_so() {
                     .all(|id| engine.scene.contains_key(id))
             );
         });
-    let report = assert_conformant(Suite::new(strict));
+    let report = conformant(Suite::new(strict));
     for check in report
         .checks()
         .iter()

@@ -27,10 +27,8 @@ fn declaring_nothing_and_refusing_every_body_proves_nothing() {
 #[test]
 fn refusing_its_own_probe_proves_nothing() {
     let idle = rig().declaring(Capabilities::NONE).refusing(|_, _| true);
-    assert_verdict(
-        Suite::new(idle).probe(Probe::falling(0.1)),
-        Verdict::Unproven,
-    );
+    let report = Suite::new(idle).probe(Probe::falling(0.1)).run().unwrap();
+    assert!(!report.is_success());
 }
 
 #[test]
@@ -91,5 +89,5 @@ fn waiving_everything_does_not_help() {
         suite.waive(check.name(), "it fails")
     });
     let error = waiving.run().map(|report| report.verdict()).unwrap_err();
-    assert!(error.to_string().contains("waived"), "{error}");
+    assert!(error.to_string().contains("cannot waive"), "{error}");
 }

@@ -62,7 +62,8 @@ fn stops_a_body() -> [Check; 2] {
             let on_top = lab.resting_on(SPOT.z).widened(0.6, 1.1);
             let flag = kind.capability().name();
             lab.expect(body, &Quantity::height(), on_top).because(format!(
-            "`{flag}` is declared, but the scene body is not where its pose, in metres, puts it."
+            "`{flag}` is declared, but nothing stops the body there. `update_scene` may not be \
+                 implemented, or may not take the pose as metres."
         ))
         },
     )

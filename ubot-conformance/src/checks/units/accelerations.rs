@@ -40,7 +40,12 @@ fn expect_difference(lab: &Lab, body: Body, before: &BodyState, after: &BodyStat
         ("angular acceleration", "rad/s²", angular),
     ] {
         let Some(reported) = reported else {
-            return lab.require(false, format!("a state with its {label}"), "none");
+            return lab
+                .require(false, format!("a state with its {label}"), "none")
+                .because(
+                    "`accelerations` is declared: fill in both with \
+                     `BodyState::with_accelerations`, or drop the flag.",
+                );
         };
         // A body that falls asleep loses its last bit of velocity, and is at rest all the same.
         if to == DVec3::ZERO && reported == DVec3::ZERO && from.length() < 0.1 {

@@ -98,7 +98,25 @@ pub(super) fn faults() -> Vec<Fault> {
                 }),
         )
         .diagnosed("as velocity"),
-        fault("PHYS-5", "walls hold on", sticky.clone()),
+        fault(
+            "PHYS-5",
+            "walls hold on",
+            rig().after_step(|engine| {
+                for (handle, state) in engine.states() {
+                    let shape = engine.bodies[&handle].shapes[0].clone();
+                    // The body overlaps itself too.
+                    if engine
+                        .reference()
+                        .overlaps(&shape, state.pose)
+                        .unwrap()
+                        .len()
+                        > 1
+                    {
+                        engine.meddle(|_, state| state.linear_velocity = DVec3::ZERO);
+                    }
+                }
+            }),
+        ),
         fault("PHYS-6", "walls take all motion", sticky),
         fault(
             "PHYS-7",
