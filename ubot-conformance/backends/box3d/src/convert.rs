@@ -3,7 +3,7 @@
 //! Axes stay as they are: Box3D holds no right-handed data, and physics is the same in a mirror.
 
 use boxddd::{MassData, Matrix3, Quat, Vec3, WorldTransform};
-use ubot_physics_api::{BodyDesc, DMat3, DQuat, DVec3, Pose};
+use ubot_physics_api::{DQuat, DVec3, Inertia, Pose};
 
 pub(crate) fn to_vector(vector: DVec3) -> Vec3 {
     vector.as_vec3().to_array().into()
@@ -29,23 +29,11 @@ pub(crate) fn from_transform(WorldTransform { p, q }: WorldTransform) -> Pose {
     Pose::new(from_vector(Vec3::new(p.x, p.y, p.z)), rotation)
 }
 
-/// The given inertia, or else that of the shapes, scaled to the given mass (UNIT-5).
-pub(crate) fn to_mass_data(desc: &BodyDesc, of_shapes: MassData) -> MassData {
-    let (center, tensor) = match &desc.inertia {
-        Some(inertia) => (to_vector(inertia.center_of_mass), inertia.tensor),
-        None => {
-            let Matrix3 { cx, cy, cz } = of_shapes.inertia;
-            let tensor = DMat3::from_cols(from_vector(cx), from_vector(cy), from_vector(cz));
-            (
-                of_shapes.center,
-                tensor * (desc.mass / f64::from(of_shapes.mass)),
-            )
-        }
-    };
-    let [cx, cy, cz] = [tensor.x_axis, tensor.y_axis, tensor.z_axis].map(to_vector);
+pub(crate) fn to_mass_data(mass: f64, inertia: &Inertia) -> MassData {
+    let [cx, cy, cz] = [0, 1, 2].map(|column| to_vector(inertia.tensor.col(column)));
     MassData {
-        mass: desc.mass as f32,
-        center,
+        mass: mass as f32,
+        center: to_vector(inertia.center_of_mass),
         inertia: Matrix3 { cx, cy, cz },
     }
 }

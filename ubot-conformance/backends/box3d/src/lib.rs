@@ -1,7 +1,7 @@
-//! [Box3D](https://github.com/erincatto/box3d) behind the physics backend contract, under the name `box3d`.
+//! Box3D behind the physics backend contract, under the name `box3d`.
 //!
 //! It takes the world settings `step_seconds` (default 1/60) and `sleeping` (default `true`).
-//! Everything else is at Box3D's defaults, with the four substeps that it recommends.
+//! It runs four substeps, and but for the sleep thresholds everything is at Box3D's defaults.
 
 mod convert;
 mod shapes;
@@ -56,6 +56,7 @@ impl BackendFactory for Box3dFactory {
             foundation,
             world: foundation.create_world(def)?,
             step_seconds,
+            sleep_speed_limit: (desc.gravity.length() * step_seconds / 2.0) as f32,
             has_stepped: false,
             own: Slab::new(),
             scene: HashMap::new(),
@@ -68,6 +69,9 @@ struct Box3dSolver {
     foundation: &'static Foundation,
     world: World,
     step_seconds: f64,
+    /// Half the speed that one step of falling gives. With a threshold above that speed, a body
+    /// that loses its support as it is about to sleep does so in mid-air, for good (SCENE-2).
+    sleep_speed_limit: f32,
     has_stepped: bool,
     /// Indexed by [`BodyHandle`].
     own: Slab<OwnBody>,
@@ -84,20 +88,19 @@ struct OwnBody {
 impl Solver for Box3dSolver {
     fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError> {
         desc.validate()?;
-        if desc.shapes.is_empty() {
-            return Err(BackendError::new("a body needs a shape"));
-        }
+        let inertia = desc.effective_inertia()?;
         let handle = BodyHandle(self.own.vacant_key().try_into()?);
         // These are the origin's velocities. Box3D converts them whenever the centre of mass moves.
         let mut def = self.body_def(BodyType::Dynamic, desc.transform.to_pose());
         def.linear_velocity = to_vector(desc.linear_velocity);
         def.angular_velocity = to_vector(desc.angular_velocity);
+        def.sleep_threshold = def.sleep_threshold.min(self.sleep_speed_limit);
         let (id, _) = self.create_body(def, &desc.shapes, &desc.material)?;
-        let mass = to_mass_data(desc, self.world.body_mass_data(id)?);
-        self.world.set_body_mass_data(id, mass)?;
+        self.world
+            .set_body_mass_data(id, to_mass_data(desc.mass, &inertia))?;
         self.own.insert(OwnBody {
             id,
-            center_of_mass: from_vector(mass.center),
+            center_of_mass: inertia.center_of_mass,
         });
         Ok(handle)
     }

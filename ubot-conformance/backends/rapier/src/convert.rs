@@ -3,7 +3,7 @@
 //! Axes stay as they are: Rapier holds no right-handed data, and physics is the same in a mirror.
 
 use rapier3d::prelude::{self as rapier, Collider, ColliderBuilder, MassProperties, TriMeshFlags};
-use ubot_physics_api::{BackendError, BodyDesc, DVec3, Geometry, Material, Pose, Shape};
+use ubot_physics_api::{BackendError, DVec3, Geometry, Inertia, Material, Pose, Shape};
 
 pub(crate) fn to_rapier(pose: Pose) -> rapier::Pose {
     rapier::Pose::from_parts(pose.position.as_vec3(), pose.rotation.as_quat())
@@ -72,26 +72,13 @@ fn builder(geometry: &Geometry) -> Result<ColliderBuilder, BackendError> {
     })
 }
 
-/// The given inertia, or else that of the shapes at one density (UNIT-5).
-pub(crate) fn mass_properties(desc: &BodyDesc, colliders: &[Collider]) -> MassProperties {
-    let mass = desc.mass as f32;
-    if let Some(inertia) = &desc.inertia {
-        let (moments, axes) = inertia.principal_axes();
-        let center = inertia.center_of_mass.as_vec3();
-        return MassProperties::with_principal_inertia_frame(
-            center,
-            mass,
-            moments.as_vec3(),
-            axes.as_quat(),
-        );
-    }
-    let of_shape = |collider: &Collider| {
-        collider
-            .shape()
-            .mass_properties(1.0)
-            .transform_by(collider.position())
-    };
-    let mut properties: MassProperties = colliders.iter().map(of_shape).sum();
-    properties.set_mass(mass, true);
-    properties
+pub(crate) fn mass_properties(mass: f64, inertia: &Inertia) -> MassProperties {
+    let (moments, axes) = inertia.principal_axes();
+    let center = inertia.center_of_mass.as_vec3();
+    MassProperties::with_principal_inertia_frame(
+        center,
+        mass as f32,
+        moments.as_vec3(),
+        axes.as_quat(),
+    )
 }

@@ -1,4 +1,4 @@
-//! [Rapier](https://rapier.rs) behind the physics backend contract, under the name `rapier`.
+//! Rapier behind the physics backend contract, under the name `rapier`.
 //!
 //! It takes the world settings `step_seconds` (default 1/60) and `sleeping` (default `true`).
 //! Everything else is at Rapier's defaults, four substeps among them.
@@ -81,12 +81,12 @@ impl Solver for RapierSolver {
         }
         let handle = BodyHandle(self.own.vacant_key().try_into()?);
         let colliders = convert::colliders(&desc.shapes, Pose::IDENTITY, &desc.material)?;
-        let mass = convert::mass_properties(desc, &colliders);
+        let inertia = desc.effective_inertia()?;
 
         // Rapier keeps the velocity of the centre of mass, the contract that of the origin (UNIT-3).
         let pose = desc.transform.to_pose();
         let velocity = pose.center_of_mass_velocity(
-            mass.local_com.as_dvec3(),
+            inertia.center_of_mass,
             desc.linear_velocity,
             desc.angular_velocity,
         );
@@ -95,7 +95,7 @@ impl Solver for RapierSolver {
                 .pose(convert::to_rapier(pose))
                 .linvel(velocity.as_vec3())
                 .angvel(desc.angular_velocity.as_vec3())
-                .additional_mass_properties(mass)
+                .additional_mass_properties(convert::mass_properties(desc.mass, &inertia))
                 .can_sleep(self.sleeping),
         );
         for collider in colliders {
@@ -163,6 +163,12 @@ impl Solver for RapierSolver {
             // One body that cannot be built does not fail the update (SCENE-10).
             if let Err(error) = self.add_scene_body(body, update.sim_time) {
                 report.skip(body.id, error);
+            }
+        }
+        // A new collider wakes nothing, not even a body that it lands in (SCENE-11).
+        if !update.added.is_empty() {
+            for (_, &body) in &self.own {
+                self.world.wake_up(body, true);
             }
         }
         self.kinematics.set_poses(update);

@@ -1,0 +1,82 @@
+//! `bench`, on scenes too small and short to say anything about speed.
+
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// What the program printed on both streams, once it has ended with `status`.
+#[track_caller]
+fn bench(folder: &TempDir, arguments: &str, status: i32) -> String {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ubot-conformance"));
+    let output = command
+        .current_dir(folder)
+        .arg("bench")
+        .args(arguments.split(' '))
+        .output()
+        .unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_eq!(output.status.code(), Some(status), "{text}");
+    text
+}
+
+#[test]
+fn every_scene_is_measured_and_written() {
+    let folder = TempDir::new().unwrap();
+    let text = bench(&folder, "--scale 0.01 --length 0.05 --json speed.json", 0);
+    let report: Value =
+        serde_json::from_slice(&std::fs::read(folder.path().join("speed.json")).unwrap()).unwrap();
+    let expected = [
+        ("pyramids", 210, 15),
+        ("pile", 40, 20),
+        ("rain", 40, 20),
+        ("drones", 10, 100),
+        ("tiny", 1, 5000),
+        ("level", 1, 15),
+    ];
+    assert_eq!(report["results"].as_array().unwrap().len(), expected.len());
+    for (index, (scene, bodies, steps)) in expected.into_iter().enumerate() {
+        let result = &report["results"][index];
+        assert!(text.contains(&format!("\n{scene} ")), "{text}");
+        assert!(
+            result["scene"] == scene && result["bodies"] == bodies && result["steps"] == steps,
+            "{result}"
+        );
+        assert!(
+            result["backend"] == "reference" && result["seconds_per_step"].is_f64(),
+            "{result}"
+        );
+        assert_eq!(
+            result["peak_memory_bytes"].is_u64(),
+            cfg!(target_os = "linux")
+        );
+    }
+}
+
+#[test]
+fn a_scene_that_fails_says_why_and_the_next_is_tried() {
+    let text = bench(
+        &TempDir::new().unwrap(),
+        "--scene tiny,drones --set sleeping=perhaps",
+        1,
+    );
+    assert_eq!(
+        text.matches("failed: `create_solver` failed").count(),
+        2,
+        "{text}"
+    );
+    assert!(text.contains("perhaps"), "{text}");
+}
+
+#[test]
+fn a_wrong_call_names_its_cause() {
+    for (arguments, cause) in [
+        ("--scene pyramid", "there are pyramids, pile"),
+        ("--scale 1000", "from 0.001 to 100, not 1000"),
+        ("--length nan", "the length must be"),
+        ("nobody", "no backend `nobody`"),
+    ] {
+        let text = bench(&TempDir::new().unwrap(), arguments, 2);
+        assert!(text.contains(cause), "{text}");
+    }
+}
