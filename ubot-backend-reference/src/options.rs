@@ -29,7 +29,7 @@ pub struct ReferenceOptions {
     /// ticks of at most 1/60 s.
     pub step_seconds: f64,
     /// The contact solver's substeps in each tick, from 1 to 1,000. More give stiffer contacts.
-    /// The default, `None`, takes the fewest that keep a substep within 1/240 s.
+    /// The default, `None`, takes the fewest that keep a substep within 1/360 s.
     pub substeps: Option<u32>,
     /// Whether bodies at rest stop being simulated until something disturbs them. The default is
     /// true.

@@ -5,7 +5,7 @@
 /// The longest tick, in seconds. Longer steps are divided, so all step sizes behave alike.
 pub(crate) const MAX_TICK: f64 = 1.0 / 60.0;
 /// The longest substep unless the options give a count, in seconds. It bounds the contacts' stiffness.
-pub(crate) const MAX_SUBSTEP: f64 = 1.0 / 240.0;
+pub(crate) const MAX_SUBSTEP: f64 = 1.0 / 360.0;
 
 // ---- Finding pairs ----
 
@@ -22,11 +22,15 @@ pub(crate) const MAX_SPEED: f64 = 1e12;
 pub(crate) const CONTACT_MARGIN: f64 = 0.01;
 /// Contacts are kept until their bodies have moved this far in all, in metres. It must stay well
 /// under the margin, or a pair could close unseen.
-pub(crate) const REUSE_DISTANCE: f64 = 0.002;
+pub(crate) const REUSE_DISTANCE: f64 = 0.006;
+/// For a small body, that distance is at most this share of its reach.
+pub(crate) const REUSE_SHARE: f64 = 0.02;
 /// Looking ahead along a fast body's path ends this close to the surface, in metres.
 pub(crate) const ARRIVAL_GAP: f64 = 0.0005;
 /// Up to this overlap, in metres, the last normal is trusted to lead to the shortest way out.
 pub(crate) const SHALLOW_OVERLAP: f64 = 0.001;
+/// Beyond this overlap, in metres, the shortest way out is searched for in every direction.
+pub(crate) const DEEP_OVERLAP: f64 = 0.02;
 /// A ledge lower than this, in metres, is a seam. It is half the thinnest legal shape.
 pub(crate) const FLUSH: f64 = 0.0005;
 /// The cosine of 5°. Normals this close are one contact, and a mesh edge this flat is no edge.
@@ -41,14 +45,15 @@ pub(crate) const MAX_FRICTION: f64 = 1e6;
 // ---- The solver ----
 
 /// A contact's natural frequency as a share of the substep rate. Softer, and tall stacks buckle.
-pub(crate) const CONTACT_STIFFNESS: f64 = 0.25;
+/// Stiffer, and one pass per substep cannot keep up, so that piles shiver.
+pub(crate) const CONTACT_STIFFNESS: f64 = 0.19;
 /// The highest natural frequency, in hertz. Beyond it, nothing visible is gained.
 pub(crate) const MAX_CONTACT_HERTZ: f64 = 240.0;
 /// A contact's damping ratio. Far above 1, so that its spring never shows as a bounce.
-pub(crate) const CONTACT_DAMPING: f64 = 10.0;
-/// The overlap that a contact's spring sees beyond what its load explains, in metres. The rest is
-/// corrected by moving the bodies, since a spring would throw them.
-pub(crate) const SPRING_TRAVEL: f32 = 0.0005;
+pub(crate) const CONTACT_DAMPING: f64 = 20.0;
+/// The speed that a contact's spring may give beyond carrying its load, in m/s. Deeper overlap is
+/// hidden from it and corrected by moving the bodies, since the spring would throw them.
+pub(crate) const SPRING_SPEED: f32 = 0.005;
 /// How fast overlapping bodies are moved apart, in m/s. It never becomes their velocity.
 pub(crate) const SEPARATION_SPEED: f32 = 3.0;
 /// Passes that correct overlap. An acute corner needs several.
@@ -60,6 +65,8 @@ pub(crate) const BOUNCE_PASSES: usize = 8;
 /// Islands are solved in groups of at least this many contacts: enough to fill the vector lanes,
 /// few enough to stay in the cache through all substeps.
 pub(crate) const GROUP_CONTACTS: usize = 512;
+/// Below this turn in one tick, in radians, a cheaper rule for free rotation is as good.
+pub(crate) const GENTLE_TUMBLE: f64 = 0.02;
 /// A lopsided body turns at most this far in one part of its free rotation, in radians.
 pub(crate) const MAX_TUMBLE: f64 = 0.1;
 

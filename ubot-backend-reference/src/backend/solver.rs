@@ -62,15 +62,7 @@ impl Solver for ReferenceSolver {
             return self.add_character(desc, settings, collider);
         }
         // UNIT-4 and UNIT-5: kilograms as given, and the given inertia before the shapes'.
-        let mass = match &desc.inertia {
-            Some(inertia) => Mass::new(desc.mass, inertia),
-            None => Mass::of_pieces(desc.mass, &collider.pieces),
-        };
-        if !mass.is_finite() {
-            return Err(BackendError::new(
-                "no inertia follows from the body's shapes: give it a shape of sane size, or an inertia",
-            ));
-        }
+        let mass = Mass::new(desc.mass, &desc.effective_inertia()?);
 
         // UNIT-1: the transform is the one thing in centimetres. SHAPE-7: its scale is dropped.
         let mut body = Body::new(collider, mass, desc.material, desc.transform.to_pose());

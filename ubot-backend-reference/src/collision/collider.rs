@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use ubot_physics_api::{DVec3, Inertia, InvalidInput, Pose};
+use ubot_physics_api::{DVec3, InvalidInput, Pose};
 
-use super::{Bounds, Convex, mesh::Mesh, to_parry, tree::Tree};
+use super::{Bounds, Convex, mesh::Mesh, tree::Tree};
 
 /// With more pieces than this, a collider gets a tree.
 const FEW_PIECES: usize = 8;
@@ -33,14 +33,6 @@ impl Piece {
         let local = self.pose.rotation.conjugate() * direction;
         let core = self.convex.support(local).dot(local);
         self.pose.position.dot(direction) + core + self.convex.radius()
-    }
-
-    /// The piece's volume, and its inertia at a density of 1.
-    pub(crate) fn solid(&self) -> (f64, Inertia) {
-        let solid =
-            (self.convex.as_parry().mass_properties(1.0)).transform_by(&to_parry(&self.pose));
-        let tensor = solid.reconstruct_inertia_matrix();
-        (solid.mass(), Inertia::new(solid.local_com, tensor))
     }
 
     /// The same piece in the frame where its own frame lies at `pose`.

@@ -8,6 +8,10 @@ use ubot_physics_api::DVec3;
 use super::Bounds;
 use crate::tuning::MAX_FACE_CORNERS;
 
+/// How much the outermost points are moved out, as a share of their distance. The first nearly
+/// always does.
+const BULGES: [f64; 3] = [1e-9, 3e-8, 1e-6];
+
 /// Parry's hull, with the planes that contacts need.
 #[derive(Debug)]
 pub(crate) struct Hull {
@@ -31,7 +35,8 @@ pub(super) struct Face {
 impl Hull {
     /// `None` if the points span no volume.
     pub(super) fn new(points: &[DVec3]) -> Option<Self> {
-        let polyhedron = ConvexPolyhedron::from_convex_hull(points)?;
+        let polyhedron = (BULGES.iter())
+            .find_map(|&bulge| ConvexPolyhedron::from_convex_hull(&bulged(points, bulge)))?;
         let vertices = polyhedron.points();
         let center = vertices.iter().sum::<DVec3>() / vertices.len() as f64;
         let faces: Vec<Face> = (polyhedron.faces().iter())
@@ -82,4 +87,15 @@ impl Hull {
         corners.extend(kept.map(|&index| self.polyhedron.points()[index as usize]));
         face.normal
     }
+}
+
+/// Moves points outwards, the more the further out they are. Those in the middle of an edge or a
+/// face then lie inside. Parry fails on many such points in a row, or builds crooked faces.
+fn bulged(points: &[DVec3], bulge: f64) -> Vec<DVec3> {
+    let center = points.iter().sum::<DVec3>() / points.len() as f64;
+    let furthest = (points.iter().map(|point| point.distance_squared(center))).fold(0.0, f64::max);
+    let moved = |&point: &DVec3| {
+        point + (point - center) * (bulge * point.distance_squared(center) / furthest)
+    };
+    points.iter().map(moved).collect()
 }

@@ -9,7 +9,7 @@ use super::{
     Convex, WarmStart,
     clip::Polygon,
     mesh::Facet,
-    separation::{Separation, separation},
+    separation::{Separation, gap_along, separation},
 };
 use crate::tuning::{ARRIVAL_GAP, CONTACT_MARGIN, FLUSH, SMOOTH_COSINE};
 
@@ -43,7 +43,7 @@ pub(crate) struct PatchPoint {
 pub(crate) struct PatchFinder {
     /// Empty if the shapes do not meet in this tick.
     pub(crate) points: Vec<PatchPoint>,
-    /// The direction in which `a` leaves `b`.
+    /// The direction in which `a` leaves `b`, whether they meet or not.
     pub(crate) normal: DVec3,
     /// The share of the drift after which they meet.
     pub(crate) arrival: f64,
@@ -66,10 +66,19 @@ impl PatchFinder {
         self.arrival = 0.0;
         let Approach { drift, margin, .. } = *approach;
         let mut pose = approach.pose;
+        if let Some(axis) = approach.guess {
+            // Most pairs that were apart still are, along the same axis.
+            let gap = gap_along(shapes, &pose, axis);
+            if gap + axis.dot(drift).min(0.0) > margin {
+                self.normal = axis;
+                return gap;
+            }
+        }
         let Some(mut near) = measure(shapes, &pose, approach.guess, warm_start) else {
             return 0.0;
         };
         let gap_now = near.at.gap;
+        self.normal = near.at.normal;
 
         let is_fast = drift.length_squared() > CONTACT_MARGIN * CONTACT_MARGIN;
         for _ in 0..if is_fast { MAX_ADVANCES } else { 0 } {

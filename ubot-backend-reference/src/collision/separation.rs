@@ -4,11 +4,14 @@
 //! a good guess at the normal, and GJK then improves the guess. Resting contacts always overlap a
 //! little, and this takes one GJK run for them, where EPA would take many and allocate.
 
-use parry3d_f64::query::sweep_toi::{SimplexCache, proxy_distance};
+use parry3d_f64::query::{
+    contact,
+    sweep_toi::{SimplexCache, proxy_distance},
+};
 use ubot_physics_api::{DVec3, Pose};
 
 use super::{Convex, to_parry};
-use crate::tuning::SHALLOW_OVERLAP;
+use crate::tuning::{DEEP_OVERLAP, SHALLOW_OVERLAP};
 
 /// Cores are lifted this far apart, in metres. Much closer, and rounding decides the normal.
 const LIFT: f64 = 1e-5;
@@ -45,6 +48,12 @@ pub(crate) fn separation(
     let mut cores = (pair.with_a_ball()).unwrap_or_else(|| pair.by_gjk(guess, warm_start));
     cores.gap -= a.radius() + b.radius();
     cores
+}
+
+/// The gap between the surfaces along a unit `axis`. The true gap is never less.
+#[inline]
+pub(super) fn gap_along((a, b): (&Convex, &Convex), pose: &Pose, axis: DVec3) -> f64 {
+    Pair { a, b, pose }.along(axis).gap - a.radius() - b.radius()
 }
 
 /// Its methods measure between the cores.
@@ -95,7 +104,7 @@ impl Pair<'_> {
             Some(trusted) => trusted,
             None => match lifted_by(DVec3::ZERO) {
                 Some(apart) => return apart,
-                None => self.best_face(guess, cores.0.points().len(), cores.1.points().len()),
+                None => self.best_guess(guess, cores.0.points().len(), cores.1.points().len()),
             },
         };
         for _ in 0..MAX_LIFTS {
@@ -125,8 +134,13 @@ impl Pair<'_> {
         }
     }
 
-    /// The face normal of either shape along which they overlap least, or `guess` if it is better.
-    fn best_face(&self, guess: Option<Separation>, points_a: usize, points_b: usize) -> Separation {
+    /// A direction in which the overlap is small: a face's normal, `guess`, or what EPA finds.
+    fn best_guess(
+        &self,
+        guess: Option<Separation>,
+        points_a: usize,
+        points_b: usize,
+    ) -> Separation {
         // Crossing segments have no faces. They part along the normal that both have.
         let across = DVec3::Z.cross(self.pose.rotation * DVec3::Z);
         let mut best = guess.unwrap_or_else(|| self.along(across.normalize_or(DVec3::X)));
@@ -139,6 +153,19 @@ impl Pair<'_> {
         let most = (MAX_GUESS_WORK / (points_a + points_b)).max(64);
         (self.b).for_each_normal(most, |normal| offer(self.pose.rotation * normal));
         (self.a).for_each_normal(most, |normal| offer(-normal));
-        best
+        if best.gap > -DEEP_OVERLAP {
+            return best;
+        }
+        // The shortest way may lie between two edges, and this deep the detour would show.
+        let (origin, pose) = (to_parry(&Pose::IDENTITY), to_parry(self.pose));
+        let by_epa = contact(&origin, self.a.as_parry(), &pose, self.b.as_parry(), 0.0)
+            .ok()
+            .flatten();
+        let by_epa = by_epa
+            .and_then(|found| found.normal1.try_normalize())
+            .map(|normal| self.along(-normal));
+        by_epa
+            .filter(|by_epa| by_epa.gap > best.gap + LIFT)
+            .unwrap_or(best)
     }
 }

@@ -36,6 +36,21 @@ struct Loads {
     held: Load,
 }
 
+/// All that neighbours read of a body to see that it is still far off. Lengths are in metres.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Course {
+    /// A bound on how far the surface has moved since the body was added.
+    pub(super) odometer: f64,
+    /// What the present tick would add to the odometer if nothing stopped the body.
+    pub(super) travel: f64,
+    /// The part of that which comes from turning.
+    pub(super) swing: f64,
+    /// How far the centre of mass would go in the present tick, at most.
+    pub(super) drift: DVec3,
+    /// How far the shapes reach from the centre of mass.
+    pub(super) reach: f64,
+}
+
 /// All vectors are in world axes.
 #[derive(Debug)]
 pub(crate) struct Body {
@@ -53,14 +68,9 @@ pub(crate) struct Body {
     loads: Option<Box<Loads>>,
     pub(crate) collider: Arc<Collider>,
     pub(super) material: Material,
-    /// How far the shapes reach from the centre of mass, in metres.
-    pub(super) reach: f64,
-    /// The same without their rounding: how far a turn of 1 rad can move the surface.
+    pub(super) course: Course,
+    /// How far a turn of 1 rad can move the surface, in metres. For a ball it is 0.
     pub(super) lever: f64,
-    /// A bound on how far the surface has moved since the body was added, in metres.
-    pub(super) odometer: f64,
-    /// What the present tick would add to the odometer if nothing stopped the body.
-    pub(super) travel: f64,
     /// How long it has hardly moved, in seconds.
     pub(super) quiet: f64,
     pub(crate) activity: Activity,
@@ -88,10 +98,11 @@ impl Body {
             loads: None,
             collider,
             material,
-            reach,
+            course: Course {
+                reach,
+                ..Course::default()
+            },
             lever,
-            odometer: 0.0,
-            travel: 0.0,
             quiet: 0.0,
             activity: Activity::Awake,
             before: (DVec3::ZERO, DVec3::ZERO),
@@ -187,6 +198,16 @@ impl Body {
         axes.mul_diagonal_scale(self.mass.inverse_moments) * axes.transpose()
     }
 
+    /// Twice the energy of its spin, or 0 if that is the same however the body stands.
+    #[inline]
+    pub(super) fn spin_energy(&self) -> f64 {
+        if self.mass.moments.x == self.mass.moments.z {
+            return 0.0;
+        }
+        let spin = self.axes.conjugate() * self.spin;
+        spin.dot(self.mass.moments * spin)
+    }
+
     /// The spin after a free turn of `seconds`, as if the body had not turned. This is the
     /// gyroscopic effect alone, and it keeps the energy.
     #[inline]
@@ -216,14 +237,14 @@ impl Body {
         self.spin = axes * ((momentum + kick_along(axes)) * self.mass.inverse_moments);
 
         // 2.1 |sin(θ/2)| bounds how far a turn by θ moves a point at distance 1.
-        self.odometer += shift.length() + 2.1 * turn.xyz().length() * self.lever;
+        self.course.odometer += shift.length() + 2.1 * turn.xyz().length() * self.lever;
         self.place(self.center + shift, axes);
     }
 
     /// Moves the centre of mass by `shift` and turns about it by `angle`.
     #[inline]
     pub(super) fn displace(&mut self, shift: DVec3, angle: DVec3) {
-        self.odometer += shift.length() + angle.length() * self.lever;
+        self.course.odometer += shift.length() + angle.length() * self.lever;
         self.place(self.center + shift, renormalized(turn(angle) * self.axes));
     }
 

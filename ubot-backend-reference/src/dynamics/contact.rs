@@ -29,6 +29,9 @@ pub(super) struct Neighbour {
     /// The pair need not be looked at until the two odometers together pass this.
     pub(super) expiry: f64,
     pub(super) is_due: bool,
+    /// The direction in which the two were last nearest, or zero. Both this and the next only
+    /// save time.
+    pub(super) axis: Vec3,
     pub(super) warm_start: WarmStart,
 }
 
@@ -98,7 +101,9 @@ impl Layers {
     #[inline]
     pub(super) fn keeps_pair(&self, body: u32, other: Key) -> bool {
         match other {
-            Key::Body(other) => (self.bodies[body].reach, body) < (self.bodies[other].reach, other),
+            Key::Body(other) => {
+                (self.bodies[body].course.reach, body) < (self.bodies[other].course.reach, other)
+            }
             _ => true,
         }
     }
@@ -114,6 +119,7 @@ impl Links {
                 key,
                 expiry,
                 is_due: false,
+                axis: Vec3::ZERO,
                 warm_start: WarmStart::default(),
             }),
         }

@@ -22,7 +22,8 @@ impl World {
         let (bodies, mut roamers) = (&mut self.layers.bodies, take(&mut self.roamers));
         for &index in &self.awake {
             let room = *bodies.rooms.get(index);
-            if let Some(room) = bodies[index].plan_tick(&room, &self.physics) {
+            let is_alone = || self.links[index as usize].neighbours.is_empty();
+            if let Some(room) = bodies[index].plan_tick(&room, &self.physics, is_alone) {
                 bodies.rooms.set(index, room);
                 roamers.push(index);
             }
@@ -62,26 +63,25 @@ impl World {
 }
 
 impl Body {
-    /// How far the centre of mass goes in this tick, at most, if nothing stops it.
-    #[inline]
-    pub(super) fn drift(&self, physics: &Physics) -> DVec3 {
-        (self.velocity + self.acceleration(physics.gravity) * physics.tick) * physics.tick
-    }
-
-    /// How far turning can move the surface in this tick.
-    #[inline]
-    pub(super) fn swing(&self, physics: &Physics) -> f64 {
-        (self.spin.length() * physics.tick).min(2.0) * self.lever
-    }
-
     /// Notes the tick's travel, and gives a new room if the old one cannot hold that.
     #[inline]
-    fn plan_tick(&mut self, room: &Bounds, physics: &Physics) -> Option<Bounds> {
-        let (drift, swing) = (self.drift(physics), self.swing(physics));
-        self.travel = self.velocity.length() * physics.tick + swing;
+    fn plan_tick(
+        &mut self,
+        room: &Bounds,
+        physics: &Physics,
+        is_alone: impl Fn() -> bool,
+    ) -> Option<Bounds> {
+        let drift =
+            (self.velocity + self.acceleration(physics.gravity) * physics.tick) * physics.tick;
+        let swing = (self.spin.length() * physics.tick).min(2.0) * self.lever;
+        (self.course.drift, self.course.swing) = (drift, swing);
+        self.course.travel = self.velocity.length() * physics.tick + swing;
 
         // A ball around the body holds it however it turns, and costs next to nothing.
-        let any_way = Bounds::around(self.center, DVec3::splat(self.reach + CONTACT_MARGIN));
+        let any_way = Bounds::around(
+            self.center,
+            DVec3::splat(self.course.reach + CONTACT_MARGIN),
+        );
         let any_way = any_way.swept(drift);
         if room.contains(&any_way) {
             return None;
@@ -92,7 +92,11 @@ impl Body {
             return None;
         }
         let turns_fast = swing * ROAMING_TIME > ROAMING_ROOM * physics.tick;
-        let needed = if turns_fast { any_way } else { as_it_stands };
+        let needed = if turns_fast || (swing > 0.0 && is_alone()) {
+            any_way
+        } else {
+            as_it_stands
+        };
         Some(roomy(&needed, self.velocity))
     }
 }

@@ -1,8 +1,6 @@
 //! How a body's mass is spread, in the form that the engine works with.
 
-use ubot_physics_api::{DMat3, DQuat, DVec3, Inertia};
-
-use crate::collision::Piece;
+use ubot_physics_api::{DQuat, DVec3, Inertia};
 
 /// Mass and inertia, along the principal axes.
 #[derive(Clone, Copy, Debug)]
@@ -37,26 +35,5 @@ impl Mass {
             center: inertia.center_of_mass,
             axes,
         }
-    }
-
-    /// Spreads the mass evenly, counting an overlap once for each piece in it (UNIT-5).
-    pub(crate) fn of_pieces(kilograms: f64, pieces: &[Piece]) -> Self {
-        let solids: Vec<(f64, Inertia)> = pieces.iter().map(Piece::solid).collect();
-        let volume: f64 = solids.iter().map(|solid| solid.0).sum();
-        let moment = |(volume, inertia): &(f64, Inertia)| *volume * inertia.center_of_mass;
-        let center = solids.iter().map(moment).sum::<DVec3>() / volume;
-        // Steiner: I = I_own + m (|d|² 1 - d dᵀ).
-        let about_center = |(volume, inertia): &(f64, Inertia)| {
-            let d = inertia.center_of_mass - center;
-            let outer = DMat3::from_cols(d * d.x, d * d.y, d * d.z);
-            inertia.tensor + (DMat3::IDENTITY * d.length_squared() - outer) * *volume
-        };
-        let tensor = solids.iter().map(about_center).sum::<DMat3>() * (kilograms / volume);
-        Self::new(kilograms, &Inertia::new(center, tensor))
-    }
-
-    /// False if shapes too large for `f64` made it overflow.
-    pub(crate) fn is_finite(&self) -> bool {
-        self.moments.is_finite() && self.inverse_moments.is_finite() && self.center.is_finite()
     }
 }

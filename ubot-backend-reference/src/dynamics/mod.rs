@@ -31,8 +31,6 @@ pub(crate) use contact::{Key, Links};
 pub(crate) use layer::{Layer, Layers};
 pub(crate) use mass::Mass;
 pub(crate) use obstacle::Obstacle;
-#[cfg(test)]
-pub(crate) use solver::Level;
 pub(crate) use workers::Workers;
 
 use crate::{

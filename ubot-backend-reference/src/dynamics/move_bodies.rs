@@ -12,19 +12,19 @@ impl World {
         self.workers
             .for_each(&self.awake, &mut self.layers.bodies.slots, |index, slot| {
                 let Some(body) = slot else { return };
-                let odometer = body.odometer;
+                let odometer = body.course.odometer;
                 match islands.places[index as usize] {
                     FREE => body.fly(physics.gravity, physics.tick),
                     place => {
                         body.follow(&islands.members[place as usize]);
                         // The bits of positive numbers sort as the numbers do.
-                        let moved = (body.odometer - odometer).to_bits();
+                        let moved = (body.course.odometer - odometer).to_bits();
                         if moved > stray.load(Relaxed) {
                             stray.fetch_max(moved, Relaxed);
                         }
                     }
                 }
-                body.count_quiet_time(body.odometer - odometer, physics);
+                body.count_quiet_time(body.course.odometer - odometer, physics);
                 if body.is_wild(physics) {
                     any_wild.store(true, Relaxed);
                 }
@@ -46,7 +46,12 @@ impl Body {
     fn follow(&mut self, member: &Member) {
         (self.velocity, self.spin) = member.velocity.halves();
         let (shift, angle) = member.displacement.halves();
+        let energy = self.spin_energy();
         self.displace(shift, angle);
+        // The solver found the spin for the body as it stood. Turned, it must not be worth more.
+        if energy < self.spin_energy() {
+            self.spin *= (energy / self.spin_energy()).sqrt();
+        }
     }
 
     /// Whether its motion is not finite, or about to be too fast for the contact solver.

@@ -2,7 +2,7 @@
 
 use ubot_physics_api::{DQuat, DVec3};
 
-use crate::tuning::MAX_TUMBLE;
+use crate::tuning::{GENTLE_TUMBLE, MAX_TUMBLE};
 
 /// The most parts that one tick's tumble is divided into. More would only refine absurd spins.
 const MAX_PARTS: f64 = 64.0;
@@ -38,11 +38,27 @@ pub(super) fn renormalized(rotation: DQuat) -> DQuat {
 /// Lets a body turn freely. `momentum` is its angular momentum along its principal axes, and `y`
 /// has the middle moment. Gives the turn, in those axes, and the momentum along them afterwards.
 ///
-/// The energy splits into three terms, `l²/2Iy + (1/Ix - 1/Iy) lx²/2 + (1/Iz - 1/Iy) lz²/2`, and
-/// each alone is a plain rotation. Taken in turns, they keep the momentum exactly and the energy
-/// from drifting. For a body with two equal moments the motion is exact.
+/// Both ways of doing it keep the momentum exactly, and the energy from drifting.
 #[inline]
-pub(super) fn tumble(mut momentum: DVec3, inverse_moments: DVec3, seconds: f64) -> (DQuat, DVec3) {
+pub(super) fn tumble(momentum: DVec3, inverse_moments: DVec3, seconds: f64) -> (DQuat, DVec3) {
+    let rates = inverse_moments * seconds;
+    let greatest = rates.x.max(rates.z);
+    if momentum.length_squared() * greatest * greatest > GENTLE_TUMBLE * GENTLE_TUMBLE {
+        return tumble_by_parts(momentum, inverse_moments, seconds);
+    }
+    // The implicit midpoint rule for dl/dt = l × ω. At so small an angle, two rounds converge.
+    let mut middle = momentum;
+    for _ in 0..2 {
+        middle = momentum + middle.cross(middle * (0.5 * rates));
+    }
+    let rotation = turn(middle * rates);
+    (rotation, rotation.conjugate() * momentum)
+}
+
+/// The energy splits into three terms, `l²/2Iy + (1/Ix - 1/Iy) lx²/2 + (1/Iz - 1/Iy) lz²/2`, and
+/// each alone is a plain rotation. Taking them in turns is stable at any spin, and exact for a body
+/// with two equal moments.
+fn tumble_by_parts(mut momentum: DVec3, inverse_moments: DVec3, seconds: f64) -> (DQuat, DVec3) {
     let rates = (inverse_moments - inverse_moments.y) * seconds;
     let square_angle = (rates.x * rates.z).abs() * momentum.length_squared();
     // The first term commutes with the others, so it takes the whole time at once.

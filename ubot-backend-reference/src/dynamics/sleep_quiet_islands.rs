@@ -56,7 +56,7 @@ impl World {
             let sleeps = sleep.is_quiet[sleep.partition.root(index) as usize];
             if sleeps {
                 let body = &mut layers.bodies[index];
-                (body.velocity, body.spin, body.travel) = (DVec3::ZERO, DVec3::ZERO, 0.0);
+                (body.velocity, body.spin, body.course.travel) = (DVec3::ZERO, DVec3::ZERO, 0.0);
                 body.activity = Activity::Asleep;
             }
             !sleeps
@@ -77,7 +77,7 @@ impl Body {
             0.0
         };
         let is_quiet = moved <= limit * physics.tick
-            && self.velocity.length() + self.spin.length() * self.reach <= limit
+            && self.velocity.length() + self.spin.length() * self.course.reach <= limit
             && (limit > 0.0 || gain == 0.0)
             && self.load().is_none();
         self.quiet = if is_quiet {

@@ -87,7 +87,7 @@ impl World {
 
     /// Narrows the solver's vectors, to show that their width changes nothing.
     #[cfg(test)]
-    pub(crate) fn limit_lanes(&mut self, level: Level) {
+    pub(super) fn limit_lanes(&mut self, level: Level) {
         self.islands.level = level;
     }
 }

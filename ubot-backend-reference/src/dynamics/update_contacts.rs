@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     collision::{Approach, Collider, PatchFinder, PatchPoint, Piece, Seams, Touch},
-    tuning::{CONTACT_MARGIN, REUSE_DISTANCE},
+    tuning::{CONTACT_MARGIN, REUSE_DISTANCE, REUSE_SHARE},
 };
 
 impl World {
@@ -46,7 +46,8 @@ impl Links {
                 return false;
             }
             let (odometer, travel) = partner.odometer_and_travel();
-            neighbour.is_due = body.odometer + body.travel + odometer + travel > neighbour.expiry;
+            neighbour.is_due =
+                body.course.odometer + body.course.travel + odometer + travel > neighbour.expiry;
             any_due |= neighbour.is_due;
             scene_due |= neighbour.is_due && matches!(partner, Partner::Obstacle(_));
             // A slot may have gone to a new body since, so who keeps the pair is asked again.
@@ -94,6 +95,7 @@ impl NarrowPhase {
             neighbour.expiry = f64::INFINITY;
         }
 
+        let reuse = REUSE_DISTANCE.min(REUSE_SHARE * body.course.reach);
         let frame = Pose::new(body.pose.position - body.center, body.pose.rotation);
         for piece in &body.collider.pieces {
             let own = piece.placed(&frame);
@@ -105,12 +107,12 @@ impl NarrowPhase {
                         let Some(partner) = layers.partner(neighbour.key) else {
                             continue;
                         };
-                        let clear = match Encounter::new(body, partner, physics) {
+                        let clear = match Encounter::new(body, partner) {
                             Ok(encounter) => self.touch(&own, &encounter, neighbour, number),
                             Err(distance) => distance,
                         };
-                        let odometers = body.odometer + partner.odometer_and_travel().0;
-                        let slack = REUSE_DISTANCE + (clear - CONTACT_MARGIN).max(0.0);
+                        let odometers = body.course.odometer + partner.odometer_and_travel().0;
+                        let slack = reuse + (clear - CONTACT_MARGIN).max(0.0);
                         neighbour.expiry = neighbour.expiry.min(odometers + slack);
                     }
                 }
@@ -149,9 +151,6 @@ impl NarrowPhase {
         let other_in_own = to_own * other.pose;
         let drift = to_own.rotation * other.drift;
         let (key, warm_start) = (neighbour.key, &mut neighbour.warm_start);
-        let last = self.old.iter().find(|manifold| manifold.other == key);
-        let guess = last.map(|manifold| to_own.rotation * manifold.normal.as_dvec3().normalize());
-
         let mut touch_piece = |piece: &Piece, guess: Option<DVec3>| {
             let approach = Approach {
                 pose: other_in_own * piece.pose,
@@ -185,7 +184,10 @@ impl NarrowPhase {
         };
 
         if let Some(piece) = other.collider.only_piece() {
-            return touch_piece(piece, guess);
+            let guess = (to_own.rotation * neighbour.axis.as_dvec3()).try_normalize();
+            let distance = touch_piece(piece, guess);
+            neighbour.axis = (own.pose.rotation * self.finder.normal).as_vec3();
+            return distance;
         }
         let own_in_other = other_in_own.inverse();
         let region = own.convex.bounds(&own_in_other);
@@ -213,16 +215,16 @@ struct Encounter<'a> {
 impl<'a> Encounter<'a> {
     /// Gives their least distance instead if they plainly cannot meet in this tick.
     #[inline]
-    fn new(body: &Body, partner: Partner<'a>, physics: &Physics) -> Result<Self, f64> {
+    fn new(body: &Body, partner: Partner<'a>) -> Result<Self, f64> {
         let (collider, pose, drift, swing) = match partner {
             Partner::Body(other) => (
                 &other.collider,
                 other.pose,
-                other.drift(physics),
-                other.swing(physics),
+                other.course.drift,
+                other.course.swing,
             ),
             Partner::Obstacle(other) => {
-                let swing = other.turn().length() * body.reach;
+                let swing = other.turn().length() * body.course.reach;
                 (
                     &other.collider,
                     other.start,
@@ -231,9 +233,10 @@ impl<'a> Encounter<'a> {
                 )
             }
         };
-        let drift = body.drift(physics) - drift;
+        let drift = body.course.drift - drift;
         if let Partner::Body(other) = partner {
-            let distance = body.center.distance(other.center) - body.reach - other.reach;
+            let distance =
+                body.center.distance(other.center) - body.course.reach - other.course.reach;
             if distance > CONTACT_MARGIN + drift.length() {
                 return Err(distance);
             }
@@ -242,7 +245,7 @@ impl<'a> Encounter<'a> {
             collider,
             pose: Pose::new(pose.position - body.center, pose.rotation),
             drift,
-            margin: CONTACT_MARGIN + body.swing(physics) + swing,
+            margin: CONTACT_MARGIN + body.course.swing + swing,
         })
     }
 }
@@ -251,7 +254,7 @@ impl Partner<'_> {
     #[inline]
     fn odometer_and_travel(self) -> (f64, f64) {
         match self {
-            Self::Body(body) => (body.odometer, body.travel),
+            Self::Body(body) => (body.course.odometer, body.course.travel),
             Self::Obstacle(obstacle) => (obstacle.odometer, obstacle.travel),
         }
     }

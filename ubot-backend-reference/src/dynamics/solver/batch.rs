@@ -7,11 +7,12 @@ use fearless_simd::prelude::*;
 use super::{
     Member,
     colouring::Contact,
+    coupling::Coupling,
     lanes::{MAX_LANES, Slots, Vector, Wide, Yield, inverse, splat},
     rows::{Row, STILL},
     softness::Softness,
 };
-use crate::tuning::{BEARING_GAP, SPRING_TRAVEL};
+use crate::tuning::{BEARING_GAP, SPRING_SPEED};
 
 /// Contacts of one colour. Side 0 is the body that keeps the manifold, and side 1 pushes it.
 /// An empty lane or point has no mass, and so changes nothing.
@@ -22,7 +23,7 @@ pub(super) struct Batch<S: Simd> {
     pub(super) slots: [Slots; 2],
     /// False if side 1 is static in every lane.
     pub(super) is_two_sided: bool,
-    /// The most points that any lane has.
+    /// 1 if every lane has one point, and 4 if every lane has more.
     pub(super) point_count: usize,
     pub(super) yields: [Yield<S>; 2],
     pub(super) normal: Vector<S>,
@@ -30,6 +31,7 @@ pub(super) struct Batch<S: Simd> {
     pub(super) offset: Vector<S>,
     pub(super) friction: Friction<S>,
     pub(super) points: [Point<S>; 4],
+    pub(super) coupling: Coupling<S>,
     pub(super) aims: [Aim<S>; 4],
     pub(super) restitution: Wide<S>,
 }
@@ -38,8 +40,6 @@ pub(super) struct Batch<S: Simd> {
 pub(super) struct Point<S: Simd> {
     /// Arm × normal, on side 0.
     pub(super) lever: Vector<S>,
-    /// The mass that an impulse along the normal meets here.
-    pub(super) mass: Wide<S>,
     /// The gap that the spring sees, when the tick started and now.
     pub(super) first_gap: Wide<S>,
     pub(super) gap: Wide<S>,
@@ -57,8 +57,9 @@ pub(super) struct Aim<S: Simd> {
     pub(super) hidden: Wide<S>,
     /// The least speed or distance of parting that is wanted.
     pub(super) parting: Wide<S>,
-    /// The impulse spent on that so far.
+    /// The impulse spent on that so far, and the most that may be.
     pub(super) impulse: Wide<S>,
+    pub(super) cap: Wide<S>,
 }
 
 /// Friction acts once for the whole manifold, at the middle of the points that bear it.
@@ -89,7 +90,6 @@ impl<S: Simd> Batch<S> {
         let (zero, nowhere) = (splat(simd, 0.0), Vector::zero(simd));
         let point = Point {
             lever: nowhere,
-            mass: zero,
             first_gap: zero,
             gap: zero,
             impulse: zero,
@@ -100,6 +100,7 @@ impl<S: Simd> Batch<S> {
             hidden: zero,
             parting: zero,
             impulse: zero,
+            cap: zero,
         };
         Self {
             contacts: 0..0,
@@ -120,6 +121,7 @@ impl<S: Simd> Batch<S> {
                 twisting: zero,
             },
             points: [point; 4],
+            coupling: Coupling::zero(simd),
             aims: [aim; 4],
             restitution: zero,
         }
@@ -139,12 +141,12 @@ impl<S: Simd> Batch<S> {
         let (mut coefficient, mut restitution, mut twisting) = (zero, zero, zero);
         let (mut arms, mut gaps, mut impulses, mut present) =
             ([nowhere; 4], [zero; 4], [zero; 4], [zero; 4]);
-        (self.slots, self.is_two_sided, self.point_count) = ([[STILL; MAX_LANES]; 2], false, 0);
+        (self.slots, self.is_two_sided) = ([[STILL; MAX_LANES]; 2], false);
         for (lane, contact) in contacts[self.contacts.clone()].iter().enumerate() {
             let manifold = &members[contact.member()].manifolds[contact.manifold as usize];
             [self.slots[0][lane], self.slots[1][lane]] = contact.slots;
             self.is_two_sided |= contact.slots[1] != STILL;
-            self.point_count = self.point_count.max(manifold.points().len());
+            self.point_count = if contact.point_count == 1 { 1 } else { 4 };
             normal.set_lane(lane, manifold.normal);
             offset.set_lane(lane, manifold.offset);
             sliding.set_lane(lane, manifold.sliding);
@@ -162,25 +164,39 @@ impl<S: Simd> Batch<S> {
 
         let center = bearing_center(simd, self.point_count, &arms, &gaps, &present);
         self.friction = self.friction_at(simd, center, coefficient, (sliding, twisting));
-        let mut most_hidden = zero;
+        let (mut most_hidden, far_lever) = (zero, offset.cross(normal));
         for i in 0..self.point_count {
             let lever = arms[i].cross(normal);
-            let levers = [lever, lever + offset.cross(normal)];
-            let give = self.linear_give() + self.angular_give(levers, levers);
+            let turned = [
+                &self.yields[0] * lever,
+                &self.yields[1] * (lever + far_lever),
+            ];
+            self.points[i].lever = lever;
+            for j in 0..=i {
+                let seen = self.points[j].lever;
+                let term =
+                    self.linear_give() + turned[0].dot(seen) + turned[1].dot(seen + far_lever);
+                self.coupling
+                    .set(simd, (i, j), term * present[i] * present[j]);
+            }
             // Twice the sag under the last load, so that the spring can follow a load that grows.
-            let travel = impulses[i] * give * (2.0 * softness.sag()) + SPRING_TRAVEL;
+            let sag = impulses[i] * self.coupling.give[i] * (2.0 * softness.compliance);
+            let travel = (sag + SPRING_SPEED) * softness.rate.recip();
             let hidden = (-gaps[i] - travel).max(0.0);
             most_hidden = most_hidden.max(hidden);
             self.aims[i].hidden = hidden;
             self.points[i] = Point {
                 lever,
-                mass: inverse(simd, give) * present[i],
+
                 first_gap: gaps[i] + hidden,
                 gap: gaps[i] + hidden,
                 impulse: impulses[i],
                 total: zero,
                 distance: (arms[i] - center).dot(arms[i] - center).sqrt(),
             };
+        }
+        if self.point_count > 1 {
+            self.coupling.factorize(simd, softness.compliance);
         }
         Needs {
             bounce: restitution.simd_gt(0.0).any_true(),

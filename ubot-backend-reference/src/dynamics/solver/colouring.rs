@@ -15,7 +15,7 @@ const MASKED: u32 = u64::BITS;
 /// One manifold, as the solver addresses it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Contact {
-    pub(super) colour: u32,
+    colour: u32,
     /// The slots of the body that keeps the manifold, and of the other.
     pub(super) slots: [u32; 2],
     /// Which of that body's manifolds it is.
@@ -29,10 +29,10 @@ impl Contact {
         (self.slots[0] - FIRST_MEMBER) as usize
     }
 
-    /// Within a colour, contacts with as many points stand together, so that they share vectors.
+    /// Contacts of one rank may share a vector: one colour, and all with one point or all with more.
     #[inline]
-    fn rank(&self) -> usize {
-        4 * self.colour as usize + usize::from(self.point_count - 1)
+    pub(super) fn rank(&self) -> usize {
+        2 * self.colour as usize + usize::from(self.point_count > 1)
     }
 }
 

@@ -4,7 +4,8 @@
 use fearless_simd::prelude::*;
 
 use super::{
-    batch::Batch,
+    batch::{Batch, Point},
+    coupling::{Demand, PerPoint},
     lanes::{Motion, Vector, Wide, inverse, splat},
     rows::Row,
     softness::Softness,
@@ -18,10 +19,11 @@ impl<S: Simd> Batch<S> {
     /// Applies the impulses that the last tick ended with.
     #[inline(always)]
     pub(super) fn warm_start(&mut self, simd: S, velocities: &mut [Row]) {
-        let mut pair = self.gather(simd, velocities);
-        for i in 0..self.point_count {
-            self.press(&mut pair, i, self.points[i].impulse);
+        let (mut pair, mut impulses) = (self.gather(simd, velocities), [splat(simd, 0.0); 4]);
+        for (impulse, point) in impulses.iter_mut().zip(&self.points[..self.point_count]) {
+            *impulse = point.impulse;
         }
+        self.press(simd, &mut pair, &impulses);
         self.rub(&mut pair, self.friction.sliding);
         self.twist(&mut pair, self.friction.twisting);
         self.scatter(simd, pair, velocities);
@@ -30,17 +32,21 @@ impl<S: Simd> Batch<S> {
     /// Before the bodies move: a gap may just be closed in this substep, and an overlap is a spring.
     #[inline(always)]
     pub(super) fn push(&mut self, simd: S, velocities: &mut [Row], softness: &Softness) {
-        let mut pair = self.gather(simd, velocities);
+        let (mut pair, mut demand) = (self.gather(simd, velocities), Demand::new(simd));
         for i in 0..self.point_count {
-            let (point, speed) = (&self.points[i], self.parting(&pair, i));
-            let rigid = point.impulse - point.mass * (speed + point.gap * softness.substep.recip());
-            let spring = speed + (point.gap * softness.rate).max(-SEPARATION_SPEED);
-            let soft = (point.impulse - point.mass * spring) * softness.mass_scale;
-            self.set_impulse(
-                &mut pair,
-                i,
-                point.gap.simd_gt(0.0).select(rigid, soft).max(0.0),
-            );
+            let Point { gap, impulse, .. } = self.points[i];
+            let is_apart = gap.simd_gt(0.0);
+            let sag = impulse * self.coupling.give[i] * softness.compliance;
+            let spring = (gap * softness.rate).max(-SEPARATION_SPEED) + sag;
+            demand.impulses[i] = impulse;
+            demand.excess[i] =
+                self.parting(&pair, i) + is_apart.select(gap * softness.substep.recip(), spring);
+            demand.compliance[i] =
+                is_apart.select(splat(simd, 0.0), splat(simd, softness.compliance));
+        }
+        let impulses = self.meet(simd, &mut pair, demand);
+        for (point, impulse) in self.points[..self.point_count].iter_mut().zip(impulses) {
+            point.impulse = impulse;
         }
         self.scatter(simd, pair, velocities);
     }
@@ -55,20 +61,21 @@ impl<S: Simd> Batch<S> {
         softness: &Softness,
     ) {
         self.measure(simd, moves);
-        let mut pair = self.gather(simd, velocities);
-        let (mut pressure, mut grip) = (splat(simd, 0.0), splat(simd, 0.0));
+        let (mut pair, mut demand) = (self.gather(simd, velocities), Demand::new(simd));
         for i in 0..self.point_count {
-            let (point, speed) = (&self.points[i], self.parting(&pair, i));
-            let allowed = point.gap.max(0.0) * softness.substep.recip();
-            let impulse = (point.impulse - point.mass * (speed + allowed)).max(0.0);
+            let Point { gap, impulse, .. } = self.points[i];
+            demand.impulses[i] = impulse;
+            demand.excess[i] = self.parting(&pair, i) + gap.max(0.0) * softness.substep.recip();
             // A point that has not arrived is not braked, or it would bounce off thin air.
-            let impulse = point
-                .gap
+            demand.cap[i] = gap
                 .simd_gt(ARRIVAL_GAP as f32)
-                .select(splat(simd, 0.0), impulse);
+                .select(splat(simd, 0.0), demand.cap[i]);
+        }
+        let impulses = self.meet(simd, &mut pair, demand);
+        let (mut pressure, mut grip) = (splat(simd, 0.0), splat(simd, 0.0));
+        for (point, impulse) in self.points[..self.point_count].iter_mut().zip(impulses) {
+            (point.impulse, point.total) = (impulse, point.total + impulse);
             (pressure, grip) = (pressure + impulse, grip + impulse * point.distance);
-            self.set_impulse(&mut pair, i, impulse);
-            self.points[i].total += impulse;
         }
         self.resist_twisting(&mut pair, grip * self.friction.coefficient);
         self.resist_sliding(simd, &mut pair, pressure * self.friction.coefficient);
@@ -103,10 +110,13 @@ impl<S: Simd> Batch<S> {
             let fall = point.first_gap - point.gap;
             let impact = (speed * speed + pull * fall * 2.0).max(0.0).sqrt();
             let least = pull.max(0.0) * (2.0 * softness.tick) + BOUNCE_SPEED;
-            let bounces = speed.simd_gt(least) & (point.total * self.restitution).simd_gt(0.0);
+            // Poisson's law caps the impulse. Newton's alone gains energy where contacts are coupled.
+            let cap = point.total * self.restitution;
+            let bounces = speed.simd_gt(least) & cap.simd_gt(0.0);
             let stays_out = -point.gap.max(0.0) * softness.substep.recip();
             self.aims[i].parting = bounces.select(impact * self.restitution, stays_out);
             self.aims[i].impulse = splat(simd, 0.0);
+            self.aims[i].cap = bounces.select(cap, splat(simd, f32::MAX));
             any |= bounces.any_true();
         }
         any
@@ -126,6 +136,7 @@ impl<S: Simd> Batch<S> {
         for i in 0..self.point_count {
             let wanted = self.aims[i].hidden - self.points[i].gap.max(0.0);
             self.aims[i].parting = wanted.min(SEPARATION_SPEED * softness.tick);
+            self.aims[i].cap = splat(simd, f32::MAX);
             self.aims[i].impulse = splat(simd, 0.0);
         }
     }
@@ -133,12 +144,15 @@ impl<S: Simd> Batch<S> {
     /// One pass towards the aims, on velocities or on displacements.
     #[inline(always)]
     pub(super) fn reach_aims(&mut self, simd: S, rows: &mut [Row]) {
-        let mut pair = self.gather(simd, rows);
+        let (mut pair, mut demand) = (self.gather(simd, rows), Demand::new(simd));
         for i in 0..self.point_count {
             let aim = self.aims[i];
-            let lacking = aim.parting - self.parting(&pair, i);
-            self.aims[i].impulse = (aim.impulse + self.points[i].mass * lacking).max(0.0);
-            self.press(&mut pair, i, self.aims[i].impulse - aim.impulse);
+            (demand.impulses[i], demand.cap[i]) = (aim.impulse, aim.cap);
+            demand.excess[i] = self.parting(&pair, i) - aim.parting;
+        }
+        let impulses = self.meet(simd, &mut pair, demand);
+        for (aim, impulse) in self.aims[..self.point_count].iter_mut().zip(impulses) {
+            aim.impulse = impulse;
         }
         self.scatter(simd, pair, rows);
     }
@@ -184,35 +198,37 @@ impl<S: Simd> Batch<S> {
         self.rub(pair, [after[0] - before[0], after[1] - before[1]]);
     }
 
-    /// Arm × normal at point `i`, on both sides.
-    #[inline(always)]
-    fn levers(&self, i: usize) -> [Vector<S>; 2] {
-        let lever = self.points[i].lever;
-        [lever, lever + self.offset.cross(self.normal)]
-    }
-
     /// How fast, or how far, point `i` parts.
     #[inline(always)]
     fn parting(&self, [own, other]: &Pair<S>, i: usize) -> Wide<S> {
-        let levers = self.levers(i);
-        let turning = levers[0].dot(own.angular) - levers[1].dot(other.angular);
-        self.normal.dot(own.linear - other.linear) + turning
+        let at_center = own.linear - other.linear - other.angular.cross(self.offset);
+        self.normal.dot(at_center) + self.points[i].lever.dot(own.angular - other.angular)
     }
 
+    /// Finds the impulses that meet `demand`, and applies what is new of them.
     #[inline(always)]
-    fn set_impulse(&mut self, pair: &mut Pair<S>, i: usize, impulse: Wide<S>) {
-        self.press(pair, i, impulse - self.points[i].impulse);
-        self.points[i].impulse = impulse;
+    fn meet(&self, simd: S, pair: &mut Pair<S>, demand: Demand<S>) -> PerPoint<S> {
+        let impulses = self.coupling.solve(simd, self.point_count, demand);
+        let mut changes = impulses;
+        for (change, before) in changes.iter_mut().zip(demand.impulses) {
+            *change -= before;
+        }
+        self.press(simd, pair, &changes);
+        impulses
     }
 
-    /// Applies an impulse along the normal at point `i`.
+    /// Applies an impulse along the normal at each point.
     #[inline(always)]
-    fn press(&self, [own, other]: &mut Pair<S>, i: usize, impulse: Wide<S>) {
-        let ([near, far], levers) = (&self.yields, self.levers(i));
-        own.linear = own.linear + self.normal.times(near.linear * impulse);
-        own.angular = own.angular + (near * levers[0]).times(impulse);
-        other.linear = other.linear - self.normal.times(far.linear * impulse);
-        other.angular = other.angular - (far * levers[1]).times(impulse);
+    fn press(&self, simd: S, [own, other]: &mut Pair<S>, impulses: &PerPoint<S>) {
+        let (mut sum, mut moment) = (splat(simd, 0.0), Vector::zero(simd));
+        for (point, &impulse) in self.points[..self.point_count].iter().zip(impulses) {
+            (sum, moment) = (sum + impulse, moment + point.lever.times(impulse));
+        }
+        let ([near, far], impulse) = (&self.yields, self.normal.times(sum));
+        own.linear = own.linear + impulse.times(near.linear);
+        own.angular = own.angular + near * moment;
+        other.linear = other.linear - impulse.times(far.linear);
+        other.angular = other.angular - far * (moment + self.offset.cross(impulse));
     }
 
     /// Applies an impulse along the tangents at the centre of friction.

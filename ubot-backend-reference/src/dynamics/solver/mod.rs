@@ -5,13 +5,17 @@
 
 mod batch;
 mod colouring;
+mod coupling;
 mod equations;
 mod lanes;
 mod passes;
 mod rows;
 mod softness;
 
-pub(crate) use fearless_simd::Level;
+#[cfg(test)]
+mod tests;
+
+pub(super) use fearless_simd::Level;
 use ubot_physics_api::Pose;
 
 use super::{Layers, Physics, Workers, contact::Manifold};

@@ -75,7 +75,7 @@ impl<S: Simd> Passes for Batches<S> {
     ) -> Needs {
         let (simd, mut first) = (self.simd, 0);
         self.used = 0;
-        for colour in contacts.chunk_by(|a, b| a.colour == b.colour) {
+        for colour in contacts.chunk_by(|a, b| a.rank() == b.rank()) {
             for lanes in colour.chunks(Wide::<S>::LEN) {
                 if self.used == self.all.len() {
                     self.all.push(Batch::empty(simd));

@@ -1,0 +1,15 @@
+//! The reference's physics, through its public API. Expected values are closed forms.
+
+mod closed_forms;
+mod controls;
+mod fast_bodies;
+mod kinematics;
+mod memory;
+mod overlaps;
+mod queries;
+mod random_scenes;
+mod rig;
+mod seams;
+mod shapes;
+mod sleeping;
+mod stacks;
