@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use ubot_physics_api::{BackendFactory, WorldDesc};
 
 use crate::description::Description;
-use crate::isolation::{Callback, Launcher, Limits, Watch};
+use crate::isolation::{self, Callback, Launcher, Limits, Watch};
 use crate::options::ProbeTable;
 use crate::outcome::{Failure, Outcome, Stop};
 use crate::subject::Subject;
@@ -84,7 +84,7 @@ impl Backend {
         }
 
         let product = do_job(&request, &subject).map_err(without_unsendable_numbers);
-        if matches!(request.job, Job::Describe) {
+        if matches!(request.job, Job::Describe) && isolation::is_child() {
             // A factory that only fails to drop is still to be known by its name.
             std::mem::forget(subject);
         }

@@ -17,7 +17,7 @@ pub(crate) enum Rerun {
 
 impl Rerun {
     pub(crate) fn from_words<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> Self {
-        Self::OneCheck(quoted(words))
+        Self::OneCheck(invocation(quoted(words)))
     }
 
     /// For a program whose `main` is the suite's.
@@ -70,10 +70,19 @@ fn quoted<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
     words.join(" ")
 }
 
+/// PowerShell takes a quoted program for a mere string, unless `&` stands before it.
+fn invocation(command: String) -> String {
+    if cfg!(windows) && command.starts_with('\'') {
+        format!("& {command}")
+    } else {
+        command
+    }
+}
+
 /// Through cargo where possible, so that the command builds the author's fix before it runs.
 fn this_program() -> String {
     let program = env::current_exe().unwrap_or_default();
-    cargo_test(&program).unwrap_or_else(|| shell_word(&program.to_string_lossy()))
+    cargo_test(&program).unwrap_or_else(|| invocation(shell_word(&program.to_string_lossy())))
 }
 
 fn cargo_test(program: &Path) -> Option<String> {

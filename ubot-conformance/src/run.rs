@@ -10,7 +10,7 @@ use crate::job::Backend;
 use crate::options::Options;
 use crate::report::{self, CheckReport, Report};
 use crate::rerun::Rerun;
-use crate::session::{Ending, Session};
+use crate::session::Session;
 use crate::{Error, sequences, verdict};
 
 pub(crate) struct Run {
@@ -57,21 +57,18 @@ impl Run {
 
     /// Whether the check needs a flag that the backend does not declare.
     pub(crate) fn is_not_declared(&self, check: &Check) -> bool {
-        let skip = self.session.skip(check, &self.catalogue);
-        matches!(skip, Some(Ending::NotDeclared(_)))
+        !self.session.missing(check).is_empty()
     }
 
     /// Runs the check at this place in the catalogue, and keeps its result for the report.
     pub(crate) fn check(&self, index: usize) -> CheckReport {
         let started = Instant::now();
         let check = &self.catalogue[index];
-        let ending = self.session.skip(check, &self.catalogue);
+
         let terms = verdict::Terms::of(check, self.session.description(), &self.session.options);
-        let run = || {
-            self.session
-                .run_check(check, verdict::death_is_breach(check, &terms))
-        };
-        let mut ending = ending.unwrap_or_else(run);
+        let mut ending = self
+            .session
+            .run_check(check, verdict::death_is_breach(check, &terms));
         let shrunk = sequences::shrink_fault_of(check, &mut ending, &self.session);
         let mut result = verdict::judge(check, ending, &terms);
         if let Some(shrunk) = shrunk {

@@ -25,12 +25,6 @@ pub(crate) enum Ending {
     NotDeclared(Vec<Capability>),
 }
 
-impl Ending {
-    pub(crate) fn not_run(reason: String) -> Self {
-        Self::Stopped(Stop::NotRun(reason), String::new())
-    }
-}
-
 pub(crate) struct Session {
     pub(crate) options: Options,
     /// Or how the factory died when it was asked.
@@ -87,22 +81,6 @@ impl Session {
             .map_or_else(Vec::new, |backend| check.missing(backend.capabilities()))
     }
 
-    /// The ending that a check has without being run, if it has one.
-    pub(crate) fn skip(&self, check: &Check, catalogue: &[Check]) -> Option<Ending> {
-        let missing = self.missing(check);
-        let first = missing.first()?.name();
-        // A declared flag must be proven. If no witness applies, skipping them is not harmless.
-        let unprovable = check.witness.filter(|flag| {
-            let applies =
-                |other: &Check| other.witness == Some(*flag) && self.missing(other).is_empty();
-            !missing.contains(flag) && !catalogue.iter().any(applies)
-        });
-        Some(match unprovable.map(Capability::name) {
-            Some(flag) => Ending::not_run(format!("`{flag}` cannot be proven without `{first}`")),
-            None => Ending::NotDeclared(missing),
-        })
-    }
-
     /// Calls `work` on `jobs` threads, by default one for each core, but on no more than `most`.
     pub(crate) fn in_parallel(
         &self,
@@ -129,6 +107,10 @@ impl Session {
 
     /// `death_is_breach` says whether a crash or a hang in this check settles the verdict.
     pub(crate) fn run_check(&self, check: &Check, death_is_breach: bool) -> Ending {
+        let missing = self.missing(check);
+        if !missing.is_empty() {
+            return Ending::NotDeclared(missing);
+        }
         let limits = if death_is_breach {
             &self.limits
         } else {

@@ -10,8 +10,8 @@ thread_local! {
     static RUNNING: ExitAlarm = const { ExitAlarm(RefCell::new(None)) };
 }
 
-/// `exit` runs the destructors of the calling thread's locals. If a job is still running then, the
-/// backend is ending the process, perhaps with a status that would read as a pass.
+/// On Unix, `exit` runs the destructors of the calling thread's locals. If a job is still running
+/// then, the backend is ending the process, perhaps with a status that would read as a pass.
 struct ExitAlarm(RefCell<Option<Arc<Watch>>>);
 
 impl Drop for ExitAlarm {

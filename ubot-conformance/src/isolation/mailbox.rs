@@ -4,7 +4,7 @@
 //! processes however they end. Both sides read and write at fixed offsets.
 
 use std::fs::File;
-use std::io::{self, Seek, SeekFrom};
+use std::io;
 use std::process::Stdio;
 
 use serde::Serialize;
@@ -41,10 +41,7 @@ pub(super) struct Mailbox(File);
 
 impl Mailbox {
     pub(super) fn create() -> io::Result<Self> {
-        let mut file = tempfile::tempfile()?;
-        // A backend that reads its standard input finds it at its end.
-        file.seek(SeekFrom::Start(LETTER_AT + MAX_LETTER_BYTES))?;
-        Ok(Self(file))
+        tempfile::tempfile().map(Self)
     }
 
     pub(super) fn inherit() -> io::Result<Self> {

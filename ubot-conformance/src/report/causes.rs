@@ -1,38 +1,63 @@
-//! Finds the failures that only repeat an earlier one, so that one cause is told once.
+//! Finds the failures that only repeat another, so that one cause is told once.
 
-use super::{CheckReport, Report};
+use std::cmp::Reverse;
+
+use super::{CheckOutcome, CheckReport, Report};
 use crate::checks::Check;
 
-/// Sets `follows` in each result that has the same cause as an earlier one. `results` is in the
-/// order of the catalogue, which runs from the most basic check to the least.
+/// Sets `follows` in each fault that probably has the cause of a more basic one. `results` is in
+/// the order of the catalogue.
 pub(crate) fn link_consequences(catalogue: &[Check], results: &mut [Option<CheckReport>]) {
+    let faults = catalogue.iter().zip(results).filter_map(|(check, result)| {
+        Some((
+            check,
+            result.as_mut().filter(|result| result.outcome.is_fault())?,
+        ))
+    });
+    let mut faults: Vec<(&Check, &mut CheckReport)> = faults.collect();
+    // The best to tell comes first: a breach, which others rest on, and which names its cause.
+    faults.sort_by_cached_key(|(check, result)| {
+        let is_foundation = catalogue.iter().any(|other| other.rests_on(check));
+        let has_cause = result
+            .failure
+            .as_ref()
+            .is_some_and(|failure| failure.cause.is_some());
+        (
+            !result.is_binding,
+            !is_foundation,
+            check.needs.len(),
+            !has_cause,
+        )
+    });
+
     let mut roots: Vec<(&Check, &CheckReport)> = Vec::new();
-    for (check, result) in catalogue.iter().zip(results) {
-        let Some(result) = result.as_mut().filter(|result| result.outcome.is_fault()) else {
-            continue;
-        };
-        // A warning must not hide a breach, nor be counted as one.
-        let mut peers = roots
+    for (check, result) in faults {
+        match roots
             .iter()
-            .filter(|(_, root)| root.is_binding == result.is_binding);
-        let root = peers.find(
-            |(root_check, root)| match (&root.failure, &result.failure) {
-                (None, None) => root.outcome == result.outcome && root.callback == result.callback,
-                (Some(first), Some(second)) => {
-                    let same_cause = first.cause == second.cause;
-                    check.rests_on(root_check)
-                        || (same_cause
-                            && (first.cause.is_some() || stem(&root.name) == stem(&result.name)))
-                        || (first.rule == second.rule && first.observed == second.observed)
-                }
-                // A crash and a wrong number are two faults.
-                _ => false,
-            },
-        );
-        match root {
+            .find(|root| share_a_cause(**root, (check, result)))
+        {
             Some((_, root)) => result.follows = Some(root.name.clone()),
             None => roots.push((check, result)),
         }
+    }
+}
+
+fn share_a_cause(
+    (root_check, root): (&Check, &CheckReport),
+    (check, result): (&Check, &CheckReport),
+) -> bool {
+    match (&root.failure, &result.failure) {
+        (None, None) => root.outcome == result.outcome && root.callback == result.callback,
+        (Some(first), Some(second)) => {
+            let are_peers = root_check.rests_on(check) && root_check.needs == check.needs;
+            let are_variants = stem(&root.name) == stem(&result.name);
+            check.rests_on(root_check)
+                || are_peers
+                || (first.cause == second.cause && (first.cause.is_some() || are_variants))
+                || (first.rule == second.rule && first.observed == second.observed)
+        }
+        // A crash and a wrong number are two faults.
+        _ => false,
     }
 }
 
@@ -44,10 +69,12 @@ fn stem(name: &str) -> &str {
 }
 
 impl Report {
-    /// The faults that follow from no other.
-    pub(super) fn roots(&self) -> impl Iterator<Item = &CheckReport> {
-        let is_root = |check: &&CheckReport| check.outcome.is_fault() && check.follows.is_none();
-        self.checks.iter().filter(is_root)
+    /// The breaches, or the warnings, that follow from no other. The one that explains most is first.
+    pub(super) fn roots(&self, binding: bool) -> Vec<&CheckReport> {
+        let mut roots: Vec<&CheckReport> = self.checks.iter().collect();
+        roots.retain(|c| c.outcome.is_fault() && c.follows.is_none() && c.is_binding == binding);
+        roots.sort_by_cached_key(|root| Reverse(self.consequences(root).len()));
+        roots
     }
 
     pub(super) fn consequences<'a>(&'a self, root: &CheckReport) -> Vec<&'a CheckReport> {
@@ -61,7 +88,7 @@ impl Report {
         for check in self
             .checks
             .iter()
-            .filter(|c| c.outcome == super::CheckOutcome::NotRun)
+            .filter(|c| c.outcome == CheckOutcome::NotRun)
         {
             match groups
                 .iter_mut()

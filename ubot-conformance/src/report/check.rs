@@ -80,7 +80,7 @@ pub struct CheckReport {
     pub(crate) output: String,
     /// The reason of the waiver that names this check, used or not.
     pub(crate) waiver: Option<String>,
-    /// An earlier check whose fault probably is this one's too.
+    /// A more basic check whose fault probably is this one's too.
     pub(crate) follows: Option<String>,
     pub(crate) rerun: Option<String>,
     pub(crate) seconds: f64,

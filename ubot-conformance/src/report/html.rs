@@ -130,10 +130,7 @@ fn tone(check: &CheckReport) -> &'static str {
 }
 
 fn faults(report: &Report, binding: bool) -> Markup {
-    let roots: Vec<_> = report
-        .roots()
-        .filter(|root| root.is_binding == binding)
-        .collect();
+    let roots = report.roots(binding);
     html! {
         @if !roots.is_empty() { h2 { @if binding { "Failures" } @else { "Warnings" } } }
         @for root in roots {

@@ -76,7 +76,7 @@ impl Report {
         self.gaps.is_empty() && !self.checks.iter().any(CheckReport::fails_the_run)
     }
 
-    /// The checks of the run, from the most basic to the least.
+    /// The checks of the run.
     pub fn checks(&self) -> &[CheckReport] {
         &self.checks
     }

@@ -16,6 +16,7 @@ const MAX_IN_FULL: usize = 5;
 /// How many entries a list of one-line entries has.
 const MAX_IN_BRIEF: usize = 12;
 const MAX_OUTPUT_LINES: usize = 8;
+const MAX_OUTPUT_COLUMNS: usize = 200;
 
 impl Report {
     /// The summary with its colours. The stream that prints it strips them off a terminal.
@@ -33,10 +34,7 @@ impl Report {
 
     /// Breaches, or warnings. A full run gives a warning one line, and its rerun gives the rest.
     fn faults(&self, binding: bool) -> Vec<String> {
-        let roots: Vec<_> = self
-            .roots()
-            .filter(|root| root.is_binding == binding)
-            .collect();
+        let roots = self.roots(binding);
         let in_full = if binding || self.verdict.is_none() {
             MAX_IN_FULL
         } else {
@@ -165,7 +163,7 @@ impl CheckReport {
             text += "  The end of its output:\n";
         }
         for printed in &output[output.len().saturating_sub(MAX_OUTPUT_LINES)..] {
-            text += &format!("  | {printed}\n");
+            text += &format!("  | {printed:.MAX_OUTPUT_COLUMNS$}\n");
         }
         if let Some(rerun) = &self.rerun {
             text += &format!("  Rerun: {}\n", line(rerun));

@@ -16,8 +16,6 @@ use crate::session::Ending;
 
 /// The rule that a crash or a hang on legal input breaks, in any check.
 const NO_CRASH_RULE: &str = "CALL-9";
-/// The contract only advises that solvers bear threads, so no fault under threads breaks more.
-const THREADS_RULE: &str = "FACTORY-5";
 
 /// What bears on one check's result, besides its ending.
 #[derive(Clone, Debug, Default)]
@@ -44,7 +42,7 @@ impl Terms {
 pub(crate) fn judge(check: &Check, ending: Ending, terms: &Terms) -> CheckReport {
     let mut result = CheckReport::passed(check);
     result.waiver.clone_from(&terms.waiver);
-    let broken = record(&mut result, ending).filter(|_| may_break_other_rules(check));
+    let broken = record(&mut result, check, ending);
     if let Some(rule) = broken {
         // The broken rule goes first: it is the one that the author must read.
         result.rules.retain(|name| *name != rule.name);
@@ -65,15 +63,11 @@ pub(crate) fn judge(check: &Check, ending: Ending, terms: &Terms) -> CheckReport
 
 /// Whether a crash or a hang in this check would make the backend not conformant.
 pub(crate) fn death_is_breach(check: &Check, terms: &Terms) -> bool {
-    !terms.is_later && (terms.strict || check.level == Level::Must || may_break_other_rules(check))
-}
-
-fn may_break_other_rules(check: &Check) -> bool {
-    !check.sends_illegal_input && check.rules.iter().all(|rule| rule.name != THREADS_RULE)
+    !terms.is_later && (terms.strict || check.level == Level::Must || !check.sends_illegal_input)
 }
 
 /// Writes the ending into the result, and gives the rule that it broke.
-fn record(result: &mut CheckReport, ending: Ending) -> Option<&'static Rule> {
+fn record(result: &mut CheckReport, check: &Check, ending: Ending) -> Option<&'static Rule> {
     match ending {
         Ending::Passed => None,
         Ending::NotDeclared(missing) => {
@@ -102,7 +96,8 @@ fn record(result: &mut CheckReport, ending: Ending) -> Option<&'static Rule> {
             result.message = Some(shortened(&death.message));
             result.output = death.output;
             // Slowness fails the check, but is no hang.
-            Rule::find(NO_CRASH_RULE).filter(|_| death.kind != DeathKind::TooSlow)
+            let is_breach = death.kind != DeathKind::TooSlow && !check.sends_illegal_input;
+            Rule::find(NO_CRASH_RULE).filter(|_| is_breach)
         }
     }
 }

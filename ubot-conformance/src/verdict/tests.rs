@@ -23,7 +23,7 @@ fn death(kind: DeathKind) -> Ending {
 }
 
 fn not_run() -> Ending {
-    Ending::not_run("no body".to_owned())
+    Ending::Stopped(Stop::NotRun("no body".to_owned()), String::new())
 }
 
 fn waived() -> Terms {
@@ -129,13 +129,13 @@ fn a_crash_a_hang_or_an_error_in_a_should_check_breaks_call_9() {
 }
 
 #[test]
-fn a_crash_on_illegal_input_or_under_threads_only_warns() {
-    for check in [check("CALL-11").with_illegal_input(), check("FACTORY-5")] {
-        let result = judge(&check, death(DeathKind::Crashed), &Terms::default());
-        assert!(result.is_warning());
-        assert_eq!(result.outcome, CheckOutcome::Crashed);
-        assert!(!death_is_breach(&check, &Terms::default()) && death_is_breach(&check, &strict()));
-    }
+fn a_crash_on_illegal_input_only_warns_but_a_broken_must_rule_counts() {
+    let check = check("CALL-11").beyond_the_must_rules();
+    let result = judge(&check, death(DeathKind::Crashed), &Terms::default());
+    assert!(result.is_warning());
+    assert_eq!(result.outcome, CheckOutcome::Crashed);
+    assert!(!death_is_breach(&check, &Terms::default()) && death_is_breach(&check, &strict()));
+    assert!(judge(&check, failure("CALL-2"), &Terms::default()).is_breach());
 }
 
 #[test]
@@ -217,4 +217,18 @@ fn every_declared_flag_that_can_be_checked_needs_a_witness() {
         &check(MUST).witness_of(Capability::Contacts),
     ));
     assert_eq!(gaps(&results, Some(&backend)), [""; 0]);
+}
+
+/// nextest sees no verdict, so a gap must not be possible with the real checks.
+#[test]
+fn the_catalogue_leaves_no_gap_whatever_is_declared() {
+    let catalogue = crate::checks::catalogue();
+    for flag in Capabilities::NAMES {
+        let declared = Capabilities::from_name(flag).unwrap();
+        let applied = catalogue
+            .iter()
+            .filter(|check| check.missing(declared).is_empty());
+        let results: Vec<_> = applied.map(CheckReport::passed).collect();
+        assert_eq!(gaps(&results, Some(&backend(declared))), [""; 0]);
+    }
 }
