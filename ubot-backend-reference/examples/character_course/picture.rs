@@ -15,7 +15,7 @@ const HEAD: &str = r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 960 
 <title>A character's path through a course, with the normals of what it touched</title>
 <style>
 .deck { fill: #e4e7eb; stroke: #7b8794 } .wall { fill: #9aa5b1; stroke: #7b8794 }
-.behind { fill: #f3f4f6; stroke: #cbd2d9 } .lift { fill: #fdf0c2; stroke: #b08800 }
+.behind { fill: #9aa5b1; fill-opacity: 0.08; stroke: #cbd2d9 } .lift { fill: #fdf0c2; stroke: #b08800 }
 .path { fill: none; stroke: #1f6feb; stroke-width: 2.5; stroke-linejoin: round }
 .ground { stroke: #1a7f5a; stroke-width: 1.5; marker-end: url(#ground) }
 .side { stroke: #d1410c; stroke-width: 1.5; marker-end: url(#side) }

@@ -85,7 +85,14 @@ impl Course {
         max: DVec3,
         path: impl Fn(f64) -> Pose + 'static,
     ) -> SceneId {
-        let shapes = self.variant.build.block(min, max);
+        self.add_kinematic(self.variant.build.block(min, max), path)
+    }
+
+    pub(crate) fn add_kinematic(
+        &mut self,
+        shapes: Vec<Shape>,
+        path: impl Fn(f64) -> Pose + 'static,
+    ) -> SceneId {
         let id = self.add_scenery(SceneBodyKind::Kinematic, path(self.time()), shapes);
         self.movers.push((id, Box::new(path)));
         id

@@ -9,6 +9,7 @@ mod platforms;
 mod random_rooms;
 mod slopes;
 mod stairs;
+mod terrain;
 mod variants;
 mod walls;
 

@@ -3,22 +3,27 @@
 use parry3d_f64::math::Pose as Placement;
 use parry3d_f64::query::distance;
 use parry3d_f64::shape::{ConvexPolyhedron, Segment, SharedShape};
+use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::test_runner::TestCaseResult;
+use ubot_backend_reference::movement::CharacterReport;
 use ubot_physics_api::{DQuat, DVec3, Pose, Shape};
 
 use crate::course::Course;
-use crate::variants::{BUILDS, FIGURES, RATES, Variant, frames};
+use crate::variants::{BUILDS, Build, FIGURES, RATES, Variant, frames};
 use crate::{seeded, v};
 
 /// Half the room's width.
 const ROOM: f64 = 3.0;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 struct Obstacle {
     kind: u8,
     pose: Pose,
     size: DVec3,
+    /// The amplitude of its motion, in metres and radians. Zero for a static one.
+    swing: DVec3,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -69,7 +74,13 @@ fn obstacle() -> impl Strategy<Value = Obstacle> {
             kind,
             pose: Pose::new(position, DQuat::from_scaled_axis(turn)),
             size,
+            swing: DVec3::ZERO,
         })
+}
+
+fn moving_obstacle() -> impl Strategy<Value = Obstacle> {
+    (obstacle(), within(DVec3::NEG_ONE, DVec3::ONE))
+        .prop_map(|(obstacle, swing)| Obstacle { swing, ..obstacle })
 }
 
 fn command() -> impl Strategy<Value = Command> {
@@ -84,6 +95,14 @@ fn command() -> impl Strategy<Value = Command> {
 }
 
 impl Obstacle {
+    fn pose_at(&self, time: f64) -> Pose {
+        let swing = self.swing * (2.0 * time).sin();
+        Pose::new(
+            self.pose.position + swing,
+            DQuat::from_scaled_axis(swing) * self.pose.rotation,
+        )
+    }
+
     fn tetrahedron(&self) -> [DVec3; 4] {
         [
             v(1.0, 1.0, 1.0),
@@ -123,83 +142,97 @@ fn core(variant: Variant) -> (SharedShape, f64) {
     (core, radius + variant.skin())
 }
 
-fn wander(
-    variant: Variant,
-    obstacles: &[Obstacle],
-    commands: &[Command],
-) -> Result<(), TestCaseError> {
-    let mut course = Course::new(variant, v(0.0, 0.0, 3.5));
-    let bounds = [DVec3::X, DVec3::Y, DVec3::NEG_X, DVec3::NEG_Y].map(|normal| (normal, ROOM));
-    let bounds = [&bounds[..], &[(DVec3::Z, 0.0)]].concat();
-    for &(normal, distance) in &bounds {
-        course.add_plane(-normal * distance, normal);
-    }
-    let mut solids = Vec::new();
-    for obstacle in obstacles {
-        let (shapes, solid) = obstacle.shapes(variant);
-        course.add_static(obstacle.pose, shapes);
-        solids.push((
-            Placement::from_parts(obstacle.pose.position, obstacle.pose.rotation),
-            solid,
-        ));
-    }
-    let (core, radius) = core(variant);
+/// Four walls and a floor, as normals and distances from the origin.
+const BOUNDS: [(DVec3, f64); 5] = [
+    (DVec3::X, ROOM),
+    (DVec3::Y, ROOM),
+    (DVec3::NEG_X, ROOM),
+    (DVec3::NEG_Y, ROOM),
+    (DVec3::Z, 0.0),
+];
 
-    course.run(0.6);
-    for command in commands {
-        course.drive(command.velocity);
-        course
-            .character()
-            .jump(if command.jumps { 5.0 } else { 0.0 });
-        for _ in 0..(0.3 * variant.rate) as u32 {
-            let (before, was_grounded) = (course.position(), course.report().is_grounded());
-            course.step();
-            let (after, report, time) = (course.position(), course.report(), course.time());
+struct Room {
+    course: Course,
+    core: (SharedShape, f64),
+    solids: Vec<(Obstacle, SharedShape)>,
+}
 
-            prop_assert!(!report.squeezed, "squeezed at {time} s");
-            for &(normal, distance) in &bounds {
-                prop_assert!(
-                    normal.dot(after) + distance > variant.standoff(normal) - 1e-6,
-                    "outside at {time} s"
-                );
+impl Room {
+    fn new(variant: Variant, start: DVec3, obstacles: &[Obstacle]) -> Self {
+        let mut course = Course::new(variant, start);
+        for (normal, distance) in BOUNDS {
+            course.add_plane(-normal * distance, normal);
+        }
+        let mut solids = Vec::new();
+        for &obstacle in obstacles {
+            let (shapes, solid) = obstacle.shapes(variant);
+            if obstacle.swing == DVec3::ZERO {
+                course.add_static(obstacle.pose, shapes);
+            } else {
+                course.add_kinematic(shapes, move |time| obstacle.pose_at(time));
             }
-            for (placement, solid) in &solids {
-                let gap = distance(
-                    &Placement::from_translation(after),
-                    &*core,
-                    placement,
-                    &**solid,
-                )
-                .unwrap()
-                .distance;
-                prop_assert!(gap > radius - 2e-6, "{} inside at {time} s", radius - gap);
-            }
-
-            // Only gravity, on a steep face, may add to the speed that was asked for.
-            let asked = command.velocity.length();
-            if report.walls.is_empty() || (was_grounded && report.is_grounded() && !command.jumps) {
-                let moved = (after - before).truncate().length();
-                prop_assert!(
-                    moved <= asked / variant.rate + 2e-6,
-                    "moved {moved} at {time} s"
-                );
-            }
-            if was_grounded && report.is_grounded() {
-                prop_assert!(
-                    course.velocity().length() <= asked + 1e-6,
-                    "too fast at {time} s"
-                );
-            }
+            solids.push((obstacle, solid));
+        }
+        Self {
+            course,
+            core: core(variant),
+            solids,
         }
     }
 
-    course.drive(DVec3::ZERO);
-    course.run(2.0);
-    let rest = course.position();
-    prop_assert!(course.report().is_grounded(), "hangs at {rest}");
-    course.run(0.2);
-    prop_assert!(course.position().distance(rest) < 1e-6, "creeps at {rest}");
-    Ok(())
+    /// How deep the skin is in the walls, the floor, or an obstacle that `counts`.
+    fn overlap(&self, counts: impl Fn(&Obstacle) -> bool) -> f64 {
+        let (own, (core, radius)) = (self.course.state_of(self.course.hero).pose, &self.core);
+        let in_bounds = BOUNDS.map(|(normal, distance)| {
+            self.course
+                .variant
+                .standoff(own.rotation.inverse() * normal)
+                - normal.dot(own.position)
+                - distance
+        });
+        let placed = |pose: Pose| Placement::from_parts(pose.position, pose.rotation);
+        let in_solid = |(obstacle, solid): &(Obstacle, SharedShape)| {
+            let pose = obstacle.pose_at(self.course.time());
+            radius
+                - distance(&placed(own), &**core, &placed(pose), &**solid)
+                    .unwrap()
+                    .distance
+        };
+        let in_solids = self
+            .solids
+            .iter()
+            .filter(|(obstacle, _)| counts(obstacle))
+            .map(in_solid);
+        in_solids.chain(in_bounds).fold(0.0, f64::max)
+    }
+
+    /// Obeys each command for a while. `check` also gets the position and the report of the step before.
+    fn wander(
+        &mut self,
+        commands: &[Command],
+        check: impl Fn(&Self, &Command, DVec3, &CharacterReport) -> TestCaseResult,
+    ) -> TestCaseResult {
+        for command in commands {
+            self.course.drive(command.velocity);
+            self.course
+                .character()
+                .jump(if command.jumps { 5.0 } else { 0.0 });
+            for _ in 0..(0.3 * self.course.variant.rate) as u32 {
+                let (position, report) = (self.course.position(), self.course.report().clone());
+                self.course.step();
+                let context = |error| {
+                    format!(
+                        "{error}, at {} s: {:?}",
+                        self.course.time(),
+                        self.course.report()
+                    )
+                };
+                check(self, command, position, &report)
+                    .map_err(|error| TestCaseError::fail(context(error)))?;
+            }
+        }
+        Ok(())
+    }
 }
 
 proptest! {
@@ -208,9 +241,60 @@ proptest! {
     #[test]
     fn a_character_is_never_inside_nor_too_fast_and_comes_to_rest(
         variant in variant(),
-        obstacles in prop::collection::vec(obstacle(), 1..16),
-        commands in prop::collection::vec(command(), 1..20),
+        obstacles in vec(obstacle(), 1..16),
+        commands in vec(command(), 1..20),
     ) {
-        wander(variant, &obstacles, &commands)?;
+        let mut room = Room::new(variant, v(0.0, 0.0, 3.5), &obstacles);
+        room.course.run(0.6);
+        room.wander(&commands, |room, command, before, earlier| {
+            let (course, overlap) = (&room.course, room.overlap(|_| true));
+            prop_assert!(overlap < 2e-6 && !course.report().squeezed, "{overlap} inside");
+
+            // Only gravity, on a steep face, may add to the speed that was asked for.
+            let walked = earlier.is_grounded() && course.report().is_grounded();
+            if course.report().walls.is_empty() || walked {
+                let (asked, moved) = (command.velocity.length(), (course.position() - before).truncate().length());
+                prop_assert!(moved <= asked / variant.rate + 2e-6, "moved {moved}");
+                prop_assert!(!walked || course.velocity().length() <= asked + 1e-6);
+            }
+            Ok(())
+        })?;
+
+        room.course.drive(DVec3::ZERO);
+        room.course.run(2.0);
+        let rest = room.course.position();
+        prop_assert!(room.course.report().is_grounded(), "hangs at {rest}");
+        room.course.run(0.2);
+        prop_assert!(room.course.position().distance(rest) < 1e-6, "creeps at {rest}");
+    }
+
+    /// A mesh is hollow, so one that has swallowed the character would fool the judge.
+    #[test]
+    fn among_moving_obstacles_a_character_is_inside_only_in_a_squeeze(
+        variant in variant().prop_filter("solid", |variant| variant.build != Build::Mesh),
+        obstacles in vec(prop_oneof![obstacle(), moving_obstacle()], 1..10),
+        commands in vec(command(), 1..12),
+    ) {
+        let mut room = Room::new(variant, v(0.0, 0.0, 4.5), &obstacles);
+        room.course.run(0.6);
+        room.wander(&commands, |room, _, _, _| {
+            let squeezed = room.course.report().squeezed;
+            let overlap = room.overlap(|obstacle| !squeezed || obstacle.swing == DVec3::ZERO);
+            prop_assert!(overlap < 1.1e-4, "{overlap} inside");
+            Ok(())
+        })?;
+    }
+
+    #[test]
+    fn a_character_put_anywhere_gets_out_or_reports_a_squeeze(
+        variant in variant().prop_filter("solid", |variant| variant.build != Build::Mesh),
+        obstacles in vec(obstacle(), 1..10),
+        start in within(v(-ROOM, -ROOM, -0.2), v(ROOM, ROOM, 1.0)),
+    ) {
+        let mut room = Room::new(Variant { gravity: 1e-9, ..variant }, start, &obstacles);
+        room.course.step();
+        let overlap = room.overlap(|_| true);
+        prop_assert!(overlap < 1.1e-4 || room.course.report().squeezed, "{overlap} inside");
+        prop_assert!(room.course.velocity().length() < 1e-6, "{}", room.course.velocity());
     }
 }
