@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use ubot_physics_api::{DVec3, InvalidInput, Pose};
 
 use super::{Bounds, Convex, mesh::Mesh, tree::Tree};
@@ -47,7 +48,8 @@ impl Piece {
 /// The shapes of a body, in the body's frame.
 #[derive(Debug)]
 pub(crate) struct Collider {
-    pub(crate) pieces: Vec<Piece>,
+    /// Most bodies have one, and holding that in place saves every pair a cache miss.
+    pub(crate) pieces: SmallVec<[Piece; 1]>,
     pub(crate) bounds: Bounds,
     meshes: Vec<(Pose, Arc<Mesh>)>,
     tree: Option<Box<Tree>>,
@@ -62,7 +64,7 @@ impl Collider {
         let tree = (pieces.len() > FEW_PIECES)
             .then(|| Tree::new(0..pieces.len() as u32, |i| of_piece(&pieces[i as usize])).into());
         Self {
-            pieces,
+            pieces: pieces.into_iter().collect(),
             bounds,
             meshes,
             tree,

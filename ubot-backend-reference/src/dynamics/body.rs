@@ -51,13 +51,18 @@ pub(super) struct Course {
     pub(super) reach: f64,
 }
 
-/// All vectors are in world axes.
+/// All vectors are in world axes. What neighbours read comes first, to lie in few cache lines.
 #[derive(Debug)]
+#[repr(C)]
 pub(crate) struct Body {
-    /// The pose of the origin, which the contract reports and the shapes hang from.
-    pub(crate) pose: Pose,
+    pub(crate) activity: Activity,
+    pub(super) course: Course,
     /// The centre of mass, which the laws of motion speak of.
     pub(crate) center: DVec3,
+    pub(crate) collider: Arc<Collider>,
+    pub(super) material: Material,
+    /// The pose of the origin, which the contract reports and the shapes hang from.
+    pub(crate) pose: Pose,
     /// The rotation from the principal axes to the world's.
     axes: DQuat,
     /// Of the centre of mass, in m/s.
@@ -66,14 +71,14 @@ pub(crate) struct Body {
     pub(crate) spin: DVec3,
     pub(crate) mass: Mass,
     loads: Option<Box<Loads>>,
-    pub(crate) collider: Arc<Collider>,
-    pub(super) material: Material,
-    pub(super) course: Course,
+    /// The least inner radius of its shapes, in metres.
+    pub(super) thinnest: f64,
+    /// What the last tick added to the odometer.
+    pub(super) moved: f64,
     /// How far a turn of 1 rad can move the surface, in metres. For a ball it is 0.
     pub(super) lever: f64,
     /// How long it has hardly moved, in seconds.
     pub(super) quiet: f64,
-    pub(crate) activity: Activity,
     /// The origin's velocity and the spin before the last step that the body was awake in.
     before: (DVec3, DVec3),
     /// The number of that step.
@@ -83,10 +88,11 @@ pub(crate) struct Body {
 impl Body {
     /// A body at rest.
     pub(crate) fn new(collider: Arc<Collider>, mass: Mass, material: Material, pose: Pose) -> Self {
-        let (mut reach, mut lever) = (0.0_f64, 0.0_f64);
+        let (mut reach, mut lever, mut thinnest) = (0.0_f64, 0.0_f64, f64::INFINITY);
         for piece in &collider.pieces {
             let core = (piece.convex).core_reach(piece.pose.inverse_transform_point(mass.center));
             (reach, lever) = (reach.max(core + piece.convex.radius()), lever.max(core));
+            thinnest = thinnest.min(piece.convex.inner_ball().1);
         }
         let mut body = Self {
             pose,
@@ -103,6 +109,8 @@ impl Body {
                 ..Course::default()
             },
             lever,
+            thinnest,
+            moved: 0.0,
             quiet: 0.0,
             activity: Activity::Awake,
             before: (DVec3::ZERO, DVec3::ZERO),
@@ -215,50 +223,57 @@ impl Body {
         if self.mass.moments.x == self.mass.moments.z {
             return self.spin;
         }
-        let momentum = self.mass.moments * (self.axes.conjugate() * self.spin);
-        let momentum = tumble(momentum, self.mass.inverse_moments, seconds).1;
+        let momentum = tumble(self.momentum(None), self.mass.inverse_moments, seconds).1;
         self.axes * (momentum * self.mass.inverse_moments)
     }
 
-    /// Free flight: the exact parabola, and a tumble that keeps the angular momentum.
-    #[inline]
-    pub(super) fn fly(&mut self, gravity: DVec3, seconds: f64) {
+    /// The angular momentum along the principal axes, once `kick` is added in world axes.
+    #[inline(always)]
+    pub(super) fn momentum(&self, kick: Option<DVec3>) -> DVec3 {
+        let to_principal = self.axes.conjugate();
+        let momentum = self.mass.moments * (to_principal * self.spin);
+        kick.map_or(momentum, |kick| momentum + to_principal * kick)
+    }
+
+    /// What the torque adds to the angular momentum in half of `seconds`.
+    #[inline(always)]
+    pub(super) fn half_kick(&self, seconds: f64) -> Option<DVec3> {
+        self.load().map(|load| 0.5 * seconds * load.torque)
+    }
+
+    /// Free flight along the exact parabola, with the turn and the momentum that [`tumble`] gave.
+    /// Half of the torque has acted before that turn, and half acts after it.
+    #[inline(always)]
+    pub(super) fn fly(&mut self, gravity: DVec3, seconds: f64, (turn, momentum): (DQuat, DVec3)) {
         let gain = self.acceleration(gravity) * seconds;
         let shift = (self.velocity + 0.5 * gain) * seconds;
         self.velocity += gain;
-
-        // Half of the torque acts before the turn, and half after it.
-        let kick = self.load().map(|load| 0.5 * seconds * load.torque);
-        let kick_along = |axes: DQuat| kick.map_or(DVec3::ZERO, |kick| axes.conjugate() * kick);
-        let momentum = self.mass.moments * (self.axes.conjugate() * self.spin);
-        let momentum = momentum + kick_along(self.axes);
-        let (turn, momentum) = tumble(momentum, self.mass.inverse_moments, seconds);
-        let axes = renormalized(self.axes * turn);
-        self.spin = axes * ((momentum + kick_along(axes)) * self.mass.inverse_moments);
-
+        let axes = renormalized(self.axes) * turn;
+        let kick = self.half_kick(seconds);
+        let momentum = kick.map_or(momentum, |kick| momentum + axes.conjugate() * kick);
+        self.spin = axes * (momentum * self.mass.inverse_moments);
         // 2.1 |sin(θ/2)| bounds how far a turn by θ moves a point at distance 1.
-        self.course.odometer += shift.length() + 2.1 * turn.xyz().length() * self.lever;
-        self.place(self.center + shift, axes);
+        self.place(shift, axes, 2.1 * turn.xyz().length());
     }
 
     /// Moves the centre of mass by `shift` and turns about it by `angle`.
     #[inline]
     pub(super) fn displace(&mut self, shift: DVec3, angle: DVec3) {
-        self.course.odometer += shift.length() + angle.length() * self.lever;
-        self.place(self.center + shift, renormalized(turn(angle) * self.axes));
+        self.place(shift, renormalized(turn(angle) * self.axes), angle.length());
     }
 
     /// A pose that is not finite is not taken, and leaves a velocity that is not finite either,
     /// which has the body quarantined.
-    #[inline]
-    fn place(&mut self, center: DVec3, axes: DQuat) {
-        if !(center.element_sum() + axes.w).is_finite() {
+    #[inline(always)]
+    fn place(&mut self, shift: DVec3, axes: DQuat, angle: f64) {
+        let (center, moved) = (self.center + shift, shift.length() + angle * self.lever);
+        if !(moved + axes.w).is_finite() {
             self.velocity = DVec3::NAN;
             return;
         }
-        let rotation = axes * self.mass.axes.conjugate();
-        self.pose = Pose::new(center - rotation * self.mass.center, rotation);
-        (self.center, self.axes) = (center, axes);
+        self.pose = self.mass.origin(Pose::new(center, axes));
+        (self.center, self.axes, self.moved) = (center, axes, moved);
+        self.course.odometer += moved;
     }
 
     /// Stops the body without a trace in its accelerations.

@@ -86,17 +86,15 @@ impl Body {
         if room.contains(&any_way) {
             return None;
         }
-        let as_it_stands = self.collider.bounds_at(&self.pose);
-        let as_it_stands = as_it_stands.swept(drift).grown(CONTACT_MARGIN + swing);
-        if room.contains(&as_it_stands) {
-            return None;
-        }
         let turns_fast = swing * ROAMING_TIME > ROAMING_ROOM * physics.tick;
-        let needed = if turns_fast || (swing > 0.0 && is_alone()) {
-            any_way
-        } else {
-            as_it_stands
-        };
-        Some(roomy(&needed, self.velocity))
+        if turns_fast || (swing > 0.0 && is_alone()) {
+            return Some(roomy(&any_way, self.velocity));
+        }
+        let needed = self
+            .collider
+            .bounds_at(&self.pose)
+            .swept(drift)
+            .grown(CONTACT_MARGIN + swing);
+        (!room.contains(&needed)).then(|| roomy(&needed, self.velocity))
     }
 }

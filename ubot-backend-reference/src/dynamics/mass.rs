@@ -1,6 +1,6 @@
 //! How a body's mass is spread, in the form that the engine works with.
 
-use ubot_physics_api::{DQuat, DVec3, Inertia};
+use ubot_physics_api::{DQuat, DVec3, Inertia, Pose};
 
 /// Mass and inertia, along the principal axes.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +14,8 @@ pub(crate) struct Mass {
     pub(crate) center: DVec3,
     /// The rotation from the principal axes to the body's.
     pub(crate) axes: DQuat,
+    /// Whether those two leave the body's frame as it is.
+    is_aligned: bool,
 }
 
 impl Mass {
@@ -34,6 +36,17 @@ impl Mass {
             inverse_moments: moments.recip(),
             center: inertia.center_of_mass,
             axes,
+            is_aligned: inertia.center_of_mass == DVec3::ZERO && axes == DQuat::IDENTITY,
         }
+    }
+
+    /// The pose of the body's origin, from that of its centre of mass and principal axes.
+    #[inline(always)]
+    pub(super) fn origin(&self, principal: Pose) -> Pose {
+        if self.is_aligned {
+            return principal;
+        }
+        let rotation = principal.rotation * self.axes.conjugate();
+        Pose::new(principal.position - rotation * self.center, rotation)
     }
 }

@@ -68,6 +68,8 @@ pub(crate) struct World {
     awake: Vec<u32>,
     /// The kinematic bodies that move in this tick.
     steered: Vec<u32>,
+    /// The greatest travel among them, in metres.
+    fastest_kinematic: f64,
     /// The steps begun so far.
     pub(crate) steps: u64,
     workers: Workers,
@@ -117,6 +119,7 @@ impl World {
             characters: move_characters::Characters::new(),
             awake: Vec::new(),
             steered: Vec::new(),
+            fastest_kinematic: 0.0,
             steps: 0,
             workers,
             roamers: Vec::new(),

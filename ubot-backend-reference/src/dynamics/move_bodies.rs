@@ -2,32 +2,47 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use super::{Body, Physics, World, solve_islands::FREE, solver::Member};
+use ubot_physics_api::{DQuat, DVec3};
+
+use super::{Body, Physics, World, rotation::tumble, solve_islands::FREE, solver::Member};
 use crate::tuning::MAX_SPEED;
+
+/// Bodies whose free turns are worked out together.
+const TILE: usize = 8;
 
 impl World {
     pub(super) fn move_bodies(&mut self) {
-        let (islands, physics, any_wild) = (&self.islands, &self.physics, AtomicBool::new(false));
-        let stray = AtomicU64::new(0);
+        let (islands, physics) = (&self.islands, &self.physics);
+        let (any_wild, stray) = (AtomicBool::new(false), AtomicU64::new(0));
+        let slots = &mut self.layers.bodies.slots;
         self.workers
-            .for_each(&self.awake, &mut self.layers.bodies.slots, |index, slot| {
-                let Some(body) = slot else { return };
-                let odometer = body.course.odometer;
-                match islands.places[index as usize] {
-                    FREE => body.fly(physics.gravity, physics.tick),
-                    place => {
-                        body.follow(&islands.members[place as usize]);
-                        // The bits of positive numbers sort as the numbers do.
-                        let moved = (body.course.odometer - odometer).to_bits();
-                        if moved > stray.load(Relaxed) {
-                            stray.fetch_max(moved, Relaxed);
+            .for_each_chunk(&self.awake, slots, 0, &|chunk, slots, first| {
+                let (mut is_wild, mut furthest) = (false, 0.0_f64);
+                for tile in chunk.chunks(TILE) {
+                    let free = |&index: &u32| {
+                        slots[index as usize - first]
+                            .as_ref()
+                            .filter(|_| islands.places[index as usize] == FREE)
+                    };
+                    let turns = tumble_all(tile.iter().map(free), physics.tick);
+                    for (&index, turn) in tile.iter().zip(turns) {
+                        let Some(body) = &mut slots[index as usize - first] else {
+                            continue;
+                        };
+                        match islands.places[index as usize] {
+                            FREE => body.fly(physics.gravity, physics.tick, turn),
+                            place => {
+                                body.follow(&islands.members[place as usize]);
+                                furthest = furthest.max(body.moved);
+                            }
                         }
+                        body.count_quiet_time(physics);
+                        is_wild |= body.is_wild(physics);
                     }
                 }
-                body.count_quiet_time(body.course.odometer - odometer, physics);
-                if body.is_wild(physics) {
-                    any_wild.store(true, Relaxed);
-                }
+                any_wild.fetch_or(is_wild, Relaxed);
+                // The bits of positive numbers sort as the numbers do.
+                stray.fetch_max(furthest.to_bits(), Relaxed);
             });
         self.layers.stray = f64::from_bits(stray.into_inner());
         if any_wild.into_inner() {
@@ -39,6 +54,27 @@ impl World {
         (self.awake.clone().into_iter()).for_each(|index| self.quarantine_if_wild(index));
         self.awake.sort_unstable();
     }
+}
+
+/// The free turn of each body that is given. One body's is a long chain of products, each waiting
+/// for the last. In short loops over several, the processor works on them side by side.
+#[inline]
+fn tumble_all<'a>(
+    bodies: impl Iterator<Item = Option<&'a Body>> + Clone,
+    seconds: f64,
+) -> [(DQuat, DVec3); TILE] {
+    let mut turns = [(DQuat::IDENTITY, DVec3::ZERO); TILE];
+    for (turn, body) in turns.iter_mut().zip(bodies.clone()) {
+        if let Some(body) = body {
+            turn.1 = body.momentum(body.half_kick(seconds));
+        }
+    }
+    for (turn, body) in turns.iter_mut().zip(bodies) {
+        if let Some(body) = body {
+            *turn = tumble(turn.1, body.mass.inverse_moments, seconds);
+        }
+    }
+    turns
 }
 
 impl Body {

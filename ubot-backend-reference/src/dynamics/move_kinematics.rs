@@ -26,9 +26,11 @@ impl World {
     }
 
     pub(super) fn move_kinematics(&mut self) {
+        self.fastest_kinematic = 0.0;
         while let Some(index) = self.steered.pop() {
             let kinematics = &mut self.layers.kinematics;
             let (obstacle, room) = (&kinematics[index], *kinematics.rooms.get(index));
+            self.fastest_kinematic = self.fastest_kinematic.max(obstacle.travel);
             let at_end = obstacle.collider.bounds_at(&obstacle.pose);
             if room.contains(&at_end) {
                 self.wake_within(&room);

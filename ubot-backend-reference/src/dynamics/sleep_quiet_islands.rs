@@ -65,9 +65,13 @@ impl World {
 }
 
 impl Body {
-    /// `moved` is how far the body went in this tick, which counts the correction of overlaps too.
+    /// A body that is being moved out of an overlap has no velocity, but is not quiet.
     #[inline]
-    pub(super) fn count_quiet_time(&mut self, moved: f64, physics: &Physics) {
+    pub(super) fn count_quiet_time(&mut self, physics: &Physics) {
+        if self.moved > QUIET_SPEED * physics.tick {
+            self.quiet = 0.0;
+            return;
+        }
         // Only a body that is held up can stay slow under gravity. Without gravity, slow may mean
         // drifting, and nothing sleeps in mid-air (PHYS-1).
         let gain = physics.gravity.length_squared() * QUIET_TIME * QUIET_TIME;
@@ -76,8 +80,7 @@ impl Body {
         } else {
             0.0
         };
-        let is_quiet = moved <= limit * physics.tick
-            && self.velocity.length() + self.spin.length() * self.course.reach <= limit
+        let is_quiet = self.velocity.length() + self.spin.length() * self.course.reach <= limit
             && (limit > 0.0 || gain == 0.0)
             && self.load().is_none();
         self.quiet = if is_quiet {

@@ -17,13 +17,15 @@ impl World {
     pub(super) fn sweep_fast_bodies(&mut self) {
         let (islands, layers) = (&self.islands, &mut self.layers);
         let scene = [&layers.statics, &layers.kinematics];
+        let may_be_fast =
+            |body: &Body| body.moved + self.fastest_kinematic > SWEPT_CORE * body.thinnest;
         self.workers.for_each(
             &islands.touching,
             &mut layers.bodies.slots,
             |index, slot| {
                 if let Some(body) = slot
                     .as_mut()
-                    .filter(|body| body.activity == Activity::Awake)
+                    .filter(|body| body.activity == Activity::Awake && may_be_fast(body))
                 {
                     let member = &islands.members[islands.places[index as usize] as usize];
                     if let Some(back) = body.overshoot(&member.start, scene) {
