@@ -48,6 +48,13 @@ impl Heap {
                     props::slab(kind, DVec3::new(0.9, 0.8, 0.2), top).with_material(ROUGH),
                 ));
             }
+            if kind == Kind::Static {
+                let mesh = props::scenery(kind, props::grid(3, 0.4));
+                lab.add_scene(
+                    mesh.at(SPOT + DVec3::new(0.5, 0.0, 0.07))
+                        .with_material(ROUGH),
+                );
+            }
             if lab.declared.kinematic_foreign_bodies {
                 let bar =
                     props::scenery(Kind::Kinematic, Shape::cuboid(DVec3::new(1.2, 0.1, 0.15)));

@@ -166,3 +166,15 @@ pub(crate) fn extrusion(profile: &[(f64, f64)], half_length: f64) -> Shape {
         DVec3::new(x, (2.0 * f64::from(row) - 1.0) * half_length, z)
     })
 }
+
+pub(crate) trait Scale {
+    /// Sets the hand-over scale, which the shapes already hold and which changes nothing else.
+    fn scaled(self, scale: DVec3) -> Self;
+}
+
+impl Scale for BodyDesc {
+    fn scaled(mut self, scale: DVec3) -> Self {
+        self.transform.scale = scale;
+        self
+    }
+}

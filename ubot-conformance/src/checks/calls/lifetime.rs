@@ -8,7 +8,7 @@ use ubot_physics_api::{BindingId, ComponentId, DQuat, DVec3, Material, Registry,
 use crate::checks::Check;
 use crate::isolation;
 use crate::lab::Lab;
-use crate::lab::props::{self, Place, SPOT};
+use crate::lab::props::{self, Place, SPOT, Scale};
 use crate::outcome::{Because, Failure, Outcome, THIS_RULE};
 use crate::subject::Subject;
 
@@ -175,6 +175,10 @@ fn extreme_bodies() -> Check {
                 ),
                 ("the quaternion -1", usual().turned(-DQuat::IDENTITY)),
                 ("no shape", usual().with_shapes([])),
+                (
+                    "a scale that mirrors",
+                    usual().scaled(DVec3::new(-2.0, 1.0, 0.5)),
+                ),
             ];
             if is_plain {
                 bodies.push((

@@ -1,6 +1,6 @@
 //! CALL-6 and CALL-7: bodies come and go, in any order and number.
 
-use ubot_physics_api::{DVec3, Shape};
+use ubot_physics_api::{BodyDesc, DMat3, DVec3, Inertia, Shape};
 
 use crate::checks::Check;
 use crate::lab::props::{self, GRIPPY, Place, SPOT, THROW};
@@ -12,7 +12,7 @@ const REBUILT: &str = "The solver may rebuild its world when bodies come or go, 
                        the other bodies' state.";
 
 pub(super) fn list(checks: &mut Vec<Check>) {
-    checks.push(flight_is_undisturbed());
+    checks.extend([flight_is_undisturbed(), tumble_is_undisturbed()]);
     checks.extend(rest_is_undisturbed());
     checks.extend([empty_steps(), passing_bodies(), thousand_bodies()]);
 }
@@ -65,6 +65,61 @@ fn flight_is_undisturbed() -> Check {
             lab.expect_like(body, &twin).because(REBUILT)
         },
     )
+}
+
+/// Gives `None` if the body may be refused, and is.
+fn tumble_among_visitors(
+    subject: &Subject,
+    body: &BodyDesc,
+    visitors: usize,
+) -> Outcome<Option<(Lab, Body)>> {
+    let mut lab = Lab::for_flight(subject)?;
+    let spin = lab.gentle_spin(DVec3::new(1.0, -2.0, 1.5));
+    let desc = body
+        .clone()
+        .at(SPOT + DVec3::X * 3.0)
+        .turned(props::askew());
+    let desc = desc.with_linear_velocity(THROW).with_angular_velocity(spin);
+    let Some(body) = lab.add_unless_refused(desc, body.inertia.is_some())? else {
+        return Ok(None);
+    };
+    lab.fly(lab.spell())?;
+    for lane in 0..visitors {
+        lab.add_test_body_if_room(lab.lane(lane))?;
+    }
+    lab.fly(1)?;
+    (lab.live_bodies().into_iter().skip(1)).try_for_each(|visitor| lab.remove(visitor))?;
+    lab.fly(lab.spell())?;
+    Ok(Some((lab, body)))
+}
+
+fn tumble_is_undisturbed() -> Check {
+    let scene = "A body whose mass lies off its origin tumbles, while up to 70 others are added and \
+                 removed well away from it. Its flight is compared with the same one alone.";
+    Check::new(
+        "CALL-6",
+        "calls::tumbling_goes_on_as_bodies_come_and_go",
+        scene,
+        |subject| {
+            let offset = DVec3::new(0.4, -0.3, 0.2);
+            let inertia = Inertia::new(offset, DMat3::from_diagonal(DVec3::new(0.3, 0.5, 0.7)));
+            for desc in [
+                props::body(Shape::cuboid(props::CRATE).at(offset)),
+                props::ball().with_inertia(inertia),
+            ] {
+                let Some((mut lab, body)) = tumble_among_visitors(subject, &desc, 0)? else {
+                    continue;
+                };
+                let twin = lab.control_state(body)?;
+                drop(lab);
+                if let Some((mut lab, body)) = tumble_among_visitors(subject, &desc, 70)? {
+                    lab.expect_like(body, &twin).because(REBUILT)?;
+                }
+            }
+            Ok(())
+        },
+    )
+    .with_plain_bodies()
 }
 
 fn rest_is_undisturbed() -> [Check; 2] {

@@ -4,7 +4,7 @@ use ubot_physics_api::{BodyState, DVec3};
 
 use crate::checks::Check;
 use crate::lab::props::{self, GRIPPY, Place, SPOT};
-use crate::lab::{Body, Lab, WEAK_GRAVITY, number, tolerance};
+use crate::lab::{Body, Lab, WEAK_GRAVITY, number, tolerance, turn_between};
 use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
@@ -19,6 +19,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend(reading_in_contact());
     checks.extend([
         one_step_each(),
+        first_step(),
         requested_step(),
         end_times(),
         every_step_counts(),
@@ -57,11 +58,11 @@ fn step_never_changes() -> Check {
             lab.send_update()?;
             unchanged(&lab, "`update_scene`")?;
         }
-        for _ in 0..lab.steps_in(5.0, 3).min(1200) {
+        for _ in 0..lab.steps_in(20.0, 3).min(1200) {
             lab.step()?;
             unchanged(&lab, "`step`")?;
         }
-        for index in 1..12 {
+        for index in 1..130 {
             lab.add_test_body_if_room(lab.lane(index))?;
         }
         lab.skip_clock(7.3);
@@ -161,6 +162,47 @@ fn one_step_each() -> Check {
         scene,
         |subject| expect_true_flight(Lab::for_flight(subject)?),
     )
+}
+
+fn first_step() -> Check {
+    let scene = "A thrown and spinning ball is added to a new solver, and to a running one. Its \
+                 very first step has to move it and to turn it.";
+    Check::new(
+        "CALL-5",
+        "calls::first_step_moves_and_turns_a_body",
+        scene,
+        |subject| {
+            for idle_steps in [0, 2] {
+                let mut lab = Lab::for_flight(subject)?;
+                lab.fly(idle_steps)?;
+                let spin = lab.gentle_spin(DVec3::Z);
+                let ball = props::ball().at(SPOT).with_linear_velocity(props::THROW);
+                let ball = lab.add(ball.with_angular_velocity(spin))?;
+                lab.step()?;
+                let pose = lab.state(ball)?.pose;
+                let turn = turn_between(lab.handed_over(ball).pose.rotation, pose.rotation);
+                for (label, observed, rate) in [
+                    (
+                        ("level move", "m"),
+                        (pose.position - SPOT).with_z(0.0),
+                        props::THROW,
+                    ),
+                    (("turn", "rad"), turn, spin),
+                ] {
+                    let due = rate * lab.step;
+                    let right = (
+                        due,
+                        0.3 * due.length() + tolerance::rounding(SPOT.length(), 1),
+                    );
+                    lab.expect_vector(ball, label, observed, right).or_because(Some(
+                    "A part of the state may be a step old, or a new body may wait for a step.",
+                ))?;
+                }
+            }
+            Ok(())
+        },
+    )
+    .with_plain_bodies()
 }
 
 fn requested_step() -> Check {

@@ -1,7 +1,7 @@
 //! SCENE-7 and SCENE-8: friction and restitution. Both sides always have the same value, 0 or 1, on
 //! which every rule for combining them agrees.
 
-use ubot_physics_api::{DVec3, Material, Pose, SceneBody, Shape};
+use ubot_physics_api::{ComponentId, DVec3, Material, Pose, SceneBody, Shape};
 
 use crate::checks::Check;
 use crate::lab::props::{self, BALL_RADIUS, CRATE, GRIPPY, Place, SLIPPERY, SPOT};
@@ -17,9 +17,23 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     );
 }
 
-/// A box and, where the kind has to collide as one, a mesh, each with its top at `top`.
+/// Convex shapes and, where the kind has to collide as one, a mesh, each with its top at `top`.
 fn surfaces(kind: Kind, top: Pose) -> Vec<(&'static str, SceneBody)> {
-    let mut surfaces = vec![("a box", props::ramp(kind, top))];
+    let block = props::ramp(kind, top);
+    let half_extents = DVec3::new(3.5, 4.0, 0.25);
+    let hull = block
+        .clone()
+        .with_shapes(Shape::convex(props::corners(half_extents)));
+    let parts = [
+        Shape::sphere(0.2).at(DVec3::NEG_Z),
+        Shape::cuboid(half_extents),
+    ];
+    let pair = block.clone().with_shapes(parts);
+    let mut surfaces = vec![
+        ("a box", block),
+        ("a hull", hull),
+        ("the second shape of a body", pair),
+    ];
     if kind == Kind::Static {
         // The diagonal between its two triangles stays clear of what lies at `top`.
         let aside = Pose::from_position(DVec3::X * 3.0);
@@ -43,6 +57,13 @@ fn with_box_on_slope(
         .try_for_each(|(what, surface)| {
             let mut lab = Lab::for_contact(subject)?;
             lab.note(format!("The slope is {what}."));
+            // Neither another body's friction nor that of the component's last export may count.
+            let other = Material::new(1.0 - material.friction, 0.0);
+            let surface = surface.with_component(ComponentId(5000));
+            lab.add_scene(props::floor_at(kind, SPOT - DVec3::Z * 6.0).with_material(other));
+            let earlier = lab.add_scene(surface.clone().with_material(other));
+            lab.send_update()?;
+            lab.remove_scene(earlier);
             lab.add_scene(surface.with_material(material));
             let block = props::body(Shape::cuboid(CRATE))
                 .posed(slope * Pose::from_position(DVec3::Z * CRATE.z));

@@ -4,6 +4,7 @@ mod identity;
 mod materials;
 mod motion;
 mod presence;
+mod pushers;
 mod reports;
 mod riders;
 
@@ -13,6 +14,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     presence::list(checks);
     identity::list(checks);
     motion::list(checks);
+    pushers::list(checks);
     materials::list(checks);
     riders::list(checks);
     reports::list(checks);

@@ -106,7 +106,7 @@ fn lift_raises() -> [Check; 4] {
 }
 
 /// A ball at rest at [`SPOT`] on a kinematic floor without friction.
-fn resting_ball(
+pub(super) fn resting_ball(
     subject: &Subject,
     pusher: ubot_physics_api::SceneBody,
 ) -> Outcome<(Lab, SceneId, Body)> {
@@ -119,7 +119,13 @@ fn resting_ball(
 }
 
 /// The ball is never much faster than `speed`, and by now has about that speed along `direction`.
-fn expect_pushed(lab: &mut Lab, ball: Body, since: f64, direction: DVec3, speed: f64) -> Outcome {
+pub(super) fn expect_pushed(
+    lab: &mut Lab,
+    ball: Body,
+    since: f64,
+    direction: DVec3,
+    speed: f64,
+) -> Outcome {
     lab.expect_since(since, ball, &Quantity::speed(), Band::at_most(1.6 * speed))
         .because(ALL_AT_ONCE)?;
     let ahead = Quantity::new("velocity along the push", "m/s", move |it| {
@@ -356,7 +362,7 @@ fn teleport() -> Check {
             let slab = lab.add_scene(slab_at(-1.0));
             lab.set_frames(Frames::ManySteps);
             lab.frame()?;
-            for rise in [1.0 + 4.0 * lab.underside, -1.0, 0.002] {
+            for rise in [1.0 + 4.0 * lab.underside, -1.0, -0.2, 0.002] {
                 lab.note(format!(
                     "The slab's top was teleported to {rise} m above the floor's."
                 ));

@@ -1,11 +1,13 @@
 //! SCENE-1, SCENE-2, SCENE-6 and SCENE-11: a scene body is there, and stays put, until it is removed.
 
+use std::f64::consts::FRAC_PI_2;
+
 use ubot_physics_api::{DQuat, DVec3, Pose, SceneBody, Shape};
 
 use crate::checks::Check;
 use crate::checks::shapes::{Role, Specimen};
 use crate::lab::props::{self, BALL_RADIUS, Place, SPOT};
-use crate::lab::{Band, Frames, Kind, Lab, Quantity, tolerance};
+use crate::lab::{Band, Kind, Lab, Quantity, tolerance};
 use crate::outcome::Because;
 
 const STILL_THERE: &str =
@@ -107,11 +109,27 @@ fn from_every_side() -> [Check; 2] {
         "scene::scene_body_stops_from_every_side",
         scene,
         |subject, kind| {
-            for direction in [DVec3::X, DVec3::NEG_Y, DVec3::Z] {
+            let meshes = if kind == Kind::Static {
+                &[false, true][..]
+            } else {
+                &[false]
+            };
+            let directions = [DVec3::X, DVec3::NEG_Y, DVec3::Z].into_iter();
+            for (direction, is_mesh) in
+                directions.flat_map(|it| meshes.iter().map(move |is_mesh| (it, *is_mesh)))
+            {
                 let mut lab = Lab::for_contact_under(subject, crate::lab::WEAK_GRAVITY)?;
-                lab.note(format!("It is thrown along {direction}."));
-                let cube = props::scenery(kind, Shape::cuboid(DVec3::ONE));
-                lab.add_scene(cube.at(SPOT + direction * (1.2 + BALL_RADIUS)));
+                let (what, rule, shape) = match is_mesh {
+                    true => ("mesh", "SHAPE-5", props::grid(1, 3.0)),
+                    false => ("box", "SCENE-1", Shape::cuboid(DVec3::ONE)),
+                };
+                lab.note(format!("It is thrown along {direction}, at a {what}."));
+                let facing = DQuat::from_rotation_arc(DVec3::Z, -direction);
+                // Off the middle, where the mesh has its diagonal.
+                let depth = if is_mesh { 0.0 } else { 1.0 };
+                let middle =
+                    SPOT + direction * (0.2 + BALL_RADIUS + depth) + facing * DVec3::X * 0.6;
+                lab.add_scene(props::scenery(kind, shape).posed(Pose::new(middle, facing)));
                 let ball = lab.add(props::ball().at(SPOT).with_linear_velocity(direction * 2.0))?;
                 lab.run_for(0.5)?;
                 let advance = Quantity::new("advance", "m", move |it| {
@@ -127,7 +145,8 @@ fn from_every_side() -> [Check; 2] {
                     ("farthest advance", "m"),
                     farthest,
                     Band::around(0.2, 0.08 + 2.0 * lab.step),
-                )?;
+                )
+                .blaming(rule)?;
             }
             Ok(())
         },
@@ -144,13 +163,16 @@ fn from_the_next_step() -> [Check; 2] {
         scene,
         |subject, kind| {
             let mut lab = Lab::for_contact(subject)?;
-            lab.set_frames(Frames::OneStep);
             let ball = lab.add(props::ball().at(SPOT).with_linear_velocity(DVec3::NEG_Z))?;
             lab.fly(2)?;
             let [before, now] = [0, 1].map(|index| lab.trace(ball)[index].state.clone());
             let top = now.pose.position - DVec3::Z * (BALL_RADIUS - tolerance::RESTS_DEEP);
             lab.add_scene(props::floor_at(kind, top));
-            lab.frame()?;
+            let mut update = lab.take_update();
+            // The frame may hold many steps. Only a kinematic pose is tied to the frame's time.
+            update.sim_time += lab.step * if kind == Kind::Static { 8.0 } else { 1.0 };
+            lab.send(&update)?;
+            lab.fly(1)?;
             let gain = now.linear_velocity.z - before.linear_velocity.z;
             let slowed = Band::at_least(now.linear_velocity.z + gain + 0.1 * gain.abs());
             lab.expect(ball, &Quantity::velocity(2), slowed)
@@ -313,6 +335,10 @@ fn removed_whole() -> [Check; 2] {
             ];
             shapes.push(Shape::cuboid(plate).at(DVec3::NEG_Z * 0.5));
             let mut ids = vec![lab.add_scene(props::scenery(kind, shapes).at(SPOT))];
+            let lying = Shape::capsule(0.5, 1.0).turned(DQuat::from_rotation_x(FRAC_PI_2));
+            for round in [Shape::sphere(0.5), lying] {
+                ids.push(lab.add_scene(props::scenery(kind, round).at(SPOT - DVec3::Z * 0.9)));
+            }
             if kind == Kind::Static {
                 ids.push(lab.add_scene(
                     props::scenery(kind, props::grid(1, 3.0)).at(SPOT - DVec3::Z * 0.6),

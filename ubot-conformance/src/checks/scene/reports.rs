@@ -1,16 +1,17 @@
 //! SCENE-10: nothing vanishes silently.
 
-use ubot_physics_api::Shape;
+use ubot_physics_api::{DVec3, Pose, Shape};
 
 use crate::checks::Check;
-use crate::checks::shapes::{Landing, specimens};
-use crate::lab::Lab;
+use crate::checks::shapes::{Landing, Specimen, mesh_specimens, specimens};
 use crate::lab::props::{self, Place, SPOT};
+use crate::lab::{Kind, Lab};
 use crate::outcome::Because;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend(exact_or_reported());
     checks.extend(rest_of_the_update());
+    checks.push(mesh_moves_or_is_reported());
 }
 
 fn exact_or_reported() -> [Check; 2] {
@@ -25,8 +26,24 @@ fn exact_or_reported() -> [Check; 2] {
             let mut all: Vec<_> = specimens::one_of_each_kind()
                 .map(|(_, _, specimen)| specimen)
                 .into();
-            all.extend(specimens::mesh_hollows(hollow));
+            all.extend(mesh_specimens::mesh_hollows(hollow));
             all.extend(specimens::exact_large_hulls(hollow));
+            let ground = Shape::cuboid(DVec3::new(100.0, 100.0, 0.5));
+            all.push(Specimen::new(
+                "a box 200 m wide",
+                ground,
+                DVec3::Z * 0.5,
+                DVec3::Z,
+            ));
+            if kind == Kind::Static {
+                let place = DVec3::new(0.3, 0.1, 0.0);
+                all.push(Specimen::new(
+                    "a mesh of 10,368 triangles",
+                    props::grid(72, 0.5),
+                    place,
+                    DVec3::Z,
+                ));
+            }
             for specimen in all {
                 let mut landing = Landing::run(subject, kind, &specimen)?;
                 if landing.lab.reported().is_empty() {
@@ -55,8 +72,11 @@ fn rest_of_the_update() -> [Check; 2] {
                 props::grid(12, 0.05),
                 Shape::capsule(0.001, 0.5),
             ];
-            let ids = awkward
-                .map(|shape| lab.add_scene(props::scenery(kind, shape).at(SPOT.with_z(-3.0))));
+            let [ids, copies] = [-3.0, -5.0].map(|height| {
+                let add =
+                    |shape| lab.add_scene(props::scenery(kind, shape).at(SPOT.with_z(height)));
+                awkward.clone().map(add)
+            });
             let floor = lab.add_scene(props::floor(kind));
             let body = lab
                 .land_test_body()
@@ -64,7 +84,8 @@ fn rest_of_the_update() -> [Check; 2] {
                 .because("One unsupported body seems to end the update, or to fail it.")?;
             for note in lab.reported() {
                 let observed = format!("the id {} with the reason {:?}", note.id.0, note.reason);
-                let is_known = note.id == floor || ids.contains(&note.id);
+                let is_known =
+                    note.id == floor || ids.contains(&note.id) || copies.contains(&note.id);
                 let expected = "each entry of the report has a scene body's id and a reason";
                 lab.require(
                     is_known && !note.reason.trim().is_empty(),
@@ -72,11 +93,49 @@ fn rest_of_the_update() -> [Check; 2] {
                     observed,
                 )?;
             }
-            for id in ids {
+            let is_named = |id| lab.reported().iter().any(|note| note.id == id);
+            for (id, copy) in ids.into_iter().zip(copies) {
+                let observed = format!(
+                    "id {} is named, but not id {} of the same shape",
+                    id.0, copy.0
+                );
+                lab.require(
+                    is_named(copy) || !is_named(id),
+                    "every such body is named",
+                    observed,
+                )?;
+            }
+            for id in ids.into_iter().chain(copies) {
                 lab.remove_scene(id);
             }
             lab.run_for(lab.fall_time(0.2))?;
             lab.expect_resting_on(body, SPOT.z)
         },
     )
+}
+
+fn mesh_moves_or_is_reported() -> Check {
+    let scene = "A body lands on a kinematic mesh, which then sinks 0.3 m. Unless the solver's \
+                 report names the mesh, the body has to follow it.";
+    Check::new(
+        "SCENE-10",
+        "scene::mesh_follows_its_poses_or_is_reported",
+        scene,
+        |subject| {
+            let mut lab = Lab::for_contact(subject)?;
+            let floor = props::scenery(Kind::Kinematic, props::grid(1, 8.0));
+            let floor = lab.add_scene(floor.at(SPOT + DVec3::X * 2.0));
+            let body = lab.land_test_body_on(SPOT)?;
+            lab.move_scene(floor, |pose, seconds| {
+                Pose::from_position(pose.position - DVec3::Z * (0.6 * seconds).min(0.3))
+            });
+            lab.run_for(lab.fall_time(0.3) + 1.0)?;
+            if !lab.reported().is_empty() {
+                return Ok(());
+            }
+            lab.expect_resting_on(body, SPOT.z - 0.3)
+                .because("The mesh is left out or taken as static, and the report does not say so.")
+        },
+    )
+    .needing(&[Kind::Kinematic.capability()])
 }

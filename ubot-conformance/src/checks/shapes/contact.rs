@@ -236,7 +236,13 @@ impl Landing {
     pub(crate) fn judge(&mut self, specimen: &Specimen) -> Outcome<f64> {
         let Self { lab, body } = self;
         let band = lab.resting_on(SPOT.z).widened(specimen.may_shrink_by, 0.0);
-        let outcome = lab.expect(*body, &crate::lab::Quantity::height(), band);
+        let height = crate::lab::Quantity::height();
+        let mut outcome = lab.expect(*body, &height, band);
+        if specimen.may_shrink_by > 0.0 {
+            // A shape that is too large lifts the body, which may then slide down into the band.
+            let below_its_start = Band::at_most(lab.handed_over(*body).pose.position.z + 0.02);
+            outcome = outcome.and(lab.expect_since(0.0, *body, &height, below_its_start));
+        }
         if outcome.is_err() {
             lab.run_for(lab.fall_time(MISS))?;
         }

@@ -1,6 +1,7 @@
 //! SHAPE rules: every kind of shape, in every role that the capabilities give it.
 
 mod contact;
+pub(super) mod mesh_specimens;
 mod own_bodies;
 pub(super) mod specimens;
 
@@ -161,8 +162,8 @@ fn meshes() -> Vec<Check> {
     let [fixed, moving] = Role::SCENE;
     let any_mesh = |hollow| {
         [
-            specimens::mesh_floors(hollow),
-            specimens::mesh_hollows(hollow),
+            mesh_specimens::mesh_floors(hollow),
+            mesh_specimens::mesh_hollows(hollow),
         ]
         .concat()
     };
@@ -171,29 +172,29 @@ fn meshes() -> Vec<Check> {
             "SHAPE-5",
             "shapes::mesh_stops_what_comes_from_its_front",
             "A flat mesh is touched from its front.",
-            specimens::mesh_floors,
+            mesh_specimens::mesh_floors,
         ),
         fixed.check(
             "SHAPE-5",
             "shapes::mesh_keeps_its_hollows",
             "A concave mesh is touched inside.",
-            specimens::mesh_hollows,
+            mesh_specimens::mesh_hollows,
         ),
         fixed.check(
             "SHAPE-5",
             "shapes::large_mesh_is_whole",
             "A mesh of many vertices or triangles is touched.",
-            specimens::large_meshes,
+            mesh_specimens::large_meshes,
         ),
         stops_every_kind(
             Role::OwnOn(Kind::Static),
-            ("mesh", "SHAPE-5", specimens::coarse_mesh()),
+            ("mesh", "SHAPE-5", mesh_specimens::coarse_mesh()),
         ),
         fixed.check(
             "SHAPE-6",
             "shapes::every_mesh_of_a_body_collides",
             "Each shape of a body with meshes is touched.",
-            specimens::mesh_compounds,
+            mesh_specimens::mesh_compounds,
         ),
         moving.check(
             "SHAPE-9",

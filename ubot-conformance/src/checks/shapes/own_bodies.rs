@@ -1,9 +1,9 @@
 //! SHAPE-1 and SHAPE-8: which bodies are taken, and that they stop each other.
 
 use ubot_physics_api::limits::{MAX_MASS, MIN_HALF_SIZE, MIN_MASS};
-use ubot_physics_api::{BindingId, BodyDesc, DVec3, Shape};
+use ubot_physics_api::{BindingId, BodyDesc, DVec3, Material, Shape};
 
-use super::{Meeting, Role, Specimen};
+use super::{Meeting, Role, Specimen, specimens};
 use crate::capability::Capability;
 use crate::checks::Check;
 use crate::lab::props::{self, Place, SPOT};
@@ -17,7 +17,9 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         bodies_stop_each_other(),
         one_binding_collides(),
         removed_body_is_gone(),
+        no_shape_stays(),
     ]);
+    checks.extend(sleeper_is_hit());
     checks.extend(support_is_removed());
 }
 
@@ -78,6 +80,10 @@ fn plain_bodies_are_taken() -> Check {
                     props::body(Shape::convex(props::corners(wafer))),
                 ),
                 ("a radius of 50 m", props::body(Shape::sphere(50.0))),
+                (
+                    "a friction of 5",
+                    props::ball().with_material(Material::new(5.0, 1.0)),
+                ),
                 ("a mass of 1e-6 kg", props::ball().with_mass(MIN_MASS)),
                 ("a mass of 1e9 kg", props::ball().with_mass(MAX_MASS)),
             ];
@@ -289,4 +295,59 @@ fn support_is_removed() -> [Check; 2] {
         },
     )
     .map(Check::with_plain_bodies)
+}
+
+fn no_shape_stays() -> Check {
+    let scene = "A falling body is removed, and a ball is handed over half inside its place and as \
+                 fast. The ball has to fly freely.";
+    Check::new(
+        "SHAPE-8",
+        "shapes::removed_body_leaves_no_shape_behind",
+        scene,
+        |subject| {
+            let kinds =
+                specimens::one_of_each_kind().map(|(kind, _, specimen)| (kind, specimen.body));
+            let row = [-1.0, 0.0, 1.0].map(|x| Shape::sphere(0.3).at(DVec3::X * x));
+            let cases = kinds.map(|(kind, body)| (kind, body, 0.3)).into_iter();
+            let mut cases =
+                cases.chain([-0.9, 1.1].map(|x| ("row of spheres", props::body(row.clone()), x)));
+            cases.try_for_each(|(what, body, aside)| {
+                let mut lab = Lab::for_contact(subject)?;
+                lab.note(format!("The removed body was a {what}."));
+                let body = lab.add(body.at(SPOT))?;
+                lab.fly(2)?;
+                let last = lab.state(body)?;
+                lab.remove(body)?;
+                let ball = props::ball().at(last.pose.position + DVec3::X * aside);
+                let ball = lab.add(ball.with_linear_velocity(last.linear_velocity))?;
+                lab.fly(lab.spell())?;
+                let shift = Quantity::position(0);
+                lab.expect(ball, &shift, Band::around(SPOT.x + aside, 0.002))
+                    .because("A shape of the removed body is still in the engine.")
+            })
+        },
+    )
+    .with_plain_bodies()
+}
+
+fn sleeper_is_hit() -> [Check; 2] {
+    let scene = "A ball lies on a {kind} floor without friction for up to 30 s. Then another of the \
+                 same mass meets it at 2 m/s, and has to push it on.";
+    Check::for_each_kind(
+        "SHAPE-8",
+        "shapes::resting_body_yields_to_a_blow",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.add_scene(props::floor(kind));
+            let sleeper = lab.land_test_body().blaming("SCENE-1")?;
+            lab.rest_long()?;
+            let striker = props::ball().at(lab.position(sleeper)? - DVec3::X * 0.8);
+            lab.add(striker.with_linear_velocity(DVec3::X * 2.0))?;
+            lab.run_for(0.4)?;
+            lab.expect(sleeper, &Quantity::velocity(0), Band::at_least(0.5))
+                .because("The resting body seems to be asleep, and not to be woken by the blow.")
+        },
+    )
+    .map(|check| check.with_plain_bodies().also("UNIT-4"))
 }

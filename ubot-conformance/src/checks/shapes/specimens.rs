@@ -11,7 +11,6 @@ const DOUBLED: &str =
     "The size seems doubled: a radius may be given as a diameter, or half extents as full ones.";
 const LOCAL_POSE: &str =
     "A shape's local pose may be dropped, or composed with the body's in the wrong order.";
-const HULL_OF_MESH: &str = "The mesh seems to be replaced by its hull or its bounding box.";
 
 pub(super) fn spheres(_: f64) -> Vec<Specimen> {
     let normal = DVec3::new(2.0, -1.0, 2.0) / 3.0;
@@ -143,6 +142,7 @@ fn pyramid(points: &[DVec3], what: &str) -> Vec<Specimen> {
     let boxed = "The hull may be replaced by its bounding box, or be mirrored.";
     vec![
         Specimen::new(format!("the tip of {what}"), shape.clone(), APEX, DVec3::Z)
+            .for_the_ball_alone()
             .suspecting(moved),
         Specimen::new(
             format!("the base of {what}"),
@@ -311,12 +311,27 @@ pub(super) fn compounds(hollow: f64) -> Vec<Specimen> {
     let beads: Vec<_> = (0..40)
         .map(|it| Shape::sphere(0.3).at(DVec3::X * (0.05 * f64::from(it)).powi(3) / 2.0))
         .collect();
+    let shifted = |points: &[DVec3], by: f64| {
+        Shape::convex(Vec::from_iter(points.iter().map(|it| *it + DVec3::X * by)))
+    };
+    let two_hulls = [-1.0, 1.0].map(|side| shifted(&props::corners(block), side));
+    let hull_end = |side: f64| {
+        Specimen::new(
+            "an end of a body of two hulls",
+            two_hulls.clone(),
+            DVec3::X * 1.4 * side,
+            DVec3::X * side,
+        )
+        .suspecting(missing)
+    };
     let last_bead = beads[39].local_pose.position + DVec3::X * 0.3;
     vec![
         part("sphere", DVec3::X, 1.9),
         part("box", DVec3::NEG_X, 1.7),
         part("capsule", DVec3::Y, 1.85),
         part("hull", DVec3::NEG_Y, 2.1),
+        hull_end(-1.0),
+        hull_end(1.0),
         Specimen::new(
             "the bottom of a trough of three boxes",
             trough,
@@ -374,139 +389,6 @@ pub(super) fn scaled_bodies(_: f64) -> Vec<Specimen> {
         .collect()
 }
 
-pub(super) fn mesh_floors(_: f64) -> Vec<Specimen> {
-    let winding = "The triangles may face the wrong way: mirroring a mesh has to swap its winding.";
-    let on = |x: f64, y: f64| {
-        Specimen::new(
-            "a floor of two triangles",
-            props::grid(1, 6.0),
-            DVec3::new(x, y, 0.0),
-            DVec3::Z,
-        )
-        .suspecting(winding)
-    };
-    let wall = props::extrusion(&[(0.5, 2.0), (0.5, -2.0)], 2.0);
-    let wall = Specimen::new(
-        "a mesh that faces its body's +X",
-        wall,
-        DVec3::new(0.5, 0.3, 0.8),
-        DVec3::X,
-    );
-    let aside = props::sheet(2, 2, |x, y| {
-        DVec3::new(1.0 + 2.0 * f64::from(x), 0.5 + 2.0 * f64::from(y), 0.8)
-    });
-    let aside = Specimen::new(
-        "a square off its body's origin",
-        aside,
-        DVec3::new(2.2, 1.3, 0.8),
-        DVec3::Z,
-    );
-    vec![
-        on(1.0, -1.2),
-        on(-1.3, 0.9),
-        wall,
-        aside.suspecting("The mesh may be mirrored, scaled or centred anew."),
-    ]
-}
-
-pub(crate) fn mesh_hollows(hollow: f64) -> Vec<Specimen> {
-    let side = hollow / 2.0;
-    let channel = [
-        (-side - 0.5, 1.0),
-        (-side, 1.0),
-        (-side, 0.0),
-        (side, 0.0),
-        (side, 0.6),
-        (side + 1.5, 0.6),
-    ];
-    let channel = props::extrusion(&channel, 2.0);
-    let tunnel = [(-side, 0.0), (side, 0.0), (side, hollow), (-side, hollow)];
-    let bottom = DVec3::new(0.1, -0.4, 0.0);
-    vec![
-        Specimen::new("the bottom of a channel", channel.clone(), bottom, DVec3::Z)
-            .suspecting(HULL_OF_MESH),
-        Specimen::new(
-            "the lower bank of a channel",
-            channel,
-            DVec3::new(side + 0.75, 0.3, 0.6),
-            DVec3::Z,
-        ),
-        Specimen::new(
-            "the floor of a tunnel",
-            props::extrusion(&tunnel, 2.0),
-            bottom,
-            DVec3::Z,
-        )
-        .suspecting("The mesh may be replaced by its hull or by a height field."),
-    ]
-}
-
-pub(super) fn large_meshes(_: f64) -> Vec<Specimen> {
-    // Cut to 16 bits, these indices name a triangle that lies 0.5 m lower.
-    const FIRST: u32 = 1 << 16;
-    let triangle = [
-        DVec3::new(-2.0, -2.0, 0.0),
-        DVec3::new(3.0, -2.0, 0.0),
-        DVec3::new(0.0, 3.0, 0.0),
-    ];
-    let lower = triangle.map(|point| point - DVec3::Z * 0.5);
-    let vertices: Vec<_> = lower
-        .into_iter()
-        .cycle()
-        .take(FIRST as usize)
-        .chain(triangle)
-        .collect();
-    let wide = Shape::triangle_mesh(vertices, [[0, 1, 2], [FIRST, FIRST + 1, FIRST + 2]]);
-    let cut = "Some of the mesh's triangles may be left out.";
-    vec![
-        Specimen::new(
-            "a triangle whose indices exceed 65,535",
-            wide,
-            DVec3::ZERO,
-            DVec3::Z,
-        )
-        .at_reach(-0.5, "The indices seem to be cut to 16 bits."),
-        Specimen::new(
-            "the far corner of 1,152 triangles",
-            props::grid(24, 0.3),
-            DVec3::new(3.1, 3.2, 0.0),
-            DVec3::Z,
-        )
-        .suspecting(cut),
-        Specimen::new(
-            "a floor with cells of 15 cm",
-            props::grid(10, 0.15),
-            DVec3::new(0.04, 0.09, 0.0),
-            DVec3::Z,
-        )
-        .for_the_ball_alone()
-        .suspecting(cut),
-    ]
-}
-
-pub(super) fn mesh_compounds(_: f64) -> Vec<Specimen> {
-    let square = |x: f64, z: f64| props::extrusion(&[(x - 1.0, z), (x + 1.0, z)], 1.0);
-    let shapes = [
-        square(-3.0, 0.0),
-        Shape::sphere(0.5).at(DVec3::Y * 3.0),
-        square(3.0, 0.6),
-    ];
-    let on = |what: &str, point: DVec3| {
-        Specimen::new(
-            format!("the {what} of a body of two meshes and a sphere"),
-            shapes.clone(),
-            point,
-            DVec3::Z,
-        )
-        .suspecting("Some of the body's shapes may be left out.")
-    };
-    vec![
-        on("first mesh", DVec3::new(-3.0, 0.2, 0.0)),
-        on("second mesh", DVec3::new(3.0, 0.2, 0.6)),
-        on("sphere", DVec3::new(0.0, 3.0, 0.5)),
-    ]
-}
-
 /// One specimen of each kind that an own body can have, with the rule that describes the kind.
 pub(crate) fn one_of_each_kind() -> [(&'static str, &'static str, Specimen); 4] {
     let half = DVec3::new(0.45, 0.35, 0.2);
@@ -556,13 +438,4 @@ pub(crate) fn one_of_each_kind() -> [(&'static str, &'static str, Specimen); 4] 
             ),
         ),
     ]
-}
-
-pub(super) fn coarse_mesh() -> Specimen {
-    Specimen::new(
-        "a mesh with cells of 1 m",
-        props::grid(4, 1.0),
-        DVec3::new(0.2, 0.1, 0.0),
-        DVec3::Z,
-    )
 }

@@ -85,6 +85,8 @@ fn in_flight() -> Check {
                     "In a body's first step, the velocity before is that of the hand-over.",
                 ))?;
             }
+            // The divisor is the step, however far the end time moves.
+            lab.skip_clock(2.0 * lab.step);
             expect_differences(&mut lab, body, first, 3)?;
             lab.control_state(body)?;
             let last_but_one = lab.trace(body)[2].state.clone();

@@ -6,7 +6,7 @@ use ubot_physics_api::{BodyDesc, BodyState, DMat3, DQuat, DVec3, Inertia, Shape}
 
 use crate::checks::Check;
 use crate::checks::shapes::{Meeting, Role, Specimen};
-use crate::lab::props::{self, Place, SPOT};
+use crate::lab::props::{self, Place, SPOT, Scale};
 use crate::lab::{Band, Lab, Quantity, number, vector};
 use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
@@ -41,6 +41,7 @@ fn momentum_is_shared() -> Check {
             let ball = |radius, mass| props::body(Shape::sphere(radius)).with_mass(mass);
             let chain = [-0.3, 0.0, 0.3].map(|x| Shape::sphere(0.2).at(DVec3::X * x));
             let tensor = Inertia::new(DVec3::ZERO, DMat3::IDENTITY * 0.3);
+            let block = DVec3::new(0.5, 0.8, 0.7);
             for (what, light, heavy) in [
                 ("Both are of one size", ball(0.5, 1.0), ball(0.5, 9.0)),
                 (
@@ -57,6 +58,26 @@ fn momentum_is_shared() -> Check {
                     "The heavy one has a given inertia",
                     ball(0.5, 1.0),
                     ball(0.5, 5.0).with_inertia(tensor),
+                ),
+                (
+                    "The light one is a box",
+                    props::body(Shape::cuboid(block)),
+                    ball(0.5, 6.0),
+                ),
+                (
+                    "The light one is a hull",
+                    props::body(Shape::convex(props::corners(block))),
+                    ball(0.5, 6.0),
+                ),
+                (
+                    "The light one is a capsule",
+                    props::body(Shape::capsule(0.5, 0.8)),
+                    ball(0.5, 6.0),
+                ),
+                (
+                    "The light one has a hand-over scale",
+                    ball(0.5, 1.0).scaled(DVec3::splat(2.0)),
+                    ball(0.5, 3.0),
                 ),
                 ("Both are light", ball(0.5, 0.02), ball(0.5, 0.1)),
                 ("Both are heavy", ball(0.5, 400.0), ball(0.5, 2000.0)),
@@ -122,18 +143,24 @@ fn expect_to_spin_about(subject: &Subject, what: &str, body: BodyDesc, centre: D
     lab.expect(body, &drift, Band::at_most(0.02 + first_order))
 }
 
-/// A tensor with three different moments about slanted axes, and the axis of the least.
-fn slanted_tensor() -> (DMat3, DVec3) {
-    let axes = DMat3::from_quat(DQuat::from_rotation_z(0.7) * DQuat::from_rotation_y(0.45));
+/// Principal axes that are slanted. With the other sign off the diagonal, a tensor on the first is
+/// not legal and may be refused, but one on the second is only mirrored.
+fn slanted_axes() -> [DQuat; 2] {
+    let yaw = DQuat::from_rotation_z(0.7);
+    [yaw * DQuat::from_rotation_y(0.45), yaw]
+}
+
+/// Has three different moments about `axes`, the least about their X.
+fn inertia_about(axes: DQuat, centre: DVec3) -> Inertia {
+    let axes = DMat3::from_quat(axes);
     let tensor = axes * DMat3::from_diagonal(DVec3::new(0.4, 1.3, 1.5)) * axes.transpose();
-    ((tensor + tensor.transpose()) * 0.5, axes.x_axis)
+    Inertia::new(centre, (tensor + tensor.transpose()) * 0.5)
 }
 
 /// A plate with a given inertia, and a hand-over scale that must not touch it.
-fn plate_with(centre: DVec3) -> BodyDesc {
-    let mut plate = props::body(Shape::cuboid(DVec3::new(0.8, 0.6, 0.1)));
-    plate.transform.scale = DVec3::splat(2.0);
-    plate.with_inertia(Inertia::new(centre, slanted_tensor().0))
+fn plate_with(inertia: Inertia) -> BodyDesc {
+    let plate = props::body(Shape::cuboid(DVec3::new(0.8, 0.6, 0.1)));
+    plate.scaled(DVec3::splat(2.0)).with_inertia(inertia)
 }
 
 fn given_centre() -> Check {
@@ -144,7 +171,8 @@ fn given_centre() -> Check {
         scene,
         |subject| {
             let centre = DVec3::new(0.5, -0.4, 0.2);
-            expect_to_spin_about(subject, "a given inertia", plate_with(centre), centre).because(
+            let plate = plate_with(inertia_about(slanted_axes()[0], centre));
+            expect_to_spin_about(subject, "a given inertia", plate, centre).because(
                 "The given centre of mass is ignored or converted. Use it, or refuse the body.",
             )
         },
@@ -223,19 +251,22 @@ fn principal_spin() -> Check {
         "units::spin_about_a_given_principal_axis_is_steady",
         scene,
         |subject| {
-            let mut lab = Lab::for_flight(subject)?;
-            let axis = props::askew() * slanted_tensor().1;
-            let spin = lab.gentle_spin(axis);
-            let plate = plate_with(DVec3::ZERO).at(SPOT).turned(props::askew());
-            let Ok(plate) = lab.offer(plate.with_angular_velocity(spin))? else {
-                return Ok(());
-            };
-            lab.fly(lab.steps_in(TURN / spin.length(), 1))?;
-            let wander = Quantity::new("wander of the spin's direction", "", move |state| {
-                state.angular_velocity.normalize_or_zero().distance(axis)
-            });
-            lab.expect_since(0.0, plate, &wander, Band::at_most(0.06))
-                .because(TENSOR_CAUSE)
+            slanted_axes().into_iter().try_for_each(|axes| {
+                let mut lab = Lab::for_flight(subject)?;
+                let axis = props::askew() * axes * DVec3::X;
+                let spin = lab.gentle_spin(axis);
+                let plate = plate_with(inertia_about(axes, DVec3::new(0.5, 0.0, 0.4)));
+                let plate = plate.at(SPOT).turned(props::askew());
+                let Ok(plate) = lab.offer(plate.with_angular_velocity(spin))? else {
+                    return Ok(());
+                };
+                lab.fly(lab.steps_in(TURN / spin.length(), 1))?;
+                let wander = Quantity::new("wander of the spin's direction", "", move |state| {
+                    state.angular_velocity.normalize_or_zero().distance(axis)
+                });
+                lab.expect_since(0.0, plate, &wander, Band::at_most(0.06))
+                    .because(TENSOR_CAUSE)
+            })
         },
     )
 }
@@ -306,16 +337,17 @@ fn given_tensor(role: Role) -> Check {
         "units::given_tensor_sets_the_spin_after_a_blow",
         scene,
         move |subject| {
-            let centre = DVec3::new(-0.15, 0.25, 0.0);
-            let inertia = Inertia::new(centre, slanted_tensor().0);
-            let blow = Blow::strike(
-                subject,
-                role,
-                plate_with(centre),
-                DVec3::new(0.5, 0.3, -0.1),
-                inertia,
-            )?;
-            blow.map_or(Ok(()), |blow| blow.expect_due_spin().because(TENSOR_CAUSE))
+            slanted_axes().into_iter().try_for_each(|axes| {
+                let inertia = inertia_about(axes, DVec3::new(-0.15, 0.25, 0.0));
+                let blow = Blow::strike(
+                    subject,
+                    role,
+                    plate_with(inertia),
+                    DVec3::new(0.5, 0.3, -0.1),
+                    inertia,
+                )?;
+                blow.map_or(Ok(()), |blow| blow.expect_due_spin().because(TENSOR_CAUSE))
+            })
         },
     )
 }

@@ -4,7 +4,7 @@ use ubot_physics_api::{BodyState, DMat3, DQuat, DVec3, Inertia, Shape};
 
 use crate::checks::Check;
 use crate::checks::shapes::{Role, Specimen};
-use crate::lab::props::{self, GRIPPY, Place, SPOT, THROW};
+use crate::lab::props::{self, GRIPPY, Place, SPOT, Scale, THROW};
 use crate::lab::{Band, Body, Lab, Quantity, diagnosis, number, tolerance, turn_between, vector};
 use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
@@ -154,7 +154,8 @@ fn origin_is_reported() -> Check {
         for (what, body, may_refuse) in [
             ("a box that is offset and turned", props::body(leaning), false),
             ("a hull away from the origin", props::body(Shape::convex(points)), false),
-            ("a given inertia", props::ball().with_inertia(Inertia::new(offset, tensor)), true),
+            ("a hand-over scale", props::ball().scaled(DVec3::new(2.0, 1.5, 0.5)), false),
+("a given inertia", props::ball().with_inertia(Inertia::new(offset, tensor)), true),
         ] {
             let mut lab = Lab::for_flight(subject)?;
             lab.note(format!("It has {what}."));

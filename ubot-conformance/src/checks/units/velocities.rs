@@ -1,12 +1,13 @@
 //! UNIT-2 and UNIT-3: the velocities that come out, and those that go in.
 
-use ubot_physics_api::{BodyState, DVec3, Shape};
+use ubot_physics_api::{BodyDesc, BodyState, DMat3, DQuat, DVec3, Inertia, Shape};
 
 use crate::capability::Capability;
 use crate::checks::Check;
-use crate::lab::props::{self, GRIPPY, Place, SPOT};
+use crate::lab::props::{self, GRIPPY, Place, SPOT, Scale};
 use crate::lab::{Band, Body, Lab, Quantity, WEAK_GRAVITY, tolerance, turn_between, vector};
 use crate::outcome::{Because, Outcome};
+use crate::subject::Subject;
 
 const SPIN_AXIS: DVec3 = DVec3::new(1.0, -2.0, 3.5);
 
@@ -23,6 +24,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         velocity_of_the_origin(),
     ]);
     checks.extend(velocities_when_rolling());
+    checks.extend(velocity_at_rest());
     checks.extend([
         any_gravity(),
         hand_over_velocities(),
@@ -118,12 +120,21 @@ fn spin_in_flight() -> Check {
     .with_plain_bodies()
 }
 
-/// A ball 0.6 m off its body's origin, which is at rest and spins about Z.
-fn add_lopsided_spinner(lab: &mut Lab) -> Outcome<(Body, f64)> {
-    let spin = lab.gentle_spin(DVec3::Z);
-    let spinner = props::body(Shape::sphere(props::BALL_RADIUS).at(OFFSET)).at(SPOT);
-    let body = lab.add(spinner.with_angular_velocity(spin))?;
-    Ok((body, spin.z * OFFSET.length()))
+/// Judges bodies whose mass lies 0.6 m off their origin, which is at rest while they spin about Z.
+/// `judge` also gets the speed of the mass.
+fn for_lopsided_spinners(subject: &Subject, judge: fn(&mut Lab, Body, f64) -> Outcome) -> Outcome {
+    let offset_ball = props::body(Shape::sphere(props::BALL_RADIUS).at(OFFSET));
+    let weighted = props::ball().with_inertia(Inertia::new(OFFSET, DMat3::IDENTITY * 0.05));
+    for (what, spinner) in [("its shape", offset_ball), ("a given inertia", weighted)] {
+        let mut lab = Lab::for_flight(subject)?;
+        lab.note(format!("The mass is put there by {what}."));
+        let (spin, may_refuse) = (lab.gentle_spin(DVec3::Z), spinner.inertia.is_some());
+        let spinner = spinner.at(SPOT).with_angular_velocity(spin);
+        if let Some(body) = lab.add_unless_refused(spinner, may_refuse)? {
+            judge(&mut lab, body, spin.z * OFFSET.length())?;
+        }
+    }
+    Ok(())
 }
 
 fn velocity_of_the_origin() -> Check {
@@ -134,18 +145,18 @@ fn velocity_of_the_origin() -> Check {
         "units::velocity_is_of_the_origin",
         scene,
         |subject| {
-            let mut lab = Lab::for_flight(subject)?;
-            let (body, swing) = add_lopsided_spinner(&mut lab)?;
-            lab.fly(lab.flight_steps() - 1)?;
-            let from = lab.state(body)?;
-            let steps = lab.steps_in(0.02, 1);
-            lab.fly(steps)?;
-            let to = lab.state(body)?;
-            let changed = (to.pose.position - from.pose.position) / (steps as f64 * lab.step);
-            let reported = (from.linear_velocity + to.linear_velocity) / 2.0;
-            let right = (changed.with_z(0.0), 0.2 * swing);
-            lab.expect_vector(body, ("level velocity", "m/s"), reported.with_z(0.0), right)
-                .because(OF_THE_CENTRE)
+            for_lopsided_spinners(subject, |lab, body, swing| {
+                lab.fly(lab.flight_steps() - 1)?;
+                let from = lab.state(body)?;
+                let steps = lab.steps_in(0.02, 1);
+                lab.fly(steps)?;
+                let to = lab.state(body)?;
+                let changed = (to.pose.position - from.pose.position) / (steps as f64 * lab.step);
+                let reported = (from.linear_velocity + to.linear_velocity) / 2.0;
+                let right = (changed.with_z(0.0), 0.2 * swing);
+                lab.expect_vector(body, ("level velocity", "m/s"), reported.with_z(0.0), right)
+                    .because(OF_THE_CENTRE)
+            })
         },
     )
     .with_plain_bodies()
@@ -175,6 +186,53 @@ fn velocities_when_rolling() -> [Check; 2] {
         },
     )
     .map(Check::with_plain_bodies)
+}
+
+fn velocity_at_rest() -> [Check; 2] {
+    let scene = "A body lies on a {kind} floor for 3 s. Then the mean of its reported velocity is \
+                 compared with the change of its height.";
+    Check::for_each_kind(
+        "UNIT-2",
+        "units::resting_body_reports_no_fall",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.add_scene(props::floor(kind));
+            let body = lab.land_test_body().blaming("SCENE-1")?;
+            lab.run_for(3.0)?;
+            let (before, steps) = (lab.position(body)?.z, lab.steps_in(0.2, 1));
+            let mut reported = 0.0;
+            for _ in 0..steps {
+                lab.step()?;
+                reported += lab.state(body)?.linear_velocity.z / steps as f64;
+            }
+            let changed = (lab.position(body)?.z - before) / (steps as f64 * lab.step);
+            // To first order in the step, the velocity may hold one step's gravity.
+            let band = Band::around(changed, 0.03 + lab.world.gravity.length() * lab.step);
+            lab.expect_value(body, ("mean vz", "m/s"), reported, band)
+                .because("The floor stops the pose, but not the velocity that is reported.")
+        },
+    )
+}
+
+/// Bodies of each kind for which [`SPIN_AXIS`] is a principal axis once they are turned askew.
+fn steady_spinners() -> [(&'static str, BodyDesc); 5] {
+    let along_the_axis =
+        DQuat::from_rotation_arc(DVec3::Z, props::askew().inverse() * SPIN_AXIS.normalize());
+    let cube = DVec3::splat(0.3);
+    [
+        ("a ball", props::ball()),
+        (
+            "a ball with a hand-over scale",
+            props::ball().scaled(DVec3::new(2.0, 1.5, 0.5)),
+        ),
+        ("a cube", props::body(Shape::cuboid(cube))),
+        ("a hull", props::body(Shape::convex(props::corners(cube)))),
+        (
+            "a capsule",
+            props::body(Shape::capsule(0.2, 0.3).turned(along_the_axis)),
+        ),
+    ]
 }
 
 fn any_gravity() -> Check {
@@ -208,37 +266,41 @@ fn any_gravity() -> Check {
 }
 
 fn hand_over_velocities() -> Check {
-    let scene = "A turned ball is handed over with a velocity and a spin, to a new solver and to a \
+    let scene = "A turned body is handed over with a velocity and a spin, to a new solver and to a \
                  running one.";
     Check::new(
         "UNIT-3",
         "units::body_starts_with_its_hand_over_velocities",
         scene,
         |subject| {
-            for idle_steps in [0, 2] {
+            let cases = steady_spinners()
+                .into_iter()
+                .flat_map(|body| [(body.clone(), 0), (body, 2)]);
+            for ((what, body), idle_steps) in cases {
                 let mut lab = Lab::for_flight(subject)?;
+                lab.note(format!("It is {what}."));
                 lab.fly(idle_steps)?;
                 let spin = lab.gentle_spin(SPIN_AXIS);
-                let ball = props::ball()
+                let body = body
                     .at(SPOT)
                     .turned(props::askew())
                     .with_angular_velocity(spin);
-                let ball = lab.add(ball.with_linear_velocity(DVec3::new(3.0, -1.7, 0.9)))?;
+                let body = lab.add(body.with_linear_velocity(DVec3::new(3.0, -1.7, 0.9)))?;
                 lab.fly(lab.flight_steps())?;
-                lab.expect_ballistic(ball)?;
-                let (state, age) = (lab.state(ball)?, lab.age(ball));
+                lab.expect_ballistic(body)?;
+                let (state, age) = (lab.state(body)?, lab.age(body));
                 let allowed =
                     |right: DVec3| (right, (0.02 + lab.slack_curve()(age)) * right.length());
                 let turn = turn_between(props::askew(), state.pose.rotation);
                 let in_body_axes = Some("The hand-over spin may be taken in the body's axes.");
                 lab.expect_vector(
-                    ball,
+                    body,
                     ("spin", "rad/s"),
                     state.angular_velocity,
                     allowed(spin),
                 )
                 .or_because(in_body_axes)?;
-                lab.expect_vector(ball, ("turn", "rad"), turn, allowed(spin * age))
+                lab.expect_vector(body, ("turn", "rad"), turn, allowed(spin * age))
                     .or_because(in_body_axes)?;
             }
             Ok(())
@@ -254,16 +316,16 @@ fn hand_over_of_the_origin() -> Check {
         "units::hand_over_velocity_is_of_the_origin",
         scene,
         |subject| {
-            let mut lab = Lab::for_flight(subject)?;
-            let (body, swing) = add_lopsided_spinner(&mut lab)?;
-            lab.fly(lab.steps_in(0.02, 1))?;
-            let level = Quantity::new(
-                "level distance of the origin from its start",
-                "m",
-                |state| (state.pose.position - SPOT).truncate().length(),
-            );
-            lab.expect(body, &level, Band::at_most(0.3 * swing * lab.time()))
-                .because(OF_THE_CENTRE)
+            for_lopsided_spinners(subject, |lab, body, swing| {
+                lab.fly(lab.steps_in(0.02, 1))?;
+                let level = Quantity::new(
+                    "level distance of the origin from its start",
+                    "m",
+                    |state| (state.pose.position - SPOT).truncate().length(),
+                );
+                lab.expect(body, &level, Band::at_most(0.3 * swing * lab.time()))
+                    .because(OF_THE_CENTRE)
+            })
         },
     )
 }

@@ -1,0 +1,156 @@
+//! Triangle meshes, and the points at which each shows a known mistake.
+
+use ubot_physics_api::{DVec3, Shape};
+
+use super::Specimen;
+use crate::lab::props::{self, Place};
+
+const HULL_OF_MESH: &str = "The mesh seems to be replaced by its hull or its bounding box.";
+
+pub(super) fn mesh_floors(_: f64) -> Vec<Specimen> {
+    let winding = "The triangles may face the wrong way: mirroring a mesh has to swap its winding.";
+    let on = |x: f64, y: f64| {
+        Specimen::new(
+            "a floor of two triangles",
+            props::grid(1, 6.0),
+            DVec3::new(x, y, 0.0),
+            DVec3::Z,
+        )
+        .suspecting(winding)
+    };
+    let wall = props::extrusion(&[(0.5, 2.0), (0.5, -2.0)], 2.0);
+    let wall = Specimen::new(
+        "a mesh that faces its body's +X",
+        wall,
+        DVec3::new(0.5, 0.3, 0.8),
+        DVec3::X,
+    );
+    let aside = props::sheet(2, 2, |x, y| {
+        DVec3::new(1.0 + 2.0 * f64::from(x), 0.5 + 2.0 * f64::from(y), 0.8)
+    });
+    let aside = Specimen::new(
+        "a square off its body's origin",
+        aside,
+        DVec3::new(2.2, 1.3, 0.8),
+        DVec3::Z,
+    );
+    vec![
+        on(1.0, -1.2),
+        on(-1.3, 0.9),
+        wall,
+        Specimen::new(
+            "a mesh that faces its body's -Z",
+            props::extrusion(&[(2.0, 0.0), (-2.0, 0.0)], 2.0),
+            DVec3::new(0.9, -0.4, 0.0),
+            DVec3::NEG_Z,
+        ),
+        aside.suspecting("The mesh may be mirrored, scaled or centred anew."),
+    ]
+}
+
+pub(crate) fn mesh_hollows(hollow: f64) -> Vec<Specimen> {
+    let side = hollow / 2.0;
+    let channel = [
+        (-side - 0.5, 1.0),
+        (-side, 1.0),
+        (-side, 0.0),
+        (side, 0.0),
+        (side, 0.6),
+        (side + 1.5, 0.6),
+    ];
+    let channel = props::extrusion(&channel, 2.0);
+    let tunnel = [(-side, 0.0), (side, 0.0), (side, hollow), (-side, hollow)];
+    let bottom = DVec3::new(0.1, -0.4, 0.0);
+    vec![
+        Specimen::new("the bottom of a channel", channel.clone(), bottom, DVec3::Z)
+            .suspecting(HULL_OF_MESH),
+        Specimen::new(
+            "the lower bank of a channel",
+            channel,
+            DVec3::new(side + 0.75, 0.3, 0.6),
+            DVec3::Z,
+        ),
+        Specimen::new(
+            "the floor of a tunnel",
+            props::extrusion(&tunnel, 2.0),
+            bottom,
+            DVec3::Z,
+        )
+        .suspecting("The mesh may be replaced by its hull or by a height field."),
+    ]
+}
+
+pub(super) fn large_meshes(_: f64) -> Vec<Specimen> {
+    // Cut to 16 bits, these indices name a triangle that lies 0.5 m lower.
+    const FIRST: u32 = 1 << 16;
+    let triangle = [
+        DVec3::new(-2.0, -2.0, 0.0),
+        DVec3::new(3.0, -2.0, 0.0),
+        DVec3::new(0.0, 3.0, 0.0),
+    ];
+    let lower = triangle.map(|point| point - DVec3::Z * 0.5);
+    let vertices: Vec<_> = lower
+        .into_iter()
+        .cycle()
+        .take(FIRST as usize)
+        .chain(triangle)
+        .collect();
+    let wide = Shape::triangle_mesh(vertices, [[0, 1, 2], [FIRST, FIRST + 1, FIRST + 2]]);
+    let cut = "Some of the mesh's triangles may be left out.";
+    vec![
+        Specimen::new(
+            "a triangle whose indices exceed 65,535",
+            wide,
+            DVec3::ZERO,
+            DVec3::Z,
+        )
+        .at_reach(-0.5, "The indices seem to be cut to 16 bits."),
+        Specimen::new(
+            "the far corner of 1,152 triangles",
+            props::grid(24, 0.3),
+            DVec3::new(3.1, 3.2, 0.0),
+            DVec3::Z,
+        )
+        .suspecting(cut),
+        Specimen::new(
+            "a floor with cells of 15 cm",
+            props::grid(10, 0.15),
+            DVec3::new(0.04, 0.09, 0.0),
+            DVec3::Z,
+        )
+        .for_the_ball_alone()
+        .suspecting(cut),
+    ]
+}
+
+pub(super) fn mesh_compounds(_: f64) -> Vec<Specimen> {
+    let square = |x: f64, z: f64| props::extrusion(&[(x - 1.0, z), (x + 1.0, z)], 1.0);
+    let shapes = [
+        square(-3.0, 0.0),
+        Shape::sphere(0.5).at(DVec3::Y * 3.0),
+        square(3.0, 0.6),
+    ];
+    let on = |what: &str, point: DVec3| {
+        Specimen::new(
+            format!("the {what} of a body of two meshes and a sphere"),
+            shapes.clone(),
+            point,
+            DVec3::Z,
+        )
+        .suspecting("Some of the body's shapes may be left out.")
+    };
+    vec![
+        on("first mesh", DVec3::new(-3.0, 0.2, 0.0)),
+        on("second mesh", DVec3::new(3.0, 0.2, 0.6)),
+        on("sphere", DVec3::new(0.0, 3.0, 0.5)),
+    ]
+}
+
+pub(super) fn coarse_mesh() -> Specimen {
+    Specimen::new(
+        "a mesh with cells of 1 m",
+        props::grid(4, 1.0),
+        DVec3::new(0.2, 0.1, 0.0),
+        DVec3::Z,
+    )
+}
