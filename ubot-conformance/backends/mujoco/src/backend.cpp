@@ -1,5 +1,6 @@
 // MuJoCo as a backend: the table, and the border at which exceptions become statuses.
-// Read on in solver.cpp (the contract), model.cpp (MuJoCo) and input.cpp (checks and the mirror).
+// Read on in solver.cpp (the contract), model.cpp (MuJoCo), input.cpp (checks and the mirror)
+// and patch.cpp (large meshes).
 #include "solver.h"
 
 namespace {

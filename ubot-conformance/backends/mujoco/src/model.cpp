@@ -5,12 +5,10 @@
 
 namespace {
 
-// A contact's time constant, in seconds, and its damping ratio. The default of 0.02 s lets a body
-// that falls 1 m sink 3 cm into the floor.
-constexpr double kContactSeconds = 0.004;
-constexpr double kContactDamping = 1.5;
-// How much stiffer friction is than the contact itself. At 1, a box creeps down a slope.
-constexpr double kFrictionStiffness = 10.0;
+// A contact's time constant, in seconds, and its damping ratio. At the defaults, 0.02 and 1, a ball
+// rebounds with a fifth of its speed, which is all that SCENE-7 allows.
+constexpr double kContactSeconds = 0.008;
+constexpr double kContactDamping = 3.0;
 // A mocap body has no velocity, so it pushes but does not carry. A kinematic body is instead a free
 // body with this many times the inertia of any own body, put back on its path at every step.
 constexpr double kKinematicInertiaRatio = 1e6;
@@ -80,7 +78,6 @@ Model::Model(UbotVec3 gravity, double timestep) {
     store(gravity, option.gravity);
     option.integrator = mjINT_IMPLICITFAST;
     option.cone = mjCONE_ELLIPTIC;
-    option.impratio = kFrictionStiffness;
     // A reset would put every body back at the origin without a word.
     option.disableflags |= mjDSBL_AUTORESET;
 }
