@@ -65,6 +65,8 @@ pub(crate) const BOUNCE_PASSES: usize = 8;
 /// Islands are solved in groups of at least this many contacts: enough to fill the vector lanes,
 /// few enough to stay in the cache through all substeps.
 pub(crate) const GROUP_CONTACTS: usize = 512;
+/// A group of this many bodies is solved in two halves, which two threads can share.
+pub(crate) const HALVED_BODIES: usize = 1024;
 /// Below this turn in one tick, in radians, a cheaper rule for free rotation is as good.
 pub(crate) const GENTLE_TUMBLE: f64 = 0.02;
 /// A lopsided body turns at most this far in one part of its free rotation, in radians.
@@ -80,5 +82,5 @@ pub(crate) const QUIET_SPEED: f64 = 0.001;
 pub(crate) const QUIET_TIME: f64 = 0.5;
 /// Quiet islands are looked for this often, in seconds.
 pub(crate) const SLEEP_INTERVAL: f64 = 0.1;
-/// Below this many awake bodies, waking a thread costs more than it saves.
+/// Below this many bodies in contact, waking a thread costs more than it saves.
 pub(crate) const MIN_THREADED_BODIES: usize = 256;

@@ -28,3 +28,4 @@ pub(crate) use library::Library;
 pub(crate) use patch::{Approach, PatchFinder, PatchPoint};
 pub(crate) use seams::{Seams, Touch};
 pub(crate) use separation::{WarmStart, separation};
+pub(crate) use tree::widest_axis;

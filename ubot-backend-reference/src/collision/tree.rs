@@ -60,9 +60,7 @@ impl Tree {
             self.first_item(end_leaf),
         );
         let part = &mut centers[first..end];
-        let widen = |(min, max): (Vec3, Vec3), &(at, _): &(Vec3, u32)| (min.min(at), max.max(at));
-        let (min, max) = part.iter().fold((Vec3::MAX, Vec3::MIN), widen);
-        let axis = (max - min).max_position();
+        let axis = widest_axis(part);
         part.select_nth_unstable_by(middle - first, |a, b| a.0[axis].total_cmp(&b.0[axis]));
         self.split(centers, first_leaf, middle_leaf);
         self.split(centers, middle_leaf, end_leaf);
@@ -130,4 +128,11 @@ impl Tree {
             }
         }
     }
+}
+
+/// The axis along which the points spread furthest.
+pub(crate) fn widest_axis(centers: &[(Vec3, u32)]) -> usize {
+    let widen = |(min, max): (Vec3, Vec3), &(at, _): &(Vec3, u32)| (min.min(at), max.max(at));
+    let (min, max) = centers.iter().fold((Vec3::MAX, Vec3::MIN), widen);
+    (max - min).max_position()
 }

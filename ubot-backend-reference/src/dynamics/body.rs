@@ -69,6 +69,8 @@ pub(crate) struct Body {
     pub(crate) velocity: DVec3,
     /// In rad/s.
     pub(crate) spin: DVec3,
+    /// The angular momentum along the principal axes, from one tick of free flight to the next.
+    momentum: Option<DVec3>,
     pub(crate) mass: Mass,
     loads: Option<Box<Loads>>,
     /// The least inner radius of its shapes, in metres.
@@ -100,6 +102,7 @@ impl Body {
             axes: DQuat::IDENTITY,
             velocity: DVec3::ZERO,
             spin: DVec3::ZERO,
+            momentum: None,
             mass,
             loads: None,
             collider,
@@ -140,7 +143,7 @@ impl Body {
         self.before.0 += linear - self.origin_velocity();
         self.before.1 += spin - self.spin;
         self.velocity = linear + spin.cross(self.center - self.pose.position);
-        self.spin = spin;
+        (self.spin, self.momentum) = (spin, None);
     }
 
     /// Adds an impulse at the centre of mass, in N·s, and an angular one, in N·m·s.
@@ -231,7 +234,8 @@ impl Body {
     #[inline(always)]
     pub(super) fn momentum(&self, kick: Option<DVec3>) -> DVec3 {
         let to_principal = self.axes.conjugate();
-        let momentum = self.mass.moments * (to_principal * self.spin);
+        let momentum =
+            (self.momentum).unwrap_or_else(|| self.mass.moments * (to_principal * self.spin));
         kick.map_or(momentum, |kick| momentum + to_principal * kick)
     }
 
@@ -252,6 +256,7 @@ impl Body {
         let kick = self.half_kick(seconds);
         let momentum = kick.map_or(momentum, |kick| momentum + axes.conjugate() * kick);
         self.spin = axes * (momentum * self.mass.inverse_moments);
+        self.momentum = Some(momentum);
         // 2.1 |sin(θ/2)| bounds how far a turn by θ moves a point at distance 1.
         self.place(shift, axes, 2.1 * turn.xyz().length());
     }
@@ -259,6 +264,7 @@ impl Body {
     /// Moves the centre of mass by `shift` and turns about it by `angle`.
     #[inline]
     pub(super) fn displace(&mut self, shift: DVec3, angle: DVec3) {
+        self.momentum = None;
         self.place(shift, renormalized(turn(angle) * self.axes), angle.length());
     }
 
@@ -276,9 +282,18 @@ impl Body {
         self.course.odometer += moved;
     }
 
-    /// Stops the body without a trace in its accelerations.
+    pub(super) fn stop(&mut self) {
+        (self.velocity, self.spin, self.momentum) = (DVec3::ZERO, DVec3::ZERO, None);
+        self.course = Course {
+            odometer: self.course.odometer,
+            reach: self.course.reach,
+            ..Course::default()
+        };
+    }
+
+    /// Stops the body without a trace in its accelerations, and drops its loads.
     pub(super) fn freeze(&mut self) {
-        (self.velocity, self.spin) = (DVec3::ZERO, DVec3::ZERO);
+        self.stop();
         (self.before, self.loads) = ((DVec3::ZERO, DVec3::ZERO), None);
     }
 }

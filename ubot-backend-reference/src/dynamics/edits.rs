@@ -15,6 +15,7 @@ impl World {
         self.links
             .resize_with(self.layers.bodies.slots.len(), Links::default);
         self.awake.push(index);
+        self.quarantine_if_wild(index);
         index
     }
 
@@ -105,6 +106,9 @@ impl World {
 
     /// Wakes a body, and through their rooms all that sleep with it.
     pub(crate) fn wake(&mut self, index: u32) {
+        if self.layers.bodies[index].activity != Activity::Asleep {
+            return;
+        }
         let mut next = self.awake.len();
         self.rouse(index);
         let mut found = take(&mut self.sleep.found);
@@ -144,7 +148,7 @@ impl World {
     /// Gives back what the stages kept for the bodies that are now all gone.
     fn release_buffers(&mut self) {
         (self.links, self.awake, self.roamers) = Default::default();
-        (self.narrow_phases, self.sleep) = Default::default();
+        (self.new_rooms, self.narrow_phases, self.sleep) = Default::default();
         self.islands.release_buffers();
     }
 }

@@ -1,11 +1,11 @@
 //! Stage 2: the broad phase. A body that would leave its room gets a new one, and meets whatever
 //! else has a room there. A body that stays in its room costs one test.
 
-use std::mem::take;
+use std::{mem::take, sync::PoisonError};
 
 use ubot_physics_api::DVec3;
 
-use super::{Body, Key, Physics, World};
+use super::{Body, Key, Layer, Physics, World};
 use crate::{
     collision::Bounds,
     tuning::{CONTACT_MARGIN, ROAMING_ROOM, ROAMING_TIME},
@@ -19,14 +19,29 @@ pub(super) fn roomy(bounds: &Bounds, velocity: DVec3) -> Bounds {
 impl World {
     pub(super) fn find_pairs(&mut self) {
         self.awake.sort_unstable();
-        let (bodies, mut roamers) = (&mut self.layers.bodies, take(&mut self.roamers));
-        for &index in &self.awake {
-            let room = *bodies.rooms.get(index);
-            let is_alone = || self.links[index as usize].neighbours.is_empty();
-            if let Some(room) = bodies[index].plan_tick(&room, &self.physics, is_alone) {
-                bodies.rooms.set(index, room);
-                roamers.push(index);
+        let Layer { slots, rooms, .. } = &mut self.layers.bodies;
+        let (links, physics) = (&self.links, &self.physics);
+        self.workers.for_each(&self.awake, slots, |index, slot| {
+            if let Some(body) = slot {
+                let is_alone = || links[index as usize].neighbours.is_empty();
+                if let Some(room) = body.plan_tick(rooms.get(index), physics, is_alone) {
+                    self.new_rooms
+                        .lock()
+                        .unwrap_or_else(PoisonError::into_inner)
+                        .push((index, room));
+                }
             }
+        });
+        let mut roamers = take(&mut self.roamers);
+        let new_rooms = self
+            .new_rooms
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner);
+        // Threads add them in any order.
+        new_rooms.sort_unstable_by_key(|&(index, _)| index);
+        for (index, room) in new_rooms.drain(..) {
+            rooms.set(index, room);
+            roamers.push(index);
         }
         self.layers.tidy();
 
@@ -43,9 +58,12 @@ impl World {
                     }
                 });
             });
+        let awake = self.awake.len();
         roamers.drain(..).for_each(|index| self.enter_pairs(index));
         self.roamers = roamers;
-        self.awake.sort_unstable();
+        if self.awake.len() > awake {
+            self.awake.sort_unstable();
+        }
     }
 
     fn enter_pairs(&mut self, index: u32) {

@@ -24,6 +24,8 @@ mod solve_islands;
 mod sweep_fast_bodies;
 mod update_contacts;
 
+use std::sync::Mutex;
+
 use ubot_physics_api::DVec3;
 
 pub(crate) use body::{Activity, Body, Load};
@@ -35,6 +37,7 @@ pub(crate) use workers::Workers;
 
 use crate::{
     ReferenceOptions,
+    collision::Bounds,
     tuning::{MAX_SUBSTEP, MAX_TICK},
 };
 
@@ -74,6 +77,7 @@ pub(crate) struct World {
     pub(crate) steps: u64,
     workers: Workers,
     // What the stages keep from tick to tick, so that a steady scene allocates nothing.
+    new_rooms: Mutex<Vec<(u32, Bounds)>>,
     roamers: Vec<u32>,
     narrow_phases: workers::Spares<update_contacts::NarrowPhase>,
     islands: solve_islands::Islands,
@@ -122,6 +126,7 @@ impl World {
             fastest_kinematic: 0.0,
             steps: 0,
             workers,
+            new_rooms: Mutex::default(),
             roamers: Vec::new(),
             narrow_phases: workers::Spares::default(),
             islands: solve_islands::Islands::default(),
@@ -137,7 +142,7 @@ impl World {
         for &index in &self.awake {
             let body = &mut self.layers.bodies[index];
             body.begin_step(self.steps);
-            any_wild |= body.is_wild(&self.physics);
+            any_wild |= body.load().is_some() && body.is_wild(&self.physics);
         }
         if any_wild {
             self.quarantine_wild_bodies();

@@ -57,21 +57,20 @@ impl World {
 }
 
 /// The free turn of each body that is given. One body's is a long chain of products, each waiting
-/// for the last. In short loops over several, the processor works on them side by side.
+/// for the last. In a short loop over several, the processor works on them side by side.
 #[inline]
 fn tumble_all<'a>(
-    bodies: impl Iterator<Item = Option<&'a Body>> + Clone,
+    bodies: impl Iterator<Item = Option<&'a Body>>,
     seconds: f64,
 ) -> [(DQuat, DVec3); TILE] {
     let mut turns = [(DQuat::IDENTITY, DVec3::ZERO); TILE];
-    for (turn, body) in turns.iter_mut().zip(bodies.clone()) {
-        if let Some(body) = body {
-            turn.1 = body.momentum(body.half_kick(seconds));
-        }
-    }
     for (turn, body) in turns.iter_mut().zip(bodies) {
         if let Some(body) = body {
-            *turn = tumble(turn.1, body.mass.inverse_moments, seconds);
+            *turn = tumble(
+                body.momentum(body.half_kick(seconds)),
+                body.mass.inverse_moments,
+                seconds,
+            );
         }
     }
     turns

@@ -56,7 +56,7 @@ impl World {
             let sleeps = sleep.is_quiet[sleep.partition.root(index) as usize];
             if sleeps {
                 let body = &mut layers.bodies[index];
-                (body.velocity, body.spin, body.course.travel) = (DVec3::ZERO, DVec3::ZERO, 0.0);
+                body.stop();
                 body.activity = Activity::Asleep;
             }
             !sleeps

@@ -5,13 +5,15 @@
 
 use std::mem::swap;
 
+use ubot_physics_api::glam::Vec3;
+
 use super::{
-    Key, Links, World,
+    Body, Key, Layer, Links, World,
     partition::Partition,
-    solver::{ContactSolver, Context, Level, Member},
+    solver::{Context, Group, Level, Member, cut},
     workers::Spares,
 };
-use crate::tuning::GROUP_CONTACTS;
+use crate::{collision::widest_axis, tuning::GROUP_CONTACTS};
 
 /// In `places`: the body touches nothing.
 pub(super) const FREE: u32 = u32::MAX;
@@ -30,7 +32,9 @@ pub(super) struct Islands {
     partition: Partition,
     /// By the least body of an island: its numbers of bodies and of manifolds.
     sizes: Vec<(u32, u32)>,
-    solvers: Spares<ContactSolver>,
+    /// A large group's bodies with their centres: in their order, and in that of a selection.
+    centers: [Vec<(Vec3, u32)>; 2],
+    solvers: Spares<Group>,
     /// The widest vectors to use.
     pub(super) level: Level,
 }
@@ -44,6 +48,7 @@ impl Default for Islands {
             group_starts: Vec::new(),
             partition: Partition::default(),
             sizes: Vec::new(),
+            centers: Default::default(),
             solvers: Spares::default(),
             level: Level::new(),
         }
@@ -58,6 +63,7 @@ impl World {
             return;
         }
         islands.arrange(&self.links);
+        islands.halve_large_groups(&self.layers.bodies);
 
         // Each group borrows its bodies' manifolds, so that it can change them on any thread.
         let mut trade_manifolds = |members: &mut [Member]| {
@@ -96,7 +102,7 @@ fn solve_groups(
     starts: &[usize],
     members: &mut [Member],
     context: &Context,
-    solvers: &Spares<ContactSolver>,
+    solvers: &Spares<Group>,
 ) {
     if let &[first, _] = starts {
         return solvers.lend(|solver| solver.solve(members, first, context));
@@ -182,5 +188,36 @@ impl Islands {
             self.members[place as usize].body = index;
         }
         self.group_starts.push(self.members.len());
+    }
+
+    /// Puts the bodies on one side of a plane before those on the other, so that few contacts join
+    /// the halves. Each half keeps its order, as a new order in every tick would stir a pile.
+    fn halve_large_groups(&mut self, bodies: &Layer<Body>) {
+        for group in self.group_starts.windows(2) {
+            let Some(cut) = cut(group[1] - group[0]) else {
+                continue;
+            };
+            let (members, [centers, selected]) =
+                (&mut self.members[group[0]..group[1]], &mut self.centers);
+            centers.clear();
+            centers.extend(
+                members
+                    .iter()
+                    .map(|member| (bodies[member.body].center.as_vec3(), member.body)),
+            );
+            let axis = widest_axis(centers);
+            let order = |a: &(Vec3, u32), b: &(Vec3, u32)| {
+                a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1))
+            };
+            selected.clone_from(centers);
+            let median = *selected.select_nth_unstable_by(cut, order).1;
+            let mut next = [0, cut];
+            for center in centers.iter() {
+                let next = &mut next[usize::from(order(center, &median).is_ge())];
+                members[*next].body = center.1;
+                self.places[center.1 as usize] = (group[0] + *next) as u32;
+                *next += 1;
+            }
+        }
     }
 }

@@ -43,6 +43,7 @@ impl Links {
                 return false;
             };
             if matches!(partner, Partner::Obstacle(rider) if rider.carrier == Some(index)) {
+                any_due = true;
                 return false;
             }
             let (odometer, travel) = partner.odometer_and_travel();
@@ -125,7 +126,12 @@ impl NarrowPhase {
         (self.touches)
             .sort_unstable_by(|a, b| (a.neighbour.cmp(&b.neighbour)).then(a.gap.total_cmp(&b.gap)));
         for touches in self.touches.chunk_by_mut(|a, b| a.neighbour == b.neighbour) {
-            let key = neighbours[touches[0].neighbour].key;
+            let neighbour = &mut neighbours[touches[0].neighbour];
+            if touches.iter().any(|touch| touch.gap > CONTACT_MARGIN) {
+                // Found by looking ahead, so it holds for this tick's path alone.
+                neighbour.expiry = f64::NEG_INFINITY;
+            }
+            let key = neighbour.key;
             let Some(partner) = layers.partner(key) else {
                 continue;
             };

@@ -23,12 +23,17 @@ impl World {
     /// Runs `tick` in the pool if the world is large enough to gain by it.
     #[inline]
     pub(super) fn on_threads(&mut self, tick: impl FnOnce(&mut Self) + Send) {
-        let pool = (self.workers.pool.as_ref()).filter(|_| self.awake.len() >= MIN_THREADED_BODIES);
+        let pool = (self.workers.pool.as_ref()).filter(|_| self.work() >= MIN_THREADED_BODIES);
         self.workers.is_active = pool.is_some();
         match pool.cloned() {
             Some(pool) => pool.install(|| tick(self)),
             None => tick(self),
         }
+    }
+
+    /// In bodies with contacts. A body in free flight costs a small share of one.
+    fn work(&self) -> usize {
+        self.islands.touching.len() + self.awake.len() / 8
     }
 }
 

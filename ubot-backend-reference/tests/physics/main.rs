@@ -9,6 +9,7 @@ mod overlaps;
 mod queries;
 mod random_scenes;
 mod rig;
+mod same_bits;
 mod seams;
 mod shapes;
 mod sleeping;

@@ -1,11 +1,9 @@
-//! Seeded random scenes: no panic, no non-finite state, no gain of energy, and the same bits for
-//! any number of threads.
+//! Seeded random scenes: no panic, no non-finite state and no gain of energy.
 
 use proptest::{
     prelude::*,
-    test_runner::{Config, RngAlgorithm, RngSeed, TestRng},
+    test_runner::{Config, RngSeed},
 };
-use ubot_backend_reference::ReferenceOptions;
 
 use crate::rig::*;
 
@@ -151,54 +149,4 @@ proptest! {
         prop_assert_eq!(rig.solver.quarantined().count(), 0);
         prop_assert!(handles.iter().all(|&handle| rig.state(handle).is_finite()));
     }
-}
-
-/// FNV-1a of the states of 400 bodies poured into the bowl and stirred.
-fn poured(options: ReferenceOptions) -> u64 {
-    let mut random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
-    let mut rig = Rig::with(v(0.0, 0.0, -G), options).made_of(0.5, 0.2);
-    rig.fixed(grid(40, 0.5, |x, y| 0.02 * (x * x + y * y)), Pose::IDENTITY);
-    let paddle = rig.kinematic(Shape::cuboid(v(0.2, 3.0, 0.5)), at(0.0, 0.0, 0.6));
-    let kinds = [
-        Shape::sphere(0.3),
-        cube(0.25),
-        Shape::capsule(0.15, 0.2),
-        Shape::convex(corners(v(0.3, 0.2, 0.1))),
-    ];
-    let handles: Vec<_> = (0..400_u32)
-        .map(|i| {
-            let place = v(
-                f64::from(i % 10) - 4.4,
-                f64::from(i / 10 % 10) - 4.6,
-                f64::from(i / 100) + 2.0,
-            );
-            rig.body(
-                kinds[random.next_u32() as usize % 4].clone(),
-                Pose::from_position(place * 0.8),
-            )
-        })
-        .collect();
-    rig.drive(paddle, 2.0, 60.0, |time| at(time, 0.0, 0.6));
-    let numbers = handles.into_iter().flat_map(|handle| {
-        let state = rig.state(handle);
-        [
-            state.pose.position,
-            state.pose.rotation.xyz(),
-            state.linear_velocity,
-            state.angular_velocity,
-        ]
-    });
-    let bytes = numbers
-        .flat_map(|vector| vector.to_array())
-        .flat_map(f64::to_le_bytes);
-    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    })
-}
-
-#[test]
-fn threads_change_no_bit() {
-    let alone = poured(ReferenceOptions::default());
-    assert_eq!(poured(ReferenceOptions::default().with_threads(3)), alone);
-    assert_ne!(poured(ReferenceOptions::default().with_substeps(5)), alone);
 }

@@ -1,6 +1,6 @@
 //! One vector's worth of contacts, and how it is filled from manifolds and emptied into them.
 
-use std::ops::Range;
+use std::ops::{BitOr, Range};
 
 use fearless_simd::prelude::*;
 
@@ -18,7 +18,7 @@ use crate::tuning::{BEARING_GAP, SPRING_SPEED};
 /// An empty lane or point has no mass, and so changes nothing.
 #[derive(Clone, Debug)]
 pub(super) struct Batch<S: Simd> {
-    /// Which of the group's contacts these are.
+    /// Which of the part's contacts these are.
     pub(super) contacts: Range<usize>,
     pub(super) slots: [Slots; 2],
     /// False if side 1 is static in every lane.
@@ -77,11 +77,26 @@ pub(super) struct Friction<S: Simd> {
     pub(super) twisting: Wide<S>,
 }
 
-/// The passes that a group needs after its substeps.
+/// Which passes are needed after the substeps.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Needs {
+    /// A contact could bounce.
+    pub(super) restitution: bool,
+    /// One does.
     pub(super) bounce: bool,
     pub(super) separation: bool,
+}
+
+impl BitOr for Needs {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self {
+            restitution: self.restitution || other.restitution,
+            bounce: self.bounce || other.bounce,
+            separation: self.separation || other.separation,
+        }
+    }
 }
 
 impl<S: Simd> Batch<S> {
@@ -143,7 +158,7 @@ impl<S: Simd> Batch<S> {
             ([nowhere; 4], [zero; 4], [zero; 4], [zero; 4]);
         (self.slots, self.is_two_sided) = ([[STILL; MAX_LANES]; 2], false);
         for (lane, contact) in contacts[self.contacts.clone()].iter().enumerate() {
-            let manifold = &members[contact.member()].manifolds[contact.manifold as usize];
+            let manifold = &members[contact.member as usize].manifolds[contact.manifold as usize];
             [self.slots[0][lane], self.slots[1][lane]] = contact.slots;
             self.is_two_sided |= contact.slots[1] != STILL;
             self.point_count = if contact.point_count == 1 { 1 } else { 4 };
@@ -199,7 +214,8 @@ impl<S: Simd> Batch<S> {
             self.coupling.factorize(simd, softness.compliance);
         }
         Needs {
-            bounce: restitution.simd_gt(0.0).any_true(),
+            restitution: restitution.simd_gt(0.0).any_true(),
+            bounce: false,
             separation: most_hidden.simd_gt(0.0).any_true(),
         }
     }
@@ -214,7 +230,8 @@ impl<S: Simd> Batch<S> {
         } = self.friction;
         let sliding = u.times(sliding[0]) + v.times(sliding[1]);
         for (lane, contact) in contacts[self.contacts.clone()].iter().enumerate() {
-            let manifold = &mut members[contact.member()].manifolds[contact.manifold as usize];
+            let manifold =
+                &mut members[contact.member as usize].manifolds[contact.manifold as usize];
             (manifold.sliding, manifold.twisting) =
                 (sliding.lane(lane), self.friction.twisting[lane]);
             let stored = manifold.points.iter_mut().take(contact.point_count.into());

@@ -1,13 +1,8 @@
-//! Orders a group's contacts by colour. No two contacts of one colour share a body, so they can be
+//! Orders a part's contacts by colour. No two contacts of one colour share a body, so they can be
 //! solved side by side, and how many at a time changes no bit of the result.
 
-use ubot_physics_api::glam::Vec3;
-
-use super::{
-    Context, Member,
-    rows::{FIRST_MEMBER, Rows, STILL},
-};
-use crate::dynamics::Key;
+use super::rows::slot_of;
+use crate::dynamics::contact::Manifold;
 
 /// The colours that a body's mask can hold.
 const MASKED: u32 = u64::BITS;
@@ -18,23 +13,31 @@ pub(super) struct Contact {
     colour: u32,
     /// The slots of the body that keeps the manifold, and of the other.
     pub(super) slots: [u32; 2],
-    /// Which of that body's manifolds it is.
+    /// Which member that body is, and which of its manifolds this is.
+    pub(super) member: u32,
     pub(super) manifold: u32,
     pub(super) point_count: u8,
 }
 
 impl Contact {
-    #[inline]
-    pub(super) fn member(&self) -> usize {
-        (self.slots[0] - FIRST_MEMBER) as usize
-    }
-
     /// Contacts of one rank may share a vector: one colour, and all with one point or all with more.
     #[inline]
     pub(super) fn rank(&self) -> usize {
         2 * self.colour as usize + usize::from(self.point_count > 1)
     }
 }
+
+/// A manifold between bodies of two parts.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Crossing {
+    /// The places of the body that keeps it, and of the other.
+    pub(super) places: [usize; 2],
+    /// Which of that body's manifolds it is.
+    pub(super) manifold: usize,
+}
+
+/// A member's number, the number of one of its manifolds, and that manifold.
+type Address<'a> = (usize, usize, &'a Manifold);
 
 #[derive(Debug, Default)]
 pub(super) struct Colouring {
@@ -47,45 +50,38 @@ pub(super) struct Colouring {
 }
 
 impl Colouring {
-    /// Also gives each contact with a moving obstacle a slot in `rows`.
-    pub(super) fn order(
-        &mut self,
-        members: &[Member],
-        first: usize,
-        context: &Context,
-        rows: &mut Rows,
-    ) -> &[Contact] {
+    /// Starts anew, for at most so many bodies.
+    pub(super) fn begin(&mut self, bodies: usize) {
         self.used.clear();
-        self.used
-            .resize(members.len() + FIRST_MEMBER as usize, (0, 0));
+        self.used.resize(slot_of(bodies) as usize, (0, 0));
         self.unsorted.clear();
-        for (slot, member) in (FIRST_MEMBER..).zip(members) {
-            for (number, manifold) in (0..).zip(&member.manifolds) {
-                let (other, colour) = match manifold.other {
-                    Key::Body(other) => {
-                        let other = context.places[other as usize] - first as u32 + FIRST_MEMBER;
-                        (other, self.take_colour(slot, Some(other)))
-                    }
-                    Key::Kinematic(other) if context.layers.kinematics[other].travel > 0.0 => {
-                        let points = manifold.points();
-                        let arm = points.iter().map(|point| point.arm).sum::<Vec3>();
-                        let arm = arm.as_dvec3() / points.len() as f64;
-                        let center = context.layers.bodies[member.body].center;
-                        let obstacle = &context.layers.kinematics[other];
-                        let other = rows.add_obstacle(obstacle, center, arm, context.physics.tick);
-                        (other, self.take_colour(slot, None))
-                    }
-                    _ => (STILL, self.take_colour(slot, None)),
-                };
-                self.unsorted.push(Contact {
-                    colour,
-                    slots: [slot, other],
-                    manifold: number,
-                    point_count: manifold.point_count,
-                });
-            }
-        }
-        self.sort();
+    }
+
+    #[inline]
+    pub(super) fn add_pair(&mut self, slots: [u32; 2], address: Address) {
+        let colour = self.take_colour(slots[0], Some(slots[1]));
+        self.add(colour, slots, address);
+    }
+
+    /// The scene does not yield, so any number of contacts with it can share a colour.
+    #[inline]
+    pub(super) fn add_scene(&mut self, slots: [u32; 2], address: Address) {
+        let colour = self.take_colour(slots[0], None);
+        self.add(colour, slots, address);
+    }
+
+    #[inline]
+    fn add(&mut self, colour: u32, slots: [u32; 2], (member, number, manifold): Address) {
+        self.unsorted.push(Contact {
+            colour,
+            slots,
+            member: member as u32,
+            manifold: number as u32,
+            point_count: manifold.point_count,
+        });
+    }
+
+    pub(super) fn sorted(&self) -> &[Contact] {
         &self.sorted
     }
 
@@ -111,10 +107,11 @@ impl Colouring {
     }
 
     /// A counting sort by rank, unless there are too few contacts to pay for its table.
-    fn sort(&mut self) {
+    pub(super) fn sort(&mut self) -> &[Contact] {
         self.sorted.clone_from(&self.unsorted);
         if self.sorted.len() < 16 {
-            return self.sorted.sort_by_key(Contact::rank);
+            self.sorted.sort_by_key(Contact::rank);
+            return &self.sorted;
         }
         let ranks = self.unsorted.iter().map(Contact::rank);
         self.next.clear();
@@ -129,5 +126,6 @@ impl Colouring {
             self.sorted[*next as usize] = *contact;
             *next += 1;
         }
+        &self.sorted
     }
 }

@@ -7,7 +7,9 @@ mod batch;
 mod colouring;
 mod coupling;
 mod equations;
+mod group;
 mod lanes;
+mod part;
 mod passes;
 mod rows;
 mod softness;
@@ -20,13 +22,10 @@ use ubot_physics_api::Pose;
 
 use super::{Layers, Physics, Workers, contact::Manifold};
 use crate::tuning::{BOUNCE_PASSES, SEPARATION_PASSES};
-use colouring::Colouring;
-use passes::Passes;
-use rows::{Row, Rows};
+pub(super) use group::{Group, cut};
+use passes::Pass;
+use rows::Row;
 use softness::Softness;
-
-/// A group with fewer contacts than this would leave most of a wide vector empty.
-const FEW_CONTACTS: usize = 12;
 
 /// One body of a group: what the solver takes, and what it gives back.
 #[derive(Debug, Default)]
@@ -52,52 +51,36 @@ pub(super) struct Context<'a> {
     pub(super) level: Level,
 }
 
-/// The buffers for solving one group.
-#[derive(Debug, Default)]
-pub(super) struct ContactSolver {
-    rows: Rows,
-    colouring: Colouring,
-    narrow: Option<Box<dyn Passes>>,
-    wide: Option<Box<dyn Passes>>,
-}
-
-impl ContactSolver {
+impl Group {
     /// Solves one tick for `members`, the first of which has the place `first`.
     pub(super) fn solve(&mut self, members: &mut [Member], first: usize, context: &Context) {
-        let (rows, softness) = (&mut self.rows, Softness::new(context.physics));
-        rows.load(members, context);
-        let contacts = self.colouring.order(members, first, context, rows);
-        let passes = if contacts.len() < FEW_CONTACTS {
-            self.narrow
-                .get_or_insert_with(|| passes::at(Level::baseline()))
-        } else {
-            self.wide.get_or_insert_with(|| passes::at(context.level))
-        };
-        let needs = passes.load(contacts, members, &rows.masses, &softness, context.workers);
+        let softness = Softness::new(context.physics);
+        let run = |group: &mut Self, pass| group.run(pass, &softness, context.workers);
+        self.load(members, first, context, &softness);
 
+        run(self, Pass::WarmStart);
         for substep in 0..context.physics.substeps {
-            if substep == 0 {
-                rows.accelerate();
-                passes.warm_start(&mut rows.velocities);
-            } else {
-                rows.repeat_last_substep();
-            }
-            passes.push(&mut rows.velocities, &softness);
-            rows.displace(softness.substep);
-            passes.relax(&mut rows.velocities, &rows.displacements, &softness);
+            run(
+                self,
+                Pass::Push {
+                    is_first: substep == 0,
+                },
+            );
+            run(self, Pass::Relax);
         }
-
-        if needs.bounce && passes.aim_bounces(&rows.initial, &rows.gains, &softness) {
-            (0..BOUNCE_PASSES).for_each(|_| passes.reach_aims(&mut rows.velocities));
-            passes.count_bounces();
+        if self.needs().restitution {
+            run(self, Pass::AimBounces);
         }
-        if needs.separation {
+        if self.needs().bounce {
+            (0..BOUNCE_PASSES).for_each(|_| run(self, Pass::Bounce));
+            run(self, Pass::CountBounces);
+        }
+        if self.needs().separation {
             // The same equations on displacements, so overlap never becomes velocity (PHYS-5).
-            passes.aim_separation(&softness);
-            rows.displace_by(|moves| (0..SEPARATION_PASSES).for_each(|_| passes.reach_aims(moves)));
-            passes.measure(&rows.displacements);
+            run(self, Pass::AimSeparation);
+            (0..SEPARATION_PASSES).for_each(|_| run(self, Pass::Separate));
+            run(self, Pass::Measure);
         }
-        passes.store(contacts, members);
-        rows.store(members);
+        self.store(members, context.workers);
     }
 }

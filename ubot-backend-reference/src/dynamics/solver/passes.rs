@@ -1,4 +1,4 @@
-//! Runs each pass over all batches of a group, with the instruction set found at run time.
+//! Runs each pass over all batches of a part, with the instruction set found at run time.
 
 use std::fmt::Debug;
 
@@ -9,15 +9,25 @@ use super::{
     batch::{Batch, Needs},
     colouring::Contact,
     lanes::Wide,
-    rows::Row,
+    rows::{Row, Rows},
     softness::Softness,
 };
-use crate::dynamics::Workers;
 
-/// Batches that one thread loads at a time.
-const LOADED_TOGETHER: usize = 64;
+/// One pass over the contacts. Each is described in `equations`.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Pass {
+    WarmStart,
+    Push { is_first: bool },
+    Relax,
+    AimBounces,
+    Bounce,
+    CountBounces,
+    AimSeparation,
+    Separate,
+    Measure,
+}
 
-/// The passes at some vector width. Each is described at its namesake in `equations`.
+/// A part's contacts, packed into vectors of some width.
 pub(super) trait Passes: Debug + Send {
     fn load(
         &mut self,
@@ -25,16 +35,8 @@ pub(super) trait Passes: Debug + Send {
         members: &[Member],
         masses: &[Row],
         softness: &Softness,
-        workers: &Workers,
     ) -> Needs;
-    fn warm_start(&mut self, velocities: &mut [Row]);
-    fn push(&mut self, velocities: &mut [Row], softness: &Softness);
-    fn relax(&mut self, velocities: &mut [Row], displacements: &[Row], softness: &Softness);
-    fn aim_bounces(&mut self, initial: &[Row], gains: &[Row], softness: &Softness) -> bool;
-    fn count_bounces(&mut self);
-    fn aim_separation(&mut self, softness: &Softness);
-    fn reach_aims(&mut self, rows: &mut [Row]);
-    fn measure(&mut self, displacements: &[Row]);
+    fn run(&mut self, pass: Pass, rows: &mut Rows, softness: &Softness, needs: &mut Needs);
     fn store(&mut self, contacts: &[Contact], members: &mut [Member]);
 }
 
@@ -46,7 +48,7 @@ pub(super) fn at(level: Level) -> Box<dyn Passes> {
 struct Batches<S: Simd> {
     simd: S,
     all: Vec<Batch<S>>,
-    /// How many of them the present group fills.
+    /// How many of them the present part fills.
     used: usize,
 }
 
@@ -71,7 +73,6 @@ impl<S: Simd> Passes for Batches<S> {
         members: &[Member],
         masses: &[Row],
         softness: &Softness,
-        workers: &Workers,
     ) -> Needs {
         let (simd, mut first) = (self.simd, 0);
         self.used = 0;
@@ -84,70 +85,39 @@ impl<S: Simd> Passes for Batches<S> {
                 (self.used, first) = (self.used + 1, first + lanes.len());
             }
         }
-        load_all(&mut self.all[..self.used], workers, &|batch| {
-            simd.vectorize(
-                #[inline(always)]
-                || batch.load(simd, (contacts, members), masses, softness),
-            )
-        })
+        let mut needs = Needs::default();
+        for_each!(batch in self => needs = needs | batch.load(simd, (contacts, members), masses, softness));
+        needs
     }
 
-    fn warm_start(&mut self, velocities: &mut [Row]) {
-        for_each!(batch in self => batch.warm_start(self.simd, velocities));
-    }
-
-    fn push(&mut self, velocities: &mut [Row], softness: &Softness) {
-        for_each!(batch in self => batch.push(self.simd, velocities, softness));
-    }
-
-    fn relax(&mut self, velocities: &mut [Row], displacements: &[Row], softness: &Softness) {
-        for_each!(batch in self => batch.relax(self.simd, velocities, displacements, softness));
-    }
-
-    fn aim_bounces(&mut self, initial: &[Row], gains: &[Row], softness: &Softness) -> bool {
-        let mut any = false;
-        for_each!(batch in self => any |= batch.aim_bounces(self.simd, initial, gains, softness));
-        any
-    }
-
-    fn count_bounces(&mut self) {
-        for_each!(batch in self => batch.count_bounces());
-    }
-
-    fn aim_separation(&mut self, softness: &Softness) {
-        for_each!(batch in self => batch.aim_separation(self.simd, softness));
-    }
-
-    fn reach_aims(&mut self, rows: &mut [Row]) {
-        for_each!(batch in self => batch.reach_aims(self.simd, rows));
-    }
-
-    fn measure(&mut self, displacements: &[Row]) {
-        for_each!(batch in self => batch.measure(self.simd, displacements));
+    fn run(&mut self, pass: Pass, rows: &mut Rows, softness: &Softness, needs: &mut Needs) {
+        let (simd, velocities, moves) =
+            (self.simd, &mut rows.velocities[..], &rows.displacements[..]);
+        match pass {
+            Pass::WarmStart => for_each!(batch in self => batch.warm_start(simd, velocities)),
+            Pass::Push { .. } => for_each!(batch in self => batch.push(simd, velocities, softness)),
+            Pass::Relax => {
+                for_each!(batch in self => batch.relax(simd, velocities, moves, softness))
+            }
+            Pass::AimBounces => {
+                let (initial, gains) = (&rows.initial, &rows.gains);
+                for_each!(batch in self => needs.bounce |= batch.aim_bounces(simd, initial, gains, softness));
+            }
+            Pass::Bounce | Pass::Separate => {
+                let rows = if let Pass::Bounce = pass {
+                    velocities
+                } else {
+                    &mut rows.corrections
+                };
+                for_each!(batch in self => batch.reach_aims(simd, rows));
+            }
+            Pass::CountBounces => for_each!(batch in self => batch.count_bounces()),
+            Pass::AimSeparation => for_each!(batch in self => batch.aim_separation(simd, softness)),
+            Pass::Measure => for_each!(batch in self => batch.measure(simd, moves)),
+        }
     }
 
     fn store(&mut self, contacts: &[Contact], members: &mut [Member]) {
         for_each!(batch in self => batch.store(contacts, members));
     }
-}
-
-fn load_all<B: Send>(
-    batches: &mut [B],
-    workers: &Workers,
-    load: &(impl Fn(&mut B) -> Needs + Sync),
-) -> Needs {
-    let either = |a: Needs, b: Needs| Needs {
-        bounce: a.bounce || b.bounce,
-        separation: a.separation || b.separation,
-    };
-    if batches.len() <= LOADED_TOGETHER {
-        return batches.iter_mut().map(load).fold(Needs::default(), either);
-    }
-    let (low, high) = batches.split_at_mut(batches.len() / 2);
-    let mut needs = (Needs::default(), Needs::default());
-    workers.join(
-        || needs.0 = load_all(low, workers, load),
-        || needs.1 = load_all(high, workers, load),
-    );
-    either(needs.0, needs.1)
 }

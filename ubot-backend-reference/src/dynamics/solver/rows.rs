@@ -1,16 +1,20 @@
-//! The bodies of one group, as rows of eight `f32` that load as one vector.
+//! The bodies of one part, as rows of eight `f32` that load as one vector.
 
 use ubot_physics_api::{DVec3, glam::Vec3};
 
-use super::{Context, Member};
-use crate::dynamics::Obstacle;
+use super::{Context, Member, passes::Pass};
+use crate::dynamics::{Key, contact::Manifold};
 
 /// The slot that static bodies and empty lanes read. It is never written.
 pub(super) const STILL: u32 = 0;
 /// The slot that they write to instead.
 pub(super) const DISCARDED: u32 = 1;
-/// The slot of the group's first member.
-pub(super) const FIRST_MEMBER: u32 = 2;
+
+/// The slot of a part's body.
+#[inline]
+pub(super) fn slot_of(index: usize) -> u32 {
+    index as u32 + 2
+}
 
 /// A linear and an angular vector, or an inverse mass and the six terms of an inverse inertia.
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,6 +55,8 @@ pub(super) struct Rows {
     pub(super) velocities: Vec<Row>,
     /// Since the tick started.
     pub(super) displacements: Vec<Row>,
+    /// What the correction of overlaps adds to those.
+    pub(super) corrections: Vec<Row>,
     /// The velocities one substep ago.
     previous: Vec<Row>,
 }
@@ -61,7 +67,7 @@ impl Rows {
         let substep = physics.tick / f64::from(physics.substeps);
         for rows in [&mut self.masses, &mut self.initial, &mut self.gains] {
             rows.clear();
-            rows.extend([Row::ZERO; FIRST_MEMBER as usize]);
+            rows.extend([Row::ZERO; 2]);
         }
         for member in members {
             let body = &context.layers.bodies[member.body];
@@ -83,35 +89,63 @@ impl Rows {
         }
     }
 
-    /// Gives a slot to the part of a moving obstacle that is at `center`, as a body of endless mass.
-    pub(super) fn add_obstacle(
+    /// The slot of the scene body that `body` touches in `manifold`. Where that moves, the contact
+    /// gets a slot of its own: a body of endless mass with the velocity that it has there.
+    #[inline]
+    pub(super) fn add_scene(
         &mut self,
-        obstacle: &Obstacle,
-        center: DVec3,
-        arm: DVec3,
-        tick: f64,
+        key: Key,
+        body: u32,
+        manifold: &Manifold,
+        context: &Context,
     ) -> u32 {
-        // It matches the obstacle's true path at the contact, which is `arm` away.
-        let turn = obstacle.turn();
-        let shift = obstacle.shift_at(center + arm) - turn.cross(arm);
+        let obstacle = match key {
+            Key::Kinematic(index) if context.layers.kinematics[index].travel > 0.0 => {
+                &context.layers.kinematics[index]
+            }
+            _ => return STILL,
+        };
+        let points = manifold.points();
+        let arm = points
+            .iter()
+            .map(|point| point.arm)
+            .sum::<Vec3>()
+            .as_dvec3()
+            / points.len() as f64;
+        let (turn, tick) = (obstacle.turn(), context.physics.tick);
+        let shift = obstacle.shift_at(context.layers.bodies[body].center + arm) - turn.cross(arm);
         self.initial.push(Row::new(shift / tick, turn / tick));
         self.masses.push(Row::ZERO);
         self.gains.push(Row::ZERO);
         self.masses.len() as u32 - 1
     }
 
+    /// Does to the bodies what must be done before `pass` runs over their contacts.
+    #[inline]
+    pub(super) fn prepare_for(&mut self, pass: Pass, substep: f32) {
+        match pass {
+            Pass::WarmStart => self.accelerate(),
+            Pass::Push { is_first: false } => self.repeat_last_substep(),
+            Pass::Relax => add_all(&mut self.displacements, &self.velocities, substep),
+            Pass::Measure => add_all(&mut self.displacements, &self.corrections, 1.0),
+            _ => {}
+        }
+    }
+
     /// Starts the first substep.
-    pub(super) fn accelerate(&mut self) {
+    fn accelerate(&mut self) {
         self.previous.clone_from(&self.initial);
         self.velocities.clone_from(&self.initial);
-        (self.velocities.iter_mut().zip(&self.gains)).for_each(|(v, gain)| v.add_scaled(gain, 1.0));
-        self.displacements.clear();
-        self.displacements.resize(self.initial.len(), Row::ZERO);
+        add_all(&mut self.velocities, &self.gains, 1.0);
+        for rows in [&mut self.displacements, &mut self.corrections] {
+            rows.clear();
+            rows.resize(self.initial.len(), Row::ZERO);
+        }
     }
 
     /// Starts a later substep. Gravity and the last substep's impulses would change each velocity
     /// just as they did then, so this warm start needs no pass over the contacts.
-    pub(super) fn repeat_last_substep(&mut self) {
+    fn repeat_last_substep(&mut self) {
         for (velocity, previous) in self.velocities.iter_mut().zip(&mut self.previous) {
             let mut change = *velocity;
             change.add_scaled(previous, -1.0);
@@ -120,25 +154,67 @@ impl Rows {
         }
     }
 
-    pub(super) fn displace(&mut self, seconds: f32) {
-        for (displacement, velocity) in self.displacements.iter_mut().zip(&self.velocities) {
-            displacement.add_scaled(velocity, seconds);
-        }
+    /// Becomes a copy of the `border` bodies, each given by its half and slot.
+    pub(super) fn copy_bodies(&mut self, halves: [&Self; 2], border: &[(usize, u32)]) {
+        copy(
+            &mut self.masses,
+            halves.map(|half| &half.masses[..]),
+            border,
+        );
+        copy(
+            &mut self.initial,
+            halves.map(|half| &half.initial[..]),
+            border,
+        );
+        copy(&mut self.gains, halves.map(|half| &half.gains[..]), border);
     }
 
-    /// Adds the moves that `find` makes out of rows of zeros. The substeps must be over.
-    pub(super) fn displace_by(&mut self, find: impl FnOnce(&mut [Row])) {
-        self.previous.fill(Row::ZERO);
-        find(&mut self.previous);
-        for (displacement, more) in self.displacements.iter_mut().zip(&self.previous) {
-            displacement.add_scaled(more, 1.0);
+    /// Takes the present motion of the `border` bodies.
+    pub(super) fn copy_motion(&mut self, halves: [&Self; 2], border: &[(usize, u32)]) {
+        copy(
+            &mut self.velocities,
+            halves.map(|half| &half.velocities[..]),
+            border,
+        );
+        copy(
+            &mut self.displacements,
+            halves.map(|half| &half.displacements[..]),
+            border,
+        );
+        copy(
+            &mut self.corrections,
+            halves.map(|half| &half.corrections[..]),
+            border,
+        );
+    }
+
+    /// Gives back what a pass can change of it.
+    pub(super) fn return_motion(&self, halves: [&mut Self; 2], border: &[(usize, u32)]) {
+        for (index, &(half, slot)) in border.iter().enumerate() {
+            halves[half].velocities[slot as usize] = self.velocities[slot_of(index) as usize];
+            halves[half].corrections[slot as usize] = self.corrections[slot_of(index) as usize];
         }
     }
 
     pub(super) fn store(&self, members: &mut [Member]) {
-        for (member, slot) in members.iter_mut().zip(FIRST_MEMBER as usize..) {
+        for (member, slot) in members.iter_mut().zip(slot_of(0) as usize..) {
             (member.velocity, member.displacement) =
                 (self.velocities[slot], self.displacements[slot]);
         }
     }
+}
+
+#[inline]
+fn add_all(rows: &mut [Row], more: &[Row], scale: f32) {
+    (rows.iter_mut().zip(more)).for_each(|(row, more)| row.add_scaled(more, scale));
+}
+
+fn copy(rows: &mut Vec<Row>, halves: [&[Row]; 2], border: &[(usize, u32)]) {
+    rows.clear();
+    rows.extend([Row::ZERO; 2]);
+    rows.extend(
+        border
+            .iter()
+            .map(|&(half, slot)| halves[half][slot as usize]),
+    );
 }
