@@ -56,6 +56,8 @@ pub(super) struct Course {
 #[repr(C)]
 pub(crate) struct Body {
     pub(crate) activity: Activity,
+    /// It was just put where it is, and has yet to search for neighbours there.
+    pub(super) is_newcomer: bool,
     pub(super) course: Course,
     /// The centre of mass, which the laws of motion speak of.
     pub(crate) center: DVec3,
@@ -116,6 +118,7 @@ impl Body {
             moved: 0.0,
             quiet: 0.0,
             activity: Activity::Awake,
+            is_newcomer: true,
             before: (DVec3::ZERO, DVec3::ZERO),
             stepped: 0,
         };
@@ -126,6 +129,7 @@ impl Body {
     /// Puts the origin at `pose`, and keeps the origin's velocity.
     pub(super) fn set_pose(&mut self, pose: Pose) {
         let velocity = self.origin_velocity();
+        self.is_newcomer = true;
         self.pose = Pose::new(pose.position, renormalized(pose.rotation));
         self.center = self.pose.transform_point(self.mass.center);
         self.axes = self.pose.rotation * self.mass.axes;

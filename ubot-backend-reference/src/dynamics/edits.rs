@@ -10,7 +10,6 @@ use crate::{collision::Bounds, tuning::CONTACT_MARGIN};
 impl World {
     pub(crate) fn add_body(&mut self, body: Body) -> u32 {
         let bounds = body.collider.bounds_at(&body.pose);
-        // With no room to spare, it searches for neighbours in its first tick.
         let index = self.layers.bodies.insert(body, bounds);
         self.links
             .resize_with(self.layers.bodies.slots.len(), Links::default);

@@ -95,6 +95,11 @@ impl Body {
         (self.course.drift, self.course.swing) = (drift, swing);
         self.course.travel = self.velocity.length() * physics.tick + swing;
 
+        let room = if take(&mut self.is_newcomer) {
+            &Bounds::EMPTY
+        } else {
+            room
+        };
         // A ball around the body holds it however it turns, and costs next to nothing.
         let any_way = Bounds::around(
             self.center,

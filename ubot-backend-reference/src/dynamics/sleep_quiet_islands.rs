@@ -3,8 +3,6 @@
 //! Here an island is all the bodies whose rooms overlap, touching or not. So an awake body never
 //! meets a sleeping one: to come near it, it needs a new room, and finding that pair wakes it.
 
-use ubot_physics_api::DVec3;
-
 use super::{Activity, Body, Key, Physics, World, partition::Partition};
 use crate::tuning::{QUIET_SPEED, QUIET_TIME, SLEEP_INTERVAL};
 

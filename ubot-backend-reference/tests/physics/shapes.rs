@@ -60,6 +60,23 @@ fn every_kind_stops_every_other_in_every_role() {
 }
 
 #[test]
+fn a_round_hull_finds_the_floor_that_it_is_put_on() {
+    // Turned, its bounding box has room to spare from the start.
+    let points = [DVec3::AXES, DVec3::AXES.map(|axis| -axis)].concat();
+    let turned = DQuat::from_rotation_arc(DVec3::ONE.normalize(), DVec3::Z);
+    let resting = Pose::new(v(0.0, 0.0, 3_f64.sqrt().recip()), turned);
+    let mut rig = Rig::new(60.0);
+    rig.floor();
+    let body = rig.body(Shape::convex(points), resting);
+    for pose in [resting, at(20.0, 0.0, 0.0) * resting] {
+        rig.watch(0.3, |rig| {
+            assert_near!(rig.position(body).z, resting.position.z, 0.001)
+        });
+        rig.solver.set_pose(body, pose).unwrap();
+    }
+}
+
+#[test]
 fn a_can_of_many_sides_stands_on_its_whole_base() {
     let rim = |i: u32| {
         DQuat::from_rotation_z(TAU * f64::from(i / 2) / 500.0) * v(0.3, 0.0, f64::from(i % 2) - 0.5)

@@ -125,13 +125,13 @@ impl<S: Simd> Coupling<S> {
     fn joint_changes(&self, simd: S, demand: &Demand<S>) -> PerPoint<S> {
         let mut x = demand.excess;
         for (i, j) in PAIRS {
-            x[i] = x[i] - self.lower[pair(i, j)] * x[j];
+            x[i] -= self.lower[pair(i, j)] * x[j];
         }
         for (x, inverse_pivot) in x.iter_mut().zip(self.inverse_pivots) {
             *x *= inverse_pivot;
         }
         for (i, j) in PAIRS.into_iter().rev() {
-            x[j] = x[j] - self.lower[pair(i, j)] * x[i];
+            x[j] -= self.lower[pair(i, j)] * x[i];
         }
         let mut share = splat(simd, 1.0);
         for (x, impulse) in x.into_iter().zip(demand.impulses) {
