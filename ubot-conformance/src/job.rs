@@ -19,6 +19,8 @@ use crate::{Probe, checks};
 pub(crate) enum Job {
     /// Ask the factory what it is.
     Describe,
+    /// The same, but never drop the factory.
+    DescribeAndKeep,
     /// Run the check of this name.
     Check(String),
     /// Hash the states of a fixed scene.
@@ -84,9 +86,8 @@ impl Backend {
         }
 
         let product = do_job(&request, &subject).map_err(without_unsendable_numbers);
-        if matches!(request.job, Job::Describe) && isolation::is_child() {
-            // A factory that only fails to drop is still to be known by its name.
-            std::mem::forget(subject);
+        if matches!(request.job, Job::DescribeAndKeep) {
+            isolation::keep_for_ever(subject);
         }
         product
     }
@@ -107,7 +108,7 @@ fn do_job(request: &Request, subject: &Subject) -> Outcome<Product> {
             .into());
     }
     match &request.job {
-        Job::Describe => Ok(Product::Description(description)),
+        Job::Describe | Job::DescribeAndKeep => Ok(Product::Description(description)),
         Job::Digest => checks::state_digest(subject).map(Product::Digest),
         Job::Sequence(task) => task.run(subject).map(|()| Product::Nothing),
         Job::Check(name) => {

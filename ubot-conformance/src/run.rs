@@ -11,7 +11,7 @@ use crate::options::Options;
 use crate::report::{self, CheckReport, Report};
 use crate::rerun::Rerun;
 use crate::session::Session;
-use crate::{Error, sequences, verdict};
+use crate::{Error, isolation, sequences, verdict};
 
 pub(crate) struct Run {
     pub(crate) catalogue: Vec<Check>,
@@ -42,7 +42,7 @@ impl Run {
         };
         if let Err(error) = cleared.and_then(|()| options.validate(&catalogue)) {
             // Dropping the factory would run the backend's code, which could change the exit status.
-            std::mem::forget(backend);
+            isolation::keep_for_ever(backend);
             return Err(error);
         }
         Ok(Self {

@@ -10,7 +10,7 @@ use crate::Error;
 use crate::capability::Capability;
 use crate::checks::Check;
 use crate::description::Description;
-use crate::isolation::{self, Answer, Death, Launcher, Limits};
+use crate::isolation::{self, Answer, Callback, Death, Launcher, Limits};
 use crate::job::{Backend, Job, Product, Request};
 use crate::options::Options;
 use crate::outcome::{Outcome, Stop};
@@ -43,7 +43,15 @@ impl Session {
         }
         let jobs = Jobs::new(backend, &options)?;
         let limits = Limits::new(options.time_limit);
-        let description = match jobs.run(Job::Describe, &options, &limits, None) {
+        let describe = |job| jobs.run(job, &options, &limits, None);
+        let answer = match describe(Job::Describe) {
+            // A factory that only fails to drop is still to be known by its name.
+            Err(death) if death.during == Callback::DropFactory.into() => {
+                describe(Job::DescribeAndKeep)
+            }
+            answer => answer,
+        };
+        let description = match answer {
             Err(death) => Err(death),
             Ok(answer) => match answer.value {
                 Ok(Product::Description(description)) => Ok(known_version(description)?),
@@ -218,14 +226,14 @@ impl Drop for Jobs {
         let backend = self.backend.take();
         if *self.factory_was_dropped.get_mut() && !*self.saw_death.get_mut() {
             let dropped = isolation::run_here(|watch| {
-                watch.call(isolation::Callback::DropFactory, || drop(backend));
+                watch.call(Callback::DropFactory, || drop(backend));
             });
             // No check is left to carry a panic, which only an in-process run meets here first.
             if let Err(death) = dropped {
                 std::panic::resume_unwind(Box::new(death.message));
             }
         } else {
-            std::mem::forget(backend);
+            isolation::keep_for_ever(backend);
         }
     }
 }

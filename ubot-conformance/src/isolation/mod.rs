@@ -22,6 +22,8 @@ pub(crate) use limits::Limits;
 pub(crate) use parent::{Answer, Launcher, harness_test_name};
 pub(crate) use watch::Watch;
 
+use std::sync::{Mutex, PoisonError};
+
 use serde::{Deserialize, Serialize};
 
 /// How a job ended, when it did not end with a result.
@@ -55,4 +57,13 @@ impl Death {
             output: String::new(),
         }
     }
+}
+
+/// Keeps the backend's `drop` from running. Unlike `mem::forget` this leaves the object within
+/// reach, so a leak checker that the backend's author runs does not report it.
+pub(crate) fn keep_for_ever(object: impl Send + 'static) {
+    static KEPT: Mutex<Vec<Box<dyn Send>>> = Mutex::new(Vec::new());
+    KEPT.lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .push(Box::new(object));
 }

@@ -43,7 +43,7 @@ pub(super) fn drawing(drawing: &Drawing) -> Markup {
         @for outline in &drawing.outlines {
             polygon.(class(outline.kind)) points=(view.pixels(&outline.points)) {}
         }
-        polyline.observed points=(view.pixels(&drawing.path)) {}
+        (curve(&view, "observed", &drawing.path))
     };
     let keys = [
         (OutlineKind::Own, "own body"),
@@ -70,20 +70,10 @@ pub(super) fn plot(plot: &Plot) -> Markup {
         .chain(shifted(-plot.tolerance).rev())
         .collect();
     let view = View::around(band.iter().chain(&plot.observed).copied());
-    let curve = |class: &str, points: &[Point]| {
-        html! {
-            polyline.(class) points=(view.pixels(points)) {}
-            // A curve of one point would not show at all.
-            @if let Some(&last) = points.last() {
-                @let [x, y] = view.to_pixel(last);
-                circle.(class) cx=(x) cy=(y) r="3" {}
-            }
-        }
-    };
     let marks = html! {
         polygon.band points=(view.pixels(&band)) {}
-        (curve("expected", &plot.expected))
-        (curve("observed", &plot.observed))
+        (curve(&view, "expected", &plot.expected))
+        (curve(&view, "observed", &plot.observed))
     };
     let legend = [
         ("expected", "expected"),
@@ -97,6 +87,17 @@ pub(super) fn plot(plot: &Plot) -> Markup {
         marks,
         &legend,
     )
+}
+
+/// A ring marks the end. It also shows a curve of one point, and a body too small to see.
+fn curve(view: &View, class: &str, points: &[Point]) -> Markup {
+    html! {
+        polyline.(class) points=(view.pixels(points)) {}
+        @if let Some(&last) = points.last() {
+            @let [x, y] = view.to_pixel(last);
+            circle.(class) cx=(x) cy=(y) r="3" {}
+        }
+    }
 }
 
 fn figure(

@@ -77,7 +77,12 @@ impl Report {
                 0 => String::new(),
                 number => format!(" (and {number} more)"),
             };
-            format!("{}{more}\n  {}\n", shown.heading(), shown.headline())
+            format!(
+                "{}{more}\n  {}\n{}",
+                shown.heading(),
+                shown.headline(),
+                shown.rerun_line()
+            )
         });
         let gaps = self
             .gaps
@@ -165,10 +170,12 @@ impl CheckReport {
         for printed in &output[output.len().saturating_sub(MAX_OUTPUT_LINES)..] {
             text += &format!("  | {printed:.MAX_OUTPUT_COLUMNS$}\n");
         }
-        if let Some(rerun) = &self.rerun {
-            text += &format!("  Rerun: {}\n", line(rerun));
-        }
-        text
+        text + &self.rerun_line()
+    }
+
+    fn rerun_line(&self) -> String {
+        let rerun = self.rerun.as_deref();
+        rerun.map_or_else(String::new, |rerun| format!("  Rerun: {}\n", line(rerun)))
     }
 }
 

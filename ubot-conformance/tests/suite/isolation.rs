@@ -120,6 +120,16 @@ fn a_factory_that_dies_when_asked_its_name_gets_a_verdict() {
     let run = Launch::new("exit:name").run();
     run.has_verdict("not-conformant");
     assert!(run.checks("passed").is_empty());
+    assert_eq!(
+        Launch::new("exit:drop_factory")
+            .only(ONE_CHECK)
+            .run()
+            .exits(1)
+            .stdout
+            .matches("backend test:")
+            .count(),
+        1
+    );
     // Under nextest there must be tests to fail.
     let list = Launch::new("exit:name").args(&["--list"]).run();
     assert!(list.listed().contains(&ONE_CHECK));
