@@ -7,6 +7,7 @@ mod kinematics;
 mod memory;
 mod overlaps;
 mod queries;
+mod random_edits;
 mod random_scenes;
 mod rig;
 mod same_bits;

@@ -7,12 +7,12 @@ use proptest::{
 
 use crate::rig::*;
 
-fn vector(size: f64) -> impl Strategy<Value = DVec3> {
+pub(crate) fn vector(size: f64) -> impl Strategy<Value = DVec3> {
     [-size..size, -size..size, -size..size].prop_map(DVec3::from_array)
 }
 
 /// Shapes that reach at most 0.7 m from their origin.
-fn shapes() -> impl Strategy<Value = Vec<Shape>> {
+pub(crate) fn shapes() -> impl Strategy<Value = Vec<Shape>> {
     let size = || 0.05..0.3;
     let hull = prop::collection::vec(vector(0.3), 0..20)
         .prop_map(|more| Shape::convex([corners(DVec3::splat(0.05)), more].concat()));
@@ -94,7 +94,7 @@ fn bowl(rig: &mut Rig) {
     );
 }
 
-fn seeded(cases: u32) -> Config {
+pub(crate) fn seeded(cases: u32) -> Config {
     Config {
         cases,
         rng_seed: RngSeed::Fixed(1),

@@ -1,5 +1,7 @@
 //! Bodies at rest on each other.
 
+use ubot_backend_reference::ReferenceOptions;
+
 use crate::rig::*;
 
 #[test]
@@ -39,6 +41,21 @@ fn a_stack_of_twenty_cubes_stands_for_a_minute() {
             below = rig.position(cube).z;
         }
     }
+}
+
+#[test]
+fn more_substeps_hold_up_a_stack_of_small_cubes() {
+    let mut rig = Rig::with(
+        v(0.0, 0.0, -G),
+        ReferenceOptions::default().with_substeps(10),
+    );
+    rig.floor();
+    let place = |i: i32| v(0.001 * f64::from(i % 3), 0.0, 0.1 + 0.2 * f64::from(i));
+    let cubes: Vec<_> = (0..20)
+        .map(|i| rig.body(cube(0.1), Pose::from_position(place(i))))
+        .collect();
+    rig.run(60.0);
+    assert_near!(rig.position(cubes[19]), place(19), 0.01);
 }
 
 #[test]
