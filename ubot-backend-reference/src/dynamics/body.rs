@@ -72,6 +72,7 @@ pub(crate) struct Body {
     /// In rad/s.
     pub(crate) spin: DVec3,
     /// The angular momentum along the principal axes, from one tick of free flight to the next.
+    /// Whatever else changes the spin or the axes must clear it.
     momentum: Option<DVec3>,
     pub(crate) mass: Mass,
     loads: Option<Box<Loads>>,
@@ -155,6 +156,12 @@ impl Body {
         let spin = self.inverse_inertia() * angular;
         let at_origin = impulse * self.mass.inverse + spin.cross(self.pose.position - self.center);
         self.set_velocities(self.origin_velocity() + at_origin, self.spin + spin);
+    }
+
+    /// Adds to the velocity and the spin within a step, so that its accelerations show it.
+    pub(super) fn speed_up(&mut self, velocity: DVec3, spin: DVec3) {
+        self.velocity += velocity;
+        (self.spin, self.momentum) = (self.spin + spin, None);
     }
 
     /// UNIT-6: the change of the reported velocities in step number `step`.

@@ -142,8 +142,10 @@ impl World {
         let speed = body.velocity.dot(push.direction) + body.spin.dot(lever);
         let impulse = (push.speed - speed) / (body.mass.inverse + spin_per_impulse.dot(lever));
         let impulse = impulse.clamp(0.0, push.max_impulse);
-        body.velocity += push.direction * (impulse * body.mass.inverse);
-        body.spin += spin_per_impulse * impulse;
+        body.speed_up(
+            push.direction * (impulse * body.mass.inverse),
+            spin_per_impulse * impulse,
+        );
     }
 
     fn seen_by(&self, slot: u32, carrier: Option<(u32, Pose)>) -> Others<'_> {
