@@ -49,6 +49,8 @@ impl ReferenceSolver {
     }
 }
 
+// CALL-7: no callback needs another to have come first. Each change takes effect at once.
+// CALL-9: bad input is an error, and a body that overflows is quarantined, so `step` cannot fail.
 // CALL-8: nothing here knows of a host or a registry.
 // DET-1: nothing reads a clock, and no hash map's order reaches the engine.
 impl Solver for ReferenceSolver {

@@ -39,6 +39,7 @@ impl Library {
 
 impl Collider {
     /// Shapes are in metres with the scale already in them, so they are taken as they are (SHAPE-7).
+    /// None is simplified, whatever its size (SHAPE-9).
     pub(crate) fn from_shapes(shapes: &[Shape]) -> Result<Self, ShapeError> {
         let (mut pieces, mut meshes) = (Vec::with_capacity(shapes.len()), Vec::new());
         for shape in shapes {

@@ -1,7 +1,7 @@
 //! The engine: a world of rigid bodies, and the stages of one tick.
 //!
-//! Each stage has a file of its name. Poses are `f64` throughout; only the contact solver works
-//! in `f32`, on velocities and on distances between neighbours.
+//! Each stage has a file of its name. Poses are `f64` throughout (UNIT-7); only the contact solver
+//! works in `f32`, on velocities and on distances between neighbours.
 
 mod body;
 mod contact;

@@ -38,7 +38,7 @@ pub(super) fn renormalized(rotation: DQuat) -> DQuat {
 /// Lets a body turn freely. `momentum` is its angular momentum along its principal axes, and `y`
 /// has the middle moment. Gives the turn, in those axes, and the momentum along them afterwards.
 ///
-/// Both ways of doing it keep the momentum exactly, and the energy from drifting.
+/// Both ways of doing it keep the momentum exactly, and the energy from drifting (PHYS-2).
 #[inline]
 pub(super) fn tumble(momentum: DVec3, inverse_moments: DVec3, seconds: f64) -> (DQuat, DVec3) {
     let rates = inverse_moments * seconds;

@@ -169,7 +169,7 @@ impl<S: Simd> Batch<S> {
         self.twist(pair, self.friction.twisting - before);
     }
 
-    /// Coulomb's law, with a round cone.
+    /// Coulomb's law, with a round cone (PHYS-3). With no friction, nothing is lost (PHYS-6).
     #[inline(always)]
     fn resist_sliding(&mut self, simd: S, pair: &mut Pair<S>, limit: Wide<S>) {
         let friction = &self.friction;

@@ -1,4 +1,4 @@
-//! A contact as a damped spring, solved implicitly, so that it is stable at any stiffness.
+//! A contact as a damped spring, solved implicitly, so that it is stable at any stiffness (PHYS-4).
 
 use std::f64::consts::TAU;
 
