@@ -1,6 +1,6 @@
 //! Bindings: components of one actor that are handed to one backend together (HOST-5).
 
-use std::{any::Any, sync::Arc};
+use std::{any::Any, collections::BTreeMap, sync::Arc};
 
 use ubot_physics_api::{BindingId, BodyDesc, ComponentId, Inertia, Settings};
 
@@ -130,14 +130,14 @@ impl From<ComponentId> for BodySpec {
 #[derive(Debug)]
 pub(crate) struct Binding {
     pub(crate) backend: String,
-    /// Never empty.
-    pub(crate) bodies: Vec<BodySpec>,
+    /// By their place in the list that was given, so that one can leave cheaply. Never empty.
+    pub(crate) bodies: BTreeMap<usize, BodySpec>,
     /// Why it is not bound, if something went wrong.
     pub(crate) error: Option<HostError>,
 }
 
 impl Binding {
     pub(crate) fn components(&self) -> Vec<ComponentId> {
-        self.bodies.iter().map(|body| body.component).collect()
+        self.bodies.values().map(|body| body.component).collect()
     }
 }

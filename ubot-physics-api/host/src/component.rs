@@ -146,7 +146,8 @@ pub struct Component {
     pub(crate) scene_id: SceneId,
     /// The number of the frame whose updates mark it as teleported.
     pub(crate) teleported_in: Option<u64>,
-    pub(crate) binding: Option<BindingId>,
+    /// With its key in that binding's bodies.
+    pub(crate) binding: Option<(BindingId, usize)>,
     pub(crate) body: Option<BodyRef>,
 }
 
@@ -234,6 +235,6 @@ impl Component {
 
     /// The binding that it belongs to, whatever that binding's status.
     pub fn binding(&self) -> Option<BindingId> {
-        self.binding
+        self.binding.map(|(id, _)| id)
     }
 }

@@ -166,7 +166,7 @@ impl World {
         let components: Vec<ComponentId> = session.bodies.iter().map(|b| b.component).collect();
         for id in components {
             session.take_back(id, &mut self.tree, &mut self.warnings);
-            if let Some(binding) = self.tree.components[id].binding {
+            if let Some(binding) = self.tree.components[id].binding() {
                 self.bindings[binding].error.clone_from(&error);
             }
         }

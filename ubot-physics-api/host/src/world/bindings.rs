@@ -101,7 +101,7 @@ impl World {
     }
 
     fn first_body(&self, id: BindingId) -> Option<BodyRef> {
-        let first = self.bindings.get(id)?.bodies.first()?;
+        let first = self.bindings.get(id)?.bodies.values().next()?;
         self.tree.components[first.component].body
     }
 
@@ -112,7 +112,7 @@ impl World {
     ) -> BindingId {
         self.bindings.insert(Binding {
             backend: backend.to_owned(),
-            bodies: bodies.into_iter().map(Into::into).collect(),
+            bodies: bodies.into_iter().map(Into::into).enumerate().collect(),
             error: None,
         })
     }
@@ -124,8 +124,8 @@ impl World {
         outcome: Result<(), HostError>,
     ) -> Result<BindingId, HostError> {
         outcome.inspect_err(|_| _ = self.bindings.remove(id))?;
-        for component in self.bindings[id].components() {
-            self.set_binding(component, Some(id));
+        for (key, component) in self.bindings[id].components().into_iter().enumerate() {
+            self.set_binding(component, Some((id, key)));
         }
         Ok(id)
     }
@@ -141,7 +141,7 @@ impl World {
 
     fn describe(&self, id: BindingId) -> Result<Vec<BodyDesc>, HostError> {
         let bodies = &self.bindings[id].bodies;
-        let first = bodies.first().ok_or(HostError::EmptyBinding)?;
+        let first = bodies.values().next().ok_or(HostError::EmptyBinding)?;
         let actor = self.tree.get(first.component)?.actor;
         let mut seen = HashSet::new();
         let describe_one = |body: &BodySpec| {
@@ -159,7 +159,7 @@ impl World {
             };
             Err(refusal(component.name.clone()))
         };
-        bodies.iter().map(describe_one).collect()
+        bodies.values().map(describe_one).collect()
     }
 
     fn take_back(&mut self, id: ComponentId) {
@@ -176,11 +176,10 @@ impl World {
         self.set_binding(id, None);
     }
 
-    fn set_binding(&mut self, id: ComponentId, binding: Option<BindingId>) {
-        if let Some(old) = std::mem::replace(&mut self.tree.components[id].binding, binding) {
-            self.bindings[old]
-                .bodies
-                .retain(|body| body.component != id);
+    fn set_binding(&mut self, id: ComponentId, binding: Option<(BindingId, usize)>) {
+        if let Some((old, key)) = std::mem::replace(&mut self.tree.components[id].binding, binding)
+        {
+            self.bindings[old].bodies.remove(&key);
             if self.bindings[old].bodies.is_empty() {
                 self.bindings.remove(old);
             }
