@@ -2,7 +2,10 @@
 
 mod calls;
 mod factory;
+mod handles;
 mod isolated;
+mod mass;
+mod motion;
 mod physics;
 mod scene;
 mod shapes;
@@ -122,9 +125,12 @@ fn every_fault_is_caught_and_every_check_catches_one() {
     let families = [
         factory::faults,
         calls::faults,
+        handles::faults,
         units::faults,
+        mass::faults,
         shapes::faults,
         scene::faults,
+        motion::faults,
         physics::faults,
     ];
     let queue = Mutex::new(

@@ -1,16 +1,16 @@
-//! Faults against the UNIT rules.
+//! Faults against the UNIT rules, but for those of mass.
 
-use ubot_physics_api::{BodyDesc, DMat3, DQuat, DVec3, Inertia, Pose};
+use ubot_physics_api::{DQuat, DVec3, Pose};
 
 use super::{Fault, fault};
 use crate::legal::multirotor;
 use crate::rig::{Rig, centre_of_mass, rig};
 use crate::toy::Toy;
 
-const MIRROR: DVec3 = DVec3::new(1.0, -1.0, 1.0);
+pub(super) const MIRROR: DVec3 = DVec3::new(1.0, -1.0, 1.0);
 
 pub(super) fn faults() -> Vec<Fault> {
-    [poses(), velocities(), hand_over(), mass(), accelerations()]
+    [poses(), velocities(), hand_over(), accelerations()]
         .into_iter()
         .flatten()
         .collect()
@@ -318,119 +318,6 @@ fn hand_over() -> Vec<Fault> {
             }),
         )
         .diagnosed("centre of mass"),
-    ]
-}
-
-fn given(change: fn(&mut Inertia, &BodyDesc)) -> Rig {
-    rig().map_body(move |desc| {
-        if let Some(mut inertia) = desc.inertia {
-            change(&mut inertia, desc);
-            desc.inertia = Some(inertia);
-        }
-    })
-}
-
-/// Changes the inertia that follows from the shapes. `change` also gets that of each shape alone,
-/// with an equal share of the mass.
-fn computed(change: fn(&mut Inertia, &[Inertia])) -> Rig {
-    rig().map_body(move |desc| {
-        if let (None, Ok(mut inertia)) = (desc.inertia, desc.effective_inertia()) {
-            let share = desc.mass / desc.shapes.len() as f64;
-            let alone = desc
-                .shapes
-                .chunks(1)
-                .map(|shape| Inertia::from_shapes(shape, share).unwrap());
-            change(&mut inertia, &alone.collect::<Vec<_>>());
-            desc.inertia = Some(inertia);
-        }
-    })
-}
-
-fn diagonal(tensor: DMat3) -> DMat3 {
-    DMat3::from_diagonal(DVec3::new(
-        tensor.x_axis.x,
-        tensor.y_axis.y,
-        tensor.z_axis.z,
-    ))
-}
-
-fn mass() -> Vec<Fault> {
-    let volume = |desc: &BodyDesc| match desc.shapes[0].geometry {
-        ubot_physics_api::Geometry::Sphere { radius } => 4.19 * radius.powi(3),
-        _ => 1.0,
-    };
-    vec![
-        fault(
-            "UNIT-4",
-            "mass is ignored",
-            rig().map_body(|desc| desc.mass = 1.0),
-        ),
-        fault(
-            "UNIT-4",
-            "mass is taken as density",
-            rig().map_body(move |desc| desc.mass *= volume(desc)),
-        ),
-        fault(
-            "UNIT-4",
-            "each shape gets the whole mass",
-            rig().map_body(|desc| desc.mass *= desc.shapes.len() as f64),
-        ),
-        fault(
-            "UNIT-4",
-            "mass is limited to 1,000 kg",
-            rig().map_body(|desc| desc.mass = desc.mass.min(1000.0)),
-        ),
-        fault(
-            "UNIT-5",
-            "a given inertia is ignored",
-            rig().map_body(|desc| desc.inertia = None),
-        ),
-        fault(
-            "UNIT-5",
-            "a given centre is ignored",
-            given(|inertia, _| inertia.center_of_mass = DVec3::ZERO),
-        ),
-        fault(
-            "UNIT-5",
-            "a given tensor is cut to its diagonal",
-            given(|inertia, _| inertia.tensor = diagonal(inertia.tensor)),
-        ),
-        fault(
-            "UNIT-5",
-            "a given tensor is not mirrored",
-            given(|inertia, _| {
-                inertia.tensor =
-                    DMat3::from_diagonal(MIRROR) * inertia.tensor * DMat3::from_diagonal(MIRROR);
-            }),
-        ),
-        fault(
-            "UNIT-5",
-            "a given tensor is scaled",
-            given(|inertia, desc| inertia.tensor *= desc.transform.scale.x.powi(2)),
-        ),
-        fault(
-            "UNIT-5",
-            "a given tensor is taken per kilogram",
-            given(|inertia, desc| inertia.tensor *= desc.mass),
-        ),
-        fault(
-            "UNIT-5",
-            "the centre stays at the origin",
-            computed(|inertia, _| inertia.center_of_mass = DVec3::ZERO),
-        ),
-        fault(
-            "UNIT-5",
-            "shapes count alike, whatever their size",
-            computed(|inertia, shapes| {
-                inertia.center_of_mass =
-                    shapes.iter().map(|it| it.center_of_mass).sum::<DVec3>() / shapes.len() as f64;
-            }),
-        ),
-        fault(
-            "UNIT-5",
-            "no parallel-axis term",
-            computed(|inertia, shapes| inertia.tensor = shapes.iter().map(|it| it.tensor).sum()),
-        ),
     ]
 }
 
