@@ -32,6 +32,7 @@ fn limited_to(most: u32, frees: bool) -> Rig {
 
 pub(super) fn faults() -> Vec<Fault> {
     let (gravity, last_gravity) = twice(Mutex::new(DVec3::ZERO));
+    let (step, last_step) = twice(Mutex::new(0.0));
     let (dropped, was_dropped) = twice(AtomicU32::new(0));
     let (cache, home) = (Mutex::new(BTreeMap::new()), OnceLock::new());
     let rigid = Capabilities::NONE.with_rigid_bodies();
@@ -84,6 +85,15 @@ pub(super) fn faults() -> Vec<Fault> {
                     false => error("unknown setting"),
                 }
             }),
+        ),
+        fault(
+            "FACTORY-4",
+            "the stated step is a global",
+            rig()
+                .on_create(move |world| {
+                    reference(&world).inspect(|it| *step.lock().unwrap() = it.step_seconds())
+                })
+                .on_step_seconds(move |_, ()| *last_step.lock().unwrap()),
         ),
         fault("FACTORY-4", "15 solvers at most", limited_to(15, true)),
         fault(
