@@ -135,9 +135,20 @@ impl Check {
 
     /// Whether a failure of `other` is likely to make this check fail too.
     pub(crate) fn rests_on(&self, other: &Self) -> bool {
-        other.foundation
-            && other.order < self.order
-            && other.needs.iter().all(|need| self.needs.contains(need))
+        use Capability::{Contacts, KinematicForeignBodies, RigidBodies, StaticSceneGeometry};
+        let collides = |need: &Capability| {
+            matches!(
+                need,
+                Contacts | StaticSceneGeometry | KinematicForeignBodies
+            )
+        };
+        // A witness speaks of one kind of collision, but a wrong shape is wrong in all of them.
+        let shares_shapes = other.witness.is_none() && self.needs.iter().any(collides);
+        // Where a check of plain bodies has run at all, every other check uses plain bodies too.
+        let is_shared = |need: &Capability| {
+            self.needs.contains(need) || *need == RigidBodies || (shares_shapes && collides(need))
+        };
+        other.foundation && other.order < self.order && other.needs.iter().all(is_shared)
     }
 
     /// Runs the check on this thread. A panic of the backend passes through.

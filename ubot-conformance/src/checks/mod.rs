@@ -15,7 +15,8 @@ mod units;
 pub(crate) use check::Check;
 pub(crate) use determinism::state_digest;
 
-/// All checks, whatever the backend: first those that others rest on, then the rest by rule.
+/// All checks, whatever the backend: first those that others rest on, in the order in which they
+/// are listed here, and then the rest by rule.
 pub(crate) fn catalogue() -> Vec<Check> {
     let mut checks = Vec::new();
     factory::list(&mut checks);
@@ -26,7 +27,7 @@ pub(crate) fn catalogue() -> Vec<Check> {
     determinism::list(&mut checks);
     physics::list(&mut checks);
     hosted::list(&mut checks);
-    checks.sort_by_key(|check| (!check.foundation, check.rules[0].place()));
+    checks.sort_by_key(|check| (!check.foundation).then(|| check.rules[0].place()));
     checks.extend(crate::sequences::checks());
     for (order, check) in checks.iter_mut().enumerate() {
         check.order = order;

@@ -149,8 +149,8 @@ pub(crate) fn reference(world: &WorldDesc) -> Answer<Box<dyn Solver>> {
 }
 
 macro_rules! replacers {
-    ($($method:ident => $field:ident($($input:ty),*) -> $output:ty;)*) => {$(
-        pub(crate) fn $method(mut self, hook: impl Fn($($input),*) -> $output + Send + Sync + 'static) -> Self {
+    ($($method:ident => $field:ident($($input:ty),*) $(-> $output:ty)?;)*) => {$(
+        pub(crate) fn $method(mut self, hook: impl Send + Sync + 'static + Fn($($input),*) $(-> $output)?) -> Self {
             self.$field = Arc::new(hook);
             self
         }
@@ -168,7 +168,7 @@ impl Rig {
         on_step => step(&mut Engine, f64) -> Answer<()>;
         on_state => state(&mut Engine, BodyHandle) -> Option<BodyState>;
         on_update => update(&mut Engine, SceneUpdate) -> Answer<SceneReport>;
-        on_drop => drop(&mut Engine, ()) -> ();
+        on_drop => drop(&mut Engine, ());
     }
 
     pub(crate) fn declaring(self, capabilities: Capabilities) -> Self {

@@ -1,7 +1,7 @@
 //! Backends that try to pass by proving nothing, and the report of one fault that fails many checks.
 
 use ubot_conformance::{Probe, Suite, Verdict};
-use ubot_physics_api::{Capabilities, DVec3};
+use ubot_physics_api::{Capabilities, DVec3, SceneReport};
 
 use crate::legal::{complaints, multirotor};
 use crate::rig::{Rig, error, rig};
@@ -90,4 +90,39 @@ fn waiving_everything_does_not_help() {
     });
     let error = waiving.run().map(|report| report.verdict()).unwrap_err();
     assert!(error.to_string().contains("cannot waive"), "{error}");
+}
+
+/// Fails many checks. Gives the names of those that the report does not lay to another.
+fn root_causes(backend: Rig) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("report.json");
+    let report = Suite::new(backend).json_report(&path).run().unwrap();
+    assert!(
+        report
+            .checks()
+            .iter()
+            .filter(|check| check.fails_the_run())
+            .count()
+            > 20
+    );
+    let json: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    let checks = json["checks"].as_array().unwrap().iter();
+    let roots = checks.filter(|check| check["outcome"] == "failed" && check["follows"].is_null());
+    roots
+        .map(|check| check["name"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn missing_scene_is_told_once_by_its_witness() {
+    let deaf = rig().on_update(|_, _| Ok(SceneReport::default()));
+    let roots = root_causes(deaf.declaring(RIGID.with_static_scene_geometry()));
+    assert_eq!(roots, ["scene::scene_body_stops_an_own_body::static"]);
+}
+
+#[test]
+fn wrong_gravity_is_told_once() {
+    let sideways = rig().map_world(|world| world.gravity = DVec3::Y * world.gravity.z);
+    let roots = root_causes(sideways.declaring(RIGID.with_static_scene_geometry()));
+    assert_eq!(roots, ["units::bodies_accelerate_by_the_worlds_gravity"]);
 }

@@ -117,6 +117,7 @@ fn spin_in_flight() -> Check {
         },
     )
     .also("UNIT-1")
+    .foundation()
     .with_plain_bodies()
 }
 
