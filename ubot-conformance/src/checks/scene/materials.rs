@@ -154,8 +154,7 @@ fn no_bounce() -> [Check; 2] {
                     let rest = lab
                         .position(ball)?
                         .z
-                        .min(SPOT.z + BALL_RADIUS + 0.01)
-                        .max(SPOT.z + BALL_RADIUS);
+                        .clamp(SPOT.z + BALL_RADIUS, SPOT.z + BALL_RADIUS + 0.01);
                     let share = (peak - rest).max(0.0).sqrt();
                     lab.expect_value(
                         ball,

@@ -308,7 +308,7 @@ fn flipped_quaternions() -> Check {
         |subject| {
             const CAUSE: &str = "The turn between two poses seems to be taken the long way round.";
             let sign = |seconds: f64, frame: f64| {
-                if (seconds / frame + 0.5) as u64 % 2 == 0 {
+                if ((seconds / frame + 0.5) as u64).is_multiple_of(2) {
                     1.0
                 } else {
                     -1.0

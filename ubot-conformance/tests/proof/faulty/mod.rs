@@ -6,6 +6,7 @@ mod handles;
 mod isolated;
 mod mass;
 mod motion;
+mod narrow;
 mod physics;
 mod scene;
 mod shapes;
@@ -132,6 +133,7 @@ fn every_fault_is_caught_and_every_check_catches_one() {
         scene::faults,
         motion::faults,
         physics::faults,
+        narrow::faults,
     ];
     let queue = Mutex::new(
         families

@@ -18,7 +18,7 @@ pub(super) fn faults() -> Vec<Fault> {
 }
 
 /// Bodies that are asleep when an update of this sort comes stay where they are for good.
-fn never_woken(by: fn(&SceneUpdate) -> bool) -> Rig {
+pub(super) fn never_woken(by: fn(&SceneUpdate) -> bool) -> Rig {
     rig()
         .map_update(move |engine, update| {
             for (handle, state) in engine.states().into_iter().filter(|_| by(update)) {

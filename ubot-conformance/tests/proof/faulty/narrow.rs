@@ -1,0 +1,214 @@
+//! Faults that show for just one kind of shape, one property of a body, or one order of calls.
+
+use ubot_physics_api::{BodyDesc, DMat3, DVec3, Geometry, Inertia, SceneBody, SceneUpdate, Shape};
+
+use super::scene::never_woken;
+use super::{Fault, fault};
+use crate::rig::{Engine, Rig, centre_of_mass, edit_shapes, has_mesh, rig};
+
+type Test = fn(&[Shape]) -> bool;
+
+const HAS_CAPSULE: Test =
+    |shapes| (shapes.iter()).any(|it| matches!(it.geometry, Geometry::Capsule { .. }));
+const HAS_HULL: Test =
+    |shapes| (shapes.iter()).any(|it| matches!(it.geometry, Geometry::Convex { .. }));
+
+pub(super) fn faults() -> Vec<Fault> {
+    let kinds = [HAS_CAPSULE, HAS_HULL].into_iter().flat_map(for_one_kind);
+    kinds.chain(of_own_bodies()).chain(of_the_scene()).collect()
+}
+
+fn for_one_kind(has: Test) -> [Fault; 4] {
+    let own = |change: fn(&mut BodyDesc)| {
+        rig().map_body(move |desc| {
+            if has(&desc.shapes) {
+                change(desc);
+            }
+        })
+    };
+    [
+        fault(
+            "UNIT-3",
+            "one kind loses its spin",
+            own(|desc| desc.angular_velocity = DVec3::ZERO),
+        ),
+        fault(
+            "UNIT-4",
+            "one kind weighs 1 kg",
+            own(|desc| desc.mass = 1.0),
+        ),
+        fault("SHAPE-8", "one kind stays as a ghost", own_ghosts(has)),
+        fault("SCENE-5", "one kind ignores its poses", standing(has)),
+    ]
+}
+
+fn own_ghosts(has: Test) -> Rig {
+    rig()
+        .on_remove(
+            move |engine, handle| match has(&engine.bodies[&handle].shapes) {
+                true => {
+                    engine.bodies.remove(&handle);
+                    Ok(())
+                }
+                false => engine.remove(handle),
+            },
+        )
+        // This hides the states of bodies that are not on record.
+        .map_state(|_, _| {})
+}
+
+fn standing(has: Test) -> Rig {
+    rig().map_update(move |engine, update| {
+        (update.kinematic_poses)
+            .retain(|new| !engine.scene.get(&new.id).is_some_and(|it| has(&it.shapes)));
+    })
+}
+
+fn with_inertia(change: fn(&mut Inertia, f64)) -> Rig {
+    rig().map_body(move |desc| desc.inertia.iter_mut().for_each(|it| change(it, desc.mass)))
+}
+
+fn of_own_bodies() -> Vec<Fault> {
+    let late_rotation = rig()
+        .before_step(|engine| engine.memo.states = engine.states())
+        .on_state(|engine, handle| {
+            let mut state = engine.state(handle)?;
+            state.pose.rotation = engine.memo.states.get(&handle)?.pose.rotation;
+            Some(state)
+        });
+    let rebuilt = rig().on_add(|engine, desc| {
+        let bodies = engine.bodies.clone();
+        engine.meddle(|handle, state| {
+            let arm = state.pose.rotation * centre_of_mass(&bodies[&handle]);
+            state.linear_velocity += state.angular_velocity.cross(arm);
+        });
+        engine.add(desc)
+    });
+    let falls_at_rest = rig().map_state(|state, _| {
+        if state.linear_velocity.length() < 0.01 {
+            state.linear_velocity.z = -0.5;
+        }
+    });
+    let of_the_given_centre = rig().map_state(|state, desc| {
+        let centre = desc.inertia.map_or(DVec3::ZERO, |it| it.center_of_mass);
+        state.linear_velocity += state.angular_velocity.cross(state.pose.rotation * centre);
+    });
+    let about_the_origin = with_inertia(|inertia, mass| {
+        let arm = inertia.center_of_mass;
+        let outer = DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z);
+        inertia.tensor += (DMat3::IDENTITY * arm.length_squared() - outer) * mass;
+    });
+    let other_sign = with_inertia(|inertia, _| {
+        inertia.tensor = DMat3::from_diagonal(inertia.tensor.diagonal() * 2.0) - inertia.tensor;
+    });
+    let deaf_sleepers = rig().before_step(|engine| {
+        for (handle, state) in engine.states() {
+            if engine.reference().is_asleep(handle) == Ok(true) {
+                engine.memo.states.insert(handle, state);
+            }
+        }
+    });
+    let deaf_sleepers = deaf_sleepers.on_state(|engine, handle| {
+        let state = engine.state(handle)?;
+        Some(engine.memo.states.get(&handle).cloned().unwrap_or(state))
+    });
+    let scaled = |change: fn(&mut BodyDesc, DVec3)| {
+        rig().map_body(move |desc| change(desc, desc.transform.scale))
+    };
+    vec![
+        fault("CALL-5", "only the rotation is a step old", late_rotation),
+        fault("CALL-6", "a rebuild mixes up origin and centre", rebuilt),
+        fault(
+            "UNIT-1",
+            "the scale moves the origin",
+            scaled(|desc, scale| desc.transform.translation_cm *= scale),
+        ),
+        fault("UNIT-2", "a resting body reports a fall", falls_at_rest),
+        fault(
+            "UNIT-2",
+            "velocity of a given centre of mass",
+            of_the_given_centre,
+        ),
+        fault(
+            "UNIT-3",
+            "the scale changes the velocity",
+            scaled(|desc, scale| desc.linear_velocity *= scale),
+        ),
+        fault(
+            "UNIT-4",
+            "the scale changes the mass",
+            scaled(|desc, scale| desc.mass *= scale.x.abs()),
+        ),
+        fault(
+            "UNIT-5",
+            "the tensor is moved to the origin",
+            about_the_origin,
+        ),
+        fault("UNIT-5", "other sign, refused where not legal", other_sign),
+        fault(
+            "SHAPE-8",
+            "a body of several shapes stays as a ghost",
+            own_ghosts(|shapes| shapes.len() > 1),
+        ),
+        fault("SHAPE-8", "a blow wakes nothing", deaf_sleepers),
+    ]
+}
+
+fn of_the_scene() -> Vec<Fault> {
+    let teleports = |update: &SceneUpdate| update.kinematic_poses.iter().any(|it| it.teleported);
+    let all_marked = rig().map_update(move |_, update| {
+        let teleported = teleports(update);
+        (update.kinematic_poses.iter_mut()).for_each(|it| it.teleported = teleported);
+    });
+    let is_late = |engine: &Engine| engine.steps as f64 * engine.step_seconds() > 20.0;
+    let settles_for_good = rig().map_update(move |engine, update| {
+        if is_late(engine) {
+            update.kinematic_poses.clear();
+        }
+    });
+    let slippery_hulls = rig().map_scenery(|body| {
+        if HAS_HULL(&body.shapes) {
+            body.material.friction = 0.0;
+        }
+    });
+    let large_hulls_grow = rig().map_scenery(|body: &mut SceneBody| {
+        edit_shapes(&mut body.shapes, |shape| {
+            if matches!(&shape.geometry, Geometry::Convex { points } if points.len() == 200) {
+                *shape = Shape::cuboid(DVec3::splat(2.0));
+            }
+        });
+    });
+    let capsules_stay = rig().map_update(|engine, update| {
+        (update.removed).retain(|id| {
+            !engine
+                .scene
+                .get(id)
+                .is_some_and(|it| HAS_CAPSULE(&it.shapes))
+        });
+    });
+    vec![
+        fault(
+            "SHAPE-4",
+            "a large hull becomes its bounding box",
+            large_hulls_grow,
+        ),
+        fault("SCENE-2", "capsules are not removed", capsules_stay),
+        fault("SCENE-5", "one teleport marks every pose", all_marked),
+        fault(
+            "SCENE-5",
+            "a teleport wakes nothing",
+            never_woken(teleports),
+        ),
+        fault(
+            "SCENE-5",
+            "a body that has stood for long stands for good",
+            settles_for_good,
+        ),
+        fault("SCENE-7", "hulls have no friction", slippery_hulls),
+        fault(
+            "SCENE-10",
+            "a kinematic mesh is silently static",
+            standing(has_mesh),
+        ),
+    ]
+}
