@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use ubot_physics_api::glam::DVec3;
-use ubot_physics_api::{BodyHandle, Settings, Solver};
+use ubot_physics_api::{BodyDesc, BodyHandle, Settings, Shape, Solver};
 
 type Start = dyn Fn(&mut dyn Solver, BodyHandle) + Send + Sync;
 
@@ -104,6 +104,15 @@ impl Probe {
     /// The radius of the sphere that the body is handed over with.
     pub(crate) fn radius(&self) -> f64 {
         self.underside.max(0.01)
+    }
+
+    /// Makes `desc` ask for this body, under one of its names.
+    pub(crate) fn dress(&self, mut desc: BodyDesc, name: Option<String>) -> BodyDesc {
+        desc.shapes = Shape::sphere(self.radius()).into();
+        desc.name = name;
+        desc.settings = self.settings.clone();
+        desc.extension = self.extension.clone();
+        desc
     }
 
     /// Whether the body moves straight down, so that `underside` tells where it stops.

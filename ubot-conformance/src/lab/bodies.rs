@@ -1,7 +1,7 @@
 //! The solver's own bodies: handing them over, reading them and taking them back.
 
 use ubot_physics_api::{
-    BackendError, BindingId, BodyDesc, BodyHandle, BodyState, ComponentId, DVec3, Shape,
+    BackendError, BindingId, BodyDesc, BodyHandle, BodyState, ComponentId, DVec3,
 };
 
 use super::props::{self, Place};
@@ -46,11 +46,7 @@ impl Lab {
                     .to_owned(),
             ));
         };
-        let mut desc = props::body(Shape::sphere(probe.radius())).at(position);
-        desc.name = self.least_used_name(probe);
-        desc.settings = probe.settings.clone();
-        desc.extension = probe.extension.clone();
-        Ok(desc)
+        Ok(probe.dress(props::ball().at(position), self.least_used_name(probe)))
     }
 
     fn least_used_name(&self, probe: &Probe) -> Option<String> {

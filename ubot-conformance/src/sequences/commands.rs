@@ -86,10 +86,10 @@ impl Fuzz {
         let themes: Vec<Theme> = Theme::ALL.into_iter().filter(applies).collect();
         let (passed, halt) = self.search(&session, &themes, progress);
         let played = format!(
-            "{} of {} passed, from seed {}.",
+            "{} passed, from seed {}, with {} each.",
             count(passed as usize, "seed"),
-            count(themes.len(), "sequence"),
-            self.seed
+            self.seed,
+            count(themes.len(), "sequence")
         );
         let Some(Halt {
             theme,

@@ -103,7 +103,7 @@ impl Ledger {
         each_within("velocity", body.velocity, FASTEST)?;
         each_within("spin", body.spin, FASTEST)?;
         if body.shape == BodyShape::Probe && [body.velocity, body.spin] != [[0.0; 3]; 2] {
-            return Err("a probe is handed over at rest: leave out velocity and spin".to_owned());
+            return Err("a probe has its own motion: leave out velocity and spin".to_owned());
         }
         if self.bodies.contains_key(&body.body) {
             return Err(format!(

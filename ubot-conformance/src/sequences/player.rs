@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use ubot_physics_api::glam::DVec3;
 use ubot_physics_api::{
-    BackendError, BodyDesc, BodyHandle, BodyState, Capabilities, STEP_SECONDS_SETTING, Shape,
-    Solver, StepInfo, validate_step_seconds,
+    BackendError, BodyHandle, BodyState, Capabilities, STEP_SECONDS_SETTING, Solver, StepInfo,
+    validate_step_seconds,
 };
 
 use super::model::{Model, Setting};
@@ -192,7 +192,8 @@ impl<'a> Player<'a> {
             if self.live().count() >= probe.max_bodies {
                 return Ok(());
             }
-            dress_as_probe(&mut desc, probe, name);
+            desc = probe.dress(desc, probe.names.iter().cycle().nth(name).cloned());
+            desc.linear_velocity = probe.velocity.unwrap_or_default();
         }
         let handle = match self.solver.add_body(&desc) {
             Ok(handle) => handle,
@@ -222,9 +223,19 @@ impl<'a> Player<'a> {
     /// Which shapes are taken is for SHAPE-1's own checks to judge, as those can be waived.
     fn judge_refusal(&mut self, body: &Body, error: &BackendError) -> Outcome {
         self.model.refuse(body);
+        // A probe that states no limit promises just one body.
+        let is_promised =
+            |probe: &Probe| probe.max_bodies != usize::MAX || self.live().count() == 0;
         let expected = match body.shape {
             BodyShape::Ball => "that the first 64 plain bodies are taken",
-            BodyShape::Probe => "that the probe is taken, as fewer than its `max_bodies` are there",
+            BodyShape::Probe if self.taken.is_empty() => {
+                return Err(Stop::NotRun(format!(
+                    "the kit asked for the probe, and it was refused: {error}"
+                )));
+            }
+            BodyShape::Probe if self.probe.is_some_and(is_promised) => {
+                "that the probe is taken, as fewer than its `max_bodies` are there"
+            }
             _ => return Ok(()),
         };
         let scene = format!(
@@ -327,13 +338,6 @@ fn create_solver(subject: &Subject, sequence: &Sequence) -> Outcome<Box<dyn Solv
     }
     let solver = subject.factory().create_solver(&world);
     solver.map_err(|error| Stop::NotRun(format!("the factory gave no solver: {error}")))
-}
-
-fn dress_as_probe(desc: &mut BodyDesc, probe: &Probe, name: usize) {
-    desc.shapes = [Shape::sphere(probe.underside.max(0.001))].into();
-    desc.name = probe.names.iter().cycle().nth(name).cloned();
-    desc.settings = probe.settings.clone();
-    desc.extension.clone_from(&probe.extension);
 }
 
 fn succeeds(callback: &str, result: Result<(), BackendError>) -> Outcome {

@@ -7,6 +7,7 @@ use ubot_physics_api::WorldDesc;
 use super::toy::Oddity::{self, *};
 use super::toy::Toy;
 use super::{sequences, subject};
+use crate::Probe;
 use crate::outcome::Stop;
 use crate::sequences::player::{Tally, play};
 use crate::sequences::sequence::Call;
@@ -84,4 +85,21 @@ fn without_a_probe_such_a_backend_proves_nothing() {
     );
     let outcome = Task::Seeds(Theme::Bodies, 0..4).run(&subject);
     assert!(matches!(outcome, Err(Stop::NotRun(_))), "{outcome:?}");
+}
+
+#[test]
+fn a_probe_promises_only_what_it_states() {
+    let outcome = |probe| {
+        let toy = Arc::new(Toy::odd(&[OwnModel]));
+        let subject = Subject::new(toy, WorldDesc::default(), Some(probe), Arc::default());
+        Task::Seeds(Theme::Bodies, 0..8).run(&subject)
+    };
+    let nameless = Probe::driven(0.3, Toy::DRIVE);
+    let named = nameless.clone().with_name("rover");
+    assert!(matches!(outcome(nameless), Err(Stop::NotRun(_))));
+    assert_eq!(outcome(named.clone()), Ok(()));
+    assert!(matches!(
+        outcome(named.with_max_bodies(3)),
+        Err(Stop::Failed(_))
+    ));
 }
