@@ -23,7 +23,8 @@
  *
  * A host makes one solver per world. It hands over the solver's own bodies with add_body. In each
  * frame it may call update_scene, then calls step for each step that is due, and reads the result
- * with body_state.
+ * with body_state. A callback returns UBOT_OK, or refuses with `return ubot_fail(error, "why");`.
+ * The helpers at the end of this file need the maths library (-lm).
  *
  * UNITS AND AXES
  *

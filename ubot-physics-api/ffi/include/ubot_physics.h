@@ -23,7 +23,8 @@
  *
  * A host makes one solver per world. It hands over the solver's own bodies with add_body. In each
  * frame it may call update_scene, then calls step for each step that is due, and reads the result
- * with body_state.
+ * with body_state. A callback returns UBOT_OK, or refuses with `return ubot_fail(error, "why");`.
+ * The helpers at the end of this file need the maths library (-lm).
  *
  * UNITS AND AXES
  *
@@ -133,7 +134,8 @@ extern "C" {
 // One world's simulation. The backend defines `struct UbotSolver`; the host never looks inside.
 typedef struct UbotSolver UbotSolver;
 
-// What a callback returns.
+// What a callback returns: `UBOT_OK`, `UBOT_ERROR`, `UBOT_FAULT` or `UBOT_NO_STATE`. Any other value
+// counts as `UBOT_FAULT`.
 typedef int32_t UbotStatus;
 
 // A vector. Frozen.

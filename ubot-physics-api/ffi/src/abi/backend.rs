@@ -8,7 +8,8 @@ use super::{
 /// The version of this ABI. It changes only with a break; appended fields leave it as it is.
 pub const UBOT_ABI_VERSION: u32 = 1;
 
-/// What a callback returns.
+/// What a callback returns: `UBOT_OK`, `UBOT_ERROR`, `UBOT_FAULT` or `UBOT_NO_STATE`. Any other value
+/// counts as `UBOT_FAULT`.
 pub(crate) type UbotStatus = i32;
 
 /// Status: the call succeeded.
