@@ -1,7 +1,7 @@
 //! `run`, `list` and `explain`, as a user calls them.
 
 use std::fs;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Output};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -207,8 +207,8 @@ fn an_interrupt_is_quiet_and_leaves_no_report() {
     fs::write(&report, "old").unwrap();
     let mut command = program(&folder, &["run", "--jobs", "1", "--json", "r.json"]);
     let mut child = command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
+        .stdout(std::process::Stdio::piped())
+        .stderr(std::process::Stdio::piped())
         .spawn()
         .unwrap();
     while report.exists() && child.try_wait().unwrap().is_none() {
