@@ -99,6 +99,19 @@ toys! {
     plain_euler_in_f32_at_the_longest_step: 100.0, 0.0, true;
 }
 
+/// Substepping engines were measured to report 0.11 m/s into the ramp at 30 Hz.
+#[test]
+fn rolling_ball_may_report_a_first_order_velocity_into_the_ramp() {
+    let into_the_ramp = DQuat::from_rotation_x(20_f64.to_radians()) * DVec3::NEG_Z;
+    let backend = rig().map_state(move |state, _| state.linear_velocity += into_the_ramp * 0.11);
+    let suite = Suite::new(backend.with_fixed_step(1.0 / 30.0));
+    let report = suite
+        .filter("units::velocities_match_a_roll")
+        .run()
+        .unwrap();
+    assert!(report.is_success(), "\n{}", complaints(&report));
+}
+
 #[test]
 fn contacts_with_no_scene() {
     assert_conformant(Suite::new(only(rig(), RIGID.union(CONTACTS))));

@@ -33,16 +33,18 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 }
 
 /// From the time `since` on, the mean of each reported velocity is the mean change of the pose.
-/// The body must have been read after every step.
-fn expect_velocities_match_poses(lab: &Lab, body: Body, since: f64) -> Outcome {
+/// The body must have been read after every step. `support` is the acceleration, in m/s², with which
+/// a contact holds it up: to first order, its velocity may show half a step of that.
+fn expect_velocities_match_poses(lab: &Lab, body: Body, since: f64, support: f64) -> Outcome {
     let trace = lab.trace(body);
     let trace = &trace[trace.partition_point(|it| (it.steps as f64) * lab.step < since)..];
     let steps = trace.len() as u64 - 1;
     let seconds = steps as f64 * lab.step;
     type Read = fn(&BodyState) -> DVec3;
     type Change = fn(&BodyState, &BodyState) -> DVec3;
-    let judge = |label, unit, velocity: Read, change: Change, size: f64| {
-        let (mut reported, mut changed, mut first_order) = (DVec3::ZERO, DVec3::ZERO, 0.0);
+    let judge = |label, unit, velocity: Read, change: Change, size: f64, support: f64| {
+        let (mut reported, mut changed, mut first_order) =
+            (DVec3::ZERO, DVec3::ZERO, 0.5 * support * lab.step * seconds);
         for pair in trace.windows(2) {
             let (from, to) = (&pair[0].state, &pair[1].state);
             reported += (velocity(from) + velocity(to)) * (lab.step / 2.0);
@@ -65,6 +67,7 @@ fn expect_velocities_match_poses(lab: &Lab, body: Body, since: f64) -> Outcome {
         |it| it.linear_velocity,
         moved,
         size,
+        support,
     )?;
     let turned: Change = |from, to| turn_between(from.pose.rotation, to.pose.rotation);
     judge(
@@ -73,6 +76,7 @@ fn expect_velocities_match_poses(lab: &Lab, body: Body, since: f64) -> Outcome {
         |it| it.angular_velocity,
         turned,
         4.0,
+        0.0,
     )
 }
 
@@ -88,7 +92,7 @@ fn velocity_in_flight() -> Check {
             let body = lab.throw_test_body(SPOT)?;
             lab.fly(lab.flight_steps())?;
             lab.control_state(body)?;
-            lab.explained(body, expect_velocities_match_poses(&lab, body, 0.0))
+            lab.explained(body, expect_velocities_match_poses(&lab, body, 0.0, 0.0))
         },
     )
     .foundation()
@@ -110,7 +114,7 @@ fn spin_in_flight() -> Check {
                     .with_angular_velocity(spin),
             )?;
             lab.fly(lab.flight_steps())?;
-            expect_velocities_match_poses(&lab, ball, 0.0).or_because(Some(
+            expect_velocities_match_poses(&lab, ball, 0.0, 0.0).or_because(Some(
                 "The spin may be in the body's axes instead of the world's, or the rotation may be \
              converted differently from the spin.",
             ))
@@ -183,7 +187,7 @@ fn velocities_when_rolling() -> [Check; 2] {
             lab.expect_value(ball, ("turn in 0.25 s", "rad"), turn, Band::at_least(0.2))
                 .because("The ball slides instead of rolling, although both frictions are 1.")
                 .blaming("SCENE-7")?;
-            expect_velocities_match_poses(&lab, ball, since)
+            expect_velocities_match_poses(&lab, ball, since, lab.world.gravity.length())
         },
     )
     .map(Check::with_plain_bodies)
