@@ -371,6 +371,17 @@ fn teleport() -> Check {
                     "A teleport seems to be taken as motion: `teleported` may be ignored.",
                 )?;
             }
+            lab.note("A bar was teleported from one side of the body to the other, by a turn.");
+            let arm = 2.0 * lab.clearance();
+            let bar = Shape::cuboid(DVec3::new(arm, 0.2, 0.4)).at(DVec3::X * arm);
+            let pivot = SPOT + DVec3::new(-arm, 0.0, 0.42);
+            let [from, to] = [-1.2, 1.2].map(|yaw| Pose::new(pivot, DQuat::from_rotation_z(yaw)));
+            let bar = lab.add_scene(props::scenery(Kind::Kinematic, bar).posed(from));
+            lab.frame()?;
+            lab.teleport_scene(bar, to);
+            expect_unmoved(&mut lab, rider).because("`teleported` holds for the rotation too.")?;
+
+            lab.note("The floor has been removed.");
             lab.remove_scene(floor);
             lab.run_for(lab.fall_time(0.3))?;
             lab.expect_resting_on(rider, SPOT.z)

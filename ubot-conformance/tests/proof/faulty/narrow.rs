@@ -160,6 +160,15 @@ fn of_the_scene() -> Vec<Fault> {
         let teleported = teleports(update);
         (update.kinematic_poses.iter_mut()).for_each(|it| it.teleported = teleported);
     });
+    let turns_are_swept = rig().map_update(|engine, update| {
+        for new in update.kinematic_poses.iter_mut().filter(|it| it.teleported) {
+            new.pose.rotation = engine
+                .scene
+                .get(&new.id)
+                .map_or(new.pose, |it| it.pose)
+                .rotation;
+        }
+    });
     let is_late = |engine: &Engine| engine.steps as f64 * engine.step_seconds() > 20.0;
     let settles_for_good = rig().map_update(move |engine, update| {
         if is_late(engine) {
@@ -193,6 +202,7 @@ fn of_the_scene() -> Vec<Fault> {
             large_hulls_grow,
         ),
         fault("SCENE-2", "capsules are not removed", capsules_stay),
+        fault("SCENE-5", "a teleport's turn is swept", turns_are_swept),
         fault("SCENE-5", "one teleport marks every pose", all_marked),
         fault(
             "SCENE-5",
