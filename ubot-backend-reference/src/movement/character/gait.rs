@@ -44,7 +44,7 @@ impl Character {
         let pushes = walker.pushes(
             moved.end,
             &moved.walls,
-            wanted + self.carried_velocity,
+            (wanted, self.carried_velocity),
             seconds,
         );
         let mut walls = walker.walls_at(moved.end, moved.ground.as_ref());

@@ -22,28 +22,34 @@ pub(crate) struct Push {
 }
 
 impl Walker<'_> {
-    /// One level push for each dynamic body among `walls`.
+    /// One level push for each dynamic body among `walls`, and for one that the next tick would
+    /// reach. Without that, the character would stall for a whole tick or for none, by a hair.
     pub(super) fn pushes(
         &self,
         position: DVec3,
         walls: &[Nearby],
-        velocity: DVec3,
+        (wanted, carried): (DVec3, DVec3),
         seconds: f64,
     ) -> Vec<Push> {
+        let ahead = (wanted != DVec3::ZERO)
+            .then(|| self.feeler.sweep(position, wanted * seconds))
+            .flatten()
+            .filter(|hit| !self.is_walkable(hit.obstacle.normal))
+            .map(|hit| (hit.obstacle, hit.fraction));
         let mut pushes: Vec<Push> = Vec::new();
-        for wall in walls {
+        for (wall, free) in walls.iter().map(|&wall| (wall, 0.0)).chain(ahead) {
             if let Role::Dynamic { center_of_mass, .. } = wall.role
                 && let Some(direction) = self.level(-wall.normal).try_normalize()
-                && wall.normal.dot(velocity) < 0.0
+                && wall.normal.dot(wanted) < 0.0
                 && pushes.iter().all(|push| push.body != wall.body)
             {
+                let touching = position + wanted * (seconds * free);
+                let point = self.point_facing(touching, &wall, center_of_mass);
                 pushes.push(Push {
                     body: wall.body,
-                    point: self
-                        .point_facing(position, wall, center_of_mass)
-                        .unwrap_or(wall.point),
+                    point: point.unwrap_or(wall.point),
                     direction,
-                    speed: direction.dot(velocity),
+                    speed: direction.dot(carried + wanted * (1.0 - free)),
                     max_impulse: self.settings.push_force * seconds,
                 });
             }
