@@ -142,7 +142,7 @@ def main():
     page = DOCS / "performance.md"
     page.write_text(filled(page, parts), encoding="utf-8")
     title = "CPU time and memory on one thread. Shorter is better; each panel has its own scale."
-    (DOCS / "performance.svg").write_text(chart.svg(title, panels), encoding="utf-8")
+    (DOCS / "images/performance.svg").write_text(chart.svg(title, panels), encoding="utf-8")
 
 
 if __name__ == "__main__":
