@@ -54,7 +54,8 @@ fn share_a_cause(
             check.rests_on(root_check)
                 || are_peers
                 || (first.cause == second.cause && (first.cause.is_some() || are_variants))
-                || (first.rule == second.rule && first.observed == second.observed)
+                || (first.rule == second.rule
+                    && (first.observed == second.observed || second.cause.is_none()))
         }
         // A crash and a wrong number are two faults.
         _ => false,

@@ -38,6 +38,7 @@ pub(crate) struct Memo {
     pub(crate) ids: BTreeSet<u64>,
     pub(crate) states: BTreeMap<BodyHandle, BodyState>,
     pub(crate) scenery: BTreeMap<u64, SceneBody>,
+    pub(crate) shapes: BTreeMap<u64, Arc<[Shape]>>,
     pub(crate) updates: Vec<SceneUpdate>,
 }
 

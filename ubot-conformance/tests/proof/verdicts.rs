@@ -1,7 +1,7 @@
 //! Backends that try to pass by proving nothing, and the report of one fault that fails many checks.
 
 use ubot_conformance::{Probe, Suite, Verdict};
-use ubot_physics_api::{Capabilities, DVec3, SceneReport};
+use ubot_physics_api::{Capabilities, DVec3, Geometry, SceneReport};
 
 use crate::legal::{complaints, multirotor};
 use crate::rig::{Rig, error, rig};
@@ -125,4 +125,23 @@ fn wrong_gravity_is_told_once() {
     let sideways = rig().map_world(|world| world.gravity = DVec3::Y * world.gravity.z);
     let roots = root_causes(sideways.declaring(RIGID.with_static_scene_geometry()));
     assert_eq!(roots, ["units::bodies_accelerate_by_the_worlds_gravity"]);
+}
+
+#[test]
+fn halved_boxes_are_told_once_for_all_that_collides() {
+    let halved = rig().map_shapes(|shape| {
+        if let Geometry::Box { half_extents } = &mut shape.geometry {
+            *half_extents /= 2.0;
+        }
+    });
+    let roots = root_causes(halved.declaring(RIGID.with_static_scene_geometry()));
+    // The other two see the boxes' mass in free flight, where no collision can be at fault.
+    assert_eq!(
+        roots,
+        [
+            "shapes::box_has_its_half_extents::static",
+            "units::centre_of_mass_follows_from_the_shapes",
+            "shapes::plain_bodies_are_taken"
+        ]
+    );
 }

@@ -1,6 +1,7 @@
 //! SCENE rules: the bodies that something else places and moves.
 
 mod identity;
+mod lookalikes;
 mod materials;
 mod motion;
 mod presence;
@@ -13,6 +14,7 @@ use super::Check;
 pub(super) fn list(checks: &mut Vec<Check>) {
     presence::list(checks);
     identity::list(checks);
+    lookalikes::list(checks);
     motion::list(checks);
     pushers::list(checks);
     materials::list(checks);

@@ -248,25 +248,22 @@ fn back_to_back_updates() -> [Check; 2] {
 }
 
 fn many_bodies() -> [Check; 2] {
-    let scene =
-        "One update adds 300 {kind} boxes. A body lands on the first, the middle and the last.";
+    let scene = "One update adds many {kind} boxes: 2,100 if static, or else 300. A body lands on \
+                 the first, the middle and the last.";
     Check::for_each_kind(
         "SCENE-1",
         "scene::each_of_many_scene_bodies_collides",
         scene,
         |subject, kind| {
             let mut lab = Lab::for_contact(subject)?;
-            let pads = [0, 150, 299].map(|index| {
-                (
-                    index,
-                    SPOT + DVec3::X * (f64::from(index) / 150.0 - 1.0) * 3.0,
-                )
-            });
-            for index in 0..300 {
+            let count: u32 = if kind == Kind::Static { 2100 } else { 300 };
+            let pads = [(0, -3.0), (count / 2, 0.0), (count - 1, 3.0)]
+                .map(|(index, x)| (index, SPOT + DVec3::X * x));
+            for index in 0..count {
                 let spare = DVec3::new(
                     f64::from(index % 20) * 0.4 - 4.0,
-                    f64::from(index / 20) * 0.4,
-                    -3.0,
+                    f64::from(index / 20 % 15) * 0.4,
+                    -3.0 - f64::from(index / 300) * 0.4,
                 );
                 lab.add_scene(match pads.iter().find(|(pad, _)| *pad == index) {
                     Some((_, top)) => {

@@ -1,5 +1,6 @@
 //! Backends with one fault each. Only the checks of the rule that it breaks are run on one.
 
+mod caches;
 mod calls;
 mod factory;
 mod handles;
@@ -134,6 +135,7 @@ fn every_fault_is_caught_and_every_check_catches_one() {
         motion::faults,
         physics::faults,
         narrow::faults,
+        caches::faults,
     ];
     let queue = Mutex::new(
         families

@@ -1,0 +1,91 @@
+//! Shapes that a cache could take for each other.
+
+use ubot_physics_api::{ComponentId, DVec3, Shape};
+
+use crate::capability::Capability;
+use crate::checks::Check;
+use crate::lab::props::{self, Place, SPOT};
+use crate::lab::{Kind, Lab, Quantity};
+use crate::outcome::{Because, Outcome};
+use crate::subject::Subject;
+
+/// How high the tops of two lookalikes lie above their origins, in metres.
+const HEIGHTS: [f64; 2] = [0.2, 0.6];
+
+pub(super) fn list(checks: &mut Vec<Check>) {
+    checks.extend(hulls());
+    checks.push(meshes());
+    checks.extend(own_bodies());
+}
+
+fn hulls() -> [Check; 2] {
+    let scene = "Two {kind} hulls have as many points and different heights. A body lands on each.";
+    Check::for_each_kind(
+        "SHAPE-4",
+        "shapes::alike_hulls_differ",
+        scene,
+        |subject, kind| {
+            land_on_both(subject, kind, |height| {
+                Shape::convex(props::corners(DVec3::new(1.2, 1.1, height)))
+            })
+        },
+    )
+}
+
+fn meshes() -> Check {
+    let scene =
+        "Two static meshes have the same indices and different heights. A body lands on each.";
+    Check::new("SHAPE-5", "shapes::alike_meshes_differ", scene, |subject| {
+        land_on_both(subject, Kind::Static, |height| {
+            // Off the middle, where the mesh has its diagonal.
+            props::sheet(2, 2, |x, y| {
+                DVec3::new(f64::from(x) * 2.6 - 1.6, f64::from(y) * 2.6 - 1.0, height)
+            })
+        })
+    })
+    .needing(&[Capability::StaticSceneGeometry])
+}
+
+fn land_on_both(subject: &Subject, kind: Kind, shape: impl Fn(f64) -> Shape) -> Outcome {
+    let mut lab = Lab::for_contact(subject)?;
+    let origins = [SPOT - DVec3::X * 2.0, SPOT + DVec3::X * 2.0];
+    for (origin, height) in origins.into_iter().zip(HEIGHTS) {
+        lab.add_scene(props::scenery(kind, shape(height)).at(origin));
+    }
+    for (origin, height) in origins.into_iter().zip(HEIGHTS) {
+        let body = lab.land_test_body_on(origin + DVec3::Z * height)?;
+        let rests = lab.expect_resting_on(body, origin.z + height);
+        if height == HEIGHTS[0] {
+            rests?;
+        } else {
+            rests.because(
+                "The second shape may be taken from a cache that knows it by its counts.",
+            )?;
+        }
+        lab.remove(body)?;
+    }
+    Ok(())
+}
+
+fn own_bodies() -> [Check; 2] {
+    let scene = "A ball lies on a {kind} floor. It is removed, and its component is bound again as a larger ball.";
+    Check::for_each_kind("SHAPE-2", "shapes::rebound_body_has_its_new_shape", scene, |subject, kind| {
+        let mut lab = Lab::for_contact(subject)?;
+        lab.add_scene(props::floor(kind));
+        for radius in HEIGHTS {
+            let ball = props::body(Shape::sphere(radius)).with_component(ComponentId(5000));
+            let ball = lab.add(ball.at(SPOT + DVec3::Z * (radius + 0.06)))?;
+            lab.run_for(lab.fall_time(0.5) + 0.45)?;
+            let on_floor = lab.resting_on(SPOT.z).raised(radius - lab.underside);
+            let rests = lab.expect(ball, &Quantity::height(), on_floor);
+            if radius == HEIGHTS[0] {
+                rests?;
+            } else {
+                rests.because("The component's old shape seems to be kept. Each hand-over brings its own.")?;
+            }
+            lab.remove(ball)?;
+        }
+        Ok(())
+    })
+    .map(Check::with_plain_bodies)
+}
