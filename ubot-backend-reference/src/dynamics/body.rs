@@ -140,6 +140,9 @@ impl Body {
     /// UNIT-2: the contract's linear velocity is the origin's, not the centre of mass's.
     #[inline]
     pub(crate) fn origin_velocity(&self) -> DVec3 {
+        if self.mass.is_aligned {
+            return self.velocity;
+        }
         self.velocity + self.spin.cross(self.pose.position - self.center)
     }
 

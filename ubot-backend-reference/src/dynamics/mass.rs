@@ -15,7 +15,7 @@ pub(crate) struct Mass {
     /// The rotation from the principal axes to the body's.
     pub(crate) axes: DQuat,
     /// Whether those two leave the body's frame as it is.
-    is_aligned: bool,
+    pub(super) is_aligned: bool,
 }
 
 impl Mass {

@@ -8,7 +8,7 @@ use crate::tuning::{GENTLE_TUMBLE, MAX_TUMBLE};
 const MAX_PARTS: f64 = 64.0;
 
 /// sin(θ/2) / θ and cos(θ/2), from θ².
-#[inline]
+#[inline(always)]
 fn half_angle(square: f64) -> (f64, f64) {
     // Below 0.1 rad these Taylor series are right to 1e-15, and several times faster.
     if square < 0.01 {
@@ -23,7 +23,7 @@ fn half_angle(square: f64) -> (f64, f64) {
 }
 
 /// The rotation about `angle`'s direction by its length, in radians.
-#[inline]
+#[inline(always)]
 pub(super) fn turn(angle: DVec3) -> DQuat {
     let (sine, cosine) = half_angle(angle.length_squared());
     DQuat::from_vec4((angle * sine).extend(cosine))
@@ -39,7 +39,7 @@ pub(super) fn renormalized(rotation: DQuat) -> DQuat {
 /// has the middle moment. Gives the turn, in those axes, and the momentum along them afterwards.
 ///
 /// Both ways of doing it keep the momentum exactly, and the energy from drifting (PHYS-2).
-#[inline]
+#[inline(always)]
 pub(super) fn tumble(momentum: DVec3, inverse_moments: DVec3, seconds: f64) -> (DQuat, DVec3) {
     let rates = inverse_moments * seconds;
     let greatest = rates.x.max(rates.z);
@@ -58,6 +58,7 @@ pub(super) fn tumble(momentum: DVec3, inverse_moments: DVec3, seconds: f64) -> (
 /// The energy splits into three terms, `l²/2Iy + (1/Ix - 1/Iy) lx²/2 + (1/Iz - 1/Iy) lz²/2`, and
 /// each alone is a plain rotation. Taking them in turns is stable at any spin, and exact for a body
 /// with two equal moments.
+#[inline(never)]
 fn tumble_by_parts(mut momentum: DVec3, inverse_moments: DVec3, seconds: f64) -> (DQuat, DVec3) {
     let rates = (inverse_moments - inverse_moments.y) * seconds;
     let square_angle = (rates.x * rates.z).abs() * momentum.length_squared();
