@@ -32,7 +32,7 @@ impl Entrant {
         }
     }
 
-    /// Reads `rapier=/tmp/tuned` as the entrant `rapier@tuned`.
+    /// Reads `rapier=target/tuned` as the entrant `rapier@tuned`.
     pub(crate) fn parse_other_build(text: &str) -> Result<Self, String> {
         let (backend, program) = text.split_once('=').ok_or("expected NAME=PROGRAM")?;
         let program = Path::new(program);
