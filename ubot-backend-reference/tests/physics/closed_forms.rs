@@ -160,6 +160,32 @@ fn a_dropped_ball_comes_back_to_its_height_times_the_square_of_its_restitution()
 }
 
 #[test]
+fn a_bounce_is_whole_at_any_moment_of_a_step() {
+    for (hertz, speed) in [60.0, 1000.0, 10_000.0]
+        .into_iter()
+        .flat_map(|hertz| [(hertz, 0.1), (hertz, 6.0)])
+    {
+        for moment in 0..50 {
+            let mut rig = Rig::weightless(hertz).made_of(0.5, 0.8);
+            rig.floor();
+            let gap = 0.001 + speed / hertz * (1.0 + f64::from(moment) / 50.0);
+            let ball = rig.thrown(
+                Shape::sphere(0.1),
+                at(0.0, 0.0, 0.1 + gap),
+                v(0.0, 0.0, -speed),
+            );
+            rig.run(gap / speed + 3.0 / hertz);
+            assert_near!(
+                rig.velocity(ball).z,
+                0.8 * speed,
+                0.001 * speed,
+                "at {hertz} Hz, from {gap} m"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_body_spun_about_its_middle_axis_flips_with_the_period_of_eulers_equations() {
     let ([a, b, c], spin) = ([2.0, 3.0, 4.0], v(0.05, 5.0, 0.0));
     let moments = v(a, b, c);

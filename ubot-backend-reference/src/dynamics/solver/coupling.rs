@@ -26,7 +26,7 @@ const fn pair(i: usize, j: usize) -> usize {
 pub(super) struct Coupling<S: Simd> {
     /// Its diagonal, and the inverse of that. Both are 0 for a point that is not there.
     pub(super) give: PerPoint<S>,
-    mass: PerPoint<S>,
+    pub(super) mass: PerPoint<S>,
     across: [Wide<S>; 6],
     /// L D Lᵀ of K with its diagonal softened, as four points on a plane make K itself singular.
     lower: [Wide<S>; 6],

@@ -110,10 +110,13 @@ impl<S: Simd> Batch<S> {
             let fall = point.first_gap - point.gap;
             let impact = (speed * speed + pull * fall * 2.0).max(0.0).sqrt();
             let least = pull.max(0.0) * (2.0 * softness.tick) + BOUNCE_SPEED;
-            // Poisson's law caps the impulse. Newton's alone gains energy where contacts are coupled.
-            let cap = point.total * self.restitution;
-            let bounces = speed.simd_gt(least) & cap.simd_gt(0.0);
+            let bounces = speed.simd_gt(least) & (point.total * self.restitution).simd_gt(0.0);
             let stays_out = -point.gap.max(0.0) * softness.substep.recip();
+            // A point that has all but arrived was braked only so far that it would close its gap.
+            let has_arrived = point.gap.simd_le(ARRIVAL_GAP as f32);
+            let to_stop = has_arrived.select(-stays_out * self.coupling.mass[i], splat(simd, 0.0));
+            // Poisson's law caps the impulse. Newton's alone gains energy where contacts are coupled.
+            let cap = to_stop + (point.total + to_stop) * self.restitution;
             self.aims[i].parting = bounces.select(impact * self.restitution, stays_out);
             self.aims[i].impulse = splat(simd, 0.0);
             self.aims[i].cap = bounces.select(cap, splat(simd, f32::MAX));
