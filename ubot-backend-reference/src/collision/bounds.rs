@@ -1,5 +1,6 @@
 //! Axis-aligned boxes.
 
+use parry3d_f64::bounding_volume::Aabb;
 use ubot_physics_api::{DMat3, DVec3, Pose};
 
 /// An axis-aligned box, in metres.
@@ -7,6 +8,15 @@ use ubot_physics_api::{DMat3, DVec3, Pose};
 pub(crate) struct Bounds {
     pub(crate) min: DVec3,
     pub(crate) max: DVec3,
+}
+
+impl From<&Aabb> for Bounds {
+    fn from(aabb: &Aabb) -> Self {
+        Self {
+            min: aabb.mins,
+            max: aabb.maxs,
+        }
+    }
 }
 
 impl Bounds {

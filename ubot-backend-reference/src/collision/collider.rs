@@ -1,7 +1,5 @@
 //! All the shapes of one body.
 
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 use ubot_physics_api::{DVec3, InvalidInput, Pose};
 
@@ -51,20 +49,21 @@ pub(crate) struct Collider {
     /// Most bodies have one, and holding that in place saves every pair a cache miss.
     pub(crate) pieces: SmallVec<[Piece; 1]>,
     pub(crate) bounds: Bounds,
-    meshes: Vec<(Pose, Arc<Mesh>)>,
+    /// A legal mesh has no pose of its own.
+    meshes: Vec<Mesh>,
     tree: Option<Box<Tree>>,
 }
 
 impl Collider {
-    pub(super) fn new(pieces: Vec<Piece>, meshes: Vec<(Pose, Arc<Mesh>)>) -> Self {
+    pub(super) fn new(pieces: SmallVec<[Piece; 1]>, meshes: Vec<Mesh>) -> Self {
         let of_piece = |piece: &Piece| piece.convex.bounds(&piece.pose);
-        let of_meshes = meshes.iter().map(|(pose, mesh)| mesh.bounds.placed(pose));
+        let of_meshes = meshes.iter().map(|mesh| mesh.bounds);
         let all = pieces.iter().map(of_piece).chain(of_meshes);
         let bounds = all.fold(Bounds::EMPTY, |all, one| all.union(&one));
         let tree = (pieces.len() > FEW_PIECES)
             .then(|| Tree::new(0..pieces.len() as u32, |i| of_piece(&pieces[i as usize])).into());
         Self {
-            pieces: pieces.into_iter().collect(),
+            pieces,
             bounds,
             meshes,
             tree,
@@ -101,18 +100,13 @@ impl Collider {
             Some(tree) => tree.search(&wanted, |index| offer(&self.pieces[index as usize])),
             None => self.pieces.iter().for_each(offer),
         }
-        for (pose, mesh) in &self.meshes {
-            let found = |facet| {
+        for mesh in &self.meshes {
+            mesh.search(&wanted, |facet| {
                 visit(&Piece {
-                    pose: *pose,
+                    pose: Pose::IDENTITY,
                     convex: Convex::Facet(facet),
                 });
-            };
-            if *pose == Pose::IDENTITY {
-                mesh.search(&wanted, found);
-            } else {
-                mesh.search(|bounds| wanted(&bounds.placed(pose)), found);
-            }
+            });
         }
     }
 }

@@ -6,6 +6,7 @@ use std::{
 };
 
 use parry3d_f64::shape::{Ball, Capsule, Cuboid};
+use smallvec::SmallVec;
 use ubot_physics_api::{DVec3, Geometry, Pose, Shape};
 
 use super::{Collider, Convex, Piece, ShapeError, hull::Hull, mesh::Mesh};
@@ -41,7 +42,7 @@ impl Collider {
     /// Shapes are in metres with the scale already in them, so they are taken as they are (SHAPE-7).
     /// None is simplified, whatever its size (SHAPE-9).
     pub(crate) fn from_shapes(shapes: &[Shape]) -> Result<Self, ShapeError> {
-        let (mut pieces, mut meshes) = (Vec::with_capacity(shapes.len()), Vec::new());
+        let (mut pieces, mut meshes) = (SmallVec::with_capacity(shapes.len()), Vec::new());
         for shape in shapes {
             shape.validate()?;
             // SHAPE-6: every shape lies at its local pose.
@@ -71,8 +72,7 @@ impl Collider {
                     vertices,
                     triangles,
                 } => {
-                    let mesh = Mesh::new(Arc::clone(vertices), Arc::clone(triangles));
-                    meshes.push((pose, Arc::new(mesh)));
+                    meshes.push(Mesh::new(Arc::clone(vertices), Arc::clone(triangles)));
                     continue;
                 }
                 _ => return Err(ShapeError::UnknownKind),

@@ -77,19 +77,20 @@ impl World {
 
     /// Makes an obstacle known to the bodies in its room.
     pub(super) fn introduce(&mut self, key: Key) {
-        let room = *self.layers.room(key);
-        let links = &mut self.links;
-        self.layers.bodies.rooms.tidy();
-        (self.layers.bodies.rooms).overlapping(&room, |index| links[index as usize].meet(key));
-        self.wake_within(&room);
+        self.tell_bodies_around(key, Links::meet);
     }
 
     /// Has the bodies around `key` forget it, and wakes them: it may have held them up.
     pub(super) fn withdraw(&mut self, key: Key) {
+        self.tell_bodies_around(key, Links::forget);
+    }
+
+    /// Changes the links of the bodies in `key`'s room, and wakes them.
+    fn tell_bodies_around(&mut self, key: Key, tell: impl Fn(&mut Links, Key)) {
         let room = *self.layers.room(key);
-        let links = &mut self.links;
-        self.layers.bodies.rooms.tidy();
-        (self.layers.bodies.rooms).overlapping(&room, |index| links[index as usize].forget(key));
+        let rooms = &mut self.layers.bodies.rooms;
+        rooms.tidy();
+        rooms.overlapping(&room, |index| tell(&mut self.links[index as usize], key));
         self.wake_within(&room);
     }
 

@@ -208,10 +208,7 @@ impl Others<'_> {
 
 impl Surroundings for Others<'_> {
     fn for_each_piece(&self, bounds: &Aabb, time: f64, visit: &mut dyn FnMut(Piece)) {
-        let region = Bounds {
-            min: bounds.mins,
-            max: bounds.maxs,
-        };
+        let region = Bounds::from(bounds);
         self.layers.search(
             |room| room.overlaps(&region),
             |key, collider, _| {
@@ -242,10 +239,7 @@ impl Surroundings for Others<'_> {
     }
 
     fn for_each_body(&self, bounds: &Aabb, visit: &mut dyn FnMut(Role, Motion)) {
-        let region = Bounds {
-            min: bounds.mins,
-            max: bounds.maxs,
-        };
+        let region = Bounds::from(bounds);
         self.layers.search(
             |room| room.overlaps(&region),
             |key, _, _| {
