@@ -13,7 +13,11 @@ use crate::random::Random;
 use crate::subject::Subject;
 
 /// The scene is run in this many parts, between which other solvers get their turn.
-const PARTS: usize = 6;
+const PARTS: usize = 8;
+
+/// How many bodies join for the last part. An engine may change its method, or start threads, only
+/// when it has many. Another may rebuild its world for each, and has to finish in time.
+const CROWD: u32 = 300;
 
 const ROUGH: Material = Material::new(0.6, 0.2);
 
@@ -21,7 +25,8 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend([second_solver(), beside_other_solvers(), other_process()]);
 }
 
-/// As busy a scene as the capabilities allow: a heap that is stirred, while bodies come and go.
+/// As busy a scene as the capabilities allow: a heap that is stirred while bodies come and go, and
+/// at last a crowd.
 struct Heap {
     lab: Lab,
     tiles: Vec<SceneId>,
@@ -108,7 +113,12 @@ impl Heap {
                 lab.remove_scene(tile);
             }
         }
-        lab.run_for(0.2)?;
+        match PARTS - part {
+            1 => add_crowd(lab).and_then(|()| lab.fly(4))?,
+            // Long enough for bodies to fall asleep.
+            2 => lab.run_for((1200.0 * lab.step).min(5.0))?,
+            _ => lab.run_for(0.2)?,
+        }
         for body in lab.live_bodies() {
             bits(&lab.state(body)?).hash(&mut self.hasher);
         }
@@ -120,6 +130,26 @@ impl Heap {
         self.lab.control_state(self.lab.live_bodies()[0])?;
         Ok(self.hasher.finish())
     }
+}
+
+/// Plain bodies come in rows of three. Every other row presses together, so that the order of
+/// contacts can matter. The rest fly freely, where no contact rounds a small difference away.
+fn add_crowd(lab: &mut Lab) -> Outcome {
+    let (mut random, above) = (Random::new(0), SPOT + DVec3::Z * 4.0 * lab.clearance());
+    for index in 0..CROWD {
+        if lab.probe.is_some() {
+            lab.add_test_body_if_room(above + props::cell(index, 18) * lab.clearance())?;
+            continue;
+        }
+        let side = DVec3::X * (f64::from(index % 3) - 1.0);
+        let row = index / 3;
+        let spacing = if row % 2 == 0 { 0.199 } else { 0.33 };
+        let middle = above + props::cell(row, 10) * DVec3::new(1.0, 0.4, 0.0);
+        let ball = props::body(Shape::sphere(0.1)).at(middle + side * spacing);
+        let velocity = DVec3::Y * random.between(-0.1, 0.1) - side * random.between(0.2, 0.5);
+        lab.add_if_room(ball.with_linear_velocity(velocity).with_material(ROUGH))?;
+    }
+    Ok(())
 }
 
 fn bits(state: &BodyState) -> Vec<u64> {
@@ -155,21 +185,32 @@ fn expect_digest(first: u64, second: u64, cause: &str) -> Outcome {
         .into())
 }
 
+/// Describes the scene, and where it is run.
+fn heap_in(solvers: &str) -> String {
+    format!(
+        "A heap of bodies is stirred for some seconds, and then up to {CROWD} more join it. This \
+         is run {solvers}."
+    )
+}
+
 fn second_solver() -> Check {
-    let scene = "A heap of bodies is stirred for 1.2 s in one solver, and then in two more.";
-    Check::new("DET-1", "determinism::second_solver_gives_the_same_bits", scene, |subject| {
-        let first = state_digest(subject)?;
-        (0..2).try_for_each(|_| {
-            let cause = "The order of a hash map, an address, the wall clock or a race may reach the result.";
-            expect_digest(first, state_digest(subject)?, cause)
-        })
-    })
+    const CAUSE: &str = "The order of a hash map, an address, the wall clock or a race may reach \
+                         the result.";
+    let scene = heap_in("in one solver, and then in two more");
+    Check::new(
+        "DET-1",
+        "determinism::second_solver_gives_the_same_bits",
+        scene,
+        |subject| {
+            let first = state_digest(subject)?;
+            (0..2).try_for_each(|_| expect_digest(first, state_digest(subject)?, CAUSE))
+        },
+    )
     .witness_of(Capability::Deterministic)
 }
 
 fn beside_other_solvers() -> Check {
-    let scene = "A heap of bodies is stirred for 1.2 s in a solver that is alone, and in one that \
-                 takes turns with another.";
+    let scene = heap_in("in a solver that is alone, and in one that takes turns with another");
     Check::new(
         "DET-1",
         "determinism::other_solvers_change_no_bit",
@@ -198,7 +239,7 @@ fn beside_other_solvers() -> Check {
 }
 
 fn other_process() -> Check {
-    let scene = "A heap of bodies is stirred for 1.2 s in this process, and in another.";
+    let scene = heap_in("in this process, and in another");
     Check::new(
         "DET-1",
         "determinism::other_process_gives_the_same_bits",

@@ -122,7 +122,7 @@ struct Flight {
 }
 
 impl Flight {
-    /// `usual` is the world of a free flight, and `plain` whether its gravity is the kit's to choose.
+    /// `usual` is the world of a free flight, and `plain` whether the kit may choose its gravity.
     fn start(subject: &Subject, (usual, plain): &(WorldDesc, bool), index: usize) -> Outcome<Self> {
         let mut world = usual.clone().with_name(format!("world {index}"));
         if *plain {

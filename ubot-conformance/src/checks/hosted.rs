@@ -213,8 +213,8 @@ fn short_flight(lab: &Lab) -> u64 {
 }
 
 fn component_follows() -> Check {
-    let scene = "A component is bound in a world of the host, and falls through uneven frames. It is \
-                 compared with a body in a solver that is called directly.";
+    let scene = "A component is bound in a world of the host, and falls through uneven frames. It \
+                 is compared with a body in a solver that is called directly.";
     Check::new(
         "UNIT-1",
         "host::bound_component_follows_its_body",
@@ -319,8 +319,9 @@ fn moving_component() -> Check {
 }
 
 fn rebinding() -> Check {
-    let scene = "In a world of the host, one ball has landed and another hangs above it, unbound. The \
-                 upper is bound and the lower unbound in one frame, and the upper lands on the lower.";
+    let scene = "In a world of the host, one ball has landed and another hangs above it, unbound. \
+                 The upper is bound and the lower unbound in one frame, and the upper lands on the \
+                 lower.";
     Check::new(
         "SCENE-4",
         "host::components_change_sides",

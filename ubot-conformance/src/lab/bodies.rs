@@ -63,12 +63,19 @@ impl Lab {
 
     /// A further test body, or `None` where the backend may refuse it and does.
     pub(crate) fn add_test_body_if_room(&mut self, position: DVec3) -> Outcome<Option<Body>> {
-        let live = self.live_bodies().len();
+        self.add_if_room(self.test_body(position)?)
+    }
+
+    /// A further body, which may be refused only if the solver has taken as many as it promised.
+    pub(crate) fn add_if_room(&mut self, desc: BodyDesc) -> Outcome<Option<Body>> {
         let promised = match &self.probe {
             None => self.bodies.len() < PROMISED_BODIES,
-            Some(probe) => live == 0 || probe.max_bodies != usize::MAX && live < probe.max_bodies,
+            Some(probe) => {
+                let live = self.live_bodies().len();
+                live == 0 || probe.max_bodies != usize::MAX && live < probe.max_bodies
+            }
         };
-        self.add_unless_refused(self.test_body(position)?, !promised)
+        self.add_unless_refused(desc, !promised)
     }
 
     /// Hands over a body that has to be taken.
@@ -81,7 +88,7 @@ impl Lab {
                     Stop::NotRun(format!("the kit asked for the probe, and {observed}"))
                 }
                 (None, taken) => {
-                    // Beyond the first few, a refusal is more likely about the count than the shape.
+                    // After the first few, a refusal is likelier about the count than the shape.
                     let rule = if taken < 2 { "SHAPE-1" } else { "CALL-7" };
                     self.breach(rule, "the plain body is taken", observed)
                         .into()

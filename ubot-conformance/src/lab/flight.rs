@@ -3,8 +3,11 @@
 use ubot_physics_api::{BodyState, DQuat, DVec3};
 
 use super::props::{SPOT, THROW};
-use super::{Band, Body, Lab, Quantity, diagnosis, number, tolerance};
+use super::{Band, Body, Lab, Quantity, Sample, diagnosis, number, tolerance};
 use crate::outcome::{Because, Outcome};
+
+const DAMPED: &str = "The body gains less speed with each step. Damping or a speed limit takes \
+                      more than must rules overlook: turn it off, or use a shorter step.";
 
 /// x(t) = start + velocity t + gravity t² / 2, sampled every `step` seconds.
 #[derive(Clone, Copy)]
@@ -245,7 +248,20 @@ impl Lab {
             // UNIT-3 does not bind a backend without plain bodies.
             Some(("UNIT-3", cause)) if self.probe.is_some() => outcome.because(cause),
             Some((rule, cause)) => outcome.because(cause).blaming(rule),
-            None => outcome,
+            None => outcome.or_because(self.seems_damped(body).then_some(DAMPED)),
+        }
+    }
+
+    /// Whether a plain body gained clearly less of gravity in its last step than in its second.
+    fn seems_damped(&self, body: Body) -> bool {
+        let gain = |pair: &[Sample]| {
+            let change = pair[1].state.linear_velocity - pair[0].state.linear_velocity;
+            change.dot(self.world.gravity) / (pair[1].steps - pair[0].steps) as f64
+        };
+        let mut gains = self.trace(body).windows(2).map(gain);
+        match (&self.probe, gains.next(), gains.next_back()) {
+            (None, Some(early), Some(last)) => (0.0..0.85 * early).contains(&last),
+            _ => false,
         }
     }
 }

@@ -19,6 +19,9 @@ pub(crate) const SPOT: DVec3 = DVec3::new(1.3, -2.1, 0.7);
 /// A level hand-over velocity, in m/s.
 pub(crate) const THROW: DVec3 = DVec3::new(2.0, -1.2, 0.0);
 
+/// For a component that a check names more than once. The lab numbers the others from 1.
+pub(crate) const COMPONENT: ComponentId = ComponentId(5000);
+
 pub(crate) const BALL_RADIUS: f64 = 0.25;
 
 pub(crate) const SLIPPERY: Material = Material::new(0.0, 0.0);
@@ -117,6 +120,35 @@ pub(crate) fn slope(degrees: f64) -> Pose {
 /// A floor whose top face has its middle at `top`, and is turned as that is.
 pub(crate) fn ramp(kind: Kind, top: Pose) -> SceneBody {
     slab(kind, DVec3::new(3.5, 4.0, 0.25), top)
+}
+
+/// A box on a larger one on the top of [`floor`], with friction: the lower and the upper.
+pub(crate) fn stacked_boxes() -> [BodyDesc; 2] {
+    [(DVec3::new(0.7, 0.8, 0.25), 0.25), (CRATE, 0.5 + CRATE.z)].map(|(half_extents, height)| {
+        let block = body(Shape::cuboid(half_extents)).with_material(GRIPPY);
+        block.at(SPOT + DVec3::Z * height)
+    })
+}
+
+/// The place of one of many bodies, in a level square of `side` by `side` around the origin.
+pub(crate) fn cell(index: u32, side: u32) -> DVec3 {
+    let coordinate = |count: u32| f64::from(count) - f64::from(side - 1) / 2.0;
+    DVec3::new(coordinate(index % side), coordinate(index / side), 0.0)
+}
+
+/// The path of a kinematic body that keeps a velocity.
+pub(crate) fn gliding(velocity: DVec3) -> impl Fn(Pose, f64) -> Pose {
+    move |start, seconds| Pose::new(start.position + velocity * seconds, start.rotation)
+}
+
+/// The path of a kinematic body that turns about its origin.
+pub(crate) fn turning(spin: DVec3) -> impl Fn(Pose, f64) -> Pose {
+    move |start, seconds| {
+        Pose::new(
+            start.position,
+            DQuat::from_scaled_axis(spin * seconds) * start.rotation,
+        )
+    }
 }
 
 pub(crate) fn corners(half_extents: DVec3) -> Vec<DVec3> {

@@ -203,6 +203,10 @@ impl Lab {
         &self.scene.notes
     }
 
+    pub(crate) fn is_reported(&self, id: SceneId) -> bool {
+        self.reported().iter().any(|note| note.id == id)
+    }
+
     pub(crate) fn set_frames(&mut self, frames: Frames) {
         self.scene.frames = frames;
     }

@@ -20,8 +20,8 @@ pub(crate) fn rounding(size: f64, steps: u64) -> f64 {
 }
 
 impl Lab {
-    /// The share of its motion that a body may have lost after some seconds of flight. It starts near
-    /// zero, so that the first steps tell a wrong step or gravity from damping.
+    /// The share of its motion that a body may have lost after some seconds of flight. It starts
+    /// near zero, so that the first steps tell a wrong step or gravity from damping.
     pub(crate) fn slack_curve(&self) -> impl Fn(f64) -> f64 + use<> {
         // A probe may have real air drag, which over long steps takes most of its speed.
         let most = if self.probe.is_some() { 0.9 } else { 0.15 };

@@ -1,4 +1,4 @@
-//! The rules that bind a backend. Checks, reports, `explain` and `docs/contract.md` all read them here.
+//! The rules that bind a backend. Checks, reports, `explain` and `docs/contract.md` read them.
 
 #[cfg(test)]
 mod page;

@@ -320,6 +320,10 @@ pub(crate) static RULES: &[Rule] = &[
         &[Deterministic],
         "Equal calls, with equal ids and times, give states that are equal bit for bit: in a \
          second solver, next to other solvers, and in another process.",
+    )
+    .but(
+        "The kit compares a dozen bodies for some seconds, and 300 more for a few steps. A race \
+         shows only if it happens then.",
     ),
     should(
         "PHYS-1",

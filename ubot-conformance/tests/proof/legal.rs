@@ -2,20 +2,16 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use ubot_conformance::{CheckOutcome, Probe, Report, Suite, Verdict};
+use ubot_conformance::{CheckOutcome, Report, Suite, Verdict};
 use ubot_physics_api::{
-    BodyHandle, BodyState, Capabilities, DQuat, DVec3, Geometry, KinematicPose, Material,
-    SceneBodyKind, SceneReport, Shape, Solver,
+    BodyHandle, DQuat, DVec3, Geometry, KinematicPose, SceneBodyKind, SceneReport, Shape,
 };
 
 use crate::loners::Loners;
-use crate::rig::{Rig, RiggedSolver, error, has_large_hull, has_mesh, rig};
+use crate::rig::{
+    CONTACTS, KINEMATIC, RIGID, Rig, STATIC, edit_shapes, has_large_hull, has_mesh, rig,
+};
 use crate::toy::Toy;
-
-const RIGID: Capabilities = Capabilities::NONE.with_rigid_bodies();
-const STATIC: Capabilities = Capabilities::NONE.with_static_scene_geometry();
-const KINEMATIC: Capabilities = Capabilities::NONE.with_kinematic_foreign_bodies();
-const CONTACTS: Capabilities = Capabilities::NONE.with_contacts();
 
 pub(crate) fn complaints(report: &Report) -> String {
     let binding = report.checks().iter().filter(|check| check.fails_the_run());
@@ -25,7 +21,7 @@ pub(crate) fn complaints(report: &Report) -> String {
 }
 
 #[track_caller]
-fn assert_conformant(suite: Suite) {
+pub(crate) fn assert_conformant(suite: Suite) {
     let _report = conformant(suite);
 }
 
@@ -39,17 +35,6 @@ fn conformant(suite: Suite) -> Report {
         complaints(&report)
     );
     report
-}
-
-/// Declares these capabilities, and panics at a scene body of a kind that it has not asked for.
-fn only(backend: Rig, declared: Capabilities) -> Rig {
-    backend.declaring(declared).map_update(move |_, update| {
-        assert!(declared.static_scene_geometry || declared.kinematic_foreign_bodies);
-        for body in &update.added {
-            let is_static = body.kind == SceneBodyKind::Static;
-            assert!(declared.contains(if is_static { STATIC } else { KINEMATIC }));
-        }
-    })
 }
 
 #[test]
@@ -114,15 +99,36 @@ fn rolling_ball_may_report_a_first_order_velocity_into_the_ramp() {
 
 #[test]
 fn contacts_with_no_scene() {
-    assert_conformant(Suite::new(only(rig(), RIGID.union(CONTACTS))));
+    assert_conformant(Suite::new(rig().declaring_only(RIGID.union(CONTACTS))));
+}
+
+/// Loses `rate` of its motion per second, and keeps to steps of `step` seconds.
+pub(crate) fn damped(rate: f64, step: f64) -> Rig {
+    let kept = (-rate * step).exp();
+    let backend = rig().declaring_only(RIGID).with_fixed_step(step);
+    backend.meddling(move |state, _| {
+        state.linear_velocity *= kept;
+        state.angular_velocity *= kept;
+    })
+}
+
+#[test]
+fn strong_damping_at_60_hz() {
+    assert_conformant(Suite::new(damped(0.5, 1.0 / 60.0)));
+}
+
+#[test]
+fn usual_damping_at_half_a_second() {
+    assert_conformant(Suite::new(damped(0.05, 0.5)));
 }
 
 #[test]
 fn static_scene_with_no_contacts() {
-    assert_conformant(Suite::new(only(
-        rig().on_create(Loners::create),
-        RIGID.union(STATIC),
-    )));
+    assert_conformant(Suite::new(
+        rig()
+            .on_create(Loners::create)
+            .declaring_only(RIGID.union(STATIC)),
+    ));
 }
 
 #[test]
@@ -148,7 +154,16 @@ fn kinematic_scene_with_no_contacts_and_a_frame_of_lag() {
                 }
             }
         });
-    assert_conformant(Suite::new(only(late, RIGID.union(KINEMATIC))));
+    assert_conformant(Suite::new(late.declaring_only(RIGID.union(KINEMATIC))));
+}
+
+/// Keeps 29 vertices of the kit's round hull of 200.
+fn simplify(shape: &mut Shape) {
+    if let Geometry::Convex { points } = &mut shape.geometry
+        && points.len() == 200
+    {
+        *points = points.iter().step_by(7).copied().collect();
+    }
 }
 
 /// Misses should rules as widely used engines do, refuses all that it may, and steps at 30 Hz.
@@ -162,20 +177,21 @@ fn engine_with_every_allowed_vice() {
                     report.skip(body.id, "meshes do not move");
                     return false;
                 }
-                // The hulls of 200 points come here with 29.
-                if matches!(&body.shapes[0].geometry, Geometry::Convex { points } if points.len() > 28) {
+                if has_large_hull(&body.shapes) {
                     report.approximate(body.id, "the hull is simplified");
+                    edit_shapes(&mut body.shapes, simplify);
                 }
                 true
             });
             engine.update(update).map(|_| report)
         })
-        .map_shapes(|shape| match &mut shape.geometry {
-            Geometry::Sphere { radius } if *radius > 0.1 => *radius -= 0.01,
-            Geometry::Convex { points } if points.len() == 200 => {
-                *points = points.iter().step_by(7).copied().collect();
+        .map_shapes(|shape| {
+            if let Geometry::Sphere {
+                radius: radius @ 0.11..,
+            } = &mut shape.geometry
+            {
+                *radius -= 0.01;
             }
-            _ => {}
         })
         .map_body(|desc| desc.material.restitution = 0.12)
         .map_scenery(|body| body.material.restitution = 0.12)
@@ -225,105 +241,7 @@ fn engine_with_odd_manners() {
             let noise = f64::from(NOISE.fetch_add(1, Ordering::Relaxed) % 7);
             desc.transform.translation_cm += DVec3::splat(noise * 1e-7);
         });
-    assert_conformant(Suite::new(only(odd, RIGID.union(CONTACTS).union(STATIC))));
-}
-
-/// Takes two bodies, by name alone. They have skids 12 cm below their origin, and air drag.
-pub(crate) fn multirotor() -> (Rig, Probe) {
-    let backend = rig()
-        .on_add(|engine, desc| {
-            let is_taken = engine.bodies.values().any(|body| body.name == desc.name);
-            if is_taken || !matches!(desc.name.as_deref(), Some("alpha" | "bravo")) {
-                return error("the model has no free body of that name");
-            }
-            desc.validate()?;
-            let frame = Shape::cuboid(DVec3::new(0.25, 0.25, 0.12));
-            engine.add(
-                desc.with_shapes(frame)
-                    .with_mass(1.5)
-                    .with_inertia(None)
-                    .with_material(Material::new(0.8, 0.0)),
-            )
-        })
-        .before_step(|engine| {
-            for (handle, state) in engine.states() {
-                if state.linear_velocity.length() > 0.05 {
-                    engine
-                        .reference()
-                        .apply_force(handle, state.linear_velocity * -0.45)
-                        .unwrap();
-                }
-            }
-        });
-    let declared = CONTACTS
-        .union(STATIC)
-        .union(KINEMATIC)
-        .with_accelerations()
-        .with_deterministic();
-    let probe = Probe::falling(0.12)
-        .with_name("alpha")
-        .with_name("bravo")
-        .with_max_bodies(2);
-    (only(backend, declared), probe)
-}
-
-#[test]
-fn multirotor_by_probe() {
-    let (backend, probe) = multirotor();
-    assert_conformant(Suite::new(backend).probe(probe));
-}
-
-/// Ignores gravity, and drives each body at `velocity` once its motor has been started.
-fn vehicle(velocity: DVec3, most: usize) -> (Rig, Probe) {
-    let backend = rig()
-        .map_world(|world| world.gravity = DVec3::ZERO)
-        .map_body(|desc| {
-            desc.shapes = Shape::sphere(0.3).into();
-            desc.linear_velocity = DVec3::ZERO;
-        })
-        .refusing(move |engine, desc| {
-            desc.settings.get("model") != Some("rover") || engine.bodies.len() >= most
-        })
-        .before_step(move |engine| {
-            let running = engine.memo.handles.clone();
-            engine.meddle(|handle, state: &mut BodyState| {
-                if running.contains(&handle) {
-                    (state.linear_velocity, state.angular_velocity) = (velocity, DVec3::ZERO);
-                }
-            });
-        });
-    let start_motor = |solver: &mut dyn Solver, handle| {
-        let solver: &mut RiggedSolver = solver.downcast_mut().unwrap();
-        solver.engine.get_mut().memo.handles.push(handle);
-    };
-    let probe = Probe::driven(0.3, velocity)
-        .with_setting("model", "rover")
-        .with_start(start_motor);
-    (backend, probe.with_max_bodies(most))
-}
-
-#[test]
-fn one_rover_that_is_driven_sideways() {
-    let (backend, probe) = vehicle(DQuat::from_rotation_z(0.4) * DVec3::X * 0.8, 1);
-    assert_conformant(Suite::new(only(backend, STATIC.union(KINEMATIC))).probe(probe));
-}
-
-#[test]
-fn landers_that_are_driven_down() {
-    let (backend, probe) = vehicle(DVec3::NEG_Z * 1.5, 5);
-    assert_conformant(Suite::new(only(backend, STATIC.union(CONTACTS))).probe(probe));
-}
-
-#[test]
-fn cart_that_keeps_its_hand_over_velocity_and_declares_nothing() {
-    let toy = Toy {
-        step_seconds: 2.0,
-        implicitness: 0.0,
-        is_f32: true,
-    };
-    let cart = only(
-        toy.backend().map_world(|world| world.gravity = DVec3::ZERO),
-        Capabilities::NONE,
-    );
-    assert_conformant(Suite::new(cart).probe(Probe::driven(0.0, DVec3::new(2.0, 0.0, 0.5))));
+    assert_conformant(Suite::new(
+        odd.declaring_only(RIGID.union(CONTACTS).union(STATIC)),
+    ));
 }

@@ -4,6 +4,8 @@
 mod faulty;
 mod legal;
 mod loners;
+mod probes;
 mod rig;
+mod subsets;
 mod toy;
 mod verdicts;

@@ -1,12 +1,11 @@
-//! Backends that try to pass by proving nothing, and the report of one fault that fails many checks.
+//! Backends that try to pass by proving nothing, and how a fault that fails many checks is told.
 
 use ubot_conformance::{Probe, Suite, Verdict};
 use ubot_physics_api::{Capabilities, DVec3, Geometry, SceneReport};
 
-use crate::legal::{complaints, multirotor};
-use crate::rig::{Rig, error, rig};
-
-const RIGID: Capabilities = Capabilities::NONE.with_rigid_bodies();
+use crate::legal::{complaints, damped};
+use crate::probes::multirotor;
+use crate::rig::{RIGID, Rig, error, rig};
 
 #[track_caller]
 fn assert_verdict(suite: Suite, verdict: Verdict) {
@@ -63,6 +62,20 @@ fn insisting_on_a_long_step_leaves_contacts_unproven() {
     assert_verdict(
         Suite::new(toy.backend().declaring(RIGID.with_contacts())),
         Verdict::Unproven,
+    );
+}
+
+/// Damping is only advice, but here no step shows 1% of gravity, so UNIT-3 cannot be said to hold.
+#[test]
+fn damping_that_hides_gravity_fails_and_is_named() {
+    let report = Suite::new(damped(0.05, 100.0))
+        .filter("UNIT-3")
+        .run()
+        .unwrap();
+    let complaints = complaints(&report);
+    assert!(
+        complaints.contains("Damping or a speed limit"),
+        "{complaints}"
     );
 }
 

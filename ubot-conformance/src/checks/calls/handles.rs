@@ -142,8 +142,8 @@ pub(super) fn lone_flight(subject: &Subject) -> Outcome<BodyState> {
 }
 
 fn refusal_changes_nothing() -> Check {
-    let scene = "Bodies that may be refused are offered. After each refusal a good body is added in \
-                 the same place, and has to fly as it does alone.";
+    let scene = "Bodies that may be refused are offered. After each refusal a good body is added \
+                 in the same place, and has to fly as it does alone.";
     Check::new(
         "CALL-2",
         "calls::refusal_changes_nothing",

@@ -116,7 +116,7 @@ fn illegal_bodies() -> Check {
             for (what, body) in near {
                 let mut lab = Lab::for_flight(subject)?;
                 lab.note(format!("The case is: {what}."));
-                // Whatever the reason for it, a refusal that leaves something behind breaks a must rule.
+                // Whatever its reason, a refusal that leaves something behind breaks a must rule.
                 let taken = expect_no_trace_of_refusal(&mut lab, body, &twin).blaming("CALL-2")?;
                 if let Some(taken) = taken {
                     lab.step().blaming_only_this_rule()?;

@@ -1,4 +1,4 @@
-//! CALL-8 to CALL-10: a solver's whole life, at the edges of legal input and past its factory's end.
+//! CALL-8 to CALL-10: a solver's whole life, at the edges of legal input and past its factory.
 
 use std::sync::Arc;
 
@@ -239,8 +239,8 @@ fn extreme_scenery() -> [Check; 2] {
 
 fn outlives_its_factory() -> Check {
     const PACKAGE: &str = "backend under test";
-    let scene = "Bodies fly in a solver. Its factory is unregistered and dropped. Then each body is \
-                 read and removed.";
+    let scene = "Bodies fly in a solver. Its factory is unregistered and dropped. Then each body \
+                 is read and removed.";
     Check::new(
         "CALL-10",
         "calls::solver_outlives_its_factory",
@@ -279,8 +279,9 @@ fn outlives_its_factory() -> Check {
                     lab.remove(body)
                 });
             answers.blaming_only_this_rule().because(
-            "The solver depends on something that goes with the factory. Share it through an `Arc`.",
-        )
+                "The solver depends on something that goes with the factory. Share it through an \
+                 `Arc`.",
+            )
         },
     )
 }

@@ -94,8 +94,8 @@ fn tumble_among_visitors(
 }
 
 fn tumble_is_undisturbed() -> Check {
-    let scene = "A body whose mass lies off its origin tumbles, while up to 70 others are added and \
-                 removed well away from it. Its flight is compared with the same one alone.";
+    let scene = "A body whose mass lies off its origin tumbles, while up to 70 others are added \
+                 and removed well away from it. Its flight is compared with the same one alone.";
     Check::new(
         "CALL-6",
         "calls::tumbling_goes_on_as_bodies_come_and_go",
@@ -217,12 +217,7 @@ fn thousand_bodies() -> Check {
                 0.4
             };
             for index in 0..1000 {
-                let cell = DVec3::new(
-                    f64::from(index % 32) - 15.5,
-                    f64::from(index / 32) - 15.5,
-                    0.0,
-                );
-                let place = cell * spacing + DVec3::Z * SPOT.z;
+                let place = props::cell(index, 32) * spacing + DVec3::Z * SPOT.z;
                 if lab.probe.is_some() {
                     lab.add_test_body_if_room(place)?;
                     continue;

@@ -237,8 +237,8 @@ fn flight_with_clock(subject: &Subject, start: f64, jump_in_steps: f64) -> Outco
 }
 
 fn end_times() -> Check {
-    let scene = "The same flight is run with end times that start at zero and follow the steps, and \
-                 with end times that are large or jump.";
+    let scene = "The same flight is run with end times that start at zero and follow the steps, \
+                 and with end times that are large or jump.";
     Check::new(
         "CALL-5",
         "calls::end_time_does_not_set_the_step",
@@ -262,8 +262,8 @@ fn end_times() -> Check {
 }
 
 fn every_step_counts() -> Check {
-    let scene = "A ball flies under weak gravity for up to 1,200 steps. Each step has to move it as \
-                 far as its velocity takes it in `step_seconds`.";
+    let scene = "A ball flies under weak gravity for up to 1,200 steps. Each step has to move it \
+                 as far as its velocity takes it in `step_seconds`.";
     Check::new(
         "CALL-5",
         "calls::no_step_is_skipped_or_doubled",

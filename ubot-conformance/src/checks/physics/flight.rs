@@ -4,7 +4,7 @@ use ubot_physics_api::{BodyState, DVec3, Shape};
 
 use crate::checks::Check;
 use crate::lab::props::{self, Place, SPOT};
-use crate::lab::{Band, GRAVITY, Lab, Quantity, tolerance, vector};
+use crate::lab::{Band, Body, GRAVITY, Lab, Quantity, tolerance, vector};
 use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
@@ -31,8 +31,12 @@ fn expect_free(
     seconds: f64,
 ) -> Outcome {
     let mut lab = Lab::under(subject, gravity)?;
-    let [shown_gravity, shown_velocity, shown_spin] = [gravity, velocity, spin].map(vector);
-    lab.note(format!("Gravity is {shown_gravity} m/s², the velocity {shown_velocity} m/s and the spin {shown_spin} rad/s."));
+    lab.note(format!(
+        "Gravity is {} m/s², the velocity {} m/s and the spin {} rad/s.",
+        vector(gravity),
+        vector(velocity),
+        vector(spin)
+    ));
     let ball = lab.add(
         props::ball()
             .with_linear_velocity(velocity)
@@ -75,8 +79,8 @@ fn falls_undamped() -> Check {
 }
 
 fn drifts_on() -> Check {
-    let scene = "A ball drifts at 1 cm/s, turns at 0.02 rad/s, or sinks under a gravity of 0.005 m/s², \
-                 each for 6 s.";
+    let scene = "A ball drifts at 1 cm/s, turns at 0.02 rad/s, or sinks under a gravity of 0.005 \
+                 m/s², each for 6 s.";
     Check::new(
         "PHYS-1",
         "physics::slow_body_does_not_sleep_in_mid_air",
@@ -111,8 +115,8 @@ fn keeps_high_speed() -> Check {
 }
 
 fn keeps_its_spin() -> Check {
-    let scene = "A ball spins for half a second at 60 rad/s, as one of 5 cm does that rolls at 3 m/s, \
-                 and at 200 rad/s.";
+    let scene = "A ball spins for half a second at 60 rad/s, as one of 5 cm does that rolls at 3 \
+                 m/s, and at 200 rad/s.";
     Check::new("PHYS-1", "physics::spin_is_not_limited", scene, |subject| {
         [60.0, 200.0].into_iter().try_for_each(|rate| {
             expect_free(
@@ -133,7 +137,7 @@ const NO_GYROSCOPE: &str =
     "The engine may leave out the gyroscopic term, or integrate it with loss.";
 
 /// Lets a brick tumble through 15 radians, from a spin in the direction of `axis`.
-fn tumble(subject: &Subject, axis: DVec3) -> Outcome<(Lab, crate::lab::Body)> {
+fn tumble(subject: &Subject, axis: DVec3) -> Outcome<(Lab, Body)> {
     let mut lab = Lab::under(subject, DVec3::ZERO)?;
     let spin = lab.gentle_spin(axis);
     let brick = lab.add(

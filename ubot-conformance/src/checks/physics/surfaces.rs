@@ -13,11 +13,11 @@ use crate::subject::Subject;
 const SINK: f64 = 0.005;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
-    checks.extend(
-        [sliding(), rolling(), resting(), stack(), flush_boxes()]
-            .into_iter()
-            .flatten(),
-    );
+    checks.extend(sliding());
+    checks.extend(rolling());
+    checks.extend(resting());
+    checks.extend(stack());
+    checks.extend(flush_boxes());
     checks.push(mesh_seams());
 }
 

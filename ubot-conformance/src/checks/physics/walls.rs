@@ -9,16 +9,10 @@ use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
-    checks.extend(
-        [
-            comes_out(),
-            free_to_leave(),
-            slides_along(),
-            no_tunnelling(),
-        ]
-        .into_iter()
-        .flatten(),
-    );
+    checks.extend(comes_out());
+    checks.extend(free_to_leave());
+    checks.extend(slides_along());
+    checks.extend(no_tunnelling());
 }
 
 /// A body at [`SPOT`] with no gravity, among walls that face it along `normals` from `distance`.

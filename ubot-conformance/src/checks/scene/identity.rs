@@ -1,31 +1,22 @@
 //! SCENE-3 and SCENE-4: what an id stands for, and what a component does not.
 
-use ubot_physics_api::{ComponentId, DVec3, Pose, SceneId, Shape};
+use ubot_physics_api::{DVec3, Pose, SceneId, Shape};
 
 use crate::capability::Capability;
 use crate::checks::Check;
-use crate::lab::props::{self, Place, SPOT};
-use crate::lab::{Band, Kind, Lab, Quantity};
+use crate::lab::props::{self, COMPONENT, Place, SPOT};
+use crate::lab::{Band, Body, Kind, Lab, Quantity};
 use crate::outcome::{Because, Outcome};
-
-/// The lab numbers its own components from 1.
-const COMPONENT: ComponentId = ComponentId(5000);
 
 const BY_COMPONENT: &str =
     "Scene bodies seem to be known by their component. Only the id names one.";
 
 pub(super) fn list(checks: &mut Vec<Check>) {
-    checks.extend(
-        [
-            id_in_both_lists(),
-            id_comes_back(),
-            opaque_ids(),
-            new_id(),
-            bound_twin(),
-        ]
-        .into_iter()
-        .flatten(),
-    );
+    checks.extend(id_in_both_lists());
+    checks.extend(id_comes_back());
+    checks.extend(opaque_ids());
+    checks.extend(new_id());
+    checks.extend(bound_twin());
     checks.push(kind_changes());
 }
 
@@ -53,8 +44,8 @@ fn id_in_both_lists() -> [Check; 2] {
 }
 
 fn id_comes_back() -> [Check; 2] {
-    let scene = "A {kind} floor is removed, so that a body falls. Later it comes back under its old \
-                 id, and a new body lands on it.";
+    let scene = "A {kind} floor is removed, so that a body falls. Later it comes back under its \
+                 old id, and a new body lands on it.";
     Check::for_each_kind(
         "SCENE-3",
         "scene::id_comes_back_later",
@@ -75,8 +66,9 @@ fn id_comes_back() -> [Check; 2] {
 }
 
 fn opaque_ids() -> [Check; 2] {
-    let scene = "Eight {kind} plates lie one below the other, with ids in no order that differ only \
-                 in high or only in low bits. Each is removed in turn, and the body lands on the next.";
+    let scene = "Eight {kind} plates lie one below the other, with ids in no order that differ \
+                 only in high or only in low bits. Each is removed in turn, and the body lands on \
+                 the next.";
     Check::for_each_kind(
         "SCENE-3",
         "scene::ids_are_opaque_64_bit_values",
@@ -130,8 +122,8 @@ fn opaque_ids() -> [Check; 2] {
 }
 
 fn new_id() -> [Check; 2] {
-    let scene = "A body lies on a {kind} cube. One update removes it, and adds a smaller cube of the \
-                 same component and pose under a new id.";
+    let scene = "A body lies on a {kind} cube. One update removes it, and adds a smaller cube of \
+                 the same component and pose under a new id.";
     Check::for_each_kind(
         "SCENE-4",
         "scene::new_id_brings_its_own_shapes",
@@ -154,8 +146,8 @@ fn new_id() -> [Check; 2] {
 }
 
 fn kind_changes() -> Check {
-    let scene = "A body lies on a static floor. The floor's component comes back as a kinematic body \
-                 and rises 0.3 m, and then as a static body 0.2 m lower.";
+    let scene = "A body lies on a static floor. The floor's component comes back as a kinematic \
+                 body and rises 0.3 m, and then as a static body 0.2 m lower.";
     Check::new(
         "SCENE-4",
         "scene::new_id_brings_its_own_kind",
@@ -191,7 +183,8 @@ fn kind_changes() -> Check {
 
 fn bound_twin() -> [Check; 2] {
     let scene = "A component is a {kind} body. It is bound in the same place, and the next update \
-                 removes it from the scene. It lands on a floor, is unbound, and returns to the scene.";
+                 removes it from the scene. It lands on a floor, is unbound, and returns to the \
+                 scene.";
     Check::for_each_kind(
         "SCENE-4",
         "scene::binding_and_unbinding_disturb_nothing",
@@ -236,7 +229,7 @@ fn bound_twin() -> [Check; 2] {
 }
 
 /// The body has gone straight down, and has neither been thrown up nor held.
-fn expect_undisturbed(lab: &mut Lab, body: crate::lab::Body) -> Outcome {
+fn expect_undisturbed(lab: &mut Lab, body: Body) -> Outcome {
     const CAUSE: &str = "The own body seems to collide with the scene body of its own component.";
     let start = lab.handed_over(body).pose.position;
     let aside = Quantity::new("level distance from its start", "m", move |state| {

@@ -1,7 +1,7 @@
 //! SCENE-7 and SCENE-8: friction and restitution. Both sides always have the same value, 0 or 1, on
 //! which every rule for combining them agrees.
 
-use ubot_physics_api::{ComponentId, DVec3, Material, Pose, SceneBody, Shape};
+use ubot_physics_api::{BodyDesc, DVec3, Material, Pose, SceneBody, Shape};
 
 use crate::checks::Check;
 use crate::lab::props::{self, BALL_RADIUS, CRATE, GRIPPY, Place, SLIPPERY, SPOT};
@@ -10,11 +10,10 @@ use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
-    checks.extend(
-        [slides(), holds(), no_bounce(), full_bounce()]
-            .into_iter()
-            .flatten(),
-    );
+    checks.extend(slides());
+    checks.extend(holds());
+    checks.extend(no_bounce());
+    checks.extend(full_bounce());
 }
 
 /// Convex shapes and, where the kind has to collide as one, a mesh, each with its top at `top`.
@@ -45,6 +44,16 @@ fn surfaces(kind: Kind, top: Pose) -> Vec<(&'static str, SceneBody)> {
     surfaces
 }
 
+/// A flat box in each form that an own body can give it.
+fn boxes() -> [(&'static str, BodyDesc); 3] {
+    let pair = [Shape::sphere(0.1), Shape::cuboid(CRATE)];
+    [
+        ("a box", props::body(Shape::cuboid(CRATE))),
+        ("a hull", props::body(Shape::convex(props::corners(CRATE)))),
+        ("the second shape of a body", props::body(pair)),
+    ]
+}
+
 fn with_box_on_slope(
     subject: &Subject,
     kind: Kind,
@@ -52,44 +61,54 @@ fn with_box_on_slope(
     judge: fn(&mut Lab, Body) -> Outcome,
 ) -> Outcome {
     let slope = props::slope(30.0);
-    surfaces(kind, slope)
-        .into_iter()
-        .try_for_each(|(what, surface)| {
-            let mut lab = Lab::for_contact(subject)?;
-            lab.note(format!("The slope is {what}."));
-            // Neither another body's friction nor that of the component's last export may count.
-            let other = Material::new(1.0 - material.friction, 0.0);
-            let surface = surface.with_component(ComponentId(5000));
-            lab.add_scene(props::floor_at(kind, SPOT - DVec3::Z * 6.0).with_material(other));
-            let earlier = lab.add_scene(surface.clone().with_material(other));
-            lab.send_update()?;
-            lab.remove_scene(earlier);
-            lab.add_scene(surface.with_material(material));
-            let block = props::body(Shape::cuboid(CRATE))
-                .posed(slope * Pose::from_position(DVec3::Z * CRATE.z));
-            let block = lab.add(block.with_material(material))?;
-            judge(&mut lab, block)
-        })
+    let (surfaces, boxes) = (surfaces(kind, slope), boxes());
+    let on_each_surface = surfaces.iter().map(|surface| (surface, &boxes[0]));
+    let other_boxes = boxes[1..].iter().map(|block| (&surfaces[0], block));
+    for ((below, surface), (above, block)) in on_each_surface.chain(other_boxes) {
+        let mut lab = Lab::for_contact(subject)?;
+        lab.note(format!("The slope is {below}, and on it lies {above}."));
+        // Neither another body's friction nor that of the component's last export may count.
+        let other = Material::new(1.0 - material.friction, 0.0);
+        let surface = surface.clone().with_component(props::COMPONENT);
+        lab.add_scene(props::floor_at(kind, SPOT - DVec3::Z * 6.0).with_material(other));
+        let earlier = lab.add_scene(surface.clone().with_material(other));
+        lab.send_update()?;
+        lab.remove_scene(earlier);
+        lab.add_scene(surface.with_material(material));
+        let block = block
+            .clone()
+            .posed(slope * Pose::from_position(DVec3::Z * CRATE.z));
+        let block = lab.add(block.with_material(material))?;
+        judge(&mut lab, block)?;
+    }
+    Ok(())
 }
 
 fn slides() -> [Check; 2] {
     let scene = "A box is laid on a {kind} slope of 30°, with friction 0 on both.";
-    Check::for_each_kind("SCENE-7", "scene::box_slides_without_friction", scene, |subject, kind| {
-        with_box_on_slope(subject, kind, SLIPPERY, |lab, block| {
-            lab.run_for(0.5)?;
-            let downhill = props::slope(30.0).rotation * DVec3::NEG_Y;
-            let speed = Quantity::new("speed downhill", "m/s", move |it| it.linear_velocity.dot(downhill));
-            let free = GRAVITY.dot(downhill) * lab.time();
-            lab.expect(block, &speed, Band::around(free, 0.2 * free))
-                .because("The friction of the scene body or of the own body may be left at a default.")
-        })
-    })
+    Check::for_each_kind(
+        "SCENE-7",
+        "scene::box_slides_without_friction",
+        scene,
+        |subject, kind| {
+            with_box_on_slope(subject, kind, SLIPPERY, |lab, block| {
+                lab.run_for(0.5)?;
+                let downhill = props::slope(30.0).rotation * DVec3::NEG_Y;
+                let speed = Quantity::new("speed downhill", "m/s", move |it| {
+                    it.linear_velocity.dot(downhill)
+                });
+                let free = GRAVITY.dot(downhill) * lab.time();
+                lab.expect(block, &speed, Band::around(free, 0.2 * free))
+                    .because("The friction of either body may be left at a default.")
+            })
+        },
+    )
     .map(Check::with_plain_bodies)
 }
 
 fn holds() -> [Check; 2] {
-    let scene = "A box is laid on a {kind} slope of 30°, with friction 1 on both, and watched for 1 s \
-                 after it has settled.";
+    let scene = "A box is laid on a {kind} slope of 30°, with friction 1 on both, and watched for \
+                 1 s after it has settled.";
     Check::for_each_kind(
         "SCENE-7",
         "scene::box_holds_with_friction",
@@ -150,7 +169,7 @@ fn no_bounce() -> [Check; 2] {
                     let mut lab = Lab::for_contact(subject)?;
                     lab.note(format!("The floor is {what}."));
                     let (ball, peak) = drop_ball(&mut lab, floor, 1.0, GRIPPY)?;
-                    // By height rather than by velocity, which also holds the correction of the overlap.
+                    // By height, because a velocity also holds the correction of the overlap.
                     let rest = lab
                         .position(ball)?
                         .z

@@ -1,22 +1,26 @@
 //! SCENE rules: the bodies that something else places and moves.
 
+mod crowds;
 mod identity;
-mod lookalikes;
+mod lifts;
 mod materials;
-mod motion;
 mod presence;
 mod pushers;
+mod removal;
 mod reports;
 mod riders;
+mod teleports;
 
 use super::Check;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     presence::list(checks);
+    crowds::list(checks);
+    removal::list(checks);
     identity::list(checks);
-    lookalikes::list(checks);
-    motion::list(checks);
+    lifts::list(checks);
     pushers::list(checks);
+    teleports::list(checks);
     materials::list(checks);
     riders::list(checks);
     reports::list(checks);

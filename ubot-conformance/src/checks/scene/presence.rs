@@ -1,46 +1,23 @@
-//! SCENE-1, SCENE-2, SCENE-6 and SCENE-11: a scene body is there, and stays put, until it is removed.
-
-use std::f64::consts::FRAC_PI_2;
+//! SCENE-1, SCENE-6 and SCENE-11: a scene body is there from the next step on, and stays put.
 
 use ubot_physics_api::{DQuat, DVec3, Pose, SceneBody, Shape};
 
 use crate::checks::Check;
 use crate::checks::shapes::{Role, Specimen};
 use crate::lab::props::{self, BALL_RADIUS, Place, SPOT};
-use crate::lab::{Band, Kind, Lab, Quantity, tolerance};
+use crate::lab::{Band, Kind, Lab, Quantity, WEAK_GRAVITY, tolerance};
 use crate::outcome::Because;
-
-const STILL_THERE: &str =
-    "The removed body is still in the engine, or what lay on it is asleep and is not woken.";
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     let witnesses = stops_a_body().into_iter().zip(Kind::ALL);
     checks.extend(witnesses.map(|(check, kind)| check.witness_of(kind.capability())));
-    checks.extend(
-        [
-            at_its_pose(),
-            from_every_side(),
-            from_the_next_step(),
-            through_other_updates(),
-        ]
-        .into_iter()
-        .flatten(),
-    );
-    checks.extend(
-        [
-            back_to_back_updates(),
-            many_bodies(),
-            removed_support(),
-            removed_whole(),
-        ]
-        .into_iter()
-        .flatten(),
-    );
-    checks.extend(
-        [replaced_support(), stays_put(), pushes_out()]
-            .into_iter()
-            .flatten(),
-    );
+    checks.extend(at_its_pose());
+    checks.extend(from_every_side());
+    checks.extend(from_the_next_step());
+    checks.extend(through_other_updates());
+    checks.extend(back_to_back_updates());
+    checks.extend(stays_put());
+    checks.extend(pushes_out());
 }
 
 fn stops_a_body() -> [Check; 2] {
@@ -65,7 +42,7 @@ fn stops_a_body() -> [Check; 2] {
             let flag = kind.capability().name();
             lab.expect(body, &Quantity::height(), on_top).because(format!(
             "`{flag}` is declared, but nothing stops the body there. `update_scene` may not be \
-                 implemented, or may not take the pose as metres."
+             implemented, or may not take the pose as metres."
         ))
         },
     )
@@ -118,7 +95,7 @@ fn from_every_side() -> [Check; 2] {
             for (direction, is_mesh) in
                 directions.flat_map(|it| meshes.iter().map(move |is_mesh| (it, *is_mesh)))
             {
-                let mut lab = Lab::for_contact_under(subject, crate::lab::WEAK_GRAVITY)?;
+                let mut lab = Lab::for_contact_under(subject, WEAK_GRAVITY)?;
                 let (what, rule, shape) = match is_mesh {
                     true => ("mesh", "SHAPE-5", props::grid(1, 3.0)),
                     false => ("box", "SCENE-1", Shape::cuboid(DVec3::ONE)),
@@ -155,8 +132,8 @@ fn from_every_side() -> [Check; 2] {
 }
 
 fn from_the_next_step() -> [Check; 2] {
-    let scene = "A ball is falling when a {kind} floor is added, 35 mm into it. The very next step has \
-                 to differ from free fall.";
+    let scene = "A ball is falling when a {kind} floor is added, 35 mm into it. The very next step \
+                 has to differ from free fall.";
     Check::for_each_kind(
         "SCENE-1",
         "scene::scene_body_collides_from_the_next_step",
@@ -183,13 +160,13 @@ fn from_the_next_step() -> [Check; 2] {
 }
 
 /// A small body well away from all else.
-fn bystander(kind: Kind) -> SceneBody {
+pub(super) fn bystander(kind: Kind) -> SceneBody {
     props::scenery(kind, Shape::sphere(0.3)).at(SPOT + DVec3::new(-6.0, 5.0, -2.0))
 }
 
 fn through_other_updates() -> [Check; 2] {
-    let scene = "A body lies on a {kind} floor that was sent once. Updates follow that add and remove \
-                 other bodies or hold nothing, and then none. At last a new body lands.";
+    let scene = "A body lies on a {kind} floor that was sent once. Updates follow that add and \
+                 remove other bodies or hold nothing, and then none. At last a new body lands.";
     Check::for_each_kind(
         "SCENE-1",
         "scene::scene_body_stays_until_it_is_removed",
@@ -223,8 +200,8 @@ fn through_other_updates() -> [Check; 2] {
 }
 
 fn back_to_back_updates() -> [Check; 2] {
-    let scene = "Four updates come with no step between them. They add a {kind} floor, add a higher \
-                 one, remove that again, and change nothing. Then a body lands.";
+    let scene = "Four updates come with no step between them. They add a {kind} floor, add a \
+                 higher one, remove that again, and change nothing. Then a body lands.";
     Check::for_each_kind(
         "SCENE-1",
         "scene::updates_follow_each_other_with_no_step",
@@ -241,136 +218,9 @@ fn back_to_back_updates() -> [Check; 2] {
             lab.send_update()?;
             lab.run_for(lab.fall_time(0.45) + 0.5)?;
             lab.expect_resting_on(body, SPOT.z).because(
-            "Updates that wait for the next step may overwrite each other, or be merged out of order.",
-        )
-        },
-    )
-}
-
-fn many_bodies() -> [Check; 2] {
-    let scene = "One update adds many {kind} boxes: 2,100 if static, or else 300. A body lands on \
-                 the first, the middle and the last.";
-    Check::for_each_kind(
-        "SCENE-1",
-        "scene::each_of_many_scene_bodies_collides",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            let count: u32 = if kind == Kind::Static { 2100 } else { 300 };
-            let pads = [(0, -3.0), (count / 2, 0.0), (count - 1, 3.0)]
-                .map(|(index, x)| (index, SPOT + DVec3::X * x));
-            for index in 0..count {
-                let spare = DVec3::new(
-                    f64::from(index % 20) * 0.4 - 4.0,
-                    f64::from(index / 20 % 15) * 0.4,
-                    -3.0 - f64::from(index / 300) * 0.4,
-                );
-                lab.add_scene(match pads.iter().find(|(pad, _)| *pad == index) {
-                    Some((_, top)) => {
-                        props::slab(kind, DVec3::new(1.0, 0.9, 0.2), Pose::from_position(*top))
-                    }
-                    None => props::scenery(kind, Shape::cuboid(DVec3::splat(0.1))).at(spare),
-                });
-            }
-            for (index, top) in pads {
-                lab.note(format!("This is box {}.", index + 1));
-                let body = lab.add_test_body(top + DVec3::Z * (lab.underside + 0.02))?;
-                lab.frame()?;
-                lab.run_without_updates(lab.fall_time(0.3))?;
-                let is_silent = lab.reported().is_empty();
-                let held = lab.expect(
-                    body,
-                    &Quantity::height(),
-                    lab.resting_on(top.z).widened(0.05, 0.05),
-                );
-                held.blaming(if is_silent { "SCENE-10" } else { "SCENE-1" })?;
-                lab.remove(body)?;
-            }
-            Ok(())
-        },
-    )
-}
-
-fn removed_support() -> [Check; 2] {
-    let scene = "A body lies on a {kind} floor for up to 30 s. Then the floor is removed.";
-    Check::for_each_kind(
-        "SCENE-2",
-        "scene::removed_floor_stops_supporting",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            let floor = lab.add_scene(props::floor(kind));
-            lab.add_scene(bystander(kind));
-            let body = lab.land_test_body().blaming("SCENE-1")?;
-            lab.rest_long()?;
-            lab.expect_resting_on(body, SPOT.z).blaming("SCENE-1")?;
-            lab.remove_scene(floor);
-            lab.expect_to_fall(body).because(STILL_THERE)
-        },
-    )
-}
-
-fn removed_whole() -> [Check; 2] {
-    let scene = "A body lands on a {kind} body of several shapes, one below the other. That is \
-                 removed, and a new body has to fall past them all.";
-    Check::for_each_kind(
-        "SCENE-2",
-        "scene::removed_body_leaves_no_shape_behind",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            let plate = DVec3::new(1.5, 1.2, 0.1);
-            let lowered = |depth: f64| {
-                props::corners(plate)
-                    .into_iter()
-                    .map(|it| it - DVec3::Z * depth)
-                    .collect::<Vec<_>>()
-            };
-            let mut shapes = vec![
-                Shape::cuboid(plate).at(DVec3::NEG_Z * 0.1),
-                Shape::convex(lowered(0.3)),
-            ];
-            shapes.push(Shape::cuboid(plate).at(DVec3::NEG_Z * 0.5));
-            let mut ids = vec![lab.add_scene(props::scenery(kind, shapes).at(SPOT))];
-            let lying = Shape::capsule(0.5, 1.0).turned(DQuat::from_rotation_x(FRAC_PI_2));
-            for round in [Shape::sphere(0.5), lying] {
-                ids.push(lab.add_scene(props::scenery(kind, round).at(SPOT - DVec3::Z * 0.9)));
-            }
-            if kind == Kind::Static {
-                ids.push(lab.add_scene(
-                    props::scenery(kind, props::grid(1, 3.0)).at(SPOT - DVec3::Z * 0.6),
-                ));
-            }
-            let first = lab.land_test_body().blaming("SHAPE-6")?;
-            lab.remove(first)?;
-            for id in ids {
-                lab.remove_scene(id);
-            }
-            let second = lab.add_test_body(SPOT + DVec3::Z * (lab.underside + 0.05))?;
-            lab.run_for(0.02)?;
-            lab.expect_to_fall(second)
-                .because("A shape of the removed body is still in the engine.")
-        },
-    )
-}
-
-fn replaced_support() -> [Check; 2] {
-    let scene = "A body lies on a {kind} floor for 5 s. One update removes the floor and adds \
-                 another 0.4 m lower.";
-    Check::for_each_kind(
-        "SCENE-2",
-        "scene::body_follows_a_replaced_floor_down",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            let floor = lab.add_scene(props::floor(kind));
-            let body = lab.land_test_body().blaming("SCENE-1")?;
-            lab.run_for(5.0)?;
-            lab.remove_scene(floor);
-            lab.add_scene(props::floor_at(kind, SPOT - DVec3::Z * 0.4));
-            lab.run_for(lab.fall_time(0.5) + 0.5)?;
-            lab.expect_resting_on(body, SPOT.z - 0.4)
-                .because(STILL_THERE)
+                "Updates that wait for the next step may overwrite each other, or be merged out of \
+                 order.",
+            )
         },
     )
 }

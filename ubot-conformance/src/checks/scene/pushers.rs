@@ -1,22 +1,101 @@
-//! SCENE-5 beyond one box in a quiet scene: every shape, busy updates, and bodies long asleep.
+//! SCENE-5, shown by a ball that is pushed: kinematic bodies push at their true speed.
 
-use ubot_physics_api::{DQuat, DVec3, Pose, Shape};
+use std::f64::consts::FRAC_PI_2;
 
-use super::motion::{LIFT_SPEED, Lift, expect_pushed, gliding, resting_ball};
+use ubot_physics_api::{DMat3, DQuat, DVec3, Pose, SceneBody, SceneId, Shape};
+
+use super::lifts::{ALL_AT_ONCE, Lift};
 use crate::checks::Check;
-use crate::lab::props::{self, BALL_RADIUS, Place, SPOT};
-use crate::lab::{Band, Frames, Kind, Lab, Quantity};
-use crate::outcome::Because;
-
-const ASLEEP: &str = "The resting body seems to be asleep, and not to be woken.";
+use crate::lab::props::{self, BALL_RADIUS, Place, SPOT, gliding, turning};
+use crate::lab::{Band, Body, Frames, Kind, Lab, Quantity, vector};
+use crate::outcome::{Because, Outcome};
+use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
-    checks.extend([every_shape(), busy_scene(), long_rest(), teleport_away()]);
+    checks.extend(wall_pushes());
+    checks.extend([
+        fast_wall(),
+        every_shape(),
+        busy_scene(),
+        turning_bar(),
+        flipped_quaternions(),
+    ]);
+}
+
+/// A ball at rest at [`SPOT`] on a kinematic floor without friction.
+fn resting_ball(subject: &Subject, pusher: SceneBody) -> Outcome<(Lab, SceneId, Body)> {
+    let mut lab = Lab::for_contact(subject)?;
+    lab.add_scene(props::floor(Kind::Kinematic));
+    let pusher = lab.add_scene(pusher);
+    let ball = lab.land_test_body().blaming("SCENE-1")?;
+    lab.run_for(2.5)?;
+    Ok((lab, pusher, ball))
+}
+
+/// The ball is never much faster than `speed`, and by now has about that speed along `direction`.
+fn expect_pushed(lab: &mut Lab, ball: Body, since: f64, direction: DVec3, speed: f64) -> Outcome {
+    lab.expect_since(since, ball, &Quantity::speed(), Band::at_most(1.6 * speed))
+        .because(ALL_AT_ONCE)?;
+    let ahead = Quantity::new("velocity along the push", "m/s", move |it| {
+        it.linear_velocity.dot(direction)
+    });
+    lab.expect(
+        ball,
+        &ahead,
+        Band::lopsided(speed, 0.4 * speed, 0.6 * speed),
+    )
+    .because(
+        "The kinematic body may not follow its poses, may move without a velocity, or may not wake \
+         what it meets.",
+    )
 }
 
 /// Where a pusher that reaches 0.4 m along `direction` starts, level with a ball on the floor.
 fn behind_the_ball(direction: DVec3) -> DVec3 {
     SPOT + DVec3::Z * BALL_RADIUS - direction * (0.4 + BALL_RADIUS + 0.11)
+}
+
+/// A wall that stands on the floor, ready to meet the ball along +X.
+fn wall() -> SceneBody {
+    let wall = props::scenery(Kind::Kinematic, Shape::cuboid(DVec3::new(0.4, 1.0, 0.5)));
+    wall.at(behind_the_ball(DVec3::X) + DVec3::new(0.0, 0.1, 0.26))
+}
+
+/// The wall comes at `speed` for `seconds` and two frames.
+fn expect_wall_to_push(subject: &Subject, frames: Frames, speed: f64, seconds: f64) -> Outcome {
+    let (mut lab, wall, ball) = resting_ball(subject, wall())?;
+    let since = lab.time();
+    lab.set_frames(frames);
+    lab.move_scene(wall, gliding(DVec3::X * speed));
+    lab.run_for(seconds + 2.0 * lab.frame_seconds())?;
+    expect_pushed(&mut lab, ball, since, DVec3::X, speed)
+}
+
+fn wall_pushes() -> [Check; 4] {
+    let scene = "A ball rests on a floor without friction for 3 s. Then a kinematic wall comes \
+                 along +X at 1 m/s.";
+    Check::for_each_ratio(
+        "SCENE-5",
+        "scene::wall_pushes_a_ball_at_its_speed",
+        scene,
+        |subject, frames| expect_wall_to_push(subject, frames, 1.0, 0.6),
+    )
+    .map(Check::with_plain_bodies)
+}
+
+fn fast_wall() -> Check {
+    let scene = "A ball rests on a floor without friction for 3 s. Then a kinematic wall comes \
+                 along +X at 4 m/s, in frames of many steps.";
+    Check::new(
+        "SCENE-5",
+        "scene::fast_wall_pushes_a_ball_at_its_speed",
+        scene,
+        |subject| {
+            expect_wall_to_push(subject, Frames::ManySteps, 4.0, 0.1)
+                .because("A long move may be taken for a teleport, or its speed be limited.")
+        },
+    )
+    .with_plain_bodies()
 }
 
 fn every_shape() -> Check {
@@ -40,6 +119,8 @@ fn every_shape() -> Check {
                 ("the second of its two shapes", pair, DVec3::X),
             ] {
                 let pusher = props::scenery(Kind::Kinematic, shapes).at(behind_the_ball(direction));
+                // It looks the same, but a velocity in its own axes would take it the wrong way.
+                let pusher = pusher.turned(DQuat::from_rotation_z(FRAC_PI_2));
                 let (mut lab, pusher, ball) = resting_ball(subject, pusher)?;
                 lab.note(format!("It comes along {direction}, with {what}."));
                 let since = lab.time();
@@ -55,8 +136,9 @@ fn every_shape() -> Check {
 }
 
 fn busy_scene() -> Check {
-    let scene = "At 1e8 s on the host's clock, a kinematic wall is teleported behind a resting ball \
-                 and comes on at 1 m/s. Each update also teleports one far body and replaces another.";
+    let scene = "At 1e8 s on the host's clock, a kinematic wall is teleported behind a resting \
+                 ball and comes on at 1 m/s. Each update also teleports one far body and replaces \
+                 another.";
     Check::new(
         "SCENE-5",
         "scene::wall_pushes_among_other_changes",
@@ -64,18 +146,15 @@ fn busy_scene() -> Check {
         |subject| {
             let small = |place| props::scenery(Kind::Kinematic, Shape::sphere(0.3)).at(place);
             let aside = |frame: u32| SPOT + DVec3::new(f64::from(frame % 2) * 2.0, 6.0, 2.0);
-            let wall = props::scenery(Kind::Kinematic, Shape::cuboid(DVec3::new(0.4, 1.0, 0.5)));
-            let (mut lab, wall, ball) = resting_ball(subject, wall.at(SPOT - DVec3::Y * 6.0))?;
+            let ready = wall().pose;
+            let (mut lab, wall, ball) = resting_ball(subject, wall().at(SPOT - DVec3::Y * 6.0))?;
             let (jumper, mut visitor) = (
                 lab.add_scene(small(aside(0))),
                 lab.add_scene(small(-aside(0))),
             );
             lab.frame()?;
             lab.skip_clock(1e8);
-            lab.teleport_scene(
-                wall,
-                Pose::from_position(behind_the_ball(DVec3::X) + DVec3::Z * 0.26),
-            );
+            lab.teleport_scene(wall, ready);
             lab.set_frames(Frames::ManySteps);
             lab.frame()?;
             lab.frame()?;
@@ -97,56 +176,93 @@ fn busy_scene() -> Check {
     .with_plain_bodies()
 }
 
-fn long_rest() -> Check {
-    let scene =
-        "A body rests on a kinematic floor for up to 30 s. Then the floor rises at 0.5 m/s.";
+/// The way in which a bar points from its hinge, and the way in which it meets the ball.
+type Swing = (DVec3, DVec3);
+
+/// About Z, Y and X. For the last two, the bar's axes are not the world's.
+const SWINGS: [Swing; 3] = [
+    (DVec3::X, DVec3::Y),
+    (DVec3::NEG_Z, DVec3::X),
+    (DVec3::NEG_Z, DVec3::Y),
+];
+
+/// A bar whose origin is 1.5 m from the ball turns at 0.6 rad/s, and so meets it at 0.9 m/s. `sign`
+/// gets the seconds and the frame's length, and multiplies each quaternion.
+fn expect_bar_to_push(subject: &Subject, (arm, push): Swing, sign: fn(f64, f64) -> f64) -> Outcome {
+    let axis = arm.cross(push);
+    let at_the_ball = DQuat::from_mat3(&DMat3::from_cols(arm, push, axis));
+    let drawn_back = DQuat::from_axis_angle(axis, -0.38) * at_the_ball;
+    let hinge = Pose::new(SPOT + DVec3::Z * BALL_RADIUS - arm * 1.5, drawn_back);
+    let blade = Shape::cuboid(DVec3::new(1.2, 0.2, 0.4)).at(DVec3::X * 1.3);
+    let bar = props::scenery(Kind::Kinematic, blade).posed(hinge);
+    let (mut lab, bar, ball) = resting_ball(subject, bar)?;
+    lab.note(format!("The bar turns about {}.", vector(axis)));
+    let (since, turn) = (lab.time(), turning(axis * 0.6));
+    lab.set_frames(Frames::Uneven);
+    let frame = lab.frame_seconds();
+    lab.move_scene(bar, move |start, seconds| {
+        let pose = turn(start, seconds);
+        Pose::new(pose.position, pose.rotation * sign(seconds, frame))
+    });
+    lab.run_for(0.55 + 2.0 * frame)?;
+    expect_pushed(&mut lab, ball, since, push, 0.9)
+}
+
+fn turning_bar() -> Check {
+    let scene = "A ball rests on a floor without friction. A kinematic bar turns about its own end \
+                 at 0.6 rad/s, and meets the ball 1.5 m out.";
     Check::new(
         "SCENE-5",
-        "scene::lift_wakes_a_body_after_a_long_rest",
+        "scene::turning_bar_pushes_a_ball",
         scene,
         |subject| {
+            let [level, upright @ ..] = SWINGS;
+            expect_bar_to_push(subject, level, |_, _| 1.0)?;
+            upright.into_iter().try_for_each(|swing| {
+                expect_bar_to_push(subject, swing, |_, _| 1.0).because(
+                "Turns about Z work. The spin may be in the body's axes, or be mirrored wrongly.",
+            )
+            })
+        },
+    )
+    .with_plain_bodies()
+}
+
+fn flipped_quaternions() -> Check {
+    let scene = "A body rests on a kinematic floor whose quaternion changes its sign every frame \
+                 or two. A plain ball is also pushed by a turning bar whose quaternion does so.";
+    Check::new(
+        "SCENE-5",
+        "scene::negated_quaternion_is_the_same_rotation",
+        scene,
+        |subject| {
+            const CAUSE: &str = "The turn between two poses seems to be taken the long way round.";
+            let sign = |seconds: f64, frame: f64| {
+                if ((seconds / frame + 0.5) as u64).is_multiple_of(2) {
+                    1.0
+                } else {
+                    -1.0
+                }
+            };
             let Lift {
                 mut lab,
                 floor,
                 rider,
             } = Lift::after_resting(subject, 0.0)?;
-            lab.rest_long()?;
-            let before = lab.position(rider)?.z;
-            lab.move_scene(floor, gliding(DVec3::Z * LIFT_SPEED));
-            lab.run_for(1.0)?;
-            let risen = Band::around(before + LIFT_SPEED, 0.3 * LIFT_SPEED);
-            lab.expect(rider, &Quantity::height(), risen)
-                .because(ASLEEP)
-        },
-    )
-}
-
-fn teleport_away() -> Check {
-    let scene = "A body rests for 5 s on the end of a kinematic plank. A teleport takes the plank \
-                 from under it.";
-    Check::new(
-        "SCENE-5",
-        "scene::body_falls_when_its_floor_is_teleported",
-        scene,
-        |subject| {
-            let place = SPOT - DVec3::new(3.0, 0.0, 0.25);
-            let turned = Pose::new(place, DQuat::from_rotation_z(1.6));
-            let moved = Pose::from_position(place + DVec3::Y * 5.0);
-            for (how, pose) in [("moves it", moved), ("only turns it", turned)] {
-                let mut lab = Lab::for_contact(subject)?;
-                lab.note(format!("The teleport {how}."));
-                let plank =
-                    props::scenery(Kind::Kinematic, Shape::cuboid(DVec3::new(4.5, 0.9, 0.25)));
-                let plank = lab.add_scene(plank.at(place));
-                let body = lab.land_test_body().blaming("SCENE-1")?;
-                lab.run_for(5.0)?;
-                lab.teleport_scene(plank, pose);
-                lab.run_for(2.0 * lab.frame_seconds())?;
-                lab.expect_to_fall(body).because(
-                    "The plank has not left, or what lay on it is asleep and is not woken.",
-                )?;
+            lab.set_frames(Frames::ManySteps);
+            let (since, frame, tilt) = (lab.time(), lab.frame_seconds(), turning(DVec3::X * 0.004));
+            lab.move_scene(floor, move |start, seconds| {
+                let pose = tilt(start, seconds);
+                Pose::new(pose.position, pose.rotation * sign(seconds, frame))
+            });
+            lab.run_for(0.3 + 3.0 * frame)?;
+            lab.expect_since(since, rider, &Quantity::height(), lab.resting_on(SPOT.z))
+                .because(CAUSE)?;
+            if lab.probe.is_some() {
+                return Ok(());
             }
-            Ok(())
+            drop(lab);
+            expect_bar_to_push(subject, SWINGS[0], sign).because(CAUSE)
         },
     )
 }

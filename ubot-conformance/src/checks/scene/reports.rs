@@ -1,9 +1,9 @@
 //! SCENE-10: nothing vanishes silently.
 
-use ubot_physics_api::{DVec3, Pose, Shape};
+use ubot_physics_api::{DVec3, Pose, SceneId, Shape};
 
 use crate::checks::Check;
-use crate::checks::shapes::{Landing, Specimen, mesh_specimens, specimens};
+use crate::checks::shapes::{Landing, Specimen, hollow_for, specimens};
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Kind, Lab};
 use crate::outcome::Because;
@@ -15,19 +15,21 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 }
 
 fn exact_or_reported() -> [Check; 2] {
-    let scene = "A body lands on a {kind} body of each kind of shape. That is either exact, or named \
-                 in the solver's report.";
+    let scene = "A body lands on a {kind} body of each kind of shape. That is either exact, or \
+                 named in the solver's report.";
     Check::for_each_kind(
         "SCENE-10",
         "scene::body_is_exact_or_reported",
         scene,
         |subject, kind| {
-            let hollow = (12.0 * Lab::for_contact(subject)?.underside).max(3.0);
+            let hollow = hollow_for(&Lab::for_contact(subject)?);
             let mut all: Vec<_> = specimens::one_of_each_kind()
                 .map(|(_, _, specimen)| specimen)
                 .into();
-            all.extend(mesh_specimens::mesh_hollows(hollow));
+            all.extend(specimens::mesh_hollows(hollow));
+            all.extend(specimens::mesh_compounds(hollow));
             all.extend(specimens::exact_large_hulls(hollow));
+            all.push(specimens::large_hull_beside_a_sphere());
             let ground = Shape::cuboid(DVec3::new(100.0, 100.0, 0.5));
             all.push(Specimen::new(
                 "a box 200 m wide",
@@ -46,8 +48,8 @@ fn exact_or_reported() -> [Check; 2] {
             }
             for specimen in all {
                 let mut landing = Landing::run(subject, kind, &specimen)?;
-                if landing.lab.reported().is_empty() {
-                    landing.judge(&specimen).because(
+                if !landing.is_reported() {
+                    landing.judge(subject, &specimen).because(
                     "The shape is left out or approximated, and the report does not say so: call \
                      `SceneReport::skip` or `SceneReport::approximate`.",
                 )?;
@@ -58,34 +60,38 @@ fn exact_or_reported() -> [Check; 2] {
     )
 }
 
+/// Puts bodies that an engine may not support into the next update, far below the floor.
+fn add_awkward_bodies(lab: &mut Lab, kind: Kind, height: f64) -> [SceneId; 3] {
+    let shapes = [
+        Shape::convex(props::globe(400, 0.5)),
+        props::grid(12, 0.05),
+        Shape::capsule(0.001, 0.5),
+    ];
+    shapes.map(|shape| lab.add_scene(props::scenery(kind, shape).at(SPOT.with_z(height))))
+}
+
 fn rest_of_the_update() -> [Check; 2] {
-    let scene = "One update adds {kind} bodies that an engine may not support, and after them a floor. \
-                 Later they are removed. The floor has to hold a body all along.";
+    let scene = "One update adds {kind} bodies that an engine may not support, and after them a \
+                 floor. Later more of them are added, and all are removed. The floor has to hold a \
+                 body all along.";
     Check::for_each_kind(
         "SCENE-10",
         "scene::unsupported_body_does_not_fail_the_update",
         scene,
         |subject, kind| {
             let mut lab = Lab::for_contact(subject)?;
-            let awkward = [
-                Shape::convex(props::globe(400, 0.5)),
-                props::grid(12, 0.05),
-                Shape::capsule(0.001, 0.5),
-            ];
-            let [ids, copies] = [-3.0, -5.0].map(|height| {
-                let add =
-                    |shape| lab.add_scene(props::scenery(kind, shape).at(SPOT.with_z(height)));
-                awkward.clone().map(add)
-            });
+            let [first, copies] = [-3.0, -5.0].map(|z| add_awkward_bodies(&mut lab, kind, z));
             let floor = lab.add_scene(props::floor(kind));
             let body = lab
                 .land_test_body()
                 .blaming_only_this_rule()
                 .because("One unsupported body seems to end the update, or to fail it.")?;
+            let later = add_awkward_bodies(&mut lab, kind, -7.0);
+            lab.frame().blaming_only_this_rule()?;
+            let awkward = [first, copies, later].concat();
             for note in lab.reported() {
                 let observed = format!("the id {} with the reason {:?}", note.id.0, note.reason);
-                let is_known =
-                    note.id == floor || ids.contains(&note.id) || copies.contains(&note.id);
+                let is_known = note.id == floor || awkward.contains(&note.id);
                 let expected = "each entry of the report has a scene body's id and a reason";
                 lab.require(
                     is_known && !note.reason.trim().is_empty(),
@@ -93,19 +99,15 @@ fn rest_of_the_update() -> [Check; 2] {
                     observed,
                 )?;
             }
-            let is_named = |id| lab.reported().iter().any(|note| note.id == id);
-            for (id, copy) in ids.into_iter().zip(copies) {
+            for (id, copy) in first.iter().cycle().zip(&awkward) {
                 let observed = format!(
                     "id {} is named, but not id {} of the same shape",
                     id.0, copy.0
                 );
-                lab.require(
-                    is_named(copy) || !is_named(id),
-                    "every such body is named",
-                    observed,
-                )?;
+                let is_alike = lab.is_reported(*copy) || !lab.is_reported(*id);
+                lab.require(is_alike, "every such body is named", observed)?;
             }
-            for id in ids.into_iter().chain(copies) {
+            for id in awkward {
                 lab.remove_scene(id);
             }
             lab.run_for(lab.fall_time(0.2))?;
@@ -130,7 +132,7 @@ fn mesh_moves_or_is_reported() -> Check {
                 Pose::from_position(pose.position - DVec3::Z * (0.6 * seconds).min(0.3))
             });
             lab.run_for(lab.fall_time(0.3) + 1.0)?;
-            if !lab.reported().is_empty() {
+            if lab.is_reported(floor) {
                 return Ok(());
             }
             lab.expect_resting_on(body, SPOT.z - 0.3)

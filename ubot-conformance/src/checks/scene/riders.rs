@@ -2,9 +2,9 @@
 
 use ubot_physics_api::{DVec3, SceneId, Shape};
 
-use super::motion::{LIFT_SPEED, Lift, gliding, turning};
+use super::lifts::{LIFT_SPEED, Lift};
 use crate::checks::Check;
-use crate::lab::props::{self, CRATE, GRIPPY, Place, SPOT};
+use crate::lab::props::{self, CRATE, GRIPPY, Place, SPOT, gliding, turning};
 use crate::lab::{Band, Body, Frames, Kind, Lab, Quantity};
 use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
@@ -38,8 +38,8 @@ fn expect_to_stop(lab: &mut Lab, floor: SceneId, rider: Body) -> Outcome {
 }
 
 fn platform_carries() -> [Check; 4] {
-    let scene = "A box lies on a kinematic floor, with friction 1. The floor moves along X at 1 m/s, \
-                 and stops.";
+    let scene = "A box lies on a kinematic floor, with friction 1. The floor moves along X at 1 \
+                 m/s, and stops.";
     Check::for_each_ratio(
         "SCENE-9",
         "scene::platform_carries_its_rider",

@@ -1,11 +1,18 @@
 //! SHAPE rules: every kind of shape, in every role that the capabilities give it.
 
-mod contact;
-pub(super) mod mesh_specimens;
+mod acceptance;
+mod landing;
+mod lookalikes;
+mod meeting;
 mod own_bodies;
+mod role;
+mod specimen;
 pub(super) mod specimens;
 
-pub(super) use contact::{Landing, Meeting, Role, Specimen};
+pub(super) use landing::Landing;
+pub(super) use meeting::Meeting;
+pub(super) use role::{Role, hollow_for};
+pub(super) use specimen::Specimen;
 use ubot_physics_api::{DVec3, Shape};
 
 use super::Check;
@@ -14,6 +21,7 @@ use crate::lab::{Band, Kind, Lab, Quantity, number, tolerance};
 use crate::outcome::{Because, Failure, THIS_RULE};
 
 pub(super) fn list(checks: &mut Vec<Check>) {
+    acceptance::list(checks);
     own_bodies::list(checks);
     for role in Role::all() {
         checks.extend(in_every_role(role));
@@ -30,6 +38,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         checks.extend(specimens::one_of_each_kind().map(|target| stops_every_kind(role, target)));
     }
     checks.extend(meshes());
+    lookalikes::list(checks);
 }
 
 fn in_every_role(role: Role) -> [Check; 10] {
@@ -139,7 +148,7 @@ fn stops_every_kind(role: Role, (kind, rule, target): (&str, &'static str, Speci
     let scene = format!("A sphere, a box, a capsule and a hull each sink onto a {kind}.");
     role.named(
         rule,
-        &format!("shapes::{kind}_stops_every_kind"),
+        &format!("shapes::{kind}_stops_every_kind_of_shape"),
         &scene,
         move |subject| {
             specimens::one_of_each_kind()
@@ -147,7 +156,7 @@ fn stops_every_kind(role: Role, (kind, rule, target): (&str, &'static str, Speci
                 .try_for_each(|(_, its_rule, mover)| {
                     let meeting = Meeting::run(subject, role, &mover, &target)?;
                     let outcome = meeting.map_or(Ok(()), |meeting| meeting.expect_touch(0.0));
-                    // The check's own rule is in every report of it, so the failure adds the other shape's.
+                    // The check's own rule is in every report, so a failure adds the other shape's.
                     outcome.blaming(if its_rule == "SHAPE-2" {
                         rule
                     } else {
@@ -162,8 +171,8 @@ fn meshes() -> Vec<Check> {
     let [fixed, moving] = Role::SCENE;
     let any_mesh = |hollow| {
         [
-            mesh_specimens::mesh_floors(hollow),
-            mesh_specimens::mesh_hollows(hollow),
+            specimens::mesh_floors(hollow),
+            specimens::mesh_hollows(hollow),
         ]
         .concat()
     };
@@ -172,37 +181,46 @@ fn meshes() -> Vec<Check> {
             "SHAPE-5",
             "shapes::mesh_stops_what_comes_from_its_front",
             "A flat mesh is touched from its front.",
-            mesh_specimens::mesh_floors,
+            specimens::mesh_floors,
         ),
         fixed.check(
             "SHAPE-5",
             "shapes::mesh_keeps_its_hollows",
             "A concave mesh is touched inside.",
-            mesh_specimens::mesh_hollows,
+            specimens::mesh_hollows,
         ),
         fixed.check(
             "SHAPE-5",
             "shapes::large_mesh_is_whole",
             "A mesh of many vertices or triangles is touched.",
-            mesh_specimens::large_meshes,
+            specimens::large_meshes,
         ),
         stops_every_kind(
             Role::OwnOn(Kind::Static),
-            ("mesh", "SHAPE-5", mesh_specimens::coarse_mesh()),
+            ("mesh", "SHAPE-5", specimens::coarse_mesh()),
         ),
         fixed.check(
             "SHAPE-6",
             "shapes::every_mesh_of_a_body_collides",
             "Each shape of a body with meshes is touched.",
-            mesh_specimens::mesh_compounds,
+            specimens::mesh_compounds,
         ),
         moving.check(
             "SHAPE-9",
-            "shapes::moving_mesh_is_exact",
+            "shapes::mesh_is_exact",
             "Flat and concave meshes are touched.",
             any_mesh,
         ),
     ];
+    checks.extend(Role::OWN.map(|role| {
+        let scene = "A plain body that is a closed mesh, unless it is refused, is touched.";
+        role.check(
+            "SHAPE-6",
+            "shapes::own_mesh_collides_or_is_refused",
+            scene,
+            specimens::own_meshes,
+        )
+    }));
     checks.extend(dense_mesh());
     checks
 }
@@ -218,7 +236,7 @@ fn dense_mesh() -> [Check; 2] {
             lab.add_scene(props::scenery(kind, props::grid(104, 0.01)).at(SPOT));
             let cube = props::body(Shape::cuboid(DVec3::splat(0.5)));
             let cube = lab.add(cube.at(SPOT + DVec3::Z * 0.505))?;
-            // Free fall would take it 11 cm in this time, and each step is dear with 20,000 triangles.
+            // Free fall would take it 11 cm, and with 20,000 triangles each step is dear.
             lab.run_for(0.15)?;
             let resting =
                 Band::lopsided(SPOT.z + 0.5, tolerance::RESTS_DEEP, tolerance::RESTS_HIGH);

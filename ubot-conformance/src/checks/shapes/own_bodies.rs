@@ -1,7 +1,6 @@
-//! SHAPE-1 and SHAPE-8: which bodies are taken, and that they stop each other.
+//! SHAPE-8: own bodies stop each other, until they are removed.
 
-use ubot_physics_api::limits::{MAX_MASS, MIN_HALF_SIZE, MIN_MASS};
-use ubot_physics_api::{BindingId, BodyDesc, DVec3, Material, Shape};
+use ubot_physics_api::{BindingId, DVec3, Pose, Shape};
 
 use super::{Meeting, Role, Specimen, specimens};
 use crate::capability::Capability;
@@ -12,110 +11,15 @@ use crate::outcome::{Because, Outcome, Stop};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
-    checks.extend([plain_bodies_are_taken(), others_are_simulated_or_refused()]);
     checks.extend([
         bodies_stop_each_other(),
         one_binding_collides(),
+        many_pairs(),
         removed_body_is_gone(),
         no_shape_stays(),
     ]);
     checks.extend(sleeper_is_hit());
     checks.extend(support_is_removed());
-}
-
-fn expect_each_to_fly(
-    subject: &Subject,
-    bodies: Vec<(&str, BodyDesc)>,
-    may_refuse: bool,
-) -> Outcome {
-    bodies.into_iter().try_for_each(|(what, body)| {
-        let mut lab = Lab::for_flight(subject)?;
-        lab.note(format!("The body has {what}."));
-        let Some(body) = lab.add_unless_refused(body.at(SPOT), may_refuse)? else {
-            return Ok(());
-        };
-        lab.fly(lab.spell() + 1)?;
-        lab.expect_ballistic(body)
-    })
-}
-
-fn plain_bodies_are_taken() -> Check {
-    let scene =
-        "Plain bodies of every kind of shape, size and mass are handed over, and have to fall.";
-    Check::new(
-        "SHAPE-1",
-        "shapes::plain_bodies_are_taken",
-        scene,
-        |subject| {
-            let (block, capsule) = (Shape::cuboid(props::CRATE), Shape::capsule(0.2, 0.5));
-            let tetrahedron = Shape::convex([DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z]);
-            let mixed = [
-                Shape::sphere(0.3),
-                block.clone().at(DVec3::X),
-                capsule.clone().turned(props::askew()),
-                tetrahedron.clone(),
-            ];
-            let beads: Vec<_> = (0..40)
-                .map(|it| Shape::sphere(0.1).at(DVec3::X * 0.05 * f64::from(it)))
-                .collect();
-            let wafer = DVec3::new(0.5, 0.4, MIN_HALF_SIZE * 1.01);
-            let bodies = vec![
-                ("a sphere", props::ball()),
-                ("a box", props::body(block)),
-                ("a capsule", props::body(capsule)),
-                ("a hull of 4 vertices", props::body(tetrahedron)),
-                (
-                    "a hull of 32 vertices",
-                    props::body(Shape::convex(props::globe(32, 0.5))),
-                ),
-                ("one shape of each kind", props::body(mixed)),
-                ("40 shapes", props::body(beads)),
-                (
-                    "a radius of 0.5 mm",
-                    props::body(Shape::sphere(MIN_HALF_SIZE)),
-                ),
-                ("a box 1 mm thick", props::body(Shape::cuboid(wafer))),
-                (
-                    "a hull 1 mm thick",
-                    props::body(Shape::convex(props::corners(wafer))),
-                ),
-                ("a radius of 50 m", props::body(Shape::sphere(50.0))),
-                (
-                    "a friction of 5",
-                    props::ball().with_material(Material::new(5.0, 1.0)),
-                ),
-                ("a mass of 1e-6 kg", props::ball().with_mass(MIN_MASS)),
-                ("a mass of 1e9 kg", props::ball().with_mass(MAX_MASS)),
-            ];
-            expect_each_to_fly(subject, bodies, false)
-        },
-    )
-}
-
-fn others_are_simulated_or_refused() -> Check {
-    let scene = "Plain bodies that may be refused are offered. Each that is taken has to fall.";
-    Check::new(
-        "SHAPE-1",
-        "shapes::other_bodies_are_simulated_or_refused",
-        scene,
-        |subject| {
-            let bodies = vec![
-                ("no shape", props::body([])),
-                (
-                    "a triangle mesh",
-                    props::body(props::extrusion(
-                        &[(-0.5, 0.3), (0.0, 0.0), (0.5, 0.3)],
-                        0.5,
-                    )),
-                ),
-                (
-                    "a hull of 200 vertices",
-                    props::body(Shape::convex(props::globe(200, 0.5))),
-                ),
-            ];
-            expect_each_to_fly(subject, bodies, true)
-        },
-    )
 }
 
 /// One test body that comes up behind another.
@@ -140,11 +44,7 @@ impl Chase {
                 ));
             };
             let half_extents = DVec3::new(2.0 * lab.clearance(), lab.clearance(), 0.25);
-            lab.add_scene(props::slab(
-                kind,
-                half_extents,
-                ubot_physics_api::Pose::from_position(SPOT),
-            ));
+            lab.add_scene(props::slab(kind, half_extents, Pose::from_position(SPOT)));
             lab.add_test_body(ahead_at + from_aside + DVec3::Z * lead)?
         } else {
             let behind = lab.add_test_body(ahead_at + from_aside + DVec3::Z * (lead + 0.44))?;
@@ -239,9 +139,50 @@ fn one_binding_collides() -> Check {
     .with_plain_bodies()
 }
 
+fn many_pairs() -> Check {
+    let scene = "100 pairs of balls are offered, which meet head on at 1 m/s each. No ball that is \
+                 taken may pass through the other of its pair.";
+    Check::new(
+        "SHAPE-8",
+        "shapes::each_of_many_own_bodies_collides",
+        scene,
+        |subject| {
+            const RADIUS: f64 = 0.15;
+            let mut lab = Lab::for_contact(subject)?;
+            let mut pairs = Vec::new();
+            for index in 0..100 {
+                let middle = SPOT + props::cell(index, 10);
+                let mut offer = |side: DVec3| {
+                    let ball =
+                        props::body(Shape::sphere(RADIUS)).at(middle + side * (RADIUS + 0.01));
+                    lab.add_if_room(ball.with_linear_velocity(-side))
+                };
+                pairs.extend(offer(DVec3::NEG_X)?.zip(offer(DVec3::X)?));
+            }
+            // Unhindered, they would have changed sides by then.
+            lab.run_for(0.2)?;
+            for (index, (left, right)) in pairs.into_iter().enumerate() {
+                lab.note(format!("This is pair {}.", index + 1));
+                let apart = lab.position(right)?.x - lab.position(left)?.x;
+                lab.expect_value(
+                    right,
+                    ("distance along X", "m"),
+                    apart,
+                    Band::at_least(RADIUS),
+                )
+                .or_because(
+                    (index > 0).then_some("The engine may have room for only so many contacts."),
+                )?;
+            }
+            Ok(())
+        },
+    )
+    .with_plain_bodies()
+}
+
 fn removed_body_is_gone() -> Check {
-    let scene = "One own body comes up behind another, which is removed before they meet. The first \
-                 has to move as it does when the other was never in its way.";
+    let scene = "One own body comes up behind another, which is removed before they meet. The \
+                 first has to move as it does when the other was never in its way.";
     Check::new(
         "SHAPE-8",
         "shapes::removed_body_collides_no_more",
@@ -278,12 +219,8 @@ fn support_is_removed() -> [Check; 2] {
         |subject, kind| {
             let mut lab = Lab::for_contact(subject)?;
             lab.add_scene(props::floor(kind).with_material(props::GRIPPY));
-            let mut stack = |half: DVec3, height: f64| {
-                let block = props::body(Shape::cuboid(half)).with_material(props::GRIPPY);
-                lab.add(block.at(SPOT + DVec3::Z * height))
-            };
-            let lower = stack(DVec3::new(0.7, 0.8, 0.25), 0.25)?;
-            let upper = stack(props::CRATE, 0.5 + props::CRATE.z)?;
+            let [lower, upper] = props::stacked_boxes();
+            let (lower, upper) = (lab.add(lower)?, lab.add(upper)?);
             lab.rest_long()?;
             let on = |top: f64| Band::around(SPOT.z + top + props::CRATE.z, 0.1);
             lab.expect(upper, &Quantity::height(), on(0.5))?;
@@ -331,8 +268,8 @@ fn no_shape_stays() -> Check {
 }
 
 fn sleeper_is_hit() -> [Check; 2] {
-    let scene = "A ball lies on a {kind} floor without friction for up to 30 s. Then another of the \
-                 same mass meets it at 2 m/s, and has to push it on.";
+    let scene = "A ball lies on a {kind} floor without friction for up to 30 s. Then another of \
+                 the same mass meets it at 2 m/s, and has to push it on.";
     Check::for_each_kind(
         "SHAPE-8",
         "shapes::resting_body_yields_to_a_blow",

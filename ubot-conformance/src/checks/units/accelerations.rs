@@ -5,21 +5,29 @@ use ubot_physics_api::{BodyState, DVec3, Shape};
 use crate::capability::Capability;
 use crate::checks::Check;
 use crate::lab::props::{self, GRIPPY, Place, SPOT, THROW};
-use crate::lab::{Body, Lab};
+use crate::lab::{Band, Body, Lab, Quantity};
 use crate::outcome::{Because, Outcome};
 
 pub(super) fn list(checks: &mut Vec<Check>) {
-    checks.extend([in_flight(), when_tumbling()]);
+    checks.extend([in_flight(), when_tumbling(), in_a_collision()]);
     checks.extend(through_a_landing());
 }
 
-/// Takes `steps` steps. After each, the accelerations have to be that step's change of velocity.
-fn expect_differences(lab: &mut Lab, body: Body, mut before: BodyState, steps: u64) -> Outcome {
+/// Takes `steps` steps. After each, every body's accelerations have to be that step's change of
+/// velocity.
+fn expect_differences(lab: &mut Lab, steps: u64) -> Outcome {
     for _ in 0..steps {
-        lab.step()?;
-        let after = lab.state(body)?;
-        expect_difference(lab, body, &before, &after)?;
-        before = after;
+        lab.fly(1)?;
+        for body in lab.live_bodies() {
+            match lab.trace(body) {
+                [.., before, after] => expect_difference(lab, body, &before.state, &after.state)?,
+                // Whether a driven probe had its velocity before is the backend's choice.
+                [first] if lab.drive_speed().is_none() => {
+                    expect_difference(lab, body, &lab.handed_over(body), &first.state)?;
+                }
+                _ => {}
+            }
+        }
     }
     Ok(())
 }
@@ -58,8 +66,8 @@ fn expect_difference(lab: &Lab, body: Body, before: &BodyState, after: &BodyStat
         let outcome = lab.expect_vector(body, (label, unit), reported, right);
         if reported.distance(change - gravity) < 0.05 * gravity.length() {
             return outcome.because(
-                "This is what an accelerometer reads. The state holds the change of velocity, which \
-                 is gravity in free fall and zero at rest.",
+                "This is what an accelerometer reads. The state holds the change of velocity, \
+                 which is gravity in free fall and zero at rest.",
             );
         }
         outcome?;
@@ -77,17 +85,12 @@ fn in_flight() -> Check {
         |subject| {
             let mut lab = Lab::for_flight(subject)?;
             let body = lab.throw_test_body(SPOT)?;
-            lab.step()?;
-            let first = lab.state(body)?;
-            // Whether a driven probe had its velocity before its first step is the backend's choice.
-            if lab.drive_speed().is_none() {
-                expect_difference(&lab, body, &lab.handed_over(body), &first).or_because(Some(
-                    "In a body's first step, the velocity before is that of the hand-over.",
-                ))?;
-            }
+            expect_differences(&mut lab, 1).or_because(Some(
+                "In a body's first step, the velocity before is that of the hand-over.",
+            ))?;
             // The divisor is the step, however far the end time moves.
             lab.skip_clock(2.0 * lab.step);
-            expect_differences(&mut lab, body, first, 3)?;
+            expect_differences(&mut lab, 3)?;
             lab.control_state(body)?;
             let last_but_one = lab.trace(body)[2].state.clone();
             drop(lab);
@@ -114,19 +117,41 @@ fn when_tumbling() -> Check {
             let mut lab = Lab::for_flight(subject)?;
             let tumbler = props::body(Shape::cuboid(props::CRATE).at(DVec3::new(0.5, -0.3, 0.2)));
             let spin = lab.gentle_spin(DVec3::new(1.0, -2.0, 1.5));
-            let body = lab.add(
+            lab.add(
                 tumbler
                     .at(SPOT)
                     .turned(props::askew())
                     .with_angular_velocity(spin),
             )?;
-            let (start, steps) = (lab.handed_over(body), lab.flight_steps().min(50));
-            expect_differences(&mut lab, body, start, steps).or_because(Some(
+            let steps = lab.flight_steps().min(50);
+            expect_differences(&mut lab, steps).or_because(Some(
                 "The acceleration may be that of the centre of mass, or in the body's axes.",
             ))
         },
     )
     .with_plain_bodies()
+}
+
+fn in_a_collision() -> Check {
+    let scene = "Two balls meet in flight, off centre and with friction. Each is read after every \
+                 step.";
+    Check::new(
+        "UNIT-6",
+        "units::acceleration_in_a_collision",
+        scene,
+        |subject| {
+            let mut lab = Lab::for_contact(subject)?;
+            let ball = props::ball().with_material(GRIPPY);
+            let struck = lab.add(ball.clone().at(SPOT + DVec3::new(0.55, 0.15, 0.0)))?;
+            lab.add(ball.at(SPOT).with_linear_velocity(DVec3::X * 1.5))?;
+            let steps = lab.steps_in(0.2, 1);
+            expect_differences(&mut lab, steps)
+                .or_because(Some("The acceleration may leave out what contacts do."))?;
+            lab.expect(struck, &Quantity::velocity(0), Band::at_least(0.2))
+                .blaming("SHAPE-8")
+        },
+    )
+    .needing(&[Capability::RigidBodies, Capability::Contacts])
 }
 
 fn through_a_landing() -> [Check; 2] {
@@ -147,10 +172,9 @@ fn through_a_landing() -> [Check; 2] {
                 let desc = desc.with_linear_velocity(if skids { THROW } else { DVec3::ZERO });
                 let body = lab.add(desc.with_material(GRIPPY))?;
                 lab.send_update()?;
-                lab.step()?;
                 let seconds = lab.fall_time(0.1) + if skids { 0.4 } else { 3.0 };
-                let (first, steps) = (lab.state(body)?, lab.steps_in(seconds, 1));
-                expect_differences(&mut lab, body, first, steps)?;
+                let steps = lab.steps_in(seconds, 1);
+                expect_differences(&mut lab, steps)?;
                 lab.expect_resting_on(body, SPOT.z).blaming("SCENE-1")?;
             }
             Ok(())

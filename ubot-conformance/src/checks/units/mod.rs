@@ -1,6 +1,7 @@
 //! UNIT rules: what the numbers in a hand-over and in a state mean.
 
 mod accelerations;
+mod inertia;
 mod mass;
 mod poses;
 mod velocities;
@@ -11,5 +12,6 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     poses::list(checks);
     velocities::list(checks);
     mass::list(checks);
+    inertia::list(checks);
     accelerations::list(checks);
 }

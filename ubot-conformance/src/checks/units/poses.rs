@@ -1,6 +1,6 @@
 //! UNIT-1 and UNIT-7: where a body is, and which way it is turned.
 
-use ubot_physics_api::{BodyState, DMat3, DQuat, DVec3, Inertia, Shape};
+use ubot_physics_api::{BodyState, DMat3, DQuat, DVec3, Inertia, Pose, Shape};
 
 use crate::checks::Check;
 use crate::checks::shapes::{Role, Specimen};
@@ -87,8 +87,8 @@ fn expect_at_hand_over(lab: &mut Lab, body: Body) -> Outcome {
 }
 
 fn hand_over_pose() -> Check {
-    let scene = "A turned body is handed over at rest, with its position in centimetres, and is read \
-                 after one step.";
+    let scene = "A turned body is handed over at rest, with its position in centimetres, and is \
+                 read after one step.";
     Check::new(
         "UNIT-1",
         "units::state_starts_at_the_hand_over_pose",
@@ -145,37 +145,49 @@ fn body_moves() -> Check {
 fn origin_is_reported() -> Check {
     let scene = "A body whose mass lies off its origin, along axes of its own, is handed over at \
                  rest and read after one step.";
-    Check::new("UNIT-1", "units::state_is_of_the_origin", scene, |subject| {
-        let (offset, lean) = (DVec3::new(1.0, 0.4, -0.3), DQuat::from_rotation_y(0.6));
-        let axes = DMat3::from_quat(lean);
-        let tensor = axes * DMat3::from_diagonal(DVec3::new(0.7, 0.3, 0.5)) * axes.transpose();
-        let leaning = Shape::cuboid(props::CRATE).at(offset).turned(lean);
-        let points: Vec<_> = props::corners(props::CRATE).iter().map(|it| lean * *it + offset).collect();
-        for (what, body, may_refuse) in [
-            ("a box that is offset and turned", props::body(leaning), false),
-            ("a hull away from the origin", props::body(Shape::convex(points)), false),
-            ("a hand-over scale", props::ball().scaled(DVec3::new(2.0, 1.5, 0.5)), false),
-("a given inertia", props::ball().with_inertia(Inertia::new(offset, tensor)), true),
-        ] {
-            let mut lab = Lab::for_flight(subject)?;
-            lab.note(format!("It has {what}."));
-            let Some(body) = lab.add_unless_refused(body.at(SPOT).turned(props::askew()), may_refuse)? else {
-                continue;
-            };
-            lab.step()?;
-            expect_at_hand_over(&mut lab, body).or_because(Some(
-                "The state seems to be that of the centre of mass or the principal axes, not of the \
-                 body's origin.",
-            ))?;
-        }
-        Ok(())
-    })
+    const CAUSE: &str = "The state seems to be that of the centre of mass or the principal axes, \
+                         not of the body's origin.";
+    Check::new(
+        "UNIT-1",
+        "units::state_is_of_the_origin",
+        scene,
+        |subject| {
+            let (offset, lean) = (DVec3::new(1.0, 0.4, -0.3), DQuat::from_rotation_y(0.6));
+            let axes = DMat3::from_quat(lean);
+            let tensor = axes * DMat3::from_diagonal(DVec3::new(0.7, 0.3, 0.5)) * axes.transpose();
+            let leaning = Shape::cuboid(props::CRATE).at(offset).turned(lean);
+            let corners = props::corners(props::CRATE).into_iter();
+            let hull = Shape::convex(Vec::from_iter(corners.map(|it| lean * it + offset)));
+            for (what, body) in [
+                ("a box that is offset and turned", props::body(leaning)),
+                ("a hull away from the origin", props::body(hull)),
+                (
+                    "a hand-over scale",
+                    props::ball().scaled(DVec3::new(2.0, 1.5, 0.5)),
+                ),
+                (
+                    "a given inertia",
+                    props::ball().with_inertia(Inertia::new(offset, tensor)),
+                ),
+            ] {
+                let mut lab = Lab::for_flight(subject)?;
+                lab.note(format!("It has {what}."));
+                let may_refuse = body.inertia.is_some();
+                let body = body.at(SPOT).turned(props::askew());
+                if let Some(body) = lab.add_unless_refused(body, may_refuse)? {
+                    lab.step()?;
+                    expect_at_hand_over(&mut lab, body).or_because(Some(CAUSE))?;
+                }
+            }
+            Ok(())
+        },
+    )
     .with_plain_bodies()
 }
 
 fn lands_in_metres() -> [Check; 2] {
-    let scene = "A body is handed over in centimetres above a {kind} cube of 1.2 m, whose pose is in \
-                 metres and far from the origin.";
+    let scene = "A body is handed over in centimetres above a {kind} cube of 1.2 m, whose pose is \
+                 in metres and far from the origin.";
     Check::for_each_kind(
         "UNIT-1",
         "units::body_lands_on_a_box_placed_in_metres",
@@ -209,7 +221,7 @@ fn ramps_lead_downhill() -> [Check; 2] {
                 let mut lab = Lab::for_contact(subject)?;
                 lab.note(format!("The ramp is turned about {name}."));
                 let rotation = DQuat::from_axis_angle(axis, 20_f64.to_radians());
-                let slope = ubot_physics_api::Pose::new(SPOT, rotation);
+                let slope = Pose::new(SPOT, rotation);
                 lab.add_scene(props::ramp(kind, slope));
                 let start = slope.transform_point(DVec3::Z * (props::BALL_RADIUS + 0.01));
                 let ball = lab.add(props::ball().at(start))?;

@@ -33,8 +33,8 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 }
 
 /// From the time `since` on, the mean of each reported velocity is the mean change of the pose.
-/// The body must have been read after every step. `support` is the acceleration, in m/s², with which
-/// a contact holds it up: to first order, its velocity may show half a step of that.
+/// The body must have been read after every step. `support` is the acceleration, in m/s², with
+/// which a contact holds it up: to first order, its velocity may show half a step of that.
 fn expect_velocities_match_poses(lab: &Lab, body: Body, since: f64, support: f64) -> Outcome {
     let trace = lab.trace(body);
     let trace = &trace[trace.partition_point(|it| (it.steps as f64) * lab.step < since)..];
@@ -116,7 +116,7 @@ fn spin_in_flight() -> Check {
             lab.fly(lab.flight_steps())?;
             expect_velocities_match_poses(&lab, ball, 0.0, 0.0).or_because(Some(
                 "The spin may be in the body's axes instead of the world's, or the rotation may be \
-             converted differently from the spin.",
+                 converted differently from the spin.",
             ))
         },
     )
@@ -314,8 +314,8 @@ fn hand_over_velocities() -> Check {
 }
 
 fn hand_over_of_the_origin() -> Check {
-    let scene = "A body whose mass lies 0.6 m off its origin is handed over with a spin about Z and \
-                 no linear velocity. So its origin starts at rest, and its mass does not.";
+    let scene = "A body whose mass lies 0.6 m off its origin is handed over with a spin about Z \
+                 and no linear velocity. So its origin starts at rest, and its mass does not.";
     Check::new(
         "UNIT-3",
         "units::hand_over_velocity_is_of_the_origin",

@@ -1,4 +1,4 @@
-//! Faults of backends that reuse what they built, or have room for only so much.
+//! Faults of backends that reuse what they built.
 
 use std::sync::Arc;
 
@@ -21,12 +21,16 @@ pub(super) fn faults() -> Vec<Fault> {
         desc.shapes = Arc::clone(first.or_insert(desc.shapes));
         engine.add(desc)
     });
-    let capped = rig().map_update(|engine, update| {
-        update
-            .added
-            .truncate(2048_usize.saturating_sub(engine.scene.len()));
+    let by_address = rig().map_update(|_, update| {
+        (update.added).dedup_by(|next, kept| Arc::ptr_eq(&next.shapes, &kept.shapes));
     });
     vec![
+        fault(
+            "SCENE-1",
+            "bodies that share their shapes are built once",
+            by_address,
+        )
+        .found_by("scene::bodies_that_share"),
         fault(
             "SHAPE-4",
             "hulls are cached by their number of points",
@@ -42,8 +46,6 @@ pub(super) fn faults() -> Vec<Fault> {
             "own shapes are cached by component",
             by_component,
         ),
-        fault("SCENE-10", "there is room for 2,048 scene bodies", capped)
-            .found_by("scene::each_of_many"),
     ]
 }
 

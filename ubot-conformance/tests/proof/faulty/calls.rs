@@ -3,7 +3,7 @@
 use ubot_physics_api::{BodyState, DVec3, Registry};
 
 use super::{Fault, fault};
-use crate::legal::multirotor;
+use crate::probes::multirotor;
 use crate::rig::{Rig, error, has_large_hull, reference, rig};
 
 pub(super) fn faults() -> Vec<Fault> {

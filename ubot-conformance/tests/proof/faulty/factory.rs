@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use ubot_physics_api::{Capabilities, DVec3};
+use ubot_physics_api::{DVec3, SceneBodyKind};
 
 use super::{Fault, fault};
-use crate::rig::{Rig, error, reference, rig};
+use crate::rig::{RIGID, Rig, error, reference, rig};
 
 /// Counts solvers as they are made and, if `frees`, as they are dropped. `then` gets the count.
 fn counting(frees: bool, then: impl Fn(Rig, Arc<AtomicU32>) -> Rig) -> Rig {
@@ -35,7 +35,6 @@ pub(super) fn faults() -> Vec<Fault> {
     let (step, last_step) = twice(Mutex::new(0.0));
     let (dropped, was_dropped) = twice(AtomicU32::new(0));
     let (cache, home) = (Mutex::new(BTreeMap::new()), OnceLock::new());
-    let rigid = Capabilities::NONE.with_rigid_bodies();
     vec![
         fault("FACTORY-1", "empty name", rig().on_name(|| "")),
         fault("FACTORY-1", "space at the end", rig().on_name(|| "mine ")),
@@ -51,9 +50,9 @@ pub(super) fn faults() -> Vec<Fault> {
             counting(true, |rig, count| {
                 rig.on_capabilities(move || {
                     if count.load(SeqCst) > 0 {
-                        rigid.with_cloth()
+                        RIGID.with_cloth()
                     } else {
-                        rigid
+                        RIGID
                     }
                 })
             }),
@@ -134,10 +133,7 @@ pub(super) fn faults() -> Vec<Fault> {
             rig().map_update(move |_, update| {
                 let mut cache = cache.lock().unwrap();
                 for body in &mut update.added {
-                    let key = (
-                        body.id,
-                        body.kind == ubot_physics_api::SceneBodyKind::Static,
-                    );
+                    let key = (body.id, body.kind == SceneBodyKind::Static);
                     *body = cache.entry(key).or_insert(body.clone()).clone();
                 }
                 update.kinematic_poses.clear();

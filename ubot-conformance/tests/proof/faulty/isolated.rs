@@ -9,6 +9,7 @@ use ubot_physics_api::{
     BackendFactory, Capabilities, ContractVersion, Registry, Solver, WorldDesc,
 };
 
+use super::crowds::noisy_past;
 use super::{Fault, fault};
 use crate::rig::{Answer, Rig, rig};
 
@@ -30,8 +31,18 @@ fn assert_caught(fault: Fault) {
 
 #[test]
 fn process_id_reaches_the_result() {
-    let backend = rig().map_body(|desc| desc.linear_velocity.x += f64::from(process::id()) * 1e-12);
-    assert_caught(fault("DET-1", "seeded by the process", backend).found_by(OTHER_PROCESS));
+    let backend = noisy_past(20, || process::id().into());
+    assert_caught(fault("DET-1", "seeded past 20 bodies", backend).found_by(OTHER_PROCESS));
+}
+
+#[test]
+fn process_id_reaches_the_result_late() {
+    let backend = rig().after_step(|engine| {
+        if engine.age() > 3.0 {
+            engine.meddle(|_, state| state.linear_velocity.x += f64::from(process::id()) * 1e-12);
+        }
+    });
+    assert_caught(fault("DET-1", "seeded after 3 s", backend).found_by(OTHER_PROCESS));
 }
 
 #[test]

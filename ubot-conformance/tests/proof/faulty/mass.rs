@@ -32,11 +32,7 @@ fn computed(change: fn(&mut Inertia, &[Inertia])) -> Rig {
 }
 
 fn diagonal(tensor: DMat3) -> DMat3 {
-    DMat3::from_diagonal(DVec3::new(
-        tensor.x_axis.x,
-        tensor.y_axis.y,
-        tensor.z_axis.z,
-    ))
+    DMat3::from_diagonal(tensor.diagonal())
 }
 
 pub(super) fn faults() -> Vec<Fault> {
@@ -110,6 +106,31 @@ pub(super) fn faults() -> Vec<Fault> {
                 inertia.center_of_mass =
                     shapes.iter().map(|it| it.center_of_mass).sum::<DVec3>() / shapes.len() as f64;
             }),
+        ),
+        fault(
+            "UNIT-5",
+            "a given centre of zero stands for none",
+            given(|inertia, desc| {
+                if inertia.center_of_mass == DVec3::ZERO {
+                    let of_the_shapes = Inertia::from_shapes(&desc.shapes, desc.mass);
+                    inertia.center_of_mass =
+                        of_the_shapes.map_or(DVec3::ZERO, |it| it.center_of_mass);
+                }
+            }),
+        ),
+        fault(
+            "UNIT-5",
+            "the shapes' tensor is that of 1 kg",
+            rig().map_body(|desc| {
+                desc.inertia = desc
+                    .inertia
+                    .or(Inertia::from_shapes(&desc.shapes, 1.0).ok());
+            }),
+        ),
+        fault(
+            "UNIT-5",
+            "the shapes' tensor is cut to its diagonal",
+            computed(|inertia, _| inertia.tensor = diagonal(inertia.tensor)),
         ),
         fault(
             "UNIT-5",

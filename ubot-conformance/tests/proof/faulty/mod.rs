@@ -2,6 +2,8 @@
 
 mod caches;
 mod calls;
+mod compounds;
+mod crowds;
 mod factory;
 mod handles;
 mod isolated;
@@ -9,6 +11,7 @@ mod mass;
 mod motion;
 mod narrow;
 mod physics;
+mod reports;
 mod scene;
 mod shapes;
 mod units;
@@ -122,8 +125,7 @@ fn has_failed(check: &CheckReport) -> bool {
     )
 }
 
-#[test]
-fn every_fault_is_caught_and_every_check_catches_one() {
+fn all_faults() -> Vec<Fault> {
     let families = [
         factory::faults,
         calls::faults,
@@ -131,18 +133,21 @@ fn every_fault_is_caught_and_every_check_catches_one() {
         units::faults,
         mass::faults,
         shapes::faults,
+        compounds::faults,
         scene::faults,
+        reports::faults,
         motion::faults,
         physics::faults,
         narrow::faults,
         caches::faults,
+        crowds::faults,
     ];
-    let queue = Mutex::new(
-        families
-            .into_iter()
-            .flat_map(|faults| faults())
-            .collect::<Vec<_>>(),
-    );
+    families.into_iter().flat_map(|faults| faults()).collect()
+}
+
+#[test]
+fn every_fault_is_caught_and_every_check_catches_one() {
+    let queue = Mutex::new(all_faults());
     let next = || queue.lock().unwrap().pop();
     let work = || {
         let try_one =

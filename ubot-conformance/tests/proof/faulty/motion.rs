@@ -1,14 +1,15 @@
 //! Faults against SCENE-5 and SCENE-9.
 
-use ubot_physics_api::{DQuat, KinematicPose, Pose, SceneUpdate};
+use ubot_physics_api::{DQuat, DVec3, KinematicPose, Pose, SceneUpdate};
 
+use super::scene::never_woken;
 use super::{Fault, fault};
-use crate::legal::multirotor;
+use crate::probes::multirotor;
 use crate::rig::{Rig, rig};
 
 /// Changes each kinematic pose of a body that the engine has, given the pose that it has there and
 /// the seconds since the last update.
-fn following(change: fn(&mut KinematicPose, Pose, f64)) -> Rig {
+fn following(change: impl Fn(&mut KinematicPose, Pose, f64) + Send + Sync + 'static) -> Rig {
     rig().map_update(move |engine, update| {
         for new in &mut update.kinematic_poses {
             if let Some(body) = engine
@@ -18,6 +19,21 @@ fn following(change: fn(&mut KinematicPose, Pose, f64)) -> Rig {
             {
                 change(new, body.pose, update.sim_time - engine.update_time);
             }
+        }
+    })
+}
+
+/// Follows the poses by a linear and an angular velocity, which `change` gets as the move and the
+/// turn since the last update, along with the body's rotation.
+fn by_velocity(change: fn(&mut DVec3, &mut DVec3, DQuat)) -> Rig {
+    following(move |new, old, _| {
+        let mut shift = new.pose.position - old.position;
+        let turn = new.pose.rotation * old.rotation.inverse();
+        let mut turn = (turn * turn.w.signum()).to_scaled_axis();
+        if !new.teleported {
+            change(&mut shift, &mut turn, old.rotation);
+            let rotation = DQuat::from_scaled_axis(turn) * old.rotation;
+            new.pose = Pose::new(old.position + shift, rotation.normalize());
         }
     })
 }
@@ -56,6 +72,45 @@ pub(super) fn faults() -> Vec<Fault> {
             "rotations are ignored",
             following(|new, old, _| new.pose.rotation = old.rotation),
         ),
+        fault(
+            "SCENE-5",
+            "the spin is in the body's axes",
+            by_velocity(|_, turn, rotation| *turn = rotation.inverse() * *turn),
+        )
+        .found_by("scene::turning_bar"),
+        fault(
+            "SCENE-5",
+            "the spin about Y has the wrong sign",
+            by_velocity(|_, turn, _| turn.y = -turn.y),
+        )
+        .found_by("scene::turning_bar"),
+        fault(
+            "SCENE-5",
+            "the velocity is in the body's axes",
+            by_velocity(|shift, _, rotation| *shift = rotation.inverse() * *shift),
+        )
+        .found_by("scene::every_kind_of_shape"),
+        fault(
+            "SCENE-5",
+            "fast motion is taken for a teleport",
+            following(|new, old, seconds| {
+                let distance = new.pose.position.distance(old.position);
+                new.teleported |= seconds > 0.0 && distance > 0.4;
+            }),
+        )
+        .found_by("scene::fast_wall"),
+        fault(
+            "SCENE-5",
+            "a floor that sinks wakes nothing",
+            never_woken(|engine, update| {
+                let sinks = |new: &KinematicPose| {
+                    let old = engine.scene.get(&new.id).filter(|_| !new.teleported);
+                    old.is_some_and(|old| new.pose.position.z < old.pose.position.z)
+                };
+                engine.age() > 2.0 && update.kinematic_poses.iter().any(sinks)
+            }),
+        )
+        .found_by("scene::resting_body_follows"),
         fault(
             "SCENE-5",
             "a frame's motion is spent in one step",
@@ -126,9 +181,7 @@ pub(super) fn faults() -> Vec<Fault> {
         fault(
             "SCENE-5",
             "the solver keeps a clock of its own",
-            rig().on_step(|engine, _| {
-                engine.step((engine.steps + 1) as f64 * engine.step_seconds())
-            }),
+            rig().on_step(|engine, _| engine.step(engine.age() + engine.step_seconds())),
         ),
         fault(
             "SCENE-5",
@@ -146,6 +199,17 @@ pub(super) fn faults() -> Vec<Fault> {
                 _ = engine.update(arrival);
             }),
         ),
+        fault(
+            "SCENE-5",
+            "an id in both lists is taken for no change",
+            rig().map_update(|_, update| {
+                let removed = update.removed.clone();
+                let kept = update.added.extract_if(.., |it| removed.contains(&it.id));
+                let kept: Vec<_> = kept.map(|it| it.id).collect();
+                update.removed.retain(|id| !kept.contains(id));
+            }),
+        )
+        .found_by("scene::added_body_does_not_sweep"),
         fault(
             "SCENE-5",
             "the last velocity is kept when no update comes",

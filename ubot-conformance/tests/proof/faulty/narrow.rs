@@ -4,17 +4,12 @@ use ubot_physics_api::{BodyDesc, DMat3, DVec3, Geometry, Inertia, SceneBody, Sce
 
 use super::scene::never_woken;
 use super::{Fault, fault};
-use crate::rig::{Engine, Rig, centre_of_mass, edit_shapes, has_mesh, rig};
+use crate::rig::{Engine, Rig, centre_of_mass, edit_shapes, has_capsule, has_hull, has_mesh, rig};
 
 type Test = fn(&[Shape]) -> bool;
 
-const HAS_CAPSULE: Test =
-    |shapes| (shapes.iter()).any(|it| matches!(it.geometry, Geometry::Capsule { .. }));
-const HAS_HULL: Test =
-    |shapes| (shapes.iter()).any(|it| matches!(it.geometry, Geometry::Convex { .. }));
-
 pub(super) fn faults() -> Vec<Fault> {
-    let kinds = [HAS_CAPSULE, HAS_HULL].into_iter().flat_map(for_one_kind);
+    let kinds = [has_capsule, has_hull].into_iter().flat_map(for_one_kind);
     kinds.chain(of_own_bodies()).chain(of_the_scene()).collect()
 }
 
@@ -37,13 +32,14 @@ fn for_one_kind(has: Test) -> [Fault; 4] {
             "one kind weighs 1 kg",
             own(|desc| desc.mass = 1.0),
         ),
-        fault("SHAPE-8", "one kind stays as a ghost", own_ghosts(has)),
+        fault("SHAPE-8", "one kind stays as a ghost", haunted(rig(), has)),
         fault("SCENE-5", "one kind ignores its poses", standing(has)),
     ]
 }
 
-fn own_ghosts(has: Test) -> Rig {
-    rig()
+/// Removed bodies with such shapes stay in the engine, unseen.
+pub(super) fn haunted(backend: Rig, has: Test) -> Rig {
+    backend
         .on_remove(
             move |engine, handle| match has(&engine.bodies[&handle].shapes) {
                 true => {
@@ -62,6 +58,10 @@ fn standing(has: Test) -> Rig {
         (update.kinematic_poses)
             .retain(|new| !engine.scene.get(&new.id).is_some_and(|it| has(&it.shapes)));
     })
+}
+
+fn slippery_own(has: Test) -> Rig {
+    rig().map_body(move |desc| desc.material.friction *= f64::from(!has(&desc.shapes)))
 }
 
 fn with_inertia(change: fn(&mut Inertia, f64)) -> Rig {
@@ -101,17 +101,7 @@ fn of_own_bodies() -> Vec<Fault> {
     let other_sign = with_inertia(|inertia, _| {
         inertia.tensor = DMat3::from_diagonal(inertia.tensor.diagonal() * 2.0) - inertia.tensor;
     });
-    let deaf_sleepers = rig().before_step(|engine| {
-        for (handle, state) in engine.states() {
-            if engine.reference().is_asleep(handle) == Ok(true) {
-                engine.memo.states.insert(handle, state);
-            }
-        }
-    });
-    let deaf_sleepers = deaf_sleepers.on_state(|engine, handle| {
-        let state = engine.state(handle)?;
-        Some(engine.memo.states.get(&handle).cloned().unwrap_or(state))
-    });
+    let deaf_sleepers = rig().before_step(Engine::note_sleepers).frozen_as_noted();
     let scaled = |change: fn(&mut BodyDesc, DVec3)| {
         rig().map_body(move |desc| change(desc, desc.transform.scale))
     };
@@ -148,15 +138,18 @@ fn of_own_bodies() -> Vec<Fault> {
         fault(
             "SHAPE-8",
             "a body of several shapes stays as a ghost",
-            own_ghosts(|shapes| shapes.len() > 1),
+            haunted(rig(), |shapes| shapes.len() > 1),
         ),
         fault("SHAPE-8", "a blow wakes nothing", deaf_sleepers),
     ]
 }
 
+fn teleports(update: &SceneUpdate) -> bool {
+    update.kinematic_poses.iter().any(|it| it.teleported)
+}
+
 fn of_the_scene() -> Vec<Fault> {
-    let teleports = |update: &SceneUpdate| update.kinematic_poses.iter().any(|it| it.teleported);
-    let all_marked = rig().map_update(move |_, update| {
+    let all_marked = rig().map_update(|_, update| {
         let teleported = teleports(update);
         (update.kinematic_poses.iter_mut()).for_each(|it| it.teleported = teleported);
     });
@@ -169,14 +162,13 @@ fn of_the_scene() -> Vec<Fault> {
                 .rotation;
         }
     });
-    let is_late = |engine: &Engine| engine.steps as f64 * engine.step_seconds() > 20.0;
-    let settles_for_good = rig().map_update(move |engine, update| {
-        if is_late(engine) {
+    let settles_for_good = rig().map_update(|engine, update| {
+        if engine.age() > 20.0 {
             update.kinematic_poses.clear();
         }
     });
     let slippery_hulls = rig().map_scenery(|body| {
-        if HAS_HULL(&body.shapes) {
+        if has_hull(&body.shapes) {
             body.material.friction = 0.0;
         }
     });
@@ -192,7 +184,7 @@ fn of_the_scene() -> Vec<Fault> {
             !engine
                 .scene
                 .get(id)
-                .is_some_and(|it| HAS_CAPSULE(&it.shapes))
+                .is_some_and(|it| has_capsule(&it.shapes))
         });
     });
     vec![
@@ -207,7 +199,7 @@ fn of_the_scene() -> Vec<Fault> {
         fault(
             "SCENE-5",
             "a teleport wakes nothing",
-            never_woken(teleports),
+            never_woken(|_, update| teleports(update)),
         ),
         fault(
             "SCENE-5",
@@ -215,6 +207,16 @@ fn of_the_scene() -> Vec<Fault> {
             settles_for_good,
         ),
         fault("SCENE-7", "hulls have no friction", slippery_hulls),
+        fault(
+            "SCENE-7",
+            "own hulls have no friction",
+            slippery_own(has_hull),
+        ),
+        fault(
+            "SCENE-7",
+            "own bodies of several shapes have no friction",
+            slippery_own(|shapes| shapes.len() > 1),
+        ),
         fault(
             "SCENE-10",
             "a kinematic mesh is silently static",

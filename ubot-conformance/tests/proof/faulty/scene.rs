@@ -1,37 +1,28 @@
-//! Faults against the SCENE rules, but for those of kinematic motion.
+//! Faults against the SCENE rules, but for those of kinematic motion and of reports.
 
 use ubot_physics_api::{
-    BodyDesc, DQuat, Geometry, Material, SceneBody, SceneBodyKind, SceneId, SceneReport,
-    SceneUpdate,
+    BodyDesc, DQuat, Material, SceneBody, SceneBodyKind, SceneId, SceneReport, SceneUpdate,
 };
 
-use super::shapes::mesh_as_hull;
 use super::{Fault, fault};
-use crate::legal::multirotor;
-use crate::rig::{Engine, Rig, edit_shapes, error, has_large_hull, has_mesh, rig};
+use crate::probes::multirotor;
+use crate::rig::{Engine, Rig, has_mesh, rig};
 
 pub(super) fn faults() -> Vec<Fault> {
-    [presence(), identity(), materials(), reports()]
+    [presence(), identity(), materials()]
         .into_iter()
         .flatten()
         .collect()
 }
 
 /// Bodies that are asleep when an update of this sort comes stay where they are for good.
-pub(super) fn never_woken(by: fn(&SceneUpdate) -> bool) -> Rig {
-    rig()
-        .map_update(move |engine, update| {
-            for (handle, state) in engine.states().into_iter().filter(|_| by(update)) {
-                if engine.reference().is_asleep(handle) == Ok(true) {
-                    engine.memo.states.insert(handle, state);
-                }
-            }
-        })
-        .on_state(|engine, handle| {
-            engine
-                .state(handle)
-                .map(|state| engine.memo.states.get(&handle).cloned().unwrap_or(state))
-        })
+pub(super) fn never_woken(by: fn(&Engine, &SceneUpdate) -> bool) -> Rig {
+    let noting = rig().map_update(move |engine, update| {
+        if by(engine, update) {
+            engine.note_sleepers();
+        }
+    });
+    noting.frozen_as_noted()
 }
 
 /// Holds updates back, and gives `deliver` those that wait, before each step.
@@ -120,9 +111,24 @@ fn presence() -> Vec<Fault> {
         fault(
             "SCENE-2",
             "a sleeping body is not woken",
-            never_woken(|update| !update.removed.is_empty()),
+            never_woken(|_, update| !update.removed.is_empty()),
         )
         .diagnosed("asleep"),
+        fault(
+            "SCENE-2",
+            "only what touches the removed body is woken",
+            rig()
+                .map_update(|engine, update| {
+                    if !update.removed.is_empty() {
+                        engine.note_sleepers();
+                        let heights = engine.memo.states.values().map(|it| it.pose.position.z);
+                        let lowest = heights.fold(f64::INFINITY, f64::min);
+                        (engine.memo.states).retain(|_, it| it.pose.position.z > lowest + 0.1);
+                    }
+                })
+                .frozen_as_noted(),
+        )
+        .found_by("scene::stack_falls"),
         fault(
             "SCENE-2",
             "only a body's first shape is removed",
@@ -157,7 +163,7 @@ fn presence() -> Vec<Fault> {
         fault(
             "SCENE-11",
             "a sleeping body is not woken",
-            never_woken(|update| !update.added.is_empty()),
+            never_woken(|_, update| !update.added.is_empty()),
         ),
     ]
 }
@@ -301,74 +307,6 @@ fn materials() -> Vec<Fault> {
             "SCENE-8",
             "restitution is ignored",
             materials_of_both(|it| it.restitution = 0.0),
-        ),
-    ]
-}
-
-fn reports() -> Vec<Fault> {
-    vec![
-        fault(
-            "SCENE-10",
-            "capsules are dropped silently",
-            rig().map_update(|_, update| {
-                update.added.retain(|body| {
-                    !body
-                        .shapes
-                        .iter()
-                        .any(|it| matches!(it.geometry, Geometry::Capsule { .. }))
-                });
-            }),
-        ),
-        fault(
-            "SCENE-10",
-            "a kinematic mesh becomes its hull silently",
-            rig().map_scenery(|body| {
-                if body.kind == SceneBodyKind::Kinematic {
-                    edit_shapes(&mut body.shapes, mesh_as_hull);
-                }
-            }),
-        )
-        .diagnosed("SceneReport::approximate"),
-        fault(
-            "SCENE-10",
-            "bodies past 256 are dropped silently",
-            rig().map_update(|_, update| update.added.truncate(256)),
-        )
-        .found_by("scene::each_of_many"),
-        fault(
-            "SCENE-10",
-            "a large hull fails the update",
-            rig().on_update(|engine, update| {
-                match update.added.iter().any(|body| has_large_hull(&body.shapes)) {
-                    true => error("too many vertices"),
-                    false => engine.update(update),
-                }
-            }),
-        ),
-        fault(
-            "SCENE-10",
-            "a report gives no reason",
-            rig().on_update(|engine, update| {
-                let mut report = SceneReport::default();
-                update
-                    .added
-                    .iter()
-                    .filter(|body| has_mesh(&body.shapes))
-                    .for_each(|body| report.approximate(body.id, ""));
-                engine.update(update).map(|_| report)
-            }),
-        ),
-        fault(
-            "SHAPE-3",
-            "a report is taken for an excuse",
-            rig().on_update(|engine, mut update| {
-                let mut report = SceneReport::default();
-                let capsules = update.added.extract_if(.., |body| {
-                    matches!(body.shapes[0].geometry, Geometry::Capsule { .. })
-                });
-                capsules.for_each(|body| report.skip(body.id, "capsules are not supported"));
-                engine.update(update).map(|_| report)
-            }),
         ),
     ]
 }

@@ -1,16 +1,17 @@
-//! Faults against the SHAPE rules.
+//! Faults against the SHAPE rules, but for SHAPE-6 and SHAPE-7.
 
 use std::sync::Arc;
 
-use ubot_physics_api::{BodyDesc, DQuat, DVec3, Geometry, Pose, SceneBodyKind, Shape};
+use ubot_physics_api::{DQuat, DVec3, Geometry, Pose, SceneBodyKind, Shape};
 
+use super::narrow::haunted;
 use super::{Fault, fault};
-use crate::legal::multirotor;
 use crate::loners::Loners;
-use crate::rig::{Rig, edit_shapes, has_mesh, rig, scale_shape};
+use crate::probes::multirotor;
+use crate::rig::{Rig, edit_shapes, has_capsule, has_mesh, rig};
 
 pub(super) fn faults() -> Vec<Fault> {
-    [primitives(), hulls(), meshes(), compounds(), own_bodies()]
+    [primitives(), hulls(), meshes(), own_bodies()]
         .into_iter()
         .flatten()
         .collect()
@@ -32,6 +33,10 @@ fn edit_box(change: fn(DVec3) -> DVec3) -> impl Fn(&mut Shape) + Clone {
     }
 }
 
+fn is_thin_box(shape: &Shape) -> bool {
+    matches!(shape.geometry, Geometry::Box { half_extents } if half_extents.min_element() < 0.01)
+}
+
 fn capsules(change: fn(f64, f64) -> Shape) -> Rig {
     rig().map_shapes(move |shape| {
         if let Geometry::Capsule {
@@ -50,33 +55,92 @@ fn primitives() -> Vec<Fault> {
     let (drone, probe) = multirotor();
     let boxes = |change| rig().map_shapes(edit_box(change));
     vec![
-        fault("SHAPE-2", "half extents as full ones", boxes(|half| half / 2.0)).diagnosed("halved"),
-        fault("SHAPE-2", "full extents as half ones", boxes(|half| half * 2.0)).diagnosed("doubled"),
-        fault("SHAPE-2", "X and Y swapped", boxes(|half| DVec3::new(half.y, half.x, half.z))).diagnosed("swapped"),
-        fault("SHAPE-2", "the same in kinematic bodies alone, by probe", drone.map_scenery(|body| {
-            if body.kind == SceneBodyKind::Kinematic {
-                edit_shapes(&mut body.shapes, edit_box(|half| DVec3::new(half.y, half.x, half.z)));
-            }
-        }))
+        fault(
+            "SHAPE-2",
+            "half extents as full ones",
+            boxes(|half| half / 2.0),
+        )
+        .diagnosed("halved"),
+        fault(
+            "SHAPE-2",
+            "full extents as half ones",
+            boxes(|half| half * 2.0),
+        )
+        .diagnosed("doubled"),
+        fault(
+            "SHAPE-2",
+            "X and Y swapped",
+            boxes(|half| DVec3::new(half.y, half.x, half.z)),
+        )
+        .diagnosed("swapped"),
+        fault(
+            "SHAPE-2",
+            "the same in kinematic bodies alone, by probe",
+            drone.map_scenery(|body| {
+                if body.kind == SceneBodyKind::Kinematic {
+                    edit_shapes(
+                        &mut body.shapes,
+                        edit_box(|half| DVec3::new(half.y, half.x, half.z)),
+                    );
+                }
+            }),
+        )
         .with_probe(probe),
-        fault("SHAPE-2", "a margin of 5 cm on own boxes", rig().map_body(|desc| edit_shapes(&mut desc.shapes, edit_box(|half| half + 0.05)))),
-        fault("SHAPE-2", "thin boxes are thickened", boxes(|half| half.max(DVec3::splat(0.08)))),
-        fault("SHAPE-2", "a thin scene box fails to build", rig().map_update(|_, update| {
-            let is_thin = |shape: &Shape| matches!(shape.geometry, Geometry::Box { half_extents } if half_extents.min_element() < 0.01);
-            update.added.retain(|body| !body.shapes.iter().any(is_thin));
-        })),
-        fault("SHAPE-2", "the radius as a diameter", spheres(|radius| radius / 2.0)),
-        fault("SHAPE-2", "spheres 10% too large", spheres(|radius| radius * 1.1)),
-        fault("SHAPE-3", "capsules lie along Y", capsules(|radius, half| {
-            let lying = Pose::new(DVec3::ZERO, DQuat::from_rotation_x(90_f64.to_radians()));
-            Shape::capsule(radius, half).with_local_pose(lying)
-        }))
+        fault(
+            "SHAPE-2",
+            "a margin of 5 cm on own boxes",
+            rig().map_body(|desc| edit_shapes(&mut desc.shapes, edit_box(|half| half + 0.05))),
+        ),
+        fault(
+            "SHAPE-2",
+            "thin boxes are thickened",
+            boxes(|half| half.max(DVec3::splat(0.08))),
+        ),
+        fault(
+            "SHAPE-2",
+            "a thin scene box fails to build",
+            rig().map_update(|_, update| {
+                update
+                    .added
+                    .retain(|body| !body.shapes.iter().any(is_thin_box));
+            }),
+        ),
+        fault(
+            "SHAPE-2",
+            "the radius as a diameter",
+            spheres(|radius| radius / 2.0),
+        ),
+        fault(
+            "SHAPE-2",
+            "spheres 10% too large",
+            spheres(|radius| radius * 1.1),
+        ),
+        fault(
+            "SHAPE-3",
+            "capsules lie along Y",
+            capsules(|radius, half| {
+                let lying = Pose::new(DVec3::ZERO, DQuat::from_rotation_x(90_f64.to_radians()));
+                Shape::capsule(radius, half).with_local_pose(lying)
+            }),
+        )
         .diagnosed("lying along X or Y"),
-        fault("SHAPE-3", "the caps are counted in", capsules(|radius, half| Shape::capsule(radius, (half - radius).max(0.001))))
-            .diagnosed("caps seem to be counted"),
-        fault("SHAPE-3", "the radius as a diameter", capsules(|radius, half| Shape::capsule(radius / 2.0, half))),
-        fault("SHAPE-3", "a box stands in", capsules(|radius, half| Shape::cuboid(DVec3::new(radius, radius, half + radius))))
-            .diagnosed("cylinder or a box"),
+        fault(
+            "SHAPE-3",
+            "the caps are counted in",
+            capsules(|radius, half| Shape::capsule(radius, (half - radius).max(0.001))),
+        )
+        .diagnosed("caps seem to be counted"),
+        fault(
+            "SHAPE-3",
+            "the radius as a diameter",
+            capsules(|radius, half| Shape::capsule(radius / 2.0, half)),
+        ),
+        fault(
+            "SHAPE-3",
+            "a box stands in",
+            capsules(|radius, half| Shape::cuboid(DVec3::new(radius, radius, half + radius))),
+        )
+        .diagnosed("cylinder or a box"),
     ]
 }
 
@@ -236,74 +300,13 @@ fn meshes() -> Vec<Fault> {
     ]
 }
 
-fn compounds() -> Vec<Fault> {
-    let first = |count: usize| {
-        let cut =
-            move |shapes: &mut Arc<[Shape]>| *shapes = shapes.iter().take(count).cloned().collect();
-        rig()
-            .map_body(move |desc| cut(&mut desc.shapes))
-            .map_scenery(move |body| cut(&mut body.shapes))
-    };
-    vec![
-        fault(
-            "SHAPE-6",
-            "local poses are dropped",
-            rig().map_shapes(|shape| shape.local_pose = Pose::IDENTITY),
-        )
-        .diagnosed("local pose"),
-        fault(
-            "SHAPE-6",
-            "local rotations are dropped",
-            rig().map_shapes(|shape| shape.local_pose.rotation = DQuat::IDENTITY),
-        ),
-        fault(
-            "SHAPE-6",
-            "poses are composed in the wrong order",
-            rig().map_scenery(|body| {
-                let pose = body.pose;
-                edit_shapes(&mut body.shapes, |shape| {
-                    let turn = Pose::new(DVec3::ZERO, pose.rotation);
-                    if shape.local_pose != Pose::IDENTITY {
-                        shape.local_pose = turn.inverse() * shape.local_pose * turn;
-                    }
-                });
-            }),
-        ),
-        fault("SHAPE-6", "only the first shape collides", first(1)),
-        fault("SHAPE-6", "only 32 shapes collide", first(32)),
-        fault(
-            "SHAPE-7",
-            "the scale is applied twice",
-            rig().map_body(|desc| {
-                let scale = desc.transform.scale;
-                edit_shapes(&mut desc.shapes, |shape| scale_shape(shape, scale));
-            }),
-        )
-        .diagnosed("already hold it"),
-    ]
-}
-
-/// Removed bodies stay in the engine, unseen.
-fn haunted(backend: Rig) -> Rig {
-    (backend.on_remove(|engine, handle| {
-        engine.bodies.remove(&handle);
-        Ok(())
-    }))
-    .map_state(|_, _| {})
-}
-
 fn own_bodies() -> Vec<Fault> {
     let (drone, probe) = multirotor();
-    let has_capsule = |desc: &BodyDesc| {
-        desc.shapes
-            .iter()
-            .any(|it| matches!(it.geometry, Geometry::Capsule { .. }))
-    };
     vec![
         fault(
             "SHAPE-1",
             "capsules are refused",
-            rig().refusing(move |_, desc| has_capsule(desc)),
+            rig().refusing(|_, desc| has_capsule(&desc.shapes)),
         ),
         fault(
             "SHAPE-1",
@@ -343,8 +346,12 @@ fn own_bodies() -> Vec<Fault> {
             rig().on_create(Loners::create),
         )
         .diagnosed("pass through"),
-        fault("SHAPE-8", "a removed body stays as a ghost", haunted(rig()))
-            .diagnosed("still in the engine"),
-        fault("SHAPE-8", "the same by probe", haunted(drone)).with_probe(probe),
+        fault(
+            "SHAPE-8",
+            "a removed body stays as a ghost",
+            haunted(rig(), |_| true),
+        )
+        .diagnosed("still in the engine"),
+        fault("SHAPE-8", "the same by probe", haunted(drone, |_| true)).with_probe(probe),
     ]
 }

@@ -3,8 +3,8 @@
 use ubot_physics_api::{DQuat, DVec3, Pose};
 
 use super::{Fault, fault};
-use crate::legal::multirotor;
-use crate::rig::{Rig, centre_of_mass, rig};
+use crate::probes::multirotor;
+use crate::rig::{CONTACTS, RIGID, Rig, centre_of_mass, rig};
 use crate::toy::Toy;
 
 pub(super) const MIRROR: DVec3 = DVec3::new(1.0, -1.0, 1.0);
@@ -336,6 +336,19 @@ fn accelerations() -> Vec<Fault> {
             "UNIT-6",
             "always gravity",
             rig().map_state(move |state, _| state.linear_acceleration = Some(gravity)),
+        ),
+        fault(
+            "UNIT-6",
+            "collisions are left out, with no scene",
+            rig()
+                .declaring(RIGID.union(CONTACTS).with_accelerations())
+                .on_state(|engine, handle| {
+                    let mut state = engine.state(handle)?;
+                    if engine.reference().contacts().next().is_some() {
+                        state.linear_acceleration = Some(engine.world.gravity);
+                    }
+                    Some(state)
+                }),
         ),
         fault(
             "UNIT-6",

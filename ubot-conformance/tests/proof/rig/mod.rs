@@ -1,115 +1,31 @@
 //! The reference backend with hooks, so that a test backend is the one line that makes it differ.
 
+mod engine;
+mod shapes;
+
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use ubot_backend_reference::{ReferenceFactory, ReferenceSolver};
+pub(crate) use engine::Engine;
+pub(crate) use shapes::{
+    centre_of_mass, edit_shapes, has_capsule, has_hull, has_large_hull, has_mesh, is_mesh,
+    scale_shape,
+};
+use ubot_backend_reference::ReferenceFactory;
 use ubot_physics_api::{
     BackendError, BackendFactory, BodyDesc, BodyHandle, BodyState, Capabilities, ContractVersion,
-    DVec3, Geometry, SceneBody, SceneId, SceneReport, SceneUpdate, Shape, Solver, StepInfo,
-    WorldDesc,
+    Pose, SceneBody, SceneBodyKind, SceneReport, SceneUpdate, Shape, Solver, StepInfo, WorldDesc,
 };
+
+pub(crate) const RIGID: Capabilities = Capabilities::NONE.with_rigid_bodies();
+pub(crate) const CONTACTS: Capabilities = Capabilities::NONE.with_contacts();
+pub(crate) const STATIC: Capabilities = Capabilities::NONE.with_static_scene_geometry();
+pub(crate) const KINEMATIC: Capabilities = Capabilities::NONE.with_kinematic_foreign_bodies();
 
 pub(crate) type Answer<T> = Result<T, BackendError>;
 
 pub(crate) fn error<T>(message: &str) -> Answer<T> {
     Err(BackendError::new(message))
-}
-
-/// The engine behind a rigged solver, with a record of what it has been told.
-pub(crate) struct Engine {
-    solver: Box<dyn Solver>,
-    pub(crate) world: WorldDesc,
-    pub(crate) bodies: BTreeMap<BodyHandle, BodyDesc>,
-    /// Each at its latest pose.
-    pub(crate) scene: BTreeMap<SceneId, SceneBody>,
-    pub(crate) steps: u64,
-    pub(crate) end_time: f64,
-    pub(crate) update_time: f64,
-    /// For hooks to remember things in.
-    pub(crate) memo: Memo,
-}
-
-#[derive(Default)]
-pub(crate) struct Memo {
-    pub(crate) count: u32,
-    pub(crate) handles: Vec<BodyHandle>,
-    pub(crate) ids: BTreeSet<u64>,
-    pub(crate) states: BTreeMap<BodyHandle, BodyState>,
-    pub(crate) scenery: BTreeMap<u64, SceneBody>,
-    pub(crate) shapes: BTreeMap<u64, Arc<[Shape]>>,
-    pub(crate) updates: Vec<SceneUpdate>,
-}
-
-impl Engine {
-    pub(crate) fn add(&mut self, desc: BodyDesc) -> Answer<BodyHandle> {
-        let handle = self.solver.add_body(&desc)?;
-        self.bodies.insert(handle, desc);
-        Ok(handle)
-    }
-
-    pub(crate) fn remove(&mut self, handle: BodyHandle) -> Answer<()> {
-        self.bodies.remove(&handle);
-        self.solver.remove_body(handle)
-    }
-
-    pub(crate) fn step_seconds(&self) -> f64 {
-        self.solver.step_seconds()
-    }
-
-    pub(crate) fn step(&mut self, end_time: f64) -> Answer<()> {
-        self.solver.step(&StepInfo::new(end_time))?;
-        (self.steps, self.end_time) = (self.steps + 1, end_time);
-        Ok(())
-    }
-
-    pub(crate) fn state(&self, handle: BodyHandle) -> Option<BodyState> {
-        self.solver.body_state(handle)
-    }
-
-    pub(crate) fn states(&self) -> BTreeMap<BodyHandle, BodyState> {
-        let state = |(handle, desc): (&BodyHandle, &BodyDesc)| {
-            (*handle, self.state(*handle).unwrap_or(desc.initial_state()))
-        };
-        self.bodies.iter().map(state).collect()
-    }
-
-    /// Ids that the engine does not hold are passed over, so that hooks may drop bodies freely.
-    pub(crate) fn update(&mut self, mut update: SceneUpdate) -> Answer<SceneReport> {
-        update.removed.retain(|id| self.scene.remove(id).is_some());
-        update
-            .added
-            .retain(|body| self.scene.insert(body.id, body.clone()).is_none());
-        update.kinematic_poses.retain(|new| {
-            self.scene
-                .get_mut(&new.id)
-                .map(|body| body.pose = new.pose)
-                .is_some()
-        });
-        self.update_time = update.sim_time;
-        self.solver.update_scene(&update)
-    }
-
-    pub(crate) fn reference(&mut self) -> &mut ReferenceSolver {
-        self.solver.downcast_mut().unwrap()
-    }
-
-    /// Changes the poses and velocities of the bodies inside the engine.
-    pub(crate) fn meddle(&mut self, change: impl Fn(BodyHandle, &mut BodyState)) {
-        for (handle, before) in self.states() {
-            let mut state = before.clone();
-            change(handle, &mut state);
-            // A hook may well produce what the engine refuses. The body then stays as it is.
-            if state.pose != before.pose {
-                self.reference().set_pose(handle, state.pose).ok();
-            }
-            if state != before {
-                let (linear, angular) = (state.linear_velocity, state.angular_velocity);
-                self.reference().set_velocity(handle, linear, angular).ok();
-            }
-        }
-    }
 }
 
 type Hook<In, Out> = Arc<dyn Fn(&mut Engine, In) -> Out + Send + Sync>;
@@ -151,7 +67,10 @@ pub(crate) fn reference(world: &WorldDesc) -> Answer<Box<dyn Solver>> {
 
 macro_rules! replacers {
     ($($method:ident => $field:ident($($input:ty),*) $(-> $output:ty)?;)*) => {$(
-        pub(crate) fn $method(mut self, hook: impl Send + Sync + 'static + Fn($($input),*) $(-> $output)?) -> Self {
+        pub(crate) fn $method(
+            mut self,
+            hook: impl Send + Sync + 'static + Fn($($input),*) $(-> $output)?,
+        ) -> Self {
             self.$field = Arc::new(hook);
             self
         }
@@ -174,6 +93,17 @@ impl Rig {
 
     pub(crate) fn declaring(self, capabilities: Capabilities) -> Self {
         self.on_capabilities(move || capabilities)
+    }
+
+    /// Declares these capabilities, and panics at a scene body of a kind that it has not asked for.
+    pub(crate) fn declaring_only(self, declared: Capabilities) -> Self {
+        self.declaring(declared).map_update(move |_, update| {
+            assert!(declared.static_scene_geometry || declared.kinematic_foreign_bodies);
+            for body in &update.added {
+                let is_static = body.kind == SceneBodyKind::Static;
+                assert!(declared.contains(if is_static { STATIC } else { KINEMATIC }));
+            }
+        })
     }
 
     pub(crate) fn map_world(self, change: impl Fn(&mut WorldDesc) + Send + Sync + 'static) -> Self {
@@ -239,7 +169,7 @@ impl Rig {
     }
 
     /// Changes the poses of scene bodies, as added and as moved.
-    pub(crate) fn map_scene_poses(self, change: fn(&mut ubot_physics_api::Pose)) -> Self {
+    pub(crate) fn map_scene_poses(self, change: fn(&mut Pose)) -> Self {
         self.map_update(move |_, update| {
             update
                 .added
@@ -252,19 +182,40 @@ impl Rig {
         })
     }
 
-    /// Changes the shapes of own bodies and of scene bodies alike.
+    /// Changes the list of shapes of own bodies and of scene bodies alike.
+    pub(crate) fn map_shape_lists(
+        self,
+        change: impl Fn(&mut Vec<Shape>) + Clone + Send + Sync + 'static,
+    ) -> Self {
+        let edit = move |shapes: &mut Arc<[Shape]>| {
+            let mut list = shapes.to_vec();
+            change(&mut list);
+            *shapes = list.into();
+        };
+        let own = edit.clone();
+        self.map_body(move |desc| own(&mut desc.shapes))
+            .map_scenery(move |body| edit(&mut body.shapes))
+    }
+
+    /// Changes each shape of own bodies and of scene bodies alike.
     pub(crate) fn map_shapes(
         self,
         change: impl Fn(&mut Shape) + Clone + Send + Sync + 'static,
     ) -> Self {
-        let own = change.clone();
-        self.map_body(move |desc| edit_shapes(&mut desc.shapes, &own))
-            .map_scenery(move |body| edit_shapes(&mut body.shapes, &change))
+        self.map_shape_lists(move |shapes| shapes.iter_mut().for_each(&change))
     }
 
     pub(crate) fn after_step(self, act: impl Fn(&mut Engine) + Send + Sync + 'static) -> Self {
         let next = self.step.clone();
         self.on_step(move |engine, end_time| next(engine, end_time).map(|()| act(engine)))
+    }
+
+    /// Goes on reporting the states in the memo, as of bodies that sleep and are never woken.
+    pub(crate) fn frozen_as_noted(self) -> Self {
+        self.on_state(|engine, handle| {
+            let state = engine.state(handle)?;
+            Some(engine.memo.states.get(&handle).cloned().unwrap_or(state))
+        })
     }
 
     pub(crate) fn before_step(self, act: impl Fn(&mut Engine) + Send + Sync + 'static) -> Self {
@@ -276,49 +227,15 @@ impl Rig {
     }
 
     /// Changes each body inside the engine after every step. `change` also gets the step's length.
-    pub(crate) fn meddling(self, change: fn(&mut BodyState, f64)) -> Self {
+    pub(crate) fn meddling(
+        self,
+        change: impl Fn(&mut BodyState, f64) + Send + Sync + 'static,
+    ) -> Self {
         self.after_step(move |engine| {
             let seconds = engine.step_seconds();
             engine.meddle(|_, state| change(state, seconds));
         })
     }
-}
-
-pub(crate) fn edit_shapes(shapes: &mut Arc<[Shape]>, change: impl Fn(&mut Shape)) {
-    Arc::make_mut(shapes).iter_mut().for_each(change);
-}
-
-/// Multiplies a shape, and its place in its body, by a scale.
-pub(crate) fn scale_shape(shape: &mut Shape, scale: DVec3) {
-    shape.local_pose.position *= scale;
-    match &mut shape.geometry {
-        Geometry::Sphere { radius } => *radius *= scale.abs().min_element(),
-        Geometry::Box { half_extents } => *half_extents *= scale.abs(),
-        Geometry::Capsule {
-            radius,
-            half_segment,
-        } => {
-            (*radius, *half_segment) = (*radius * scale.x.abs(), *half_segment * scale.z.abs());
-        }
-        Geometry::Convex { points: vertices } | Geometry::TriangleMesh { vertices, .. } => {
-            *vertices = vertices.iter().map(|point| *point * scale).collect();
-        }
-        _ => {}
-    }
-}
-
-pub(crate) fn has_mesh(shapes: &[Shape]) -> bool {
-    (shapes.iter()).any(|shape| matches!(shape.geometry, Geometry::TriangleMesh { .. }))
-}
-
-pub(crate) fn has_large_hull(shapes: &[Shape]) -> bool {
-    (shapes.iter())
-        .any(|it| matches!(&it.geometry, Geometry::Convex { points } if points.len() > 32))
-}
-
-pub(crate) fn centre_of_mass(desc: &BodyDesc) -> DVec3 {
-    desc.effective_inertia()
-        .map_or(DVec3::ZERO, |inertia| inertia.center_of_mass)
 }
 
 impl BackendFactory for Rig {
@@ -335,16 +252,7 @@ impl BackendFactory for Rig {
     }
 
     fn create_solver(&self, world: &WorldDesc) -> Answer<Box<dyn Solver>> {
-        let engine = Engine {
-            solver: (self.create)(world.clone())?,
-            world: world.clone(),
-            bodies: BTreeMap::new(),
-            scene: BTreeMap::new(),
-            steps: 0,
-            end_time: 0.0,
-            update_time: 0.0,
-            memo: Memo::default(),
-        };
+        let engine = Engine::new((self.create)(world.clone())?, world.clone());
         Ok(Box::new(RiggedSolver {
             rig: self.clone(),
             engine: RefCell::new(engine),

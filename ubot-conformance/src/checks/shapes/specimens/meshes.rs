@@ -1,4 +1,4 @@
-//! Triangle meshes, and the points at which each shows a known mistake.
+//! Triangle meshes.
 
 use ubot_physics_api::{DVec3, Shape};
 
@@ -7,7 +7,7 @@ use crate::lab::props::{self, Place};
 
 const HULL_OF_MESH: &str = "The mesh seems to be replaced by its hull or its bounding box.";
 
-pub(super) fn mesh_floors(_: f64) -> Vec<Specimen> {
+pub(crate) fn mesh_floors(_: f64) -> Vec<Specimen> {
     let winding = "The triangles may face the wrong way: mirroring a mesh has to swap its winding.";
     let on = |x: f64, y: f64| {
         Specimen::new(
@@ -80,7 +80,7 @@ pub(crate) fn mesh_hollows(hollow: f64) -> Vec<Specimen> {
     ]
 }
 
-pub(super) fn large_meshes(_: f64) -> Vec<Specimen> {
+pub(crate) fn large_meshes(_: f64) -> Vec<Specimen> {
     // Cut to 16 bits, these indices name a triangle that lies 0.5 m lower.
     const FIRST: u32 = 1 << 16;
     let triangle = [
@@ -123,16 +123,17 @@ pub(super) fn large_meshes(_: f64) -> Vec<Specimen> {
     ]
 }
 
-pub(super) fn mesh_compounds(_: f64) -> Vec<Specimen> {
+pub(crate) fn mesh_compounds(hollow: f64) -> Vec<Specimen> {
     let square = |x: f64, z: f64| props::extrusion(&[(x - 1.0, z), (x + 1.0, z)], 1.0);
     let shapes = [
-        square(-3.0, 0.0),
-        Shape::sphere(0.5).at(DVec3::Y * 3.0),
-        square(3.0, 0.6),
+        square(-hollow, 0.0),
+        square(0.0, -0.5),
+        Shape::sphere(0.5).at(DVec3::Y * hollow),
+        square(hollow, 0.6),
     ];
     let on = |what: &str, point: DVec3| {
         Specimen::new(
-            format!("the {what} of a body of two meshes and a sphere"),
+            format!("the {what} of a body of three meshes and a sphere"),
             shapes.clone(),
             point,
             DVec3::Z,
@@ -140,13 +141,38 @@ pub(super) fn mesh_compounds(_: f64) -> Vec<Specimen> {
         .suspecting("Some of the body's shapes may be left out.")
     };
     vec![
-        on("first mesh", DVec3::new(-3.0, 0.2, 0.0)),
-        on("second mesh", DVec3::new(3.0, 0.2, 0.6)),
-        on("sphere", DVec3::new(0.0, 3.0, 0.5)),
+        on("first mesh", DVec3::new(-hollow, 0.2, 0.0)),
+        on("second mesh", DVec3::new(0.0, 0.2, -0.5)),
+        on("third mesh", DVec3::new(hollow, 0.2, 0.6)),
+        on("sphere", DVec3::new(0.0, hollow, 0.5)),
     ]
 }
 
-pub(super) fn coarse_mesh() -> Specimen {
+/// A closed mesh that is its own hull and its own bounding box, so that either may stand in.
+pub(crate) fn own_meshes(_: f64) -> Vec<Specimen> {
+    let half = DVec3::new(0.8, 0.6, 0.4);
+    let faces = [
+        [0, 2, 3, 1],
+        [4, 5, 7, 6],
+        [0, 1, 5, 4],
+        [2, 6, 7, 3],
+        [0, 4, 6, 2],
+        [1, 3, 7, 5],
+    ];
+    let triangles = faces.map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).concat();
+    let mesh = Shape::triangle_mesh(props::corners(half), triangles);
+    let point = DVec3::new(0.2, -0.15, half.z);
+    let mut specimen = Specimen::new(
+        "a face of a mesh in the form of a box",
+        mesh,
+        point,
+        DVec3::Z,
+    );
+    specimen.may_be_refused = true;
+    vec![specimen.suspecting("The mesh seems to be left out. Collide with it, or refuse the body.")]
+}
+
+pub(crate) fn coarse_mesh() -> Specimen {
     Specimen::new(
         "a mesh with cells of 1 m",
         props::grid(4, 1.0),

@@ -1,0 +1,91 @@
+//! Finding a scene body's surface, by letting the test body land on it.
+
+use ubot_physics_api::{DVec3, Pose, SceneId};
+
+use super::Specimen;
+use super::specimen::MISS;
+use crate::lab::props::{self, Place, SPOT};
+use crate::lab::{Band, Body, Kind, Lab, Quantity};
+use crate::outcome::{Because, Outcome};
+use crate::subject::Subject;
+
+/// How tall a probe's legs may be where its origin is lower still, in metres.
+const LEGS_ABOVE_THE_ORIGIN: f64 = 0.3;
+
+/// The test body, after it has had time to come to rest on a scene body.
+pub(crate) struct Landing {
+    lab: Lab,
+    kind: Kind,
+    ground: SceneId,
+    body: Body,
+}
+
+impl Landing {
+    pub(crate) fn run(subject: &Subject, kind: Kind, specimen: &Specimen) -> Outcome<Self> {
+        let mut lab = Lab::for_contact(subject)?;
+        lab.note(format!(
+            "The place is {}, at z = {} m.",
+            specimen.what, SPOT.z
+        ));
+        let pose = specimen.pose(SPOT, DVec3::Z, 0.5);
+        let ground = lab.add_scene(props::scenery(kind, specimen.body.shapes.clone()).posed(pose));
+        let body = lab.land_test_body_on(SPOT)?;
+        Ok(Self {
+            lab,
+            kind,
+            ground,
+            body,
+        })
+    }
+
+    /// Whether the solver has named the scene body as skipped or approximated.
+    pub(crate) fn is_reported(&self) -> bool {
+        self.lab.is_reported(self.ground)
+    }
+
+    /// Gives how far above the specimen's point the body rests.
+    pub(crate) fn judge(&mut self, subject: &Subject, specimen: &Specimen) -> Outcome<f64> {
+        let Self {
+            lab, kind, body, ..
+        } = self;
+        let mut band = lab.resting_on(SPOT.z).widened(specimen.may_shrink_by, 0.0);
+        if lab.probe.is_some() && !band.holds(lab.position(*body)?.z) {
+            band = band.widened(leg_height(subject, *kind)?, 0.0);
+        }
+        let height = Quantity::height();
+        let mut outcome = lab.expect(*body, &height, band);
+        if specimen.may_shrink_by > 0.0 {
+            // A shape that is too large lifts the body, which may then slide down into the band.
+            let below_its_start = Band::at_most(lab.handed_over(*body).pose.position.z + 0.02);
+            outcome = outcome.and(lab.expect_since(0.0, *body, &height, below_its_start));
+        }
+        if outcome.is_err() {
+            lab.run_for(lab.fall_time(MISS))?;
+        }
+        let error = lab.position(*body)?.z - band.value;
+        let nothing = (error < -MISS).then_some("Nothing stops the body there.");
+        let outcome = outcome.or_because(specimen.cause(error));
+        outcome.or_because(nothing).map(|()| error)
+    }
+}
+
+/// How much lower the probe rests on a thin post than on a floor. What is round or narrow can pass
+/// as far between its legs, skids or wheels.
+fn leg_height(subject: &Subject, kind: Kind) -> Outcome<f64> {
+    let rest_on = |half_width: f64| -> Outcome<(f64, f64)> {
+        let mut lab = Lab::for_contact(subject)?;
+        let half_extents = DVec3::new(half_width, half_width, 0.5);
+        lab.add_scene(props::slab(kind, half_extents, Pose::from_position(SPOT)));
+        let body = lab.land_test_body_on(SPOT)?;
+        Ok((lab.position(body)?.z, lab.underside))
+    };
+    let ((on_a_floor, underside), (on_a_post, _)) = (rest_on(4.0)?, rest_on(0.05)?);
+    // Any more, and the post has not held it.
+    let believable = 0.0..=underside.max(LEGS_ABOVE_THE_ORIGIN);
+    let legs = on_a_floor - on_a_post;
+    Ok(if believable.contains(&legs) {
+        legs
+    } else {
+        0.0
+    })
+}

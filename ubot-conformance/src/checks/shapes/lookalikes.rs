@@ -1,0 +1,95 @@
+//! SHAPE-2, SHAPE-4 and SHAPE-5: shapes that a cache could take for each other.
+
+use ubot_physics_api::{DVec3, Shape};
+
+use crate::capability::Capability;
+use crate::checks::Check;
+use crate::lab::props::{self, Place, SPOT};
+use crate::lab::{Kind, Lab, Quantity};
+use crate::outcome::{Because, Outcome};
+use crate::subject::Subject;
+
+/// How high the tops of two lookalikes lie above their origins, in metres.
+const HEIGHTS: [f64; 2] = [0.2, 0.6];
+
+pub(super) fn list(checks: &mut Vec<Check>) {
+    checks.extend(hulls());
+    checks.push(meshes());
+    checks.extend(own_bodies());
+}
+
+fn hulls() -> [Check; 2] {
+    let scene = "Two {kind} hulls have as many points and different heights. A body lands on each.";
+    Check::for_each_kind(
+        "SHAPE-4",
+        "shapes::similar_hulls_are_not_mixed_up",
+        scene,
+        |subject, kind| {
+            land_on_both(subject, kind, |height| {
+                Shape::convex(props::corners(DVec3::new(1.2, 1.1, height)))
+            })
+        },
+    )
+}
+
+fn meshes() -> Check {
+    let scene =
+        "Two static meshes have the same indices and different heights. A body lands on each.";
+    Check::new(
+        "SHAPE-5",
+        "shapes::similar_meshes_are_not_mixed_up",
+        scene,
+        |subject| {
+            land_on_both(subject, Kind::Static, |height| {
+                // Off the middle, where the mesh has its diagonal.
+                props::sheet(2, 2, |x, y| {
+                    DVec3::new(f64::from(x) * 2.6 - 1.6, f64::from(y) * 2.6 - 1.0, height)
+                })
+            })
+        },
+    )
+    .needing(&[Capability::StaticSceneGeometry])
+}
+
+fn land_on_both(subject: &Subject, kind: Kind, shape: impl Fn(f64) -> Shape) -> Outcome {
+    let mut lab = Lab::for_contact(subject)?;
+    let origins = [SPOT - DVec3::X * 2.0, SPOT + DVec3::X * 2.0];
+    for (origin, height) in origins.into_iter().zip(HEIGHTS) {
+        lab.add_scene(props::scenery(kind, shape(height)).at(origin));
+    }
+    for (origin, height) in origins.into_iter().zip(HEIGHTS) {
+        let body = lab.land_test_body_on(origin + DVec3::Z * height)?;
+        let cause = "The second shape may be taken from a cache that knows it by its counts.";
+        lab.expect_resting_on(body, origin.z + height)
+            .or_because((height == HEIGHTS[1]).then_some(cause))?;
+        lab.remove(body)?;
+    }
+    Ok(())
+}
+
+fn own_bodies() -> [Check; 2] {
+    const CAUSE: &str = "The component's old shape seems to be kept. Each hand-over brings its \
+                         own.";
+    let scene = "A ball lies on a {kind} floor. It is removed, and its component is bound again as \
+                 a larger ball.";
+    Check::for_each_kind(
+        "SHAPE-2",
+        "shapes::component_bound_again_has_its_new_shape",
+        scene,
+        |subject, kind| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.add_scene(props::floor(kind));
+            for radius in HEIGHTS {
+                let ball = props::body(Shape::sphere(radius)).with_component(props::COMPONENT);
+                let ball = lab.add(ball.at(SPOT + DVec3::Z * (radius + 0.06)))?;
+                lab.run_for(lab.fall_time(0.5) + 0.45)?;
+                let on_floor = lab.resting_on(SPOT.z).raised(radius - lab.underside);
+                lab.expect(ball, &Quantity::height(), on_floor)
+                    .or_because((radius == HEIGHTS[1]).then_some(CAUSE))?;
+                lab.remove(ball)?;
+            }
+            Ok(())
+        },
+    )
+    .map(Check::with_plain_bodies)
+}
