@@ -223,7 +223,7 @@ impl Component {
         self.material
     }
 
-    /// Whether it has this tag itself. Its actor's tags are apart.
+    /// Whether it has this tag itself. Its actor's tags do not count.
     pub fn has_tag(&self, tag: &str) -> bool {
         self.tags.contains(tag)
     }

@@ -6,19 +6,17 @@ use ubot_physics_api::{
 
 use crate::{ActorId, MAX_ATTACHMENT_DEPTH, MAX_FRAME_TIME};
 
-/// Why the world refused a call. Its actors, components and bindings are as they were.
-///
-/// A `String` in a variant is the name of a component, unless it says otherwise.
+/// Why the world refused a call, or why a binding or a backend is out of action.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum HostError {
     /// The actor was destroyed, or never existed.
-    #[error("{0:?} is stale: that actor was destroyed, or is not of this world")]
+    #[error("{0:?} is stale: that actor was destroyed, or never was in this world")]
     StaleActor(ActorId),
     /// The component was destroyed, or never existed.
-    #[error("{0:?} is stale: that component was destroyed, or is not of this world")]
+    #[error("{0:?} is stale: that component was destroyed, or never was in this world")]
     StaleComponent(ComponentId),
-    /// The binding's components were destroyed or have joined another binding.
+    /// The binding's components were all destroyed or have joined another binding.
     #[error("{0:?} is stale: its components were destroyed, or have joined another binding")]
     StaleBinding(BindingId),
     /// A value is not legal input.
@@ -34,41 +32,65 @@ pub enum HostError {
     #[error("attaching `{child}` to `{parent}` would make a cycle")]
     #[non_exhaustive]
     AttachmentCycle {
-        /// The component to attach.
+        /// The name of the component to attach.
         child: String,
-        /// The component that is the child, or below it.
+        /// The name of the component that is the child, or below it.
         parent: String,
     },
     /// A chain of attachments would be longer than [`MAX_ATTACHMENT_DEPTH`].
-    #[error("attaching `{0}` would make a chain of over {MAX_ATTACHMENT_DEPTH} attachments")]
-    AttachmentTooDeep(String),
+    #[error("attaching `{child}` would make a chain of over {MAX_ATTACHMENT_DEPTH} attachments")]
+    #[non_exhaustive]
+    AttachmentTooDeep {
+        /// The name of the component to attach.
+        child: String,
+    },
     /// As in Unreal, what is attached to a movable component is movable too.
     #[error("static `{child}` cannot be attached to movable `{parent}`: make it movable too")]
     #[non_exhaustive]
     StaticBelowMovable {
-        /// The static component.
+        /// The static component's name.
         child: String,
-        /// The movable one.
+        /// The movable one's name.
         parent: String,
     },
     /// A binding has no component.
     #[error("a binding needs at least one component")]
     EmptyBinding,
     /// A static component cannot be bound.
-    #[error("`{0}` is static, and only movable components can be bound")]
-    NotMovable(String),
+    #[error("`{name}` is static, and only movable components can be bound")]
+    #[non_exhaustive]
+    NotMovable {
+        /// The component's name.
+        name: String,
+    },
     /// A binding has components of two actors.
-    #[error("`{0}` belongs to another actor than the binding's first component")]
-    MixedActors(String),
+    #[error("`{name}` belongs to another actor than the binding's first component")]
+    #[non_exhaustive]
+    MixedActors {
+        /// The component's name.
+        name: String,
+    },
     /// A binding lists a component twice.
-    #[error("`{0}` is listed twice in the binding")]
-    ListedTwice(String),
+    #[error("`{name}` is listed twice in the binding")]
+    #[non_exhaustive]
+    ListedTwice {
+        /// The component's name.
+        name: String,
+    },
     /// The component is bound, and the call needs one that is not.
-    #[error("`{0}` is already bound: unbind it first")]
-    AlreadyBound(String),
+    #[error("`{name}` is already bound: unbind it first")]
+    #[non_exhaustive]
+    AlreadyBound {
+        /// The component's name.
+        name: String,
+    },
     /// The component is not bound, and the call needs one that is.
-    #[error("`{0}` is not bound to a backend")]
-    NotBound(String),
+    #[error("`{name}` is not bound to a backend")]
+    #[non_exhaustive]
+    NotBound {
+        /// The component's name.
+        name: String,
+    },
     /// No backend of that name is registered, or the one that had the bodies no longer is.
     #[error("{}", describe_missing(backend, known, *was_unregistered))]
     #[non_exhaustive]
@@ -91,7 +113,7 @@ pub enum HostError {
         /// The backend's message.
         cause: BackendError,
     },
-    /// A callback failed or panicked. The backend is out of this world until
+    /// A callback failed or panicked. This world does not call the backend again until
     /// [`reset_backend`](crate::World::reset_backend).
     #[error("backend `{backend}` faulted in `{callback}`: {cause}")]
     #[non_exhaustive]
@@ -103,9 +125,13 @@ pub enum HostError {
         /// The backend's message, or the panic's.
         cause: BackendError,
     },
-    /// The backend of this name has no solver in this world.
-    #[error("backend {0:?} has no solver in this world: one is made at its first binding")]
-    NoSolver(String),
+    /// The backend has no solver in this world.
+    #[error("backend {backend:?} has no solver in this world: one is made at its first binding")]
+    #[non_exhaustive]
+    NoSolver {
+        /// The name that was asked for.
+        backend: String,
+    },
     /// The solver is of another type than the one asked for.
     #[error("the solver of backend `{backend}` is not a `{expected}`")]
     #[non_exhaustive]

@@ -5,7 +5,8 @@
 //! becomes that backend's scene. [`World::advance_to`] runs a frame: it sends each solver the
 //! changes to its scene, steps it, and writes the poses back.
 //!
-//! ```no_run
+//! ```
+//! use ubot_backend_reference as _; // Links the backend, which registers itself.
 //! use ubot_physics_api::{CollisionSetup, DVec3, WorldDesc};
 //! use ubot_physics_host::{BodySpec, ComponentDesc, Mobility, World};
 //!
@@ -20,7 +21,7 @@
 //! for frame in 0..=60 {
 //!     world.advance_to(f64::from(frame) / 60.0)?;
 //! }
-//! println!("{:?}", world.body_state(ball));
+//! assert!(world.component(ball)?.pose().position.z < 0.0); // There is no floor.
 //! # Ok::<(), ubot_physics_host::HostError>(())
 //! ```
 //!

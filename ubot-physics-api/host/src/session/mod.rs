@@ -275,7 +275,9 @@ impl Drop for Session {
 }
 
 fn no_solver(fault: &Option<HostError>, backend: &str) -> HostError {
-    (fault.clone()).unwrap_or_else(|| HostError::NoSolver(backend.to_owned()))
+    (fault.clone()).unwrap_or_else(|| HostError::NoSolver {
+        backend: backend.to_owned(),
+    })
 }
 
 /// Fills `handles`, or gives the name of the component that was refused, and why.

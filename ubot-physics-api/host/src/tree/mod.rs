@@ -140,7 +140,9 @@ impl Tree {
         let above = self.get(parent)?;
         check_mobility((name, mobility), (&above.name, above.mobility))?;
         if self.self_and_above(parent).count() + height > MAX_ATTACHMENT_DEPTH {
-            return Err(HostError::AttachmentTooDeep(name.to_owned()));
+            return Err(HostError::AttachmentTooDeep {
+                child: name.to_owned(),
+            });
         }
         Ok(())
     }
@@ -168,7 +170,9 @@ impl Tree {
             return Ok(());
         }
         if component.body.is_some() {
-            return Err(HostError::AlreadyBound(component.name.clone()));
+            return Err(HostError::AlreadyBound {
+                name: component.name.clone(),
+            });
         }
         let named = |id| (&*self.components[id].name, self.components[id].mobility);
         if let Some(parent) = component.parent {

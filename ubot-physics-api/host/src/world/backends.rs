@@ -8,7 +8,7 @@ use super::World;
 use crate::{
     ClockStats, HostError, SceneStats,
     mirror::Mirror,
-    session::{Body, BodyRef, Session, SessionId},
+    session::{Body, Session, SessionId},
 };
 
 /// # Backends and their bodies
@@ -88,7 +88,8 @@ impl World {
     }
 
     /// The error or panic that has faulted a backend in this world (HOST-15). Its bodies hold
-    /// their last good states until they are unbound.
+    /// their last good states until they are unbound, and the fault lasts until
+    /// [`reset_backend`](Self::reset_backend).
     pub fn backend_fault(&self, backend: &str) -> Option<&HostError> {
         self.session(backend)?.fault()
     }
@@ -162,10 +163,11 @@ impl World {
     }
 
     fn end_session(&mut self, index: usize, error: Option<HostError>) {
-        let mut session = self.sessions.remove(index);
-        let components: Vec<ComponentId> = session.bodies.iter().map(|b| b.component).collect();
+        let bodies = &self.sessions[index].bodies;
+        let components: Vec<ComponentId> = bodies.iter().map(|body| body.component).collect();
+        self.take_back(components.clone());
+        self.sessions.remove(index);
         for id in components {
-            session.take_back(id, &mut self.tree, &mut self.warnings);
             if let Some(binding) = self.tree.components[id].binding() {
                 self.bindings[binding].error.clone_from(&error);
             }
@@ -175,24 +177,30 @@ impl World {
     fn index_of(&self, backend: &str) -> Result<usize, HostError> {
         (self.sessions.iter())
             .position(|session| session.name.eq_ignore_ascii_case(backend))
-            .ok_or_else(|| HostError::NoSolver(backend.to_owned()))
+            .ok_or_else(|| HostError::NoSolver {
+                backend: backend.to_owned(),
+            })
     }
 
     fn session(&self, backend: &str) -> Option<&Session> {
         self.sessions.get(self.index_of(backend).ok()?)
     }
 
-    pub(super) fn session_of(&self, body: BodyRef) -> Option<&Session> {
-        self.sessions.iter().find(|s| s.id == body.session)
+    /// The index of the session that has the component's body, if it is live and bound.
+    pub(super) fn session_with(&self, id: ComponentId) -> Option<usize> {
+        let body = self.tree.components.get(id)?.body?;
+        self.sessions.iter().position(|s| s.id == body.session)
     }
 
     fn body(&self, id: ComponentId) -> Result<(&Session, &Body), HostError> {
         let component = self.tree.get(id)?;
         let found = component.body.and_then(|body| {
-            let session = self.session_of(body)?;
+            let session = &self.sessions[self.session_with(id)?];
             Some((session, &session.bodies[body.index]))
         });
-        found.ok_or_else(|| HostError::NotBound(component.name.clone()))
+        found.ok_or_else(|| HostError::NotBound {
+            name: component.name.clone(),
+        })
     }
 }
 

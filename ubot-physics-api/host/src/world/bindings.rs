@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use ubot_physics_api::{BindingId, BodyDesc, ComponentId, callback};
 
 use super::World;
-use crate::{BindingStatus, BodySpec, HostError, Mobility, binding::Binding, session::BodyRef};
+use crate::{BindingStatus, BodySpec, HostError, Mobility, binding::Binding, session::Session};
 
 /// # Bindings
 ///
@@ -52,13 +52,14 @@ impl World {
     ///
     /// # Errors
     ///
-    /// As for [`bind`](Self::bind). The binding's status and error then say so too.
+    /// The id is stale, or the components have not been unbound, which a fault does not do.
+    /// Otherwise as for [`bind`](Self::bind), and then the binding's status and error say so too.
     pub fn rebind(&mut self, id: BindingId) -> Result<(), HostError> {
         self.bindings.get(id).ok_or(HostError::StaleBinding(id))?;
         let result = self.hand_over(id);
         if !matches!(
             result,
-            Err(HostError::AlreadyBound(_) | HostError::InsideCallback(_))
+            Err(HostError::AlreadyBound { .. } | HostError::InsideCallback(_))
         ) {
             self.bindings[id].error = result.clone().err();
         }
@@ -75,9 +76,8 @@ impl World {
         callback::require_outside("unbind")?;
         let binding = (self.bindings.get_mut(id)).ok_or(HostError::StaleBinding(id))?;
         binding.error = None;
-        for component in binding.components() {
-            self.take_back(component);
-        }
+        let components = binding.components();
+        self.take_back(components);
         Ok(())
     }
 
@@ -87,22 +87,23 @@ impl World {
             Some(HostError::BackendMissing { .. }) => BindingStatus::BackendMissing,
             Some(HostError::Faulted { .. }) => BindingStatus::Faulted,
             Some(_) => BindingStatus::Rejected,
-            None if self.first_body(id).is_some() => BindingStatus::Bound,
+            None if self.session_of_binding(id).is_some() => BindingStatus::Bound,
             None => BindingStatus::Unbound,
         }
     }
 
     /// Why a binding is neither bound nor unbound: the backend's message, or the known backends.
     pub fn binding_error(&self, id: BindingId) -> Option<&HostError> {
-        match self.first_body(id) {
-            Some(body) => self.session_of(body)?.fault(),
+        match self.session_of_binding(id) {
+            Some(session) => session.fault(),
             None => self.bindings.get(id)?.error.as_ref(),
         }
     }
 
-    fn first_body(&self, id: BindingId) -> Option<BodyRef> {
+    /// A binding's components are bound all or none, so the first speaks for them.
+    fn session_of_binding(&self, id: BindingId) -> Option<&Session> {
         let first = self.bindings.get(id)?.bodies.values().next()?;
-        self.tree.components[first.component].body
+        Some(&self.sessions[self.session_with(first.component)?])
     }
 
     fn insert_binding(
@@ -146,34 +147,46 @@ impl World {
         let mut seen = HashSet::new();
         let describe_one = |body: &BodySpec| {
             let component = self.tree.get(body.component)?;
-            let refusal = if component.actor != actor {
-                HostError::MixedActors
+            let name = component.name.clone();
+            if component.actor != actor {
+                Err(HostError::MixedActors { name })
             } else if component.mobility != Mobility::Movable {
-                HostError::NotMovable
+                Err(HostError::NotMovable { name })
             } else if component.body.is_some() {
-                HostError::AlreadyBound
+                Err(HostError::AlreadyBound { name })
             } else if !seen.insert(body.component) {
-                HostError::ListedTwice
+                Err(HostError::ListedTwice { name })
             } else {
-                return body.describe(component, id);
-            };
-            Err(refusal(component.name.clone()))
+                body.describe(component, id)
+            }
         };
         bodies.values().map(describe_one).collect()
     }
 
-    fn take_back(&mut self, id: ComponentId) {
-        if let Some(body) = self.tree.components[id].body
-            && let Some(session) = self.sessions.iter_mut().find(|s| s.id == body.session)
-        {
-            session.take_back(id, &mut self.tree, &mut self.warnings);
+    /// Takes back those that are bound. An unbound component follows its parent, so all that is
+    /// above one must be in its place first, or it would be dragged from its last pose (HOST-6).
+    pub(super) fn take_back(&mut self, mut components: Vec<ComponentId>) {
+        components.retain(|&id| self.tree.components[id].body.is_some());
+        components.sort_by_cached_key(|&id| self.tree.self_and_above(id).count());
+        for id in components {
+            let above = self.tree.self_and_above(id).skip(1).map(|(id, _)| id);
+            for above in above.collect::<Vec<_>>() {
+                if self.tree.displaced.remove(&above) {
+                    self.return_displaced(above);
+                }
+            }
+            if let Some(index) = self.session_with(id) {
+                self.sessions[index].take_back(id, &mut self.tree, &mut self.warnings);
+            }
         }
     }
 
-    /// Unbinds one component, for good.
-    pub(super) fn leave_binding(&mut self, id: ComponentId) {
-        self.take_back(id);
-        self.set_binding(id, None);
+    /// Unbinds components, for good.
+    pub(super) fn leave_bindings(&mut self, components: &[ComponentId]) {
+        self.take_back(components.to_vec());
+        for &id in components {
+            self.set_binding(id, None);
+        }
     }
 
     fn set_binding(&mut self, id: ComponentId, binding: Option<(BindingId, usize)>) {

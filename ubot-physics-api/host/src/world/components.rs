@@ -58,9 +58,7 @@ impl World {
         callback::require_outside("destroy an actor")?;
         let components = self.actor_components(actor)?;
         // All are unbound first, so that what is attached to them ends at their last poses.
-        for &id in &components {
-            self.leave_binding(id);
-        }
+        self.leave_bindings(&components);
         for id in components {
             self.tree.remove(id);
         }
@@ -87,7 +85,7 @@ impl World {
     pub fn destroy_component(&mut self, id: ComponentId) -> Result<(), HostError> {
         callback::require_outside("destroy a component")?;
         self.tree.get(id)?;
-        self.leave_binding(id);
+        self.leave_bindings(&[id]);
         self.tree.remove(id);
         Ok(())
     }
@@ -136,7 +134,9 @@ impl World {
         let component = self.tree.get_mut(id)?;
         validate_velocity(linear, angular).map_err(HostError::in_component(&component.name))?;
         if component.body.is_some() {
-            return Err(HostError::AlreadyBound(component.name.clone()));
+            return Err(HostError::AlreadyBound {
+                name: component.name.clone(),
+            });
         }
         (component.linear_velocity, component.angular_velocity) = (linear, angular);
         Ok(())
@@ -177,11 +177,8 @@ impl World {
     ) -> Result<(), HostError> {
         self.tree.get(id)?;
         let component = &mut self.tree.components[id];
-        let new = (self
-            .tree
-            .shapes
-            .export(&setup.into(), component.world.scale))
-        .map_err(HostError::in_component(&component.name))?;
+        let exported = (self.tree.shapes).export(&setup.into(), component.world.scale);
+        let new = exported.map_err(HostError::in_component(&component.name))?;
         if !(component.collision.as_ref()).is_some_and(|old| Rc::ptr_eq(old, &new)) {
             component.collision = Some(new);
             self.tree.export_anew(id);

@@ -1,21 +1,26 @@
-//! The world, and its frame.
+//! What a world holds. Its methods stand in one file for each part of it.
 
-mod backends;
-mod bindings;
+// Apart, so that they stay in the order of use, which the documentation follows.
+mod frame;
+
 mod components;
 
-use ubot_physics_api::{BindingId, Registry, WorldDesc, callback};
+mod bindings;
 
-use crate::{
-    DEFAULT_MAX_STEPS_PER_FRAME, HostError, MAX_FRAME_TIME, Warning, binding::Binding, ids::Table,
-    session::Session, tree::Tree, warning::Warnings,
-};
+mod backends;
+
+use ubot_physics_api::{BindingId, Registry, WorldDesc};
+
+use crate::{binding::Binding, ids::Table, session::Session, tree::Tree, warning::Warnings};
 
 /// Actors, their components, a clock, and one solver for each backend that has been bound to.
 ///
-/// A call that gives an error leaves the actors, components and bindings as they were. A world is
-/// not `Send`, since every call to a solver comes from the thread that made it (HOST-4); each
-/// thread can have worlds of its own.
+/// A call that gives an error leaves the actors, components and bindings as they were, but for the
+/// status of a binding that [`rebind`](Self::rebind) tried. Ids mean nothing in another world,
+/// where they may name something else.
+///
+/// A world is not `Send`, since every call to a solver comes from the thread that made it (HOST-4).
+/// Each thread can have worlds of its own.
 #[derive(Debug)]
 pub struct World {
     desc: WorldDesc,
@@ -30,126 +35,4 @@ pub struct World {
     time: Option<f64>,
     max_steps_per_frame: u32,
     warnings: Warnings,
-}
-
-/// # Making a world and running it
-impl World {
-    /// An empty world that finds its backends in [`Registry::global`].
-    ///
-    /// # Errors
-    ///
-    /// Gravity is not finite.
-    pub fn new(desc: WorldDesc) -> Result<Self, HostError> {
-        Self::with_registry(desc, Registry::global())
-    }
-
-    /// An empty world that finds its backends in `registry`, now and later.
-    ///
-    /// # Errors
-    ///
-    /// Gravity is not finite.
-    pub fn with_registry(desc: WorldDesc, registry: &Registry) -> Result<Self, HostError> {
-        desc.validate().map_err(|cause| HostError::Invalid {
-            subject: "the world".to_owned(),
-            cause,
-        })?;
-        Ok(Self {
-            desc,
-            registry: registry.clone(),
-            seen_revision: registry.revision(),
-            tree: Tree::default(),
-            bindings: Table::default(),
-            sessions: Vec::new(),
-            sessions_started: 0,
-            time: None,
-            max_steps_per_frame: DEFAULT_MAX_STEPS_PER_FRAME,
-            warnings: Warnings::default(),
-        })
-    }
-
-    /// Runs one frame, which ends at `time` seconds.
-    ///
-    /// Each solver that has bodies is told what changed in its scene, and runs the steps that end
-    /// by `time`. Then the poses are written back. A solver's clock starts in the first frame in
-    /// which it has a body, so that frame runs no step (HOST-8).
-    ///
-    /// A backend that fails does not fail the frame: see [`backend_fault`](Self::backend_fault).
-    ///
-    /// # Errors
-    ///
-    /// `time` is not finite, is past [`MAX_FRAME_TIME`] or is earlier than the last frame's, or
-    /// the call comes from inside a callback. Nothing happens.
-    pub fn advance_to(&mut self, time: f64) -> Result<(), HostError> {
-        callback::require_outside("run a frame")?;
-        if !(-MAX_FRAME_TIME..=MAX_FRAME_TIME).contains(&time) {
-            return Err(HostError::TimeOutOfRange(time));
-        }
-        if let Some(last) = self.time.filter(|&last| time < last) {
-            return Err(HostError::TimeRunsBackwards { time, last });
-        }
-        self.time = Some(time);
-
-        self.release_unregistered()?;
-        self.return_displaced_bodies();
-        for session in &mut self.sessions {
-            session.run_frame(
-                time,
-                self.max_steps_per_frame,
-                &self.tree,
-                &mut self.warnings,
-            );
-        }
-        for session in &mut self.sessions {
-            session.write_back(&mut self.tree, &mut self.warnings);
-        }
-        self.tree.changed.clear();
-        self.tree.frame += 1;
-        Ok(())
-    }
-
-    /// Before the scenes are sent, so that no other backend sees a move that does not count.
-    fn return_displaced_bodies(&mut self) {
-        for id in std::mem::take(&mut self.tree.displaced) {
-            if let Some(body) = self.tree.components.get(id).and_then(|c| c.body)
-                && let Some(session) = self.sessions.iter_mut().find(|s| s.id == body.session)
-            {
-                let body = &mut session.bodies[body.index];
-                body.write_back(&mut self.tree, &session.name, &mut self.warnings);
-            }
-        }
-    }
-
-    /// The last frame's time, in seconds.
-    pub fn time(&self) -> Option<f64> {
-        self.time
-    }
-
-    /// What each solver is made for.
-    pub fn desc(&self) -> &WorldDesc {
-        &self.desc
-    }
-
-    /// The most steps that a frame runs for one solver.
-    pub fn max_steps_per_frame(&self) -> u32 {
-        self.max_steps_per_frame
-    }
-
-    /// Sets the most steps that a frame runs for one solver. The rest are dropped, counted and
-    /// never made up (HOST-9).
-    ///
-    /// # Errors
-    ///
-    /// `steps` is 0.
-    pub fn set_max_steps_per_frame(&mut self, steps: u32) -> Result<(), HostError> {
-        if steps == 0 {
-            return Err(HostError::ZeroStepsPerFrame);
-        }
-        self.max_steps_per_frame = steps;
-        Ok(())
-    }
-
-    /// The warnings since the last call, oldest first. Only the last 1,000 are kept.
-    pub fn take_warnings(&mut self) -> Vec<Warning> {
-        self.warnings.take()
-    }
 }

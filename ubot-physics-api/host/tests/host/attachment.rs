@@ -98,6 +98,55 @@ fn host_11_a_bound_child_ends_at_its_own_pose_whichever_solver_is_first() {
 }
 
 #[test]
+fn host_6_a_child_is_left_at_its_last_pose_when_its_parent_moves_back() {
+    type Release = fn(&mut Rig, BindingId);
+    let ways: [Release; 3] = [
+        |rig, binding| rig.world.unbind(binding).unwrap(),
+        |rig, _| rig.world.reset_backend("a").unwrap(),
+        |rig, _| drop(rig.registry.unregister_package("a").unwrap()),
+    ];
+    for release in ways {
+        for parent_backend in [None, Some("a"), Some("b")] {
+            let mut rig = Rig::new();
+            let parent = rig.add(movable("parent"));
+            let child = movable("child").with_transform(at(0.0, 0.0, 1.0));
+            let child = rig.add(child.with_parent(parent));
+            let binding = match parent_backend {
+                None => rig.world.bind("a", [child, parent]),
+                Some(backend) => {
+                    let binding = rig.world.bind("a", [child]);
+                    rig.world.bind(backend, [parent]).and(binding)
+                }
+            };
+            rig.frame(0.0);
+            rig.frame(1.0);
+            rig.world.set_transform(parent, at(5.0, 0.0, 0.0)).unwrap();
+            release(&mut rig, binding.unwrap());
+            rig.frame(1.0);
+            assert_at(&rig, parent, [0.0, 0.0, 0.0]);
+            assert_at(&rig, child, [0.0, 0.0, 1.0]);
+        }
+    }
+}
+
+#[test]
+fn host_6_links_that_their_solver_has_just_moved_are_left_there_in_any_order() {
+    let mut rig = Rig::new();
+    let base = rig.add(movable("base"));
+    let arm = rig.add(movable("arm").with_parent(base));
+    let binding = rig.world.bind("a", [arm, base]).unwrap();
+    rig.frame(0.0);
+    rig.frame(1.0);
+    let solver = rig.world.solver_mut::<RecordingSolver>("a").unwrap();
+    for body in solver.bodies.values_mut() {
+        body.pose.position = DVec3::Y;
+    }
+    rig.world.unbind(binding).unwrap();
+    assert_at(&rig, base, [0.0, 1.0, 0.0]);
+    assert_at(&rig, arm, [0.0, 1.0, 0.0]);
+}
+
+#[test]
 fn host_11_poses_are_written_after_all_solvers_have_stepped() {
     let mut rig = Rig::new();
     rig.bound("first", "a");

@@ -31,7 +31,8 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     fn record(&self, call: impl std::fmt::Display) -> Result<(), BackendError> {
-        assert!(callback::current().is_some(), "a call outside the guard");
+        let outside = callback::require_outside("record");
+        assert!(outside.is_err(), "a call outside the guard");
         let line = format!("{}.{call}", self.name);
         let hook = {
             let mut tape = self.tape.lock().unwrap();
