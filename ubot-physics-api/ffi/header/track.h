@@ -30,9 +30,10 @@ static inline void ubot_track_restart_(UbotKinematicTrack *track, UbotPose pose,
     track->last = 0;
 }
 
-/* For a body that is at `pose` in the update at `sim_time`. */
+/* For a body that is at `pose`, which you have found valid, in the update at `sim_time`. */
 static inline UbotKinematicTrack ubot_track_start(UbotPose pose, double sim_time,
                                                   double step_seconds) {
+    if (!isfinite(sim_time)) sim_time = -1e300; /* Long ago, but finite. */
     UbotKinematicTrack track = {step_seconds, {pose}, {sim_time}, 0, 1, sim_time, pose, -HUGE_VAL};
     return track;
 }

@@ -37,7 +37,7 @@ pub use export::Export;
 pub use loader::{LoadError, LoadedFactory, LoadedSolver, load};
 
 /// The text of `ubot_physics.h`, for C99 and C++17.
-pub const HEADER: &str = include_str!("../include/ubot_physics.h");
+pub static HEADER: &str = include_str!("../include/ubot_physics.h");
 
 /// The type of a backend's `ubot_physics_backend`. It takes the host's ABI version and returns a
 /// `const UbotBackend *`.

@@ -1,3 +1,5 @@
+//! The backend's table, its statuses and flags, and the world and step that it is given.
+
 use std::ffi::{c_char, c_void};
 
 use super::{
@@ -8,8 +10,8 @@ use super::{
 /// The version of this ABI. It changes only with a break; appended fields leave it as it is.
 pub const UBOT_ABI_VERSION: u32 = 1;
 
-/// What a callback returns: `UBOT_OK`, `UBOT_ERROR`, `UBOT_FAULT` or `UBOT_NO_STATE`. Any other value
-/// counts as `UBOT_FAULT`.
+/// What a callback returns: `UBOT_OK`, `UBOT_ERROR`, `UBOT_FAULT` or `UBOT_NO_STATE`. Any other
+/// value counts as `UBOT_FAULT`.
 pub(crate) type UbotStatus = i32;
 
 /// Status: the call succeeded.
@@ -22,8 +24,8 @@ pub const UBOT_FAULT: UbotStatus = -2;
 /// Status, of `body_state` only: there is no state for this handle (CALL-3).
 pub const UBOT_NO_STATE: UbotStatus = 2;
 
-/// Flag: calls to different solvers, and `create_solver`, may run at the same time on different
-/// threads. Without it the host makes one call into the library at a time.
+/// Flag: any calls but two to the same solver may run at the same time, on different threads.
+/// Without it the host makes one call into the library at a time, though not all from one thread.
 pub const UBOT_BACKEND_THREAD_SAFE: u32 = 1 << 0;
 
 /// Capability: it takes ordinary bodies and moves them freely under gravity.
@@ -91,7 +93,7 @@ pub(crate) struct UbotBackend {
     pub struct_size: usize,
     /// `UBOT_ABI_VERSION`.
     pub abi_version: u32,
-    /// `UBOT_BACKEND_` flags, or 0.
+    /// `UBOT_BACKEND_` flags, or 0. A host ignores those that it does not know.
     pub flags: u32,
     /// 1 to 64 characters, with no control character and no space at either end (FACTORY-1).
     pub name: *const c_char,
@@ -101,7 +103,7 @@ pub(crate) struct UbotBackend {
     pub contract_minor: u16,
     /// `UBOT_CAP_` flags. A host ignores those that it does not know.
     pub capabilities: u64,
-    /// The backend's own. It is handed to `create_solver` and `get_extension`.
+    /// The backend's own. It is handed to `create_solver` and `get_extension`, on any thread.
     pub context: *mut c_void,
     /// Makes a solver and stores it, not NULL, in `*solver`; or says why the backend cannot run in
     /// this world (FACTORY-3). Solvers are independent, and at least 16 can live at once
@@ -146,7 +148,8 @@ pub(crate) struct UbotBackend {
     >,
     /// Fills in `*state` and changes nothing (CALL-4). Returns `UBOT_NO_STATE` before the solver's
     /// first step and for a handle of no live body. For a body added since the last step it
-    /// returns that, or the hand-over state (CALL-3). Any status but these two counts as a crash.
+    /// returns that, or the hand-over state (CALL-3). It cannot refuse: `UBOT_ERROR` counts as
+    /// `UBOT_FAULT`.
     pub body_state: Option<
         unsafe extern "C" fn(
             solver: *const UbotSolver,

@@ -1,3 +1,5 @@
+//! Own bodies and their shapes.
+
 use std::ffi::c_char;
 
 use super::{UbotArray, UbotPose, UbotTransform, UbotVec3};
@@ -65,7 +67,7 @@ pub(crate) struct UbotBodyDesc {
     pub struct_size: usize,
     /// The host's id of the component that the body stands for.
     pub component: u64,
-    /// For messages.
+    /// For messages. It may be empty.
     pub component_name: *const c_char,
     /// The same for all bodies that were bound together.
     pub binding: u64,

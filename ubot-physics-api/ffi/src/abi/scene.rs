@@ -1,3 +1,5 @@
+//! Scene updates and their report.
+
 use std::ffi::{c_char, c_void};
 
 use super::{UbotArray, UbotMaterial, UbotPose};
@@ -59,7 +61,8 @@ pub(crate) struct UbotSceneUpdate {
 }
 
 /// Where a solver names the scene bodies that it does not simulate as given (SCENE-10):
-/// `report->skip(report, body->id, "meshes are not supported")`. The reason is copied.
+/// `report->skip(report, body->id, "meshes are not supported")`. The reason is copied. Call its
+/// functions only inside `update_scene`, on the thread that runs it, with the pointer as given.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub(crate) struct UbotSceneReport {

@@ -1,3 +1,5 @@
+//! Small values that all the other types are made of.
+
 use std::ffi::{c_char, c_void};
 
 /// A vector. Frozen.

@@ -18,7 +18,7 @@ use crate::values::capability_bits;
 /// or C++ host.
 ///
 /// The expression gives the factory. It is evaluated once, when a host first asks. A library
-/// holds one backend.
+/// holds one backend. If the factory panics then, the entry point returns NULL.
 ///
 /// A panic does not cross the border: the call returns `UBOT_FAULT` with the panic's message, and
 /// so does every later call to that solver. That needs `panic = "unwind"`, which is the default.

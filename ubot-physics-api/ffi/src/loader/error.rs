@@ -1,3 +1,5 @@
+//! Why a library gave no backend.
+
 use std::path::{Path, PathBuf};
 
 use crate::ENTRY_POINT;

@@ -86,8 +86,9 @@ unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
 ///
 /// # Panics
 ///
-/// A callback that returns `UBOT_FAULT`, or a status that it may not, is raised as a panic. The
-/// host and the kit then treat it as they treat a panic in a Rust backend, and not as a refusal.
+/// A callback that returns `UBOT_FAULT`, a status that it may not, or a state whose `source` is not
+/// UTF-8 is raised as a panic. The host and the kit then treat it as they treat a panic in a Rust
+/// backend, and not as a refusal.
 #[derive(Clone)]
 pub struct LoadedFactory(Arc<Table>);
 

@@ -1,3 +1,5 @@
+//! A C backend's solver behind the [`Solver`] trait.
+
 use std::ffi::{c_char, c_void};
 use std::fmt;
 use std::ptr::{self, NonNull};
@@ -43,7 +45,8 @@ impl LoadedSolver {
     /// Runs `control` with the backend's `UbotSolver *`, for the functions of an
     /// [extension](crate::LoadedFactory::extension).
     ///
-    /// It holds the library's lock meanwhile, so `control` must not use this backend through Rust.
+    /// It holds the library's lock meanwhile, so `control` must not use this backend through Rust,
+    /// which would wait for ever. Fetch the extension first.
     pub fn with_raw<R>(&mut self, control: impl FnOnce(NonNull<c_void>) -> R) -> R {
         let _turn = self.table.turn();
         control(self.raw.cast())

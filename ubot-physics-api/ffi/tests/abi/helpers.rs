@@ -110,6 +110,11 @@ fn c_track_follows_the_rust_tracker() {
             recording.run(start, frame, step, true);
         }
     }
+    // A time that is not legal leaves no trace in the motion.
+    recording.start(f64::NAN, Pose::IDENTITY, 0.5);
+    recording.update(1.0, Pose::from_position(DVec3::X), false);
+    recording.step(0.5);
+
     let calls = tempfile::NamedTempFile::new().unwrap();
     fs::write(&calls, &recording.calls).unwrap();
     let track = compile("track.c", CURRENT_HEADER);

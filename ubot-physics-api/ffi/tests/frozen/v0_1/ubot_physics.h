@@ -70,8 +70,8 @@ extern "C" {
 // The version of this ABI. It changes only with a break; appended fields leave it as it is.
 #define UBOT_ABI_VERSION 1
 
-// Flag: calls to different solvers, and `create_solver`, may run at the same time on different
-// threads. Without it the host makes one call into the library at a time.
+// Flag: any calls but two to the same solver may run at the same time, on different threads.
+// Without it the host makes one call into the library at a time, though not all from one thread.
 #define UBOT_BACKEND_THREAD_SAFE (1 << 0)
 
 // Capability: it takes ordinary bodies and moves them freely under gravity.
@@ -134,8 +134,8 @@ extern "C" {
 // One world's simulation. The backend defines `struct UbotSolver`; the host never looks inside.
 typedef struct UbotSolver UbotSolver;
 
-// What a callback returns: `UBOT_OK`, `UBOT_ERROR`, `UBOT_FAULT` or `UBOT_NO_STATE`. Any other value
-// counts as `UBOT_FAULT`.
+// What a callback returns: `UBOT_OK`, `UBOT_ERROR`, `UBOT_FAULT` or `UBOT_NO_STATE`. Any other
+// value counts as `UBOT_FAULT`.
 typedef int32_t UbotStatus;
 
 // A vector. Frozen.
@@ -213,7 +213,7 @@ typedef struct UbotBodyDesc {
     size_t struct_size;
     // The host's id of the component that the body stands for.
     uint64_t component;
-    // For messages.
+    // For messages. It may be empty.
     const char *component_name;
     // The same for all bodies that were bound together.
     uint64_t binding;
@@ -297,7 +297,8 @@ typedef struct UbotSceneUpdate {
 typedef uint64_t UbotSceneId;
 
 // Where a solver names the scene bodies that it does not simulate as given (SCENE-10):
-// `report->skip(report, body->id, "meshes are not supported")`. The reason is copied.
+// `report->skip(report, body->id, "meshes are not supported")`. The reason is copied. Call its
+// functions only inside `update_scene`, on the thread that runs it, with the pointer as given.
 typedef struct UbotSceneReport {
     size_t struct_size;
     // The host's own.
@@ -319,7 +320,7 @@ typedef struct UbotBackend {
     size_t struct_size;
     // `UBOT_ABI_VERSION`.
     uint32_t abi_version;
-    // `UBOT_BACKEND_` flags, or 0.
+    // `UBOT_BACKEND_` flags, or 0. A host ignores those that it does not know.
     uint32_t flags;
     // 1 to 64 characters, with no control character and no space at either end (FACTORY-1).
     const char *name;
@@ -329,7 +330,7 @@ typedef struct UbotBackend {
     uint16_t contract_minor;
     // `UBOT_CAP_` flags. A host ignores those that it does not know.
     uint64_t capabilities;
-    // The backend's own. It is handed to `create_solver` and `get_extension`.
+    // The backend's own. It is handed to `create_solver` and `get_extension`, on any thread.
     void *context;
     // Makes a solver and stores it, not NULL, in `*solver`; or says why the backend cannot run in
     // this world (FACTORY-3). Solvers are independent, and at least 16 can live at once
@@ -358,7 +359,8 @@ typedef struct UbotBackend {
                        struct UbotError *error);
     // Fills in `*state` and changes nothing (CALL-4). Returns `UBOT_NO_STATE` before the solver's
     // first step and for a handle of no live body. For a body added since the last step it
-    // returns that, or the hand-over state (CALL-3). Any status but these two counts as a crash.
+    // returns that, or the hand-over state (CALL-3). It cannot refuse: `UBOT_ERROR` counts as
+    // `UBOT_FAULT`.
     UbotStatus (*body_state)(const struct UbotSolver *solver,
                              UbotBodyHandle handle,
                              struct UbotBodyState *state,
@@ -668,9 +670,10 @@ static inline void ubot_track_restart_(UbotKinematicTrack *track, UbotPose pose,
     track->last = 0;
 }
 
-/* For a body that is at `pose` in the update at `sim_time`. */
+/* For a body that is at `pose`, which you have found valid, in the update at `sim_time`. */
 static inline UbotKinematicTrack ubot_track_start(UbotPose pose, double sim_time,
                                                   double step_seconds) {
+    if (!isfinite(sim_time)) sim_time = -1e300; /* Long ago, but finite. */
     UbotKinematicTrack track = {step_seconds, {pose}, {sim_time}, 0, 1, sim_time, pose, -HUGE_VAL};
     return track;
 }
