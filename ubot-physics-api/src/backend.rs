@@ -95,8 +95,9 @@ pub trait Solver: Any {
     /// Applies the changes to the scene since the last update: `removed`, then `added`, then the
     /// kinematic poses (SCENE-1 to SCENE-6).
     ///
-    /// Only a backend that declares a scene capability is called. A body that it leaves out or
-    /// approximates is named in the report, and does not fail the update (SCENE-10).
+    /// Only a backend that declares `static_scene_geometry` or `kinematic_foreign_bodies` is
+    /// called, and it must replace the default, which ignores the update. A body that it leaves out
+    /// or approximates is named in the report, and does not fail the update (SCENE-10).
     ///
     /// # Errors
     ///

@@ -32,7 +32,8 @@ pub struct BodyDesc {
     pub name: Option<String>,
     /// Where the body starts, in **centimetres**. [`Transform::to_pose`] gives metres.
     pub transform: Transform,
-    /// The shapes, in metres, in the body's frame, with the scale already in them.
+    /// The shapes, in metres, in the body's frame, with the scale already in them. There may be
+    /// none.
     pub shapes: Arc<[Shape]>,
     /// The surface of all the shapes.
     pub material: Material,

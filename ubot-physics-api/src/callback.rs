@@ -1,5 +1,7 @@
-//! Knows whether this thread is inside a backend's callback, so that the registry and the host can
-//! refuse to change under it (HOST-4). For hosts and test kits: a backend needs none of it.
+//! For those who write a host or a test kit. Backends and applications need none of it.
+//!
+//! It knows whether this thread is inside a backend's callback, so that the registry and the host
+//! can refuse to change under it (HOST-4).
 //!
 //! ```
 //! use ubot_physics_api::{Registry, callback};
@@ -52,12 +54,6 @@ pub fn enter(callback: &'static str) -> Guard {
     }
 }
 
-/// The callback that this thread is inside, if any.
-#[inline]
-pub fn current() -> Option<&'static str> {
-    CURRENT.get()
-}
-
 /// Call this before an `action` that no callback may do.
 ///
 /// # Errors
@@ -66,7 +62,7 @@ pub fn current() -> Option<&'static str> {
 /// backend may swallow the error.
 #[inline]
 pub fn require_outside(action: &'static str) -> Result<(), InsideCallback> {
-    let Some(callback) = current() else {
+    let Some(callback) = CURRENT.get() else {
         return Ok(());
     };
     let refused = InsideCallback { action, callback };
@@ -74,7 +70,8 @@ pub fn require_outside(action: &'static str) -> Result<(), InsideCallback> {
     Err(refused)
 }
 
-/// The first attempt that was refused on this thread since the last call of this function.
+/// The first attempt that was refused on this thread since the last call of this function: how a
+/// test kit sees a miss of CALL-8.
 #[inline]
 pub fn take_refused() -> Option<InsideCallback> {
     REFUSED.take()

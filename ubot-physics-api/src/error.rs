@@ -4,7 +4,7 @@ use std::{error::Error, fmt, ops::Deref};
 
 /// Why a backend refused or failed, as text for the application's user.
 ///
-/// Any error converts into it, causes included, so `?` works in a backend:
+/// Any type that implements [`Error`] converts into it, causes included, so `?` works in a backend:
 ///
 /// ```
 /// use ubot_physics_api::BackendError;
@@ -18,7 +18,10 @@ use std::{error::Error, fmt, ops::Deref};
 /// assert_eq!(rotor_count("x").unwrap_err().message(), "invalid digit found in string");
 /// ```
 ///
-/// That conversion rules out implementing [`Error`] itself. It dereferences to one instead, and
+/// For what only prints, such as a `String` or a `Box<dyn Error>`, write
+/// `.map_err(BackendError::new)`.
+///
+/// The conversion rules out implementing [`Error`] itself. It dereferences to one instead, and
 /// converts into `Box<dyn Error>`.
 #[derive(Clone, PartialEq, Eq)]
 pub struct BackendError(Message);

@@ -24,8 +24,10 @@
 //!
 //! # How the contract grows
 //!
-//! In three ways only: a field on a `#[non_exhaustive]` struct, a capability flag, or a defaulted
-//! trait method named `ext_…` that returns an optional further trait. That prefix is reserved.
+//! The traits grow in three ways only: a field on a `#[non_exhaustive]` struct, a capability flag,
+//! or a defaulted method named `ext_…` that returns an optional further trait. That prefix is
+//! reserved. A new kind of [`Geometry`] or [`SceneBodyKind`] comes with a new [`ContractVersion`],
+//! and is never sent to a backend that states an earlier one.
 
 #![forbid(unsafe_code)]
 

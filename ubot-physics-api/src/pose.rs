@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3};
 
 pub(crate) const CM_PER_METRE: f64 = 100.0;
 
-/// A position and a rotation. `parent * child` composes two, the right one first.
+/// A position in metres and a rotation. `parent * child` composes two, the right one first.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pose {
     /// Where the origin is, in metres.

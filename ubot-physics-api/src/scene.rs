@@ -35,8 +35,8 @@ pub struct SceneBody {
     pub kind: SceneBodyKind,
     /// Where it is, in metres.
     pub pose: Pose,
-    /// The shapes, in metres, in the body's frame. Bodies that look alike share one allocation,
-    /// so an engine can cache what it builds by [`Arc::ptr_eq`].
+    /// The shapes, in metres, in the body's frame. Bodies that look alike may share one
+    /// allocation, so an engine that keeps a clone can cache what it builds by [`Arc::ptr_eq`].
     pub shapes: Arc<[Shape]>,
     /// The surface of all the shapes.
     pub material: Material,

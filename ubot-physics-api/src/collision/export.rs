@@ -58,7 +58,8 @@ pub struct ExportedShapes {
 /// # Errors
 ///
 /// A number is not finite, a size is negative, a rotation is not of unit length, or a shape is
-/// past the [`limits`](crate::limits).
+/// past the [`limits`](crate::limits). A thin hull is judged once thickened, which doubles its
+/// points for each direction in which it is thin.
 pub fn collision_shapes(
     setup: &CollisionSetup,
     scale: DVec3,

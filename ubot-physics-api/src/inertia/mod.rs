@@ -34,8 +34,10 @@ impl Inertia {
     ///
     /// # Errors
     ///
-    /// There is no shape, one is a triangle mesh, which has no inside, or one is not legal.
+    /// The mass is not above zero, there is no shape, one is a triangle mesh, which has no inside,
+    /// or one is not legal.
     pub fn from_shapes(shapes: &[Shape], mass: f64) -> Result<Self, InvalidInput> {
+        require!(mass > 0.0, "mass must be above 0, but is {mass:?}");
         require!(
             !shapes.is_empty(),
             "a body with no shape needs a given inertia"

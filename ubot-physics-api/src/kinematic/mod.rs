@@ -90,7 +90,7 @@ impl KinematicMotion {
 /// | the steps have already reached that time | follows one frame behind, at most 0.1 s |
 /// | an update's time repeats | takes the later pose; it jumps if that time has been stepped |
 /// | the end time jumps | jumps to where it was one step before the end time |
-/// | a pose is not legal, or its id is unknown | ignores it (CALL-11) |
+/// | a later pose is not legal, or its id is unknown | ignores it (CALL-11) |
 #[derive(Clone, Debug)]
 pub struct KinematicTracker<T = ()> {
     clock: Clock,
@@ -141,12 +141,15 @@ impl<T> KinematicTracker<T> {
 
     /// Starts to follow a body that is at `pose` at `sim_time`, the time of the update that adds
     /// it. If the id was already followed, gives the data that it had.
+    ///
+    /// `pose` is taken as it is: skip a body that fails [`validate`](crate::SceneBody::validate).
     pub fn insert(&mut self, id: SceneId, pose: Pose, sim_time: f64, payload: T) -> Option<T> {
         let replaced = self.remove(id);
+        // Long ago, but finite: a leg that starts at -∞ has no points in between.
         let time = if sim_time.is_finite() {
             sim_time
         } else {
-            f64::NEG_INFINITY
+            f64::MIN
         };
         self.slots.insert(id, self.bodies.len());
         self.bodies.push(Tracked {

@@ -8,9 +8,10 @@ use std::{
 use super::{Entry, Registry, RegistryError};
 use crate::BackendFactory;
 
-/// Puts a backend into [`Registry::global`] in every program that links this crate.
+/// Puts a backend into [`Registry::global`] in every program that links the calling crate.
 ///
-/// The argument is an expression that makes the factory. Its package is the calling crate's name.
+/// The argument is an expression that makes the factory, and the calling crate's name is its
+/// package. A backend that the registry refuses shows in [`Registry::link_errors`].
 ///
 /// ```
 /// # use ubot_physics_api::*;

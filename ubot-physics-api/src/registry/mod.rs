@@ -15,10 +15,11 @@ use crate::{
     validate_backend_name,
 };
 
-/// The name of the extension point at which backends are registered.
+/// The name that uBotPhysics gives to the extension point at which backends are registered. Here
+/// the [`Registry`] is that point, and needs no name.
 pub const BACKEND_EXTENSION_POINT: &str = "UBotPhysics.Backend";
 
-/// Why the registry refused. It is unchanged.
+/// Why the registry refused a call, which has then changed nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RegistryError {
@@ -56,12 +57,20 @@ pub enum RegistryError {
         /// The names that are registered.
         known: Vec<String>,
     },
-    /// No backend belongs to this package.
-    #[error("package {0:?} has no registered backend")]
-    UnknownPackage(String),
-    /// A factory of this package panicked while it was made or asked for its name or version.
-    #[error("a factory of package `{0}` panicked while it was registered")]
-    Panicked(String),
+    /// No backend belongs to the package.
+    #[error("package {package:?} has no registered backend")]
+    #[non_exhaustive]
+    UnknownPackage {
+        /// The package that was asked for.
+        package: String,
+    },
+    /// A factory panicked while it was made or asked for its name or version.
+    #[error("a factory of package `{package}` panicked while it was registered")]
+    #[non_exhaustive]
+    Panicked {
+        /// The factory's package.
+        package: String,
+    },
     /// A backend's callback tried to change the registry (HOST-4).
     #[error(transparent)]
     InsideCallback(#[from] InsideCallback),
@@ -99,7 +108,7 @@ impl Entry {
             (name, factory.contract_version(), factory)
         });
         let Ok((name, version, factory)) = std::panic::catch_unwind(ask) else {
-            return Err(RegistryError::Panicked(package));
+            return Err(RegistryError::Panicked { package });
         };
         validate_backend_name(&name).map_err(RegistryError::InvalidName)?;
         if !version.is_known() {
@@ -118,7 +127,7 @@ impl Entry {
 }
 
 impl Registry {
-    /// An empty registry, apart from the global one.
+    /// An empty registry that shares nothing with the global one.
     pub fn new() -> Self {
         Self::default()
     }
@@ -130,7 +139,7 @@ impl Registry {
     }
 
     /// Why linked backends are missing from [`global`](Self::global), such as a name that two of
-    /// them share. The one whose package sorts first keeps the name.
+    /// them share. The one whose package sorts first keeps the name. Empty for any other registry.
     pub fn link_errors(&self) -> &[RegistryError] {
         self.0.link_errors.get().map_or(&[], Vec::as_slice)
     }
@@ -139,8 +148,8 @@ impl Registry {
     ///
     /// # Errors
     ///
-    /// Its name is not legal or is taken, its contract version is unknown, or the call comes from
-    /// inside a callback.
+    /// Its name is not legal or is taken, its contract version is unknown, it panics when asked for
+    /// either, or the call comes from inside a callback.
     pub fn register(
         &self,
         package: impl Into<String>,
@@ -179,7 +188,9 @@ impl Registry {
             .extract_if(.., |entry| entry.package == package)
             .collect();
         if removed.is_empty() {
-            return Err(RegistryError::UnknownPackage(package.to_owned()));
+            return Err(RegistryError::UnknownPackage {
+                package: package.to_owned(),
+            });
         }
         self.0.revision.fetch_add(1, Ordering::Release);
         let (names, factories) = (removed.into_iter())

@@ -81,6 +81,14 @@ fn without_a_volume_a_body_needs_a_given_inertia() {
     }
 }
 
+#[test]
+fn a_mass_that_is_not_above_zero_gives_no_inertia() {
+    for mass in [0.0, -1.0, f64::NAN] {
+        let error = Inertia::from_shapes(&[Shape::sphere(1.0)], mass).unwrap_err();
+        assert!(error.to_string().contains("mass must be"), "{error}");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 

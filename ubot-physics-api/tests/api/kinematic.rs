@@ -214,6 +214,18 @@ fn illegal_input_is_ignored() {
 }
 
 #[test]
+fn a_body_added_at_no_time_gets_finite_motion() {
+    for time in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
+        let mut rig = Rig::new(0.01);
+        rig.tracker.insert(ID, uniform(0.0), time, ());
+        rig.update(0.02, uniform(0.02));
+        let motion = rig.step(0.01);
+        assert_near(motion.end.position, uniform(0.02).position, 1e-12);
+        assert_near(motion.linear_velocity, DVec3::ZERO, 1e-12);
+    }
+}
+
+#[test]
 fn poses_and_payloads_stay_with_their_ids_through_removals() {
     let at = |id: u64| Pose::from_position(DVec3::splat(id as f64));
     let update = |time, ids: &[u64]| {

@@ -48,7 +48,7 @@ fn linked_backends_come_first_and_sorted() {
     assert!(matches!(
         registry.link_errors(),
         [
-            RegistryError::Panicked(_),
+            RegistryError::Panicked { .. },
             RegistryError::DuplicateName { .. }
         ]
     ));
@@ -117,8 +117,6 @@ fn a_callback_cannot_change_the_registry_and_its_attempt_is_kept() {
         (refused.action, refused.callback),
         ("unregister a package", "step")
     );
-    assert_eq!(
-        (callback::take_refused(), callback::current()),
-        (None, None)
-    );
+    assert_eq!(callback::require_outside("go on"), Ok(()));
+    assert_eq!(callback::take_refused(), None);
 }
