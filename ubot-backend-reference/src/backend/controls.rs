@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// Why a control or a query was refused. Nothing has changed then.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ControlError {
     /// No live rigid body has the handle.
@@ -25,7 +25,7 @@ pub enum ControlError {
     NotFinite(&'static str),
     /// A pose is not legal input.
     #[error(transparent)]
-    Illegal(#[from] InvalidInput),
+    Invalid(#[from] InvalidInput),
     /// A shape cannot be used, for this reason.
     #[error("the shape cannot be used: {0}")]
     BadShape(String),
@@ -37,9 +37,10 @@ pub(crate) fn finite(name: &'static str, vector: DVec3) -> Result<DVec3, Control
 
 /// # Controls
 ///
-/// Vectors are in world axes and SI units, and points are in the world's frame. Each control wakes
-/// its body. Each fails with a [`ControlError`] for an unknown or quarantined body, and for a
-/// number that is not finite.
+/// Vectors are in world axes and SI units, and points are in the world's frame. Each method fails
+/// with a [`ControlError`] for an unknown body, and for a number that is not finite. One that
+/// changes a body wakes it, and all of those but [`set_pose`](Self::set_pose) refuse a quarantined
+/// one.
 impl ReferenceSolver {
     /// Adds a force at the centre of mass, for the next step.
     pub fn apply_force(&mut self, body: BodyHandle, force: DVec3) -> Result<(), ControlError> {
@@ -112,6 +113,8 @@ impl ReferenceSolver {
     }
 
     /// Sets the velocity of the body's origin, and its angular velocity.
+    ///
+    /// It throws a character, which keeps `linear` until it lands and ignores `angular`.
     pub fn set_velocity(
         &mut self,
         body: BodyHandle,

@@ -8,12 +8,15 @@
 //! - `scene_mirror`: the engine's copy of the scene.
 //! - `controls`, `queries` and `characters`: what this backend offers beyond the contract.
 
-mod characters;
-mod controls;
 mod factory;
-mod queries;
 mod scene_mirror;
 mod solver;
+
+// After the solver, whose page lists its methods in this order.
+mod controls;
+mod queries;
+
+mod characters;
 
 pub use controls::ControlError;
 pub use factory::ReferenceFactory;

@@ -6,7 +6,12 @@ use super::controls::finite;
 use crate::{
     ControlError, ReferenceSolver,
     collision::{Bounds, Collider, Hit, Piece, WarmStart, separation},
+    movement::limited,
 };
+
+/// Casts are cut to this length, in metres. It reaches from any legal position to any other, and
+/// its square, unlike that of `f64::MAX`, is finite.
+const MAX_CAST: f64 = 1e10;
 
 /// Any body that a solver knows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -53,7 +58,8 @@ pub struct ContactReport {
 /// # Queries
 ///
 /// They see the world as the last step left it, with the bodies added since, and change nothing.
-/// `accept` says which bodies count: `|_| true` for all. Triangles count from the front only.
+/// `accept` says which bodies count: `|_| true` for all. A cast ends after 1e10 m, and meets
+/// triangles from the front only.
 impl ReferenceSolver {
     /// The first hit on the line from `origin` to `origin + motion`.
     ///
@@ -67,14 +73,11 @@ impl ReferenceSolver {
         accept: impl Fn(BodyRef) -> bool,
     ) -> Result<Option<CastHit>, ControlError> {
         let start = Bounds::around(finite("origin", origin)?, DVec3::ZERO);
-        Ok(self.first_hit(
-            start,
-            finite("motion", motion)?,
-            &accept,
-            |collider, to_local| {
-                collider.cast_ray(to_local.transform_point(origin), to_local.rotation * motion)
-            },
-        ))
+        let motion = limited(finite("motion", motion)?, MAX_CAST);
+        let cast = |collider: &Collider, to_local: &Pose| {
+            collider.cast_ray(to_local.transform_point(origin), to_local.rotation * motion)
+        };
+        Ok(self.first_hit(start, motion, &accept, cast))
     }
 
     /// The first hit of `shape`, on a body at `pose`, as it moves by `motion` without turning.
@@ -90,13 +93,13 @@ impl ReferenceSolver {
         motion: DVec3,
         accept: impl Fn(BodyRef) -> bool,
     ) -> Result<Option<CastHit>, ControlError> {
-        let (piece, motion) = (placed_piece(shape, pose)?, finite("motion", motion)?);
+        let piece = placed_piece(shape, pose)?;
         let start = piece.convex.bounds(&piece.pose);
-        Ok(
-            self.first_hit(start, motion, &accept, |collider, to_local| {
-                collider.cast_piece(&piece.placed(to_local), to_local.rotation * motion)
-            }),
-        )
+        let motion = limited(finite("motion", motion)?, MAX_CAST);
+        let cast = |collider: &Collider, to_local: &Pose| {
+            collider.cast_piece(&piece.placed(to_local), to_local.rotation * motion)
+        };
+        Ok(self.first_hit(start, motion, &accept, cast))
     }
 
     /// The bodies that `shape` overlaps, on a body at `pose`, sorted.

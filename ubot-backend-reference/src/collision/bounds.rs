@@ -20,7 +20,7 @@ impl From<&Aabb> for Bounds {
 }
 
 impl Bounds {
-    /// Overlaps nothing, and changes no union.
+    /// Overlaps nothing that has an end, and changes no union.
     pub(crate) const EMPTY: Self = Self {
         min: DVec3::MAX,
         max: DVec3::MIN,

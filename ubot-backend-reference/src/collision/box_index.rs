@@ -81,7 +81,9 @@ impl BoxIndex {
     #[inline]
     pub(crate) fn search(&self, wanted: impl Fn(&Bounds) -> bool, mut visit: impl FnMut(u32)) {
         let mut offer = |id: u32| {
-            if wanted(&self.boxes[id as usize]) {
+            // A region without end overlaps even the empty box of a removed id.
+            let bounds = &self.boxes[id as usize];
+            if wanted(bounds) && !bounds.is_empty() {
                 visit(id);
             }
         };

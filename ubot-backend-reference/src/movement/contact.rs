@@ -39,3 +39,12 @@ pub(super) fn finite_or_zero(vector: DVec3) -> DVec3 {
         DVec3::ZERO
     }
 }
+
+/// `vector` at no more than `length`, or zero if it is not finite.
+pub(crate) fn limited(vector: DVec3, length: f64) -> DVec3 {
+    match unit(vector) {
+        Some(direction) if vector.length() > length => direction * length,
+        Some(_) => vector,
+        None => DVec3::ZERO,
+    }
+}

@@ -22,5 +22,6 @@ mod one_at_a_time;
 pub(crate) use character::{BodyKey, Motion, Piece, Push, Role, Surroundings};
 pub use character::{Character, CharacterReport, CharacterSettings, Touch};
 pub use contact::Contact;
+pub(crate) use contact::limited;
 pub use exact::{PushOut, push_out, slide};
 pub use one_at_a_time::{AccumulatedCorrection, slide_along, walk_along};

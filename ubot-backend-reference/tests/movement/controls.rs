@@ -147,6 +147,11 @@ fn text_settings_make_a_character_and_override_the_extension() {
         .clone()
         .with_extension(Arc::new(defaults.with_skin(0.02).with_walk_speed(2.0)));
     assert_eq!(settings_of(plain.clone()), None);
+    let gentle = defaults.with_slope_limit(48_f64.to_radians());
+    assert_eq!(
+        settings_of(plain.clone().with_extension(Arc::new(gentle))),
+        Some(gentle)
+    );
     assert_eq!(
         settings_of(plain.with_setting("character", true)),
         Some(defaults)

@@ -91,7 +91,7 @@ fn a_bad_control_names_its_cause_and_changes_nothing() {
     );
     assert!(matches!(
         rig.solver.set_pose(ball, at(2e9, 0.0, 0.0)),
-        Err(ControlError::Illegal(_))
+        Err(ControlError::Invalid(_))
     ));
     rig.step();
     assert_eq!(rig.state(ball), before);

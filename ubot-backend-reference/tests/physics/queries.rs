@@ -65,6 +65,45 @@ fn a_shape_stops_where_it_touches() {
 }
 
 #[test]
+fn a_cast_of_any_length_finds_the_same_hit() {
+    for target in [
+        Shape::sphere(0.5),
+        cube(0.5),
+        Shape::capsule(0.3, 0.2),
+        Shape::convex(corners(DVec3::splat(0.5))),
+        grid(3, 1.0, |_, _| 0.5),
+    ] {
+        let mut rig = Rig::new(60.0);
+        rig.fixed(target.clone(), Pose::IDENTITY);
+        let from = at(0.0, 0.0, 5.0);
+        for length in [5.0, 1e3, 1e6, 1e9, 1e30, 1e200, f64::MAX] {
+            let motion = DVec3::NEG_Z * length;
+            let cast = |shape| rig.solver.cast_shape(&shape, from, motion, |_| true);
+            for (hit, expected) in [
+                (rig.solver.cast_ray(from.position, motion, |_| true), 4.5),
+                (cast(Shape::sphere(0.2)), 4.3),
+                (cast(cube(0.1)), 4.4),
+            ] {
+                let distance = hit.unwrap().expect("a hit").distance;
+                assert_near!(distance, expected, 0.001, "for {length:e} m at {target:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_shape_without_end_meets_nothing_that_was_removed() {
+    let (mut rig, [floor, ball, cube]) = scene();
+    let gone = rig.body(Shape::sphere(0.1), at(0.0, 3.0, 3.0));
+    rig.solver.remove_body(gone).unwrap();
+    let everything = Shape::sphere(f64::MAX);
+    let found = rig.solver.overlaps(&everything, Pose::IDENTITY);
+    assert_eq!(found.unwrap(), [cube, floor, ball]);
+    rig.fixed(everything, Pose::IDENTITY);
+    rig.step();
+}
+
+#[test]
 fn overlaps_are_exact() {
     let (rig, [floor, ball, cube]) = scene();
     let overlaps = |radius, pose| rig.solver.overlaps(&Shape::sphere(radius), pose).unwrap();

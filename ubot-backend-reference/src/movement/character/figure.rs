@@ -4,8 +4,7 @@ use parry3d_f64::bounding_volume::{Aabb, BoundingVolume};
 use parry3d_f64::math::Pose as Placement;
 use parry3d_f64::query::sweep_toi::ToiProxy;
 use parry3d_f64::shape::Shape;
-use ubot_physics_api::Pose;
-use ubot_physics_api::{DQuat, DVec3};
+use ubot_physics_api::{DQuat, DVec3, Pose};
 
 use super::tuning::MIN_ROUNDING;
 

@@ -29,7 +29,7 @@ use self::figure::Figure;
 use self::ground::Ground;
 use self::tuning::MAX_SPEED;
 use self::walker::Walker;
-use super::contact::unit;
+use super::contact::{limited, unit};
 
 pub(crate) use self::push::Push;
 pub use self::report::{CharacterReport, Touch};
@@ -42,16 +42,17 @@ pub(crate) use self::surroundings::{BodyKey, Motion, Piece, Role, Surroundings};
 /// [`ReferenceSolver::character_mut`](crate::ReferenceSolver::character_mut). Up is against
 /// gravity, or +Z in a world without any.
 ///
-/// A command holds until the next of its kind. One that is not finite counts as zero, and speeds
-/// are cut to 1,000 m/s or rad/s.
+/// A velocity or an input holds until the next of either, and a turn rate until the next one. A
+/// command that is not finite counts as zero, and speeds are cut to 1,000 m/s or rad/s.
 #[derive(Debug)]
 pub struct Character {
     settings: CharacterSettings,
     up: DVec3,
     /// In m/s², after the character's own scale.
     gravity: f64,
-    /// In the body's axes, and in the world's.
+    /// In the body's axes.
     unturned_figure: Figure,
+    /// In the world's axes.
     figure: Figure,
 
     wish: Wish,
@@ -87,11 +88,7 @@ impl Character {
     /// Asks for a velocity by two axes of -1 to 1, along the body's X and to the right of that.
     /// Full input is [`walk_speed`](CharacterSettings::walk_speed), on a diagonal too.
     pub fn set_input(&mut self, forward: f64, right: f64) {
-        let DVec3 {
-            x: forward,
-            y: right,
-            ..
-        } = limited(DVec3::new(forward, right, 0.0), 1.0);
+        let [forward, right, _] = limited(DVec3::new(forward, right, 0.0), 1.0).to_array();
         self.wish = Wish::Input { forward, right };
     }
 
@@ -216,14 +213,5 @@ impl Character {
             gravity: self.gravity,
             stride: self.stride(),
         }
-    }
-}
-
-/// `vector` at no more than `length`, or zero if it is not finite.
-fn limited(vector: DVec3, length: f64) -> DVec3 {
-    match unit(vector) {
-        Some(direction) if vector.length() > length => direction * length,
-        Some(_) => vector,
-        None => DVec3::ZERO,
     }
 }

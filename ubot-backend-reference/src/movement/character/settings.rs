@@ -75,10 +75,16 @@ impl CharacterSettings {
         }
         let typed = typed.copied().unwrap_or_default();
         let read = |name, default, range| read_number(&desc.settings, name, default, range);
-        let degrees = typed.slope_limit.to_degrees();
+        let typed_degrees = typed.slope_limit.to_degrees();
+        let degrees = read("slope_limit_degrees", typed_degrees, 0.0..=89.0)?;
         Ok(Some(Self {
             skin: read("skin", typed.skin, 0.0..=1.0)?,
-            slope_limit: read("slope_limit_degrees", degrees, 0.0..=89.0)?.to_radians(),
+            // The way through degrees may change the last bit.
+            slope_limit: if degrees == typed_degrees {
+                typed.slope_limit
+            } else {
+                degrees.to_radians()
+            },
             step_height: read("step_height", typed.step_height, 0.0..=100.0)?,
             snap_height: read("snap_height", typed.snap_height, 0.0..=100.0)?,
             walk_speed: read("walk_speed", typed.walk_speed, 0.0..=1e3)?,

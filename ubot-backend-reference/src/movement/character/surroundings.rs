@@ -2,8 +2,7 @@
 
 use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::shape::Shape;
-use ubot_physics_api::Pose;
-use ubot_physics_api::{DQuat, DVec3};
+use ubot_physics_api::{DQuat, DVec3, Pose};
 
 use crate::BodyRef;
 use crate::dynamics::Key;
