@@ -4,6 +4,9 @@ use std::cmp::Reverse;
 
 use super::{CheckOutcome, CheckReport, Report};
 use crate::checks::Check;
+use crate::rules::{Level, Rule};
+
+type Fault<'a> = (&'a Check, &'a CheckReport);
 
 /// Sets `follows` in each fault that probably has the cause of a more basic one. `results` is in
 /// the order of the catalogue.
@@ -30,22 +33,79 @@ pub(crate) fn link_consequences(catalogue: &[Check], results: &mut [Option<Check
         )
     });
 
-    let mut roots: Vec<(&Check, &CheckReport)> = Vec::new();
-    for (check, result) in faults {
-        match roots
+    link(&mut faults, have_one_symptom);
+
+    // Of those that are left, the best to tell shows the most basic rule in the most direct way.
+    let shown = faults
+        .iter()
+        .filter(|(check, result)| result.follows.is_none() && !is_indirect((check, result)));
+    let shown: Vec<&str> = shown.map(|(_, result)| result.rules[0]).collect();
+    faults.sort_by_cached_key(|(check, result)| {
+        let has_basis = shown.iter().any(|rule| is_basis_of(rule, result.rules[0]));
+        (!result.is_binding, is_indirect((check, result)), has_basis)
+    });
+    link(&mut faults, rule_explains);
+}
+
+/// Lays each fault that follows none, with those that follow it, to an earlier one that explains it.
+fn link(faults: &mut [(&Check, &mut CheckReport)], explains: fn(Fault, Fault) -> bool) {
+    for index in 0..faults.len() {
+        let (check, result) = &faults[index];
+        let root = faults[..index]
             .iter()
-            .find(|root| share_a_cause(**root, (check, result)))
-        {
-            Some((_, root)) => result.follows = Some(root.name.clone()),
-            None => roots.push((check, result)),
+            .filter(|(_, root)| root.follows.is_none() && result.follows.is_none())
+            .filter(|(root_check, root)| explains((root_check, root), (check, result)))
+            .min_by_key(|(_, root)| root.rules[0] != result.rules[0]);
+        let Some((_, root)) = root else {
+            continue;
+        };
+        let (name, root) = (result.name.clone(), root.name.clone());
+        for (_, other) in faults.iter_mut() {
+            if other.name == name || other.follows.as_ref() == Some(&name) {
+                other.follows = Some(root.clone());
+            }
         }
     }
 }
 
-fn share_a_cause(
-    (root_check, root): (&Check, &CheckReport),
-    (check, result): (&Check, &CheckReport),
-) -> bool {
+/// Warnings are left apart: each takes one line, and an engine often has several for one rule.
+fn rule_explains((_, root): Fault, (check, result): Fault) -> bool {
+    let is_must_failure = |it: &CheckReport| it.failure.is_some() && it.level == Level::Must;
+    let (basis, rule) = (root.rules[0], result.rules[0]);
+    // A witness is the simplest check of its capability, so nothing but its like stands before it.
+    let is_secondary =
+        check.witness.is_none() && (is_basis_of(basis, rule) || is_indirect((check, result)));
+    is_must_failure(root) && is_must_failure(result) && (basis == rule || is_secondary)
+}
+
+/// Whether the checks of `rule` take `basis` for granted.
+fn is_basis_of(basis: &str, rule: &str) -> bool {
+    let later: &[&str] = match basis {
+        // Mass and acceleration show only in the motion.
+        "UNIT-1" | "UNIT-2" | "UNIT-3" => &["UNIT-4", "UNIT-5", "UNIT-6"],
+        "UNIT-4" => &["UNIT-5"],
+        // A wrong shape is wrong in a compound too, and has the wrong inertia.
+        "SHAPE-2" | "SHAPE-3" | "SHAPE-4" | "SHAPE-5" => {
+            &["SHAPE-1", "SHAPE-6", "SHAPE-7", "UNIT-5", "SCENE-10"]
+        }
+        "SHAPE-6" => &["SHAPE-7", "UNIT-5"],
+        // Their checks remove bodies on the way.
+        "SCENE-2" => &["SCENE-1", "SCENE-3", "SCENE-4"],
+        "SCENE-3" => &["SCENE-4"],
+        _ => &[],
+    };
+    later.contains(&rule)
+}
+
+/// Whether the check uses much of the contract at once, or failed before it came to its own rule.
+fn is_indirect((check, result): Fault) -> bool {
+    let is_broad = check.name.starts_with("host::") || check.name.starts_with("sequences::");
+    // A core rule is broken in whatever check it shows.
+    let is_aside = |rule: &Rule| rule != check.rules[0] && !rule.is_core();
+    is_broad || Rule::find(result.rules[0]).is_some_and(is_aside)
+}
+
+fn have_one_symptom((root_check, root): Fault, (check, result): Fault) -> bool {
     match (&root.failure, &result.failure) {
         (None, None) => root.outcome == result.outcome && root.callback == result.callback,
         (Some(first), Some(second)) => {

@@ -5,6 +5,7 @@ use anstyle::{AnsiColor, Style};
 use super::{CheckOutcome, CheckReport, Report};
 use crate::capability::Capability;
 use crate::plain_text::{count, line, lines};
+use crate::rules::RULES;
 
 const BAD: Style = AnsiColor::Red.on_default().bold();
 const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
@@ -59,10 +60,21 @@ impl Report {
 
     fn in_full(&self, root: &CheckReport) -> String {
         let mut text = root.in_full();
-        if let [first, rest @ ..] = &self.consequences(root)[..] {
+        let consequences = self.consequences(root);
+        if let [first, rest @ ..] = &consequences[..] {
             let more = count(rest.len() + 1, "more check");
             let such = if rest.is_empty() { ":" } else { ", such as" };
             text += &format!("  Probably also the cause in {more}{such} {}\n", first.name);
+        }
+        // The link is a guess, so no broken rule goes unnamed.
+        let is_broken = |rule: &&str| {
+            let breaks_it = |check: &&CheckReport| check.is_binding && check.rules[0] == *rule;
+            *rule != root.rules[0] && consequences.iter().any(breaks_it)
+        };
+        let rules = RULES.iter().map(|rule| rule.name);
+        let rules: Vec<&str> = rules.filter(is_broken).collect();
+        if !rules.is_empty() {
+            text += &format!("  Also broken there: {}\n", rules.join(", "));
         }
         text
     }
@@ -113,6 +125,9 @@ impl Report {
 
     fn closing(&self) -> String {
         let mut text = String::new();
+        if self.checks.is_empty() {
+            text += "No check matches the filter. `--list` gives their names.\n";
+        }
         let unchecked = Capability::ALL
             .into_iter()
             .filter(|f| self.capability_status(*f) == "unchecked");

@@ -105,7 +105,7 @@ fn waiving_everything_does_not_help() {
     assert!(error.to_string().contains("cannot waive"), "{error}");
 }
 
-/// Fails many checks. Gives the names of those that the report does not lay to another.
+/// Fails many checks. Gives the names of the must checks that the report does not lay to another.
 fn root_causes(backend: Rig) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("report.json");
@@ -116,12 +116,13 @@ fn root_causes(backend: Rig) -> Vec<String> {
             .iter()
             .filter(|check| check.fails_the_run())
             .count()
-            > 20
+            > 10
     );
     let json: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
     let checks = json["checks"].as_array().unwrap().iter();
-    let roots = checks.filter(|check| check["outcome"] == "failed" && check["follows"].is_null());
-    roots
+    checks
+        .filter(|check| check["outcome"] == "failed" && check["level"] == "must")
+        .filter(|check| check["follows"].is_null())
         .map(|check| check["name"].as_str().unwrap().to_owned())
         .collect()
 }
@@ -141,20 +142,38 @@ fn wrong_gravity_is_told_once() {
 }
 
 #[test]
-fn halved_boxes_are_told_once_for_all_that_collides() {
+fn halved_boxes_are_told_once() {
     let halved = rig().map_shapes(|shape| {
         if let Geometry::Box { half_extents } = &mut shape.geometry {
             *half_extents /= 2.0;
         }
     });
     let roots = root_causes(halved.declaring(RIGID.with_static_scene_geometry()));
-    // The other two see the boxes' mass in free flight, where no collision can be at fault.
-    assert_eq!(
-        roots,
-        [
-            "shapes::box_has_its_half_extents::static",
-            "units::centre_of_mass_follows_from_the_shapes",
-            "shapes::plain_bodies_are_taken"
-        ]
-    );
+    assert_eq!(roots, ["shapes::box_has_its_half_extents::static"]);
+}
+
+fn halved_hulls() -> Rig {
+    rig().map_shapes(|shape| {
+        if let Geometry::Convex { points } = &mut shape.geometry {
+            *points = points.iter().map(|point| *point / 2.0).collect();
+        }
+    })
+}
+
+#[test]
+fn halved_hulls_are_told_once_by_the_rule_for_hulls() {
+    let roots = root_causes(halved_hulls().declaring(RIGID.with_static_scene_geometry()));
+    assert_eq!(roots, ["shapes::hull_is_where_its_points_are::static"]);
+}
+
+#[test]
+fn two_faults_are_both_told() {
+    let backend = halved_hulls().map_update(|_, update| update.removed.clear());
+    let roots = root_causes(backend.declaring(RIGID.with_static_scene_geometry()));
+    for name in [
+        "shapes::hull_is_where_its_points_are::static",
+        "scene::removed_floor_stops_supporting::static",
+    ] {
+        assert!(roots.iter().any(|root| root == name), "{roots:?}");
+    }
 }
