@@ -2,8 +2,8 @@
 
 use crate::plain_text;
 
-/// Why a run could not be made or reported: a wrong option, a bad file, a backend that cannot be
-/// loaded. A backend that breaks the contract is no error: that is in the [`Report`](crate::Report).
+/// Why a run could not be made or reported: a wrong option, a bad file, an unknown contract
+/// version. A backend that breaks the contract is no error: that is in the [`Report`](crate::Report).
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}", plain_text::lines(.0))]
 pub struct Error(String);

@@ -8,7 +8,6 @@ use anstream::{AutoStream, ColorChoice};
 use libtest_mimic::{Arguments, ColorSetting, Completion, Failed, FormatSetting, Trial};
 
 use crate::isolation::harness_test_name;
-use crate::job::Backend;
 use crate::options::Options;
 use crate::report::{CheckOutcome, CheckReport};
 use crate::rerun::Rerun;
@@ -17,11 +16,7 @@ use crate::selection::Selection;
 use crate::sequences::Errand;
 use crate::{Error, Suite, plain_text};
 
-pub(crate) fn main(
-    backend: Backend,
-    options: Options,
-    selection: &Selection,
-) -> Result<ExitCode, Error> {
+pub(crate) fn main(mut suite: Suite) -> Result<ExitCode, Error> {
     // Inside a `#[test]` function the arguments are the standard harness's, and name that function.
     let mut arguments = match harness_test_name() {
         Some(_) => Arguments::default(),
@@ -30,24 +25,20 @@ pub(crate) fn main(
     if arguments.test_threads == Some(0) {
         return Err(Error::new("--test-threads must be at least 1"));
     }
-    let is_partial = selection.is_filtered()
+    let is_partial = suite.selection.is_filtered()
         || arguments.filter.is_some()
         || !arguments.skip.is_empty()
         || arguments.ignored
         || arguments.bench
         || arguments.list;
-    let options = options.under(Options::from_environment());
+    suite.options = suite.options.under(Options::from_environment());
     if let Some(errand) = Errand::from_environment()?.filter(|_| !arguments.list) {
-        let selection = Selection::default();
-        return errand.run(Suite {
-            backend,
-            options,
-            selection,
-        });
+        return errand.run(suite);
     }
+    let selection = &suite.selection;
     let run = Arc::new(Run::begin(
-        backend,
-        options,
+        suite.backend,
+        suite.options,
         !is_partial,
         Rerun::of_harness(),
     )?);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ubot_physics_api::glam::DVec3;
 use ubot_physics_api::{BodyDesc, BodyHandle, Settings, Shape, Solver};
 
-type Start = dyn Fn(&mut dyn Solver, BodyHandle) + Send + Sync;
+pub(crate) type Start = dyn Fn(&mut dyn Solver, BodyHandle) + Send + Sync;
 
 /// Describes one kind of body of a backend that does not declare `rigid_bodies`.
 ///
@@ -15,6 +15,9 @@ type Start = dyn Fn(&mut dyn Solver, BodyHandle) + Send + Sync;
 /// a body. The kit chooses the poses and judges the motion. It hands the body over upright, turned
 /// about Z alone, with a sphere that reaches its underside as its only shape. A falling body is
 /// handed over at rest, and a driven one at its velocity.
+///
+/// The suite refuses a probe whose underside is not 0 to 100 m, whose speed is not 0.01 to 1000 m/s,
+/// or which allows no body. It ignores the probe of a backend that declares `rigid_bodies`.
 ///
 /// ```
 /// use ubot_conformance::Probe;
@@ -71,8 +74,8 @@ impl Probe {
 
     /// Hands the body over with this setting.
     #[must_use]
-    pub fn with_setting(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
-        self.settings.set(key.into(), value.into());
+    pub fn with_setting(mut self, key: impl Into<String>, value: impl ToString) -> Self {
+        self.settings.set(key.into(), value.to_string());
         self
     }
 
@@ -83,7 +86,10 @@ impl Probe {
         self
     }
 
-    /// How many of these bodies one solver can hold at once. The default is no limit.
+    /// Promises that one solver takes this many of these bodies at once. The default promises one.
+    ///
+    /// The kit may ask for more, and the solver may refuse those. A check that needs more than the
+    /// solver takes is not run.
     #[must_use]
     pub fn with_max_bodies(mut self, max_bodies: usize) -> Self {
         self.max_bodies = max_bodies;

@@ -1,9 +1,9 @@
 //! One backend under test, seen from the parent, which calls none of its code.
 
-use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::num::NonZero;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
 use crate::Error;
@@ -153,6 +153,13 @@ fn known_version(description: Description) -> Result<Description, Error> {
     Ok(description)
 }
 
+/// A child serves the first suite of its caller, so a second would be judged by the first.
+fn is_first_suite_of_its_caller() -> bool {
+    static CALLERS: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let mut callers = CALLERS.lock().unwrap_or_else(PoisonError::into_inner);
+    callers.insert(isolation::caller())
+}
+
 /// Where jobs run.
 struct Jobs {
     /// `None` only while it is being dropped.
@@ -166,8 +173,6 @@ struct Jobs {
 
 impl Jobs {
     fn new(backend: Backend, options: &Options) -> Result<Self, Error> {
-        thread_local!(static SEEN_A_SUITE: Cell<bool> = const { Cell::new(false) });
-
         let mut jobs = Self {
             backend: Some(backend),
             in_process: options.in_process.unwrap_or(false),
@@ -175,15 +180,15 @@ impl Jobs {
             factory_was_dropped: AtomicBool::new(false),
             saw_death: AtomicBool::new(false),
         };
-        // A child serves the first suite that it meets, so a second would be judged by the first.
-        if !SEEN_A_SUITE.replace(true) {
+        if is_first_suite_of_its_caller() {
             let launcher = Launcher::new()
                 .map_err(|error| Error::new(format!("cannot find this program's file: {error}")))?;
             jobs.launcher = Some(Arc::new(launcher));
         } else if !jobs.in_process {
             return Err(Error::new(
                 "only the first suite of a program or a #[test] function can start processes. \
-                 Give each suite a test of its own, or run the later ones in process.",
+                 Give each suite a test of its own and run it on that test's thread, or run the \
+                 later ones in process.",
             ));
         }
         Ok(jobs)

@@ -8,7 +8,7 @@ use ubot_physics_api::{
 };
 
 use crate::isolation::{Callback, Watch};
-use crate::probe::Probe;
+use crate::probe::{Probe, Start};
 
 type OtherProcess = dyn Fn() -> Result<u64, String> + Send + Sync;
 
@@ -32,7 +32,7 @@ impl Subject {
     ) -> Self {
         let factory = WatchedFactory {
             backend: Watched::new(backend, Callback::DropFactory, watch),
-            probe: probe.clone(),
+            start: probe.as_ref().and_then(|probe| probe.start.clone()),
         };
         Self {
             factory: Arc::new(Mutex::new(Some(Arc::new(factory)))),
@@ -130,7 +130,7 @@ impl<T> Drop for Watched<T> {
 
 struct WatchedFactory {
     backend: Watched<Arc<dyn BackendFactory>>,
-    probe: Option<Probe>,
+    start: Option<Arc<Start>>,
 }
 
 impl BackendFactory for WatchedFactory {
@@ -159,22 +159,23 @@ impl BackendFactory for WatchedFactory {
                 Callback::DropSolver,
                 Arc::clone(&self.backend.watch),
             ),
-            probe: self.probe.clone(),
+            // Under `rigid_bodies` the checks use plain bodies, which nothing may set going.
+            start: (self.start.clone()).filter(|_| !self.capabilities().rigid_bodies),
         }))
     }
 }
 
 struct WatchedSolver {
     solver: Watched<Box<dyn Solver>>,
-    probe: Option<Probe>,
+    /// The probe's, to be run on each body that is taken.
+    start: Option<Arc<Start>>,
 }
 
 impl Solver for WatchedSolver {
     fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError> {
-        let start = self.probe.as_ref().and_then(|probe| probe.start.clone());
         self.solver.write(Callback::AddBody, |solver| {
             let handle = solver.add_body(desc)?;
-            if let Some(start) = start {
+            if let Some(start) = &self.start {
                 start(&mut **solver, handle);
             }
             Ok(handle)

@@ -41,7 +41,8 @@ const WRONG_CALL: u8 = 2;
 /// Each check runs in a process of its own. The suite gets one by starting the running program
 /// again, and takes it over in [`main`](Self::main) or [`run`](Self::run). So the code before that
 /// call runs once for each check and must build the same suite each time, and a program or a
-/// `#[test]` function can run only one suite in this way.
+/// `#[test]` function can run only one suite in this way. Run it on the thread of `main`, or of that
+/// function.
 ///
 /// # Options
 ///
@@ -61,7 +62,7 @@ impl Suite {
         Self::loading(move || Ok(Arc::clone(&factory)))
     }
 
-    /// The same, with the factory made only inside each check's process.
+    /// As [`new`](Self::new), with the factory made only inside each check's process.
     ///
     /// Use this if making it prints, may crash, or takes something that one process at a time can
     /// hold. A banner from a constructor would otherwise land in the list that nextest reads.
@@ -84,6 +85,27 @@ impl Suite {
     }
 
     /// Reads options from a TOML file. Under cargo, a relative path starts at the package's folder.
+    ///
+    /// ```toml
+    /// format = 1  # The only key that is required.
+    /// strict = false
+    /// in_process = false
+    /// time_limit_seconds = 300
+    ///
+    /// [settings]
+    /// step_seconds = 0.005
+    ///
+    /// [waivers]
+    /// "units::given_centre_of_mass_is_used" = "The engine keeps it at the origin."
+    ///
+    /// [probe]  # Also `velocity` and `settings`. A probe from the builder replaces this one.
+    /// underside = 0.12
+    /// names = ["x500"]
+    /// max_bodies = 4
+    ///
+    /// [reports]  # Also `junit` and `html`. Paths start at this file's folder.
+    /// json = "target/conformance.json"
+    /// ```
     pub fn config_file(mut self, path: impl Into<PathBuf>) -> Self {
         self.options.config_file = Some(path.into());
         self
@@ -116,13 +138,13 @@ impl Suite {
         self
     }
 
-    /// Makes should rules count as must rules do.
+    /// Makes should rules count as must rules do. The default is that a miss only warns.
     pub fn strict(mut self, strict: bool) -> Self {
         self.options.strict = Some(strict);
         self
     }
 
-    /// Sets how long one check may take. Without it a check has 120 s, and a single call 20 s.
+    /// Sets how long one check, and any call in it, may take. The defaults are 120 s and 20 s.
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.options.time_limit = Some(limit);
         self
@@ -162,13 +184,23 @@ impl Suite {
 
     /// Runs the suite as the `main` of a test with `harness = false`, with each check as a test.
     ///
-    /// It takes the arguments of `cargo test` and nextest, reads the `UBOT_CONFORMANCE_*`
-    /// variables, and prints a summary that ends in the verdict. The status is 0 for the two
-    /// conformant verdicts, 1 for the others, and 2 for a wrong call.
+    /// It takes the arguments of `cargo test` and nextest, and prints a summary that ends in the
+    /// verdict. The status is 0 for the two conformant verdicts, 1 for the others, and 2 for a wrong
+    /// call.
+    ///
+    /// | Variable `UBOT_CONFORMANCE_…` | Does |
+    /// |---|---|
+    /// | `CONFIG=FILE` | as [`config_file`](Self::config_file) |
+    /// | `SET="KEY=VALUE;KEY=VALUE"` | as [`setting`](Self::setting) |
+    /// | `STRICT=1`, `IN_PROCESS=1` | as [`strict`](Self::strict) and [`in_process`](Self::in_process) |
+    /// | `TIME_LIMIT=SECONDS` | as [`time_limit`](Self::time_limit) |
+    /// | `JSON=FILE`, `JUNIT=FILE`, `HTML=FILE` | writes that report |
+    /// | `FUZZ=SECONDS` | plays random call sequences in place of the suite |
+    /// | `REPLAY=FILE` | plays a saved sequence in place of the suite |
     #[must_use = "return this from `main`, or a backend that fails will pass"]
     pub fn main(self) -> ExitCode {
-        let suite = self.serve_if_child();
-        harness::main(suite.backend, suite.options, &suite.selection).unwrap_or_else(|error| {
+        let status = self.serve_if_child().and_then(harness::main);
+        status.unwrap_or_else(|error| {
             let _ = writeln!(std::io::stderr(), "error: {error}");
             ExitCode::from(WRONG_CALL)
         })
@@ -178,7 +210,9 @@ impl Suite {
     /// so it can stand in an ordinary `#[test]` function.
     ///
     /// # Errors
-    /// If an option or the configuration file is wrong, or a report file cannot be written.
+    /// If an option or the configuration file is wrong, the backend states a contract version that
+    /// the kit does not know, a report file cannot be written, or this is a
+    /// [second suite](Self#processes) that needs processes.
     pub fn run(self) -> Result<Report, Error> {
         self.run_with(Rerun::of_caller(), None, &|_| {})
     }
@@ -194,7 +228,7 @@ impl Suite {
             backend,
             options,
             selection,
-        } = self.serve_if_child();
+        } = self.serve_if_child()?;
         let run = Run::begin(backend, options, !selection.is_filtered(), rerun)?;
         selection.validate(&run.catalogue)?;
         let indices = (0..run.catalogue.len()).filter(|&i| selection.holds(&run.catalogue[i]));
@@ -207,12 +241,19 @@ impl Suite {
     }
 
     /// In a process that was started for one job, does that job and never returns.
-    pub(crate) fn serve_if_child(self) -> Self {
-        if isolation::is_child() {
-            let launcher = Launcher::new().ok().map(Arc::new);
-            isolation::serve(|request, watch| self.backend.perform(request, watch, launcher));
+    pub(crate) fn serve_if_child(self) -> Result<Self, Error> {
+        let Some(served) = isolation::served_caller() else {
+            return Ok(self);
+        };
+        // To answer would pass this backend's results off as another's.
+        if served != *isolation::caller() {
+            return Err(Error::new(format!(
+                "this process was started for the suite on the thread `{}`, and met another first",
+                served.display()
+            )));
         }
-        self
+        let launcher = Launcher::new().ok().map(Arc::new);
+        isolation::serve(|request, watch| self.backend.perform(request, watch, launcher))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The suite inside ordinary `#[test]` functions.
 
 use ubot_backend_reference::ReferenceFactory;
-use ubot_conformance::{CheckOutcome, Suite, assert_outcomes_snapshot};
+use ubot_conformance::{CheckOutcome, Probe, Suite, assert_outcomes_snapshot};
 
 fn one_check() -> Suite {
     Suite::new(ReferenceFactory::default()).filter("factory::creates_a_solver")
@@ -16,6 +16,14 @@ fn the_snapshot_is_kept_beside_the_caller() {
 #[should_panic(expected = "verdict: none (filtered run)")]
 fn a_failure_panics_before_a_snapshot_could_accept_it() {
     assert_outcomes_snapshot!("never_kept", one_check().setting("step_seconds", "soon"));
+}
+
+#[test]
+fn a_probe_does_not_start_the_plain_bodies_of_a_backend_that_takes_them() {
+    let probe = Probe::falling(0.1).with_start(|_, _| panic!("a plain body is started"));
+    let suite = Suite::new(ReferenceFactory::default()).probe(probe);
+    let report = suite.filter("units::body_moves_in_metres").run().unwrap();
+    assert!(report.is_success(), "{report}");
 }
 
 #[test]

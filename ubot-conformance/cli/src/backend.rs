@@ -35,10 +35,16 @@ impl BackendArgs {
 }
 
 /// The built-in backend of this name, or else the library at this path.
-pub(crate) fn load(backend: &Path) -> Result<Arc<dyn BackendFactory>, String> {
+fn load(backend: &Path) -> Result<Arc<dyn BackendFactory>, String> {
     let registry = Registry::global();
     if let Some(factory) = backend.to_str().and_then(|name| registry.find(name)) {
         return Ok(factory);
+    }
+    if backend.join("Cargo.toml").is_file() {
+        return Err(format!(
+            "`{}` is a crate. Test a backend in Rust with `cargo test` in its folder.",
+            backend.display()
+        ));
     }
     let is_library = |found| {
         LIBRARY_EXTENSIONS
@@ -52,7 +58,8 @@ pub(crate) fn load(backend: &Path) -> Result<Arc<dyn BackendFactory>, String> {
         return load_library(backend);
     }
     Err(format!(
-        "there is no backend `{}`. Built in: {}. For any other, give the path of its shared library.",
+        "there is no backend `{}`. Built in: {}. For any other, give the path of its shared \
+         library, or if it is in Rust, run `cargo test` in its folder.",
         backend.display(),
         registry.names().join(", ")
     ))
@@ -100,34 +107,24 @@ impl SuiteArgs {
         }
     }
 
-    /// The start of a command that gives `subcommand` this backend, set up in the same way.
-    pub(crate) fn command(&self, subcommand: &[&str]) -> Vec<String> {
+    /// The start of a command that runs this backend again, set up in the same way.
+    pub(crate) fn run_command(&self) -> Vec<String> {
         let program = std::env::args_os()
             .next()
             .unwrap_or_else(|| "ubot-conformance".into());
-        let mut words = vec![program.to_string_lossy().into_owned()];
-        words.extend(subcommand.iter().map(ToString::to_string));
-        words.extend(
-            self.backend
-                .backend
-                .iter()
-                .map(|name| name.to_string_lossy().into_owned()),
-        );
-        words.extend(
-            self.backend
-                .settings
-                .iter()
-                .map(|(key, value)| format!("--set={key}={value}")),
-        );
-        words.extend(
-            self.config
-                .iter()
-                .map(|path| format!("--config={}", path.display())),
-        );
-        words.extend(
-            self.time_limit
-                .map(|limit| format!("--time-limit={}", limit.as_secs_f64())),
-        );
+        let mut words = vec![program.to_string_lossy().into_owned(), "run".to_owned()];
+        if let Some(backend) = &self.backend.backend {
+            words.push(backend.to_string_lossy().into_owned());
+        }
+        for (key, value) in &self.backend.settings {
+            words.push(format!("--set={key}={value}"));
+        }
+        if let Some(path) = &self.config {
+            words.push(format!("--config={}", path.display()));
+        }
+        if let Some(limit) = self.time_limit {
+            words.push(format!("--time-limit={}", limit.as_secs_f64()));
+        }
         words
     }
 }

@@ -5,7 +5,7 @@ use std::process::{Command, ExitCode};
 
 use serde_json::json;
 use ubot_conformance::bench::{self, BenchError, Job, Measurement, Scene};
-use ubot_conformance::program::plain_text;
+use ubot_conformance::program::{self, plain_text};
 
 use crate::backend::BackendArgs;
 use crate::terminal;
@@ -64,11 +64,14 @@ impl Args {
 }
 
 pub(crate) fn run(args: &Args) -> crate::Result<ExitCode> {
-    let factory = args.backend.load()?;
     if args.worker {
-        bench::serve(factory.as_ref())?;
+        bench::serve(args.backend.load()?.as_ref())?;
         return Ok(ExitCode::SUCCESS);
     }
+    if let Some(path) = &args.json {
+        program::clear_report(path)?;
+    }
+    let factory = args.backend.load()?;
     let scenes = if args.scenes.is_empty() {
         Scene::ALL
     } else {

@@ -9,13 +9,14 @@ use crate::terminal;
 const EXAMPLES: &str = "\
 Examples:
   ubot-conformance explain SHAPE-3
+  ubot-conformance explain contacts   What a capability asks of a backend
   ubot-conformance explain            Every rule";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// The name of a rule or of a check, in any letter case
-    #[arg(value_name = "RULE")]
+    /// A rule, a check or a capability, in any letter case
+    #[arg(value_name = "NAME")]
     name: Option<String>,
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use ubot_conformance::program::{self, Fuzz};
+use ubot_conformance::program::{self, Fuzz, Progress};
 
 use crate::backend::SuiteArgs;
 use crate::terminal;
@@ -57,13 +57,17 @@ pub(crate) fn run(args: Args) -> crate::Result<ExitCode> {
     };
     let started = Instant::now();
     let bar = terminal::progress_bar("seeds");
-    let summary = fuzz.run(args.suite.suite(), &|passed| {
-        // Under a limit of time, the number of seeds is a forecast from the pace so far.
-        let share = |time: Duration| started.elapsed().div_duration_f64(time);
-        let forecast = fuzz.time.map(|time| (passed as f64 / share(time)) as u64);
-        let limits = forecast.into_iter().chain(fuzz.seeds.map(NonZero::get));
-        bar.set_length(limits.min().unwrap_or(passed).max(passed));
-        bar.set_position(passed);
+    bar.set_length(fuzz.seeds.map_or(1, NonZero::get));
+    let summary = fuzz.run(args.suite.suite(), &|progress| match progress {
+        Progress::Passed(passed) => {
+            // Under a limit of time, the number of seeds is a forecast from the pace so far.
+            let share = |time: Duration| started.elapsed().div_duration_f64(time);
+            let forecast = fuzz.time.map(|time| (passed as f64 / share(time)) as u64);
+            let limits = forecast.into_iter().chain(fuzz.seeds.map(NonZero::get));
+            bar.set_length(limits.min().unwrap_or(passed).max(passed));
+            bar.set_position(passed);
+        }
+        Progress::Shrinking => bar.set_message("seeds, shrinking a fault"),
     })?;
     drop(bar);
     terminal::print(&summary.text)?;

@@ -16,7 +16,9 @@ Examples:
   ubot-conformance run ./libmine.so --config conformance.toml
   ubot-conformance run ./libmine.so --filter SHAPE-3 --in-process
 
-A filtered run has no verdict and writes no report file.";
+A filtered run has no verdict and writes no report file. It exits by the checks that it ran.
+
+Exit status: 0 conformant, with or without waivers; 1 not conformant or unproven; 2 wrong call.";
 
 #[derive(Default, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -76,7 +78,7 @@ pub(crate) fn run(args: Args) -> crate::Result<ExitCode> {
     suite = args.json.into_iter().fold(suite, Suite::json_report);
     suite = args.junit.into_iter().fold(suite, Suite::junit_report);
     suite = args.html.into_iter().fold(suite, Suite::html_report);
-    let mut rerun = args.suite.command(&["run"]);
+    let mut rerun = args.suite.run_command();
     if args.strict {
         suite = suite.strict(true);
         rerun.push("--strict".to_owned());

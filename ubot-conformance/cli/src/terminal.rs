@@ -1,6 +1,7 @@
 //! Standard output, and the progress bar.
 
 use std::io::{ErrorKind, Write};
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -20,9 +21,14 @@ pub(crate) fn print(text: &str) -> crate::Result<()> {
 
 /// A bar on standard error, if that is a terminal. It leaves no trace when it is dropped.
 pub(crate) fn progress_bar(unit: &'static str) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} {msg}, {elapsed}");
-    ProgressBar::no_length()
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg}, {elapsed}");
+    let bar = ProgressBar::no_length()
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
         .with_message(unit)
-        .with_finish(ProgressFinish::AndClear)
+        .with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        // The clock runs on while a check hangs or a fault is shrunk.
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
 }

@@ -69,6 +69,18 @@ fn a_scene_that_fails_says_why_and_the_next_is_tried() {
 }
 
 #[test]
+fn the_report_gets_its_folder_and_never_replaces_a_library() {
+    let folder = TempDir::new().unwrap();
+    let library = folder.path().join("libmine.so");
+    std::fs::write(&library, "kept").unwrap();
+    bench(&folder, "--scene tiny --length 0.001 --json libmine.so", 2);
+    assert_eq!(std::fs::read(library).unwrap(), b"kept");
+
+    bench(&folder, "--scene tiny --length 0.001 --json out/a.json", 0);
+    assert!(folder.path().join("out/a.json").is_file());
+}
+
+#[test]
 fn a_wrong_call_names_its_cause() {
     for (arguments, cause) in [
         ("--scene pyramid", "there are pyramids, pile"),

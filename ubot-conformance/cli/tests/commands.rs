@@ -131,6 +131,7 @@ fn a_wrong_call_exits_with_2_and_names_the_cause() {
     for (arguments, words) in [
         (&["run", "refrence"][..], "Built in: reference"),
         (&["run", "absent.so"], "absent.so"),
+        (&["run", env!("CARGO_MANIFEST_DIR")], "`cargo test`"),
         (&["list", "./absent"], "./absent"),
         (&["run", "\x1b[2J"], r"\u{1b}[2J"),
         (&["run", "--check", "creates_a_solver"], ONE_CHECK),
@@ -174,11 +175,16 @@ fn explain_gives_the_checks_that_list_gives() {
         assert!(explained.contains(&format!("\n  {name}\n")), "{name}");
     }
     assert!(call(&["explain", ONE_CHECK], 0).starts_with("FACTORY-3 (must, core)"));
+    let contacts = call(&["explain", "Contacts"], 0);
+    assert!(
+        contacts.contains("SHAPE-8") && contacts.contains("shapes::own_bodies_stop_each_other")
+    );
+    assert!(call(&["explain", "cloth"], 0).contains("unchecked"));
 }
 
 #[test]
 fn every_command_has_examples_in_its_help() {
-    for command in ["run", "list", "explain", "fuzz", "replay"] {
+    for command in ["run", "list", "explain", "bench", "new", "fuzz", "replay"] {
         assert!(call(&[command, "--help"], 0).contains(&format!("\n  ubot-conformance {command}")));
     }
     assert!(call(&["--help"], 0).contains("Examples:"));

@@ -1,5 +1,6 @@
 //! The child's side: serve one request, and exit.
 
+use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{env, io, process, thread};
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::mailbox::{Mailbox, Trace};
 use super::{Callback, Callbacks, Watch, platform};
 
-/// Set in a child's environment.
+/// Set in a child's environment, to the [`caller`](super::caller) that started it.
 pub(super) const CHILD_VARIABLE: &str = "UBOT_CONFORMANCE_CHILD";
 
 /// How often a child says where it is, and looks whether its parent lives.
@@ -24,9 +25,14 @@ pub(super) struct Envelope<T> {
     pub(super) request: T,
 }
 
+/// The [`caller`](super::caller) whose request this process was started to serve, if it was.
+pub(crate) fn served_caller() -> Option<OsString> {
+    env::var_os(CHILD_VARIABLE)
+}
+
 /// Whether this process was started to serve a request.
 pub(crate) fn is_child() -> bool {
-    env::var_os(CHILD_VARIABLE).is_some()
+    served_caller().is_some()
 }
 
 /// Answers the parent's request with `job`, and ends the process.

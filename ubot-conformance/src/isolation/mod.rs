@@ -16,10 +16,10 @@ mod platform;
 mod watch;
 
 pub(crate) use callback::{Callback, Callbacks};
-pub(crate) use child::{is_child, serve};
+pub(crate) use child::{is_child, serve, served_caller};
 pub(crate) use in_process::run_here;
 pub(crate) use limits::Limits;
-pub(crate) use parent::{Answer, Launcher, harness_test_name};
+pub(crate) use parent::{Answer, Launcher, caller, harness_test_name};
 pub(crate) use watch::Watch;
 
 use std::sync::{Mutex, PoisonError};

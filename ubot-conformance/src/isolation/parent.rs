@@ -30,6 +30,7 @@ const OUTPUT_GRACE: Duration = Duration::from_millis(100);
 pub(crate) struct Launcher {
     program: PathBuf,
     arguments: Vec<OsString>,
+    caller: String,
 }
 
 /// The name of the `#[test]` function that is running: the standard harness names its thread so.
@@ -39,6 +40,11 @@ pub(crate) fn harness_test_name() -> Option<String> {
         .name()
         .filter(|name| *name != "main")
         .map(String::from)
+}
+
+/// Who runs the suite on this thread: a `#[test]` function, or else the program as a whole.
+pub(crate) fn caller() -> String {
+    harness_test_name().unwrap_or_else(|| "main".to_owned())
 }
 
 impl Launcher {
@@ -53,6 +59,7 @@ impl Launcher {
         Ok(Self {
             program: env::current_exe()?,
             arguments,
+            caller: caller(),
         })
     }
 
@@ -89,7 +96,7 @@ impl Launcher {
         let (mut child, family) = Family::spawn(
             Command::new(&self.program)
                 .args(&self.arguments)
-                .env(CHILD_VARIABLE, "1")
+                .env(CHILD_VARIABLE, &self.caller)
                 .stdin(mailbox.as_stdin()?)
                 .stdout(writer.try_clone()?)
                 .stderr(writer),

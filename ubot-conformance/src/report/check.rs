@@ -92,7 +92,8 @@ impl CheckReport {
         &self.name
     }
 
-    /// The rules that the check proves. If the backend broke a rule, that is the first.
+    /// The names of the rules that the check proves, such as `UNIT-1`. If the backend broke a rule,
+    /// that is the first, even where it is not the check's own.
     pub fn rules(&self) -> &[&str] {
         &self.rules
     }
@@ -110,6 +111,12 @@ impl CheckReport {
     /// Whether this result alone keeps the run from success. A warning does not.
     pub fn fails_the_run(&self) -> bool {
         self.is_breach() || self.is_missing_proof()
+    }
+
+    /// Whether the check failed, crashed or timed out without counting towards the verdict, as a
+    /// should check does in a run that is not strict.
+    pub fn is_warning(&self) -> bool {
+        !self.is_binding && self.outcome.is_fault()
     }
 
     pub(crate) fn passed(check: &Check) -> Self {
@@ -174,10 +181,6 @@ impl CheckReport {
 
     pub(crate) fn is_missing_proof(&self) -> bool {
         self.is_binding && self.outcome == CheckOutcome::NotRun
-    }
-
-    pub(crate) fn is_warning(&self) -> bool {
-        !self.is_binding && self.outcome.is_fault()
     }
 
     /// Whether the check applied and did not pass.

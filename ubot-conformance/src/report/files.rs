@@ -8,9 +8,6 @@ use serde::Deserialize;
 use super::{Report, html, json, junit};
 use crate::Error;
 
-/// `--json libmine.so`, with the report's name forgotten, must not cost the user that file.
-const INPUT_EXTENSIONS: [&str; 5] = ["so", "dll", "dylib", "toml", "rs"];
-
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub(crate) struct ReportFiles {
@@ -43,14 +40,7 @@ impl ReportFiles {
                 return Err(cannot_write(path, "two reports are given this name"));
             }
             seen.push(absolute);
-            let is_input = |found| INPUT_EXTENSIONS.iter().any(|known| found == *known);
-            if path.extension().is_some_and(is_input) {
-                return Err(cannot_write(
-                    path,
-                    "that is the name of a library or a source file",
-                ));
-            }
-            clear_file(path).map_err(|error| cannot_write(path, error))
+            clear_report(path)
         });
         // One bad path must not leave the others' old reports in place.
         results.collect::<Vec<_>>().into_iter().collect()
@@ -73,6 +63,24 @@ impl Report {
         write(&self.files.junit, junit::render)?;
         write(&self.files.html, |report| Ok(html::render(report)))
     }
+}
+
+/// Removes one earlier report, and finds out now whether a new one can be written.
+pub(crate) fn clear_report(path: &Path) -> Result<(), Error> {
+    if is_named_as_input(path) {
+        let why = "that is the name of a library or a source file";
+        return Err(cannot_write(path, why));
+    }
+    clear_file(path).map_err(|error| cannot_write(path, error))
+}
+
+/// `--json libmine.so`, with the report's name forgotten, must not cost the user that file.
+fn is_named_as_input(path: &Path) -> bool {
+    const EXTENSIONS: [&str; 5] = [".so", ".dll", ".dylib", ".toml", ".rs"];
+    let name = path.to_string_lossy().to_ascii_lowercase();
+    // A library's version may follow, as in `libmine.so.1.2`.
+    let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    EXTENSIONS.iter().any(|extension| name.ends_with(extension))
 }
 
 fn clear_file(path: &Path) -> io::Result<()> {

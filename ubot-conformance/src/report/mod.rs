@@ -16,13 +16,15 @@ use std::time::SystemTime;
 
 pub(crate) use causes::link_consequences;
 pub use check::{CheckOutcome, CheckReport};
-pub(crate) use files::ReportFiles;
+pub(crate) use files::{ReportFiles, clear_report};
 
 use crate::capability::Capability;
 use crate::description::Description;
 use crate::plain_text;
 
 /// What a full run proves. It displays as in reports, such as `not-conformant`.
+///
+/// In a [strict](crate::Suite::strict) run, should checks count as must checks do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Verdict {
@@ -30,7 +32,7 @@ pub enum Verdict {
     Conformant,
     /// The same, but for failures that waivers excuse.
     ConformantWithWaivers,
-    /// A must check has failed.
+    /// A must check has failed, crashed or timed out, and no waiver excuses it.
     NotConformant,
     /// None has failed, but one that applies could not run.
     Unproven,
@@ -76,7 +78,7 @@ impl Report {
         self.gaps.is_empty() && !self.checks.iter().any(CheckReport::fails_the_run)
     }
 
-    /// The checks of the run.
+    /// The result of each check in the run, those that are not declared included.
     pub fn checks(&self) -> &[CheckReport] {
         &self.checks
     }

@@ -14,6 +14,7 @@ use super::sequence::Sequence;
 use super::{SUITE_SEEDS, Task, Theme};
 use crate::checks::Check;
 use crate::job::Job;
+use crate::outcome::Stop;
 use crate::plain_text::{count, line, lines};
 use crate::rerun::Rerun;
 use crate::run::Run;
@@ -52,6 +53,15 @@ pub struct Fuzz {
     pub jobs: Option<NonZero<usize>>,
 }
 
+/// How far a search has come.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress {
+    /// This many seeds have passed.
+    Passed(u64),
+    /// A sequence has failed, and is being shrunk.
+    Shrinking,
+}
+
 /// Seeds of one theme that did not pass together.
 struct Halt {
     theme: Theme,
@@ -73,11 +83,15 @@ impl Fuzz {
         }
     }
 
-    /// `progress` is told how many seeds have passed so far.
+    /// Searches, and shrinks and saves what it finds.
     ///
     /// # Errors
     /// If one of the suite's options, or its configuration file, is wrong.
-    pub fn run(&self, suite: Suite, progress: &(dyn Fn(u64) + Sync)) -> Result<Summary, Error> {
+    pub fn run(
+        &self,
+        suite: Suite,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Summary, Error> {
         let session = open(suite)?;
         let applies = |theme: &Theme| {
             session.missing(&theme.check()).is_empty()
@@ -99,8 +113,10 @@ impl Fuzz {
         else {
             return Ok(Summary::success(&session, &played));
         };
-        let finding = is_fault(&ending)
-            .then(|| Finding::among(&session, theme, seeds.clone(), FUZZ_SHRINKING));
+        let finding = is_fault(&ending).then(|| {
+            progress(Progress::Shrinking);
+            Finding::among(&session, theme, seeds.clone(), FUZZ_SHRINKING)
+        });
         let (ending, story) = match finding {
             Some(Some(finding)) => (finding.ending.clone(), finding.save_and_tell(&self.folder)),
             Some(None) => (
@@ -120,7 +136,7 @@ impl Fuzz {
         &self,
         session: &Session,
         themes: &[Theme],
-        progress: &(dyn Fn(u64) + Sync),
+        progress: &(dyn Fn(Progress) + Sync),
     ) -> (u64, Option<Halt>) {
         let started = Instant::now();
         let end = self
@@ -140,7 +156,7 @@ impl Fuzz {
                     Some(found) => drop(halt.set(found)),
                     None => {
                         let played = seeds.end - seeds.start;
-                        progress(passed.fetch_add(played, Relaxed) + played);
+                        progress(Progress::Passed(passed.fetch_add(played, Relaxed) + played));
                     }
                 }
             }
@@ -152,12 +168,15 @@ impl Fuzz {
 
 fn play_themes(session: &Session, themes: &[Theme], seeds: &Range<u64>) -> Option<Halt> {
     themes.iter().find_map(|&theme| {
-        let seeds = seeds.clone();
-        match session.run(Job::Sequence(Task::Seeds(theme, seeds.clone()))) {
+        let play = |seeds| session.run(Job::Sequence(Task::Seeds(theme, seeds)));
+        let is_not_run = |ending: &Ending| matches!(ending, Ending::Stopped(Stop::NotRun(_), _));
+        match play(seeds.clone()) {
             Ending::Passed => None,
+            // A few seeds may happen to read no body. The suite's tell whether the backend is why.
+            ending if is_not_run(&ending) && !is_not_run(&play(SUITE_SEEDS)) => None,
             ending => Some(Halt {
                 theme,
-                seeds,
+                seeds: seeds.clone(),
                 ending,
             }),
         }
@@ -214,7 +233,7 @@ impl Errand {
 fn open(suite: Suite) -> Result<Session, Error> {
     let Suite {
         backend, options, ..
-    } = suite.serve_if_child();
+    } = suite.serve_if_child()?;
     let session = Run::begin(backend, options, false, Rerun::of_caller())?.session;
     session.require_description()?;
     Ok(session)

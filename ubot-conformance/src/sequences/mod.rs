@@ -23,7 +23,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::commands::Errand;
-pub use self::commands::{Fuzz, Summary, replay};
+pub use self::commands::{Fuzz, Progress, Summary, replay};
 use self::generator::{Palette, generate};
 pub(crate) use self::hunt::shrink_fault_of;
 use self::sequence::{FloorKind, Sequence};

@@ -51,6 +51,18 @@ pub(crate) fn main(behaviour: &str) -> ExitCode {
         let _ = suite.run();
         suite = Suite::new(Factory::new());
     }
+    if behaviour == "twice-on-threads" {
+        let _ = thread::spawn(|| suite.run()).join().unwrap();
+        let second = Suite::new(Factory::new());
+        return thread::spawn(|| second.main()).join().unwrap();
+    }
+    if behaviour == "twice-on-named-threads" {
+        let named = |name: &str| thread::Builder::new().name(name.to_owned());
+        let _ = named("one").spawn(|| suite.run()).unwrap().join().unwrap();
+        let second = Suite::deferred(|| -> Factory { panic!("the second backend") });
+        let second = named("two").spawn(|| second.filter("FACTORY-1").main());
+        return second.unwrap().join().unwrap();
+    }
     suite.main()
 }
 

@@ -13,6 +13,7 @@ crate::tests![
     the_environment_is_over_the_builder_and_that_over_the_file,
     a_bad_variable_is_named,
     a_second_suite_is_refused,
+    a_suite_is_never_answered_for_by_another_threads,
 ];
 
 fn capabilities_decide_what_is_ignored_when_listing() {
@@ -59,6 +60,8 @@ fn a_filtered_run_claims_no_verdict_and_writes_nothing() {
         assert!(run.stdout.ends_with("verdict: none (filtered run)\n"));
         assert!(!run.path("report.json").exists());
     }
+    let run = Launch::new("sound").args(&["matches_no_check"]).run();
+    run.says("No check matches the filter");
 }
 
 fn a_must_check_that_cannot_run_fails_alone() {
@@ -110,8 +113,15 @@ fn a_bad_variable_is_named() {
 }
 
 fn a_second_suite_is_refused() {
-    Launch::new("twice")
-        .rule(ONE_CHECK)
-        .run()
-        .is_refused("only the first suite");
+    for behaviour in ["twice", "twice-on-threads"] {
+        Launch::new(behaviour)
+            .rule(ONE_CHECK)
+            .run()
+            .is_refused("only the first suite");
+    }
+}
+
+fn a_suite_is_never_answered_for_by_another_threads() {
+    let run = Launch::new("twice-on-named-threads").rule(ONE_CHECK).run();
+    run.exits(1).says("the second backend");
 }

@@ -20,7 +20,8 @@ fn with_all_reports(behaviour: &str) -> Launch {
 fn one_cause_is_told_once_with_a_command_that_shows_it_again() {
     let run = with_all_reports("centimetres").run();
     run.has_verdict("not-conformant")
-        .says("Probably also the cause in");
+        .says("Probably also the cause in")
+        .says("\n  Also broken there: ");
     let mut failed = run.checks("failed");
     failed.retain(|check| check["level"] == "must");
     assert!(failed.len() > 3);
@@ -121,6 +122,8 @@ fn a_report_that_cannot_be_written_is_refused_before_the_run() {
         (".", "directory"),
         ("./report.json", "two reports"),
         ("libmine.so", "a library"),
+        ("libmine.so.1.2", "a library"),
+        ("MINE.DLL", "a library"),
     ] {
         let launch = Launch::new("sound")
             .file("file", "kept")

@@ -191,6 +191,7 @@ impl RapierSolver {
             self.kinematics.insert(body.id, body.pose, sim_time, parent);
         } else {
             let colliders = convert::colliders(&body.shapes, body.pose, &body.material)?;
+            // `collect` would keep the colliders' far larger allocation for the handles.
             let mut handles = Vec::with_capacity(colliders.len());
             handles.extend(
                 colliders

@@ -1,19 +1,20 @@
 //! No false alarms, and no passes that prove nothing.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use ubot_physics_api::WorldDesc;
 
 use super::toy::Oddity::{self, *};
 use super::toy::Toy;
 use super::{sequences, subject};
-use crate::Probe;
 use crate::outcome::Stop;
 use crate::sequences::player::{Tally, play};
 use crate::sequences::sequence::Call;
 use crate::sequences::shrink::shrink;
-use crate::sequences::{Task, Theme};
+use crate::sequences::{Fuzz, Task, Theme};
 use crate::subject::Subject;
+use crate::{Probe, Suite};
 
 fn passes(oddities: &[Oddity], seeds: u64) -> Tally {
     let subject = subject(Toy::odd(oddities));
@@ -85,6 +86,23 @@ fn without_a_probe_such_a_backend_proves_nothing() {
     );
     let outcome = Task::Seeds(Theme::Bodies, 0..4).run(&subject);
     assert!(matches!(outcome, Err(Stop::NotRun(_))), "{outcome:?}");
+}
+
+#[test]
+fn fuzzing_passes_a_seed_that_happens_to_read_no_body() {
+    let subject = subject(Toy::default());
+    let reads_none = |&seed: &u64| {
+        let outcome = Task::Seeds(Theme::StaticScene, seed..seed + 1).run(&subject);
+        matches!(outcome, Err(Stop::NotRun(_)))
+    };
+    let fuzz = Fuzz {
+        seed: (0..10_000).find(reads_none).unwrap(),
+        seeds: 1.try_into().ok(),
+        ..Fuzz::lasting(Duration::MAX)
+    };
+    let suite = Suite::new(Toy::default()).in_process(true);
+    let summary = fuzz.run(suite, &|_| {}).unwrap();
+    assert!(summary.is_success, "{}", summary.text);
 }
 
 #[test]

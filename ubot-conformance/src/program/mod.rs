@@ -3,18 +3,21 @@
 //! **This module is no part of the stable API.** It may change in any release, and the program
 //! depends on this exact version of the kit.
 
+mod explain;
+
 use std::num::NonZero;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use ubot_physics_api::BackendFactory;
 
-use crate::checks::{self, Check};
+pub use self::explain::explain;
+use crate::checks::Check;
 use crate::rerun::Rerun;
-use crate::rules::{RULES, Rule};
 use crate::run::Run;
-pub use crate::sequences::{Fuzz, Summary, replay};
-use crate::{Error, Report, Suite, names, options, plain_text};
+pub use crate::sequences::{Fuzz, Progress, Summary, replay};
+use crate::{Error, Report, Suite, options, plain_text, report};
 
 /// A suite whose backend is found or loaded only where it is used.
 pub fn suite(
@@ -52,7 +55,7 @@ pub fn list(suite: Suite) -> Result<String, Error> {
         backend,
         options,
         selection,
-    } = suite.serve_if_child();
+    } = suite.serve_if_child()?;
     let run = Run::begin(backend, options, false, Rerun::of_caller())?;
     selection.validate(&run.catalogue)?;
     run.session.require_description()?;
@@ -78,73 +81,9 @@ pub fn list(suite: Suite) -> Result<String, Error> {
         .collect())
 }
 
-/// What a rule says and which checks prove it, or what a check does. With no name, every rule.
-pub fn explain(name: Option<&str>) -> Result<String, Error> {
-    let catalogue = checks::catalogue();
-    let Some(name) = name else {
-        return Ok(RULES.iter().map(statement).collect::<Vec<_>>().join("\n"));
-    };
-    if let Some(rule) = Rule::find(name) {
-        let checks = catalogue.iter().filter(|check| check.rules.contains(&rule));
-        return Ok(format!(
-            "{}\nChecks:\n{}",
-            statement(rule),
-            checks.map(entry).collect::<String>()
-        ));
-    }
-    if let Some(check) = catalogue
-        .iter()
-        .find(|check| check.name.eq_ignore_ascii_case(name))
-    {
-        let rules: Vec<String> = check.rules.iter().copied().map(statement).collect();
-        return Ok(format!("{}\nCheck:\n{}", rules.join("\n"), entry(check)));
-    }
-    let checks = catalogue.iter().map(|check| check.name.as_str());
-    let suggestion = if name.contains(['_', ':']) {
-        names::suggestion(name, checks)
-    } else {
-        names::suggestion(name, RULES.iter().map(|rule| rule.name))
-    };
-    Err(Error::new(format!(
-        "there is no rule or check `{name}`.{suggestion}"
-    )))
-}
-
-fn statement(rule: &Rule) -> String {
-    let needs: Vec<&str> = rule.needs.iter().map(|need| need.name()).collect();
-    let scope = match &needs[..] {
-        [] if rule.is_core() => ", core".to_owned(),
-        [] => String::new(),
-        needs => format!(", with {}", needs.join(" and ")),
-    };
-    let not_checked = rule
-        .not_checked
-        .map(|part| wrap(&format!("Not checked: {part}"), "  "));
-    let (level, text) = (rule.level.name(), wrap(rule.text, "  "));
-    format!(
-        "{} ({level}{scope})\n{text}{}",
-        rule.name,
-        not_checked.unwrap_or_default()
-    )
-}
-
-fn entry(check: &Check) -> String {
-    format!("  {}\n{}", check.name, wrap(&check.description, "      "))
-}
-
-/// Breaks a paragraph into lines that fit a terminal of 100 columns.
-fn wrap(paragraph: &str, indent: &str) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for word in paragraph.split_whitespace() {
-        match lines
-            .last_mut()
-            .filter(|line| line.len() + word.len() < 100)
-        {
-            Some(line) => *line += &format!(" {word}"),
-            None => lines.push(format!("{indent}{word}")),
-        }
-    }
-    lines.join("\n") + "\n"
+/// Removes an earlier report, and finds out now whether a new one can be written.
+pub fn clear_report(path: &Path) -> Result<(), Error> {
+    report::clear_report(path)
 }
 
 /// Parses `KEY=VALUE`.

@@ -1,0 +1,99 @@
+//! The text of the `explain` command.
+
+use crate::capability::Capability;
+use crate::checks::{self, Check};
+use crate::rules::{RULES, Rule};
+use crate::{Error, names};
+
+/// What a rule says and which checks prove it, what a check does, or what a capability promises.
+/// With no name, every rule.
+pub fn explain(name: Option<&str>) -> Result<String, Error> {
+    let catalogue = checks::catalogue();
+    let Some(name) = name else {
+        return Ok(RULES.iter().map(statement).collect::<Vec<_>>().join("\n"));
+    };
+    if let Some(rule) = Rule::find(name) {
+        let checks = catalogue.iter().filter(|check| check.rules.contains(&rule));
+        return Ok(format!(
+            "{}\nChecks:\n{}",
+            statement(rule),
+            checks.map(entry).collect::<String>()
+        ));
+    }
+    if let Some(check) = catalogue
+        .iter()
+        .find(|check| check.name.eq_ignore_ascii_case(name))
+    {
+        let rules: Vec<String> = check.rules.iter().copied().map(statement).collect();
+        return Ok(format!("{}\nCheck:\n{}", rules.join("\n"), entry(check)));
+    }
+    let is_named = |flag: &Capability| flag.name().eq_ignore_ascii_case(name);
+    if let Some(flag) = Capability::ALL.into_iter().find(is_named) {
+        return Ok(duties(flag, &catalogue));
+    }
+    let rules = RULES.iter().map(|rule| rule.name);
+    let checks = catalogue.iter().map(|check| check.name.as_str());
+    let flags = Capability::ALL.map(Capability::name);
+    let suggestion = names::suggestion(name, rules.chain(checks).chain(flags));
+    Err(Error::new(format!(
+        "there is no rule, check or capability `{name}`.{suggestion}"
+    )))
+}
+
+/// What a flag promises, the rules that it brings checks of, and its witnesses.
+fn duties(flag: Capability, catalogue: &[Check]) -> String {
+    let name = flag.name();
+    let Some(promise) = flag.promise() else {
+        let text = "A feature of the backend's own model. It is reported as unchecked.";
+        return format!("{name} (capability)\n{}", wrap(text, "  "));
+    };
+    let needing = || catalogue.iter().filter(|check| check.needs.contains(&flag));
+    let rules = RULES
+        .iter()
+        .filter(|rule| needing().any(|check| check.rules[0] == *rule));
+    let rules: Vec<&str> = rules.map(|rule| rule.name).collect();
+    let witnesses = needing().filter(|check| check.witness == Some(flag));
+    format!(
+        "{name} (capability)\n{}\nRules with checks that need it:\n{}\nPass these first:\n{}",
+        wrap(promise, "  "),
+        wrap(&rules.join(", "), "  "),
+        witnesses.map(entry).collect::<String>()
+    )
+}
+
+fn statement(rule: &Rule) -> String {
+    let needs: Vec<&str> = rule.needs.iter().map(|need| need.name()).collect();
+    let scope = match &needs[..] {
+        [] if rule.is_core() => ", core".to_owned(),
+        [] => String::new(),
+        needs => format!(", with {}", needs.join(" and ")),
+    };
+    let not_checked = rule
+        .not_checked
+        .map(|part| wrap(&format!("Not checked: {part}"), "  "));
+    let (level, text) = (rule.level.name(), wrap(rule.text, "  "));
+    format!(
+        "{} ({level}{scope})\n{text}{}",
+        rule.name,
+        not_checked.unwrap_or_default()
+    )
+}
+
+fn entry(check: &Check) -> String {
+    format!("  {}\n{}", check.name, wrap(&check.description, "      "))
+}
+
+/// Breaks a paragraph into lines that fit a terminal of 100 columns.
+fn wrap(paragraph: &str, indent: &str) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in paragraph.split_whitespace() {
+        match lines
+            .last_mut()
+            .filter(|line| line.len() + word.len() < 100)
+        {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(format!("{indent}{word}")),
+        }
+    }
+    lines.join("\n") + "\n"
+}
