@@ -10,6 +10,10 @@ mod application;
 #[allow(clippy::all, unreachable_pub)]
 #[path = "v0.1/backend.rs"]
 mod backend;
+#[rustfmt::skip]
+#[allow(clippy::all, unreachable_pub)]
+#[path = "v0.1/kit.rs"]
+mod kit;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -28,10 +32,15 @@ fn read_json(path: &Path) -> Value {
     serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap()
 }
 
-fn assert_program_succeeds(args: &[&str], file: &Path) {
-    let program = env!("CARGO_BIN_EXE_ubot-conformance");
-    let output = Command::new(program).args(args).arg(file).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
+fn assert_program_exits(folder: &Path, arguments: &str, status: i32) {
+    let mut program = Command::new(env!("CARGO_BIN_EXE_ubot-conformance"));
+    program.current_dir(folder).args(arguments.split(' '));
+    let output = program.output().unwrap();
+    assert_eq!(
+        output.status.code(),
+        Some(status),
+        "{arguments}: {output:?}"
+    );
 }
 
 /// Every key of `then` is in `now`, with a value of the same type. The objects of a list are
@@ -85,19 +94,25 @@ fn the_backend_conforms_under_its_configuration_and_the_report_has_lost_nothing(
     }
 }
 
+/// Each line is an exit status and the arguments that give it.
 #[test]
-fn the_replay_file_still_plays() {
-    assert_program_succeeds(&["replay"], &sample("replay.toml"));
+fn the_commands_keep_their_flags_and_read_their_files() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["conformance.toml", "replay.toml"] {
+        fs::copy(sample(name), folder.path().join(name)).unwrap();
+    }
+    for line in fs::read_to_string(sample("commands.txt")).unwrap().lines() {
+        let (status, arguments) = line.split_once(' ').unwrap();
+        assert_program_exits(folder.path(), arguments, status.parse().unwrap());
+    }
 }
 
 #[test]
 fn the_benchmark_report_has_lost_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("bench.json");
-    assert_program_succeeds(
-        &["bench", "--scene", "tiny", "--length", "0.001", "--json"],
-        &path,
-    );
+    let arguments = "bench --scene tiny --length 0.001 --json bench.json";
+    assert_program_exits(folder.path(), arguments, 0);
     let mut then = read_json(&sample("bench.json"));
     if !cfg!(target_os = "linux") {
         // Memory is measured on Linux alone.
