@@ -65,8 +65,12 @@ pub(crate) const BOUNCE_PASSES: usize = 8;
 /// Islands are solved in groups of at least this many contacts: enough to fill the vector lanes,
 /// few enough to stay in the cache through all substeps.
 pub(crate) const GROUP_CONTACTS: usize = 512;
+/// The batches of up to this many contacts stay in one core's cache from pass to pass.
+pub(crate) const CACHED_CONTACTS: usize = 1024;
 /// A group of this many bodies is solved in two halves, which two threads can share.
 pub(crate) const HALVED_BODIES: usize = 1024;
+/// It is halved again until no part has more bodies than this, so that each stays in the cache.
+pub(crate) const PART_BODIES: usize = 4096;
 /// Below this turn in one tick, in radians, a cheaper rule for free rotation is as good.
 pub(crate) const GENTLE_TUMBLE: f64 = 0.02;
 /// A lopsided body turns at most this far in one part of its free rotation, in radians.

@@ -14,6 +14,7 @@ mod mesh;
 mod patch;
 mod seams;
 mod separation;
+mod shares;
 mod tree;
 
 #[cfg(test)]
@@ -28,4 +29,4 @@ pub(crate) use library::Library;
 pub(crate) use patch::{Approach, PatchFinder, PatchPoint};
 pub(crate) use seams::{Seams, Touch};
 pub(crate) use separation::{WarmStart, separation};
-pub(crate) use tree::widest_axis;
+pub(crate) use shares::Shares;

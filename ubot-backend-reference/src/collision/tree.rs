@@ -5,7 +5,7 @@
 
 use ubot_physics_api::glam::Vec3;
 
-use super::Bounds;
+use super::{Bounds, Shares};
 
 /// The most items in one leaf.
 const LEAF_ITEMS: usize = 4;
@@ -14,9 +14,9 @@ const LEAF_ITEMS: usize = 4;
 #[derive(Debug, Default)]
 pub(super) struct Tree {
     nodes: Vec<Bounds>,
-    /// Leaf `k` holds an equal share of these, in order.
     items: Vec<u32>,
-    depth: u32,
+    /// Which of those each leaf holds.
+    shares: Shares,
 }
 
 impl Tree {
@@ -36,45 +36,22 @@ impl Tree {
     ) {
         centers.clear();
         centers.extend(items.map(|item| (bounds(item).center().as_vec3(), item)));
-        let leaves = centers.len().div_ceil(LEAF_ITEMS).next_power_of_two();
-        self.depth = leaves.ilog2();
-        self.items.resize(centers.len(), 0);
-        self.split(centers, 0, leaves);
-        for (item, center) in self.items.iter_mut().zip(centers) {
-            *item = center.1;
-        }
+        self.shares = Shares::new(centers.len(), centers.len().div_ceil(LEAF_ITEMS));
+        self.shares.arrange(centers);
+        self.items.clear();
+        self.items.extend(centers.iter().map(|center| center.1));
+        let leaves = self.shares.count();
         self.nodes.resize(2 * leaves, Bounds::EMPTY);
         for node in (1..2 * leaves).rev() {
             self.refit_node(node, &bounds);
         }
     }
 
-    fn split(&self, centers: &mut [(Vec3, u32)], first_leaf: usize, end_leaf: usize) {
-        if end_leaf - first_leaf < 2 {
-            return;
-        }
-        let middle_leaf = first_leaf.midpoint(end_leaf);
-        let (first, middle, end) = (
-            self.first_item(first_leaf),
-            self.first_item(middle_leaf),
-            self.first_item(end_leaf),
-        );
-        let part = &mut centers[first..end];
-        let axis = widest_axis(part);
-        part.select_nth_unstable_by(middle - first, |a, b| a.0[axis].total_cmp(&b.0[axis]));
-        self.split(centers, first_leaf, middle_leaf);
-        self.split(centers, middle_leaf, end_leaf);
-    }
-
-    fn first_item(&self, leaf: usize) -> usize {
-        ((leaf as u64 * self.items.len() as u64) >> self.depth) as usize
-    }
-
     /// The items of a leaf, or `None` for an inner node.
     #[inline]
     fn items_of(&self, node: usize) -> Option<&[u32]> {
-        let leaf = node.checked_sub(1 << self.depth)?;
-        Some(&self.items[self.first_item(leaf)..self.first_item(leaf + 1)])
+        let leaf = node.checked_sub(self.shares.count())?;
+        Some(&self.items[self.shares.range(leaf)])
     }
 
     fn refit_node(&mut self, node: usize, bounds: impl Fn(u32) -> Bounds) {
@@ -128,11 +105,4 @@ impl Tree {
             }
         }
     }
-}
-
-/// The axis along which the points spread furthest.
-pub(crate) fn widest_axis(centers: &[(Vec3, u32)]) -> usize {
-    let widen = |(min, max): (Vec3, Vec3), &(at, _): &(Vec3, u32)| (min.min(at), max.max(at));
-    let (min, max) = centers.iter().fold((Vec3::MAX, Vec3::MIN), widen);
-    (max - min).max_position()
 }

@@ -36,7 +36,7 @@ struct Loads {
     held: Load,
 }
 
-/// All that neighbours read of a body to see that it is still far off. Lengths are in metres.
+/// How far a body has come and is about to go. Lengths are in metres.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Course {
     /// A bound on how far the surface has moved since the body was added.

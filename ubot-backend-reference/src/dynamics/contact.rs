@@ -2,7 +2,7 @@
 
 use ubot_physics_api::glam::Vec3;
 
-use super::{Body, Layers, Obstacle};
+use super::{Body, Layers, Obstacle, prefetch::prefetch};
 use crate::collision::{Bounds, WarmStart};
 
 /// Any body of the world: its layer, and its slot there.
@@ -28,6 +28,7 @@ pub(super) struct Neighbour {
     pub(super) key: Key,
     /// The pair need not be looked at until the two odometers together pass this.
     pub(super) expiry: f64,
+    /// It is being looked at in this tick.
     pub(super) is_due: bool,
     /// The direction in which the two were last nearest, or zero. Both this and the next only
     /// save time.
@@ -88,6 +89,14 @@ impl Layers {
         }
     }
 
+    /// What `key` names, unless it is a character that rides on `body`. Those make no contacts.
+    #[inline]
+    pub(super) fn opponent(&self, body: u32, key: Key) -> Option<Partner<'_>> {
+        self.partner(key).filter(
+            |partner| !matches!(partner, Partner::Obstacle(rider) if rider.carrier == Some(body)),
+        )
+    }
+
     #[inline]
     pub(super) fn room(&self, key: Key) -> &Bounds {
         match key {
@@ -95,6 +104,17 @@ impl Layers {
             Key::Static(index) => self.statics.rooms.get(index),
             Key::Kinematic(index) => self.kinematics.rooms.get(index),
         }
+    }
+
+    /// Asks for the memory of what `key` names, and of its room.
+    #[inline]
+    pub(super) fn prefetch(&self, key: Key) {
+        match key {
+            Key::Body(index) => self.bodies.prefetch(index),
+            Key::Static(index) => self.statics.prefetch(index),
+            Key::Kinematic(index) => self.kinematics.prefetch(index),
+        }
+        prefetch(self.room(key));
     }
 
     /// Whether `body` keeps its pair with `other`. The smaller one does, so no list grows long.

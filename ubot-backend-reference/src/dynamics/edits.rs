@@ -11,8 +11,9 @@ impl World {
     pub(crate) fn add_body(&mut self, body: Body) -> u32 {
         let bounds = body.collider.bounds_at(&body.pose);
         let index = self.layers.bodies.insert(body, bounds);
-        self.links
-            .resize_with(self.layers.bodies.slots.len(), Links::default);
+        let slots = self.layers.bodies.slots.len();
+        self.links.resize_with(slots, Links::default);
+        self.layers.forecasts.resize(slots);
         self.awake.push(index);
         self.quarantine_if_wild(index);
         index
@@ -21,6 +22,8 @@ impl World {
     pub(crate) fn remove_body(&mut self, index: u32) {
         self.detach_body(index);
         self.layers.bodies.remove(index);
+        // Bodies that it had left may still list it. This has them look, and find it gone.
+        self.layers.forecasts.set(index, f64::INFINITY);
         if self.layers.bodies.len() == 0 {
             self.release_buffers();
         }
@@ -147,7 +150,7 @@ impl World {
 
     /// Gives back what the stages kept for the bodies that are now all gone.
     fn release_buffers(&mut self) {
-        (self.links, self.awake, self.roamers) = Default::default();
+        (self.links, self.awake, self.roamers, self.layers.forecasts) = Default::default();
         (self.new_rooms, self.narrow_phases, self.sleep) = Default::default();
         self.islands.release_buffers();
     }

@@ -20,7 +20,7 @@ impl World {
     pub(super) fn find_pairs(&mut self) {
         self.awake.sort_unstable();
         let Layer { slots, rooms, .. } = &mut self.layers.bodies;
-        let (links, physics) = (&self.links, &self.physics);
+        let (links, forecasts, physics) = (&self.links, &self.layers.forecasts, &self.physics);
         self.workers.for_each(&self.awake, slots, |index, slot| {
             if let Some(body) = slot {
                 let is_alone = || links[index as usize].neighbours.is_empty();
@@ -30,6 +30,7 @@ impl World {
                         .unwrap_or_else(PoisonError::into_inner)
                         .push((index, room));
                 }
+                forecasts.set(index, body.course.odometer + body.course.travel);
             }
         });
         let mut roamers = take(&mut self.roamers);

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use ubot_physics_api::{BodyHandle, Pose};
 
-use super::{Body, Key, Obstacle};
+use super::{Body, Key, Obstacle, forecast::Forecasts, prefetch::prefetch};
 use crate::{
     BodyRef,
     collision::{Bounds, BoxIndex, Collider},
@@ -16,6 +16,7 @@ pub(crate) struct Layers {
     pub(crate) bodies: Layer<Body>,
     pub(crate) statics: Layer<Obstacle>,
     pub(crate) kinematics: Layer<Obstacle>,
+    pub(super) forecasts: Forecasts,
     /// How far the last tick's contacts may have pushed a body out of its room, in metres.
     pub(super) stray: f64,
 }
@@ -121,6 +122,13 @@ impl<T> Layer<T> {
     #[inline]
     pub(crate) fn get(&self, index: u32) -> Option<&T> {
         self.slots.get(index as usize)?.as_ref()
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, index: u32) {
+        if let Some(slot) = self.slots.get(index as usize) {
+            prefetch(slot);
+        }
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, &T)> {

@@ -6,11 +6,13 @@
 mod body;
 mod contact;
 mod edits;
+mod forecast;
 mod layer;
 mod manifolds;
 mod mass;
 mod obstacle;
 mod partition;
+mod prefetch;
 mod rotation;
 mod solver;
 mod workers;

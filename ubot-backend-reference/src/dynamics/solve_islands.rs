@@ -10,10 +10,11 @@ use ubot_physics_api::glam::Vec3;
 use super::{
     Body, Key, Layer, Links, World,
     partition::Partition,
-    solver::{Context, Group, Level, Member, cut},
+    prefetch::{AHEAD, prefetch},
+    solver::{Context, Group, Level, Member, parts_of},
     workers::Spares,
 };
-use crate::{collision::widest_axis, tuning::GROUP_CONTACTS};
+use crate::tuning::GROUP_CONTACTS;
 
 /// In `places`: the body touches nothing.
 pub(super) const FREE: u32 = u32::MAX;
@@ -32,8 +33,11 @@ pub(super) struct Islands {
     partition: Partition,
     /// By the least body of an island: its numbers of bodies and of manifolds.
     sizes: Vec<(u32, u32)>,
-    /// A large group's bodies with their centres: in their order, and in that of a selection.
-    centers: [Vec<(Vec3, u32)>; 2],
+    /// The centres of a large group's bodies, each with its place in the group.
+    centers: Vec<(Vec3, u32)>,
+    /// By place in that group: the body and its part. By part: where its next body goes.
+    homes: Vec<(u32, u32)>,
+    next: Vec<usize>,
     solvers: Spares<Group>,
     /// The widest vectors to use.
     pub(super) level: Level,
@@ -48,7 +52,9 @@ impl Default for Islands {
             group_starts: Vec::new(),
             partition: Partition::default(),
             sizes: Vec::new(),
-            centers: Default::default(),
+            centers: Vec::new(),
+            homes: Vec::new(),
+            next: Vec::new(),
             solvers: Spares::default(),
             level: Level::new(),
         }
@@ -63,7 +69,7 @@ impl World {
             return;
         }
         islands.arrange(&self.links);
-        islands.halve_large_groups(&self.layers.bodies);
+        islands.cut_large_groups(&self.layers.bodies);
 
         // Each group borrows its bodies' manifolds, so that it can change them on any thread.
         let mut trade_manifolds = |members: &mut [Member]| {
@@ -136,7 +142,11 @@ impl Islands {
             return;
         }
         self.partition.reset(awake);
-        for &index in awake {
+        for (i, &index) in awake.iter().enumerate() {
+            if let Some(&later) = awake.get(i + 2 * AHEAD) {
+                (links[later as usize].manifolds.iter())
+                    .for_each(|manifold| prefetch(&manifold.other));
+            }
             for manifold in &links[index as usize].manifolds {
                 self.places[index as usize] = 0;
                 if let Key::Body(other) = manifold.other {
@@ -190,32 +200,36 @@ impl Islands {
         self.group_starts.push(self.members.len());
     }
 
-    /// Puts the bodies on one side of a plane before those on the other, so that few contacts join
-    /// the halves. Each half keeps its order, as a new order in every tick would stir a pile.
-    fn halve_large_groups(&mut self, bodies: &Layer<Body>) {
+    /// Gives each part of a large group the bodies of one region, so that few contacts join parts.
+    /// Each part keeps its bodies' order, as a new order in every tick would stir a pile.
+    fn cut_large_groups(&mut self, bodies: &Layer<Body>) {
         for group in self.group_starts.windows(2) {
-            let Some(cut) = cut(group[1] - group[0]) else {
+            let parts = parts_of(group[1] - group[0]);
+            if parts.count() == 1 {
                 continue;
-            };
-            let (members, [centers, selected]) =
-                (&mut self.members[group[0]..group[1]], &mut self.centers);
-            centers.clear();
-            centers.extend(
-                members
-                    .iter()
-                    .map(|member| (bodies[member.body].center.as_vec3(), member.body)),
-            );
-            let axis = widest_axis(centers);
-            let order = |a: &(Vec3, u32), b: &(Vec3, u32)| {
-                a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1))
-            };
-            selected.clone_from(centers);
-            let median = *selected.select_nth_unstable_by(cut, order).1;
-            let mut next = [0, cut];
-            for center in centers.iter() {
-                let next = &mut next[usize::from(order(center, &median).is_ge())];
-                members[*next].body = center.1;
-                self.places[center.1 as usize] = (group[0] + *next) as u32;
+            }
+            let members = &self.members[group[0]..group[1]];
+            self.homes.clear();
+            (self.homes).extend(members.iter().map(|member| (member.body, 0)));
+            self.centers.clear();
+            let centers = self
+                .homes
+                .iter()
+                .map(|home| bodies[home.0].center.as_vec3());
+            self.centers.extend(centers.zip(0..));
+            parts.arrange(&mut self.centers);
+
+            self.next.clear();
+            for part in 0..parts.count() {
+                self.next.push(group[0] + parts.start(part));
+                for &(_, place) in &self.centers[parts.range(part)] {
+                    self.homes[place as usize].1 = part as u32;
+                }
+            }
+            for &(body, part) in &self.homes {
+                let next = &mut self.next[part as usize];
+                self.members[*next].body = body;
+                self.places[body as usize] = *next as u32;
                 *next += 1;
             }
         }

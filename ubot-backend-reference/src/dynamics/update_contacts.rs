@@ -9,6 +9,7 @@ use super::{
     Body, Key, Layers, Links, Physics, World,
     contact::{Manifold, Neighbour, Partner},
     manifolds::ManifoldBuilder,
+    prefetch::{AHEAD, prefetch},
 };
 use crate::{
     collision::{Approach, Collider, PatchFinder, PatchPoint, Piece, Seams, Touch},
@@ -21,50 +22,54 @@ impl World {
         self.workers
             .for_each_chunk(&self.awake, &mut self.links, 0, &|chunk, links, first| {
                 spares.lend(|narrow_phase| {
-                    for &index in chunk {
-                        let links = &mut links[index as usize - first];
-                        if !links.neighbours.is_empty() && links.mark_due_pairs(index, layers) {
-                            narrow_phase.update(&layers.bodies[index], links, layers, physics);
-                        }
-                    }
+                    narrow_phase.update_all(chunk, (links, first), layers, physics)
                 });
             });
     }
 }
 
 impl Links {
-    /// Drops the neighbours that have gone, and marks those to look at. False if all is as it was.
+    /// Marks the pairs to look at, and asks for their memory. False if all is as it was.
     #[inline]
     fn mark_due_pairs(&mut self, index: u32, layers: &Layers) -> bool {
-        let body = &layers.bodies[index];
         let (mut any_due, mut scene_due) = (false, false);
-        self.neighbours.retain_mut(|neighbour| {
-            let Some(partner) = layers.partner(neighbour.key) else {
-                return false;
+        for neighbour in &mut self.neighbours {
+            let theirs = match neighbour.key {
+                Key::Body(other) => layers.forecasts.get(other),
+                Key::Static(_) => 0.0,
+                kinematic => match layers.opponent(index, kinematic) {
+                    Some(Partner::Obstacle(other)) => other.odometer + other.travel,
+                    _ => f64::INFINITY,
+                },
             };
-            if matches!(partner, Partner::Obstacle(rider) if rider.carrier == Some(index)) {
-                any_due = true;
-                return false;
-            }
-            let (odometer, travel) = partner.odometer_and_travel();
-            neighbour.is_due =
-                body.course.odometer + body.course.travel + odometer + travel > neighbour.expiry;
-            any_due |= neighbour.is_due;
-            scene_due |= neighbour.is_due && matches!(partner, Partner::Obstacle(_));
-            // A slot may have gone to a new body since, so who keeps the pair is asked again.
-            !neighbour.is_due
-                || (layers
-                    .room(neighbour.key)
-                    .overlaps(layers.bodies.rooms.get(index))
-                    && layers.keeps_pair(index, neighbour.key))
-        });
-        if scene_due {
-            // Seams lie between scene bodies, so these are looked at together.
-            for neighbour in &mut self.neighbours {
-                neighbour.is_due |= !matches!(neighbour.key, Key::Body(_));
+            if layers.forecasts.get(index) + theirs >= neighbour.expiry {
+                (neighbour.is_due, any_due) = (true, true);
+                scene_due |= !matches!(neighbour.key, Key::Body(_));
             }
         }
-        any_due
+        if !any_due {
+            return false;
+        }
+        for neighbour in &mut self.neighbours {
+            // Seams lie between scene bodies, so these are looked at together.
+            neighbour.is_due |= scene_due && !matches!(neighbour.key, Key::Body(_));
+            if neighbour.is_due {
+                layers.prefetch(neighbour.key);
+            }
+        }
+        true
+    }
+
+    /// Drops those of the marked pairs that have parted.
+    fn drop_parted_pairs(&mut self, index: u32, layers: &Layers) {
+        let room = layers.bodies.rooms.get(index);
+        // A slot may have gone to a new body since, so who keeps the pair is asked again.
+        self.neighbours.retain(|&Neighbour { key, is_due, .. }| {
+            !is_due
+                || (layers.room(key).overlaps(room)
+                    && layers.opponent(index, key).is_some()
+                    && layers.keeps_pair(index, key))
+        });
     }
 }
 
@@ -84,7 +89,42 @@ pub(super) struct NarrowPhase {
 }
 
 impl NarrowPhase {
-    fn update(&mut self, body: &Body, links: &mut Links, layers: &Layers, physics: &Physics) {
+    /// Updates the sorted `bodies`. The first of `links` is that of body number `first`.
+    #[inline]
+    fn update_all(
+        &mut self,
+        bodies: &[u32],
+        (links, first): (&mut [Links], usize),
+        layers: &Layers,
+        physics: &Physics,
+    ) {
+        // A body waits until the next is marked, while the memory that it needs arrives.
+        let mut waiting = None;
+        for (number, &index) in bodies.iter().enumerate() {
+            let own = &mut links[index as usize - first];
+            if own.neighbours.is_empty() {
+                continue;
+            }
+            if own.mark_due_pairs(index, layers) {
+                layers.bodies.prefetch(index);
+                prefetch(own.manifolds.as_slice());
+                if let Some(index) = waiting.replace(index) {
+                    self.update(index, &mut links[index as usize - first], layers, physics);
+                }
+            }
+            if let Some(&later) = bodies.get(number + AHEAD) {
+                prefetch(links[later as usize - first].neighbours.as_slice());
+            }
+        }
+        if let Some(index) = waiting {
+            self.update(index, &mut links[index as usize - first], layers, physics);
+        }
+    }
+
+    /// Replaces the manifolds of one body's marked pairs.
+    fn update(&mut self, index: u32, links: &mut Links, layers: &Layers, physics: &Physics) {
+        links.drop_parted_pairs(index, layers);
+        let body = &layers.bodies[index];
         let neighbours = &mut links.neighbours;
         self.old.clear();
         self.old.extend(links.manifolds.extract_if(.., |manifold| {
@@ -112,7 +152,7 @@ impl NarrowPhase {
                             Ok(encounter) => self.touch(&own, &encounter, neighbour, number),
                             Err(distance) => distance,
                         };
-                        let odometers = body.course.odometer + partner.odometer_and_travel().0;
+                        let odometers = body.course.odometer + partner.odometer();
                         let slack = reuse + (clear - CONTACT_MARGIN).max(0.0);
                         neighbour.expiry = neighbour.expiry.min(odometers + slack);
                     }
@@ -121,6 +161,8 @@ impl NarrowPhase {
             let first = self.touches.len() - self.scene_pieces.len();
             (self.seams).hide(&own, &mut self.touches[first..], &self.scene_pieces);
         }
+
+        (neighbours.iter_mut()).for_each(|neighbour| neighbour.is_due = false);
 
         self.touches.retain(|touch| !touch.points.is_empty());
         (self.touches)
@@ -258,10 +300,10 @@ impl<'a> Encounter<'a> {
 
 impl Partner<'_> {
     #[inline]
-    fn odometer_and_travel(self) -> (f64, f64) {
+    fn odometer(self) -> f64 {
         match self {
-            Self::Body(body) => (body.course.odometer, body.course.travel),
-            Self::Obstacle(obstacle) => (obstacle.odometer, obstacle.travel),
+            Self::Body(body) => body.course.odometer,
+            Self::Obstacle(obstacle) => obstacle.odometer,
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use super::World;
-use crate::tuning::MIN_THREADED_BODIES;
+use crate::{collision::Shares, tuning::MIN_THREADED_BODIES};
 
 /// Bodies that one thread takes at a time.
 const CHUNK: usize = 64;
@@ -60,6 +60,44 @@ impl Workers {
             first();
             second();
         }
+    }
+
+    /// Calls `work` with each of a few large `items`.
+    pub(super) fn for_each_item<T: Send>(&self, items: &mut [T], work: impl Fn(&mut T) + Sync) {
+        let shares = Shares::new(0, items.len());
+        self.for_each_share(items, &mut [(); 0], shares, |item, _, _| work(item));
+    }
+
+    /// Calls `work` with each of the `owners`, its share of the `items`, and where that starts.
+    #[inline]
+    pub(super) fn for_each_share<O: Send, T: Send>(
+        &self,
+        owners: &mut [O],
+        items: &mut [T],
+        shares: Shares,
+        work: impl Fn(&mut O, &mut [T], usize) + Sync,
+    ) {
+        self.share_out(owners, items, (shares, 0), &work);
+    }
+
+    fn share_out<O: Send, T: Send>(
+        &self,
+        owners: &mut [O],
+        items: &mut [T],
+        (shares, first): (Shares, usize),
+        work: &(impl Fn(&mut O, &mut [T], usize) + Sync),
+    ) {
+        if let [owner] = owners {
+            return work(owner, items, shares.start(first));
+        }
+        let (low, high) = owners.split_at_mut(owners.len() / 2);
+        let middle = first + low.len();
+        let (low_items, high_items) =
+            items.split_at_mut(shares.start(middle) - shares.start(first));
+        self.join(
+            || self.share_out(low, low_items, (shares, first), work),
+            || self.share_out(high, high_items, (shares, middle), work),
+        );
     }
 
     /// Calls `work` with each of the sorted `indices` and the item at it.

@@ -4,6 +4,7 @@ mod closed_forms;
 mod controls;
 mod fast_bodies;
 mod kinematics;
+mod large_islands;
 mod memory;
 mod overlaps;
 mod queries;

@@ -12,27 +12,32 @@ use super::{
     rows::{Row, STILL},
     softness::Softness,
 };
-use crate::tuning::{BEARING_GAP, SPRING_SPEED};
+use crate::{
+    dynamics::prefetch::prefetch_next,
+    tuning::{BEARING_GAP, CACHED_CONTACTS, SPRING_SPEED},
+};
 
 /// Contacts of one colour. Side 0 is the body that keeps the manifold, and side 1 pushes it.
-/// An empty lane or point has no mass, and so changes nothing.
+/// `N` is 1 if every lane has one point, and 4 if every lane has more. An empty lane or point has
+/// no mass, and so changes nothing.
 #[derive(Clone, Debug)]
-pub(super) struct Batch<S: Simd> {
+#[repr(C)]
+pub(super) struct Batch<S: Simd, const N: usize> {
     /// Which of the part's contacts these are.
     pub(super) contacts: Range<usize>,
     pub(super) slots: [Slots; 2],
     /// False if side 1 is static in every lane.
     pub(super) is_two_sided: bool,
-    /// 1 if every lane has one point, and 4 if every lane has more.
-    pub(super) point_count: usize,
+    /// Whether its part is too large for the cache, so that it asks for the next batch as it works.
+    prefetches: bool,
     pub(super) yields: [Yield<S>; 2],
     pub(super) normal: Vector<S>,
     /// From side 1's centre of mass to side 0's.
     pub(super) offset: Vector<S>,
     pub(super) friction: Friction<S>,
-    pub(super) points: [Point<S>; 4],
-    pub(super) coupling: Coupling<S>,
-    pub(super) aims: [Aim<S>; 4],
+    pub(super) points: [Point<S>; N],
+    pub(super) coupling: Coupling<S, N>,
+    pub(super) aims: [Aim<S>; N],
     pub(super) restitution: Wide<S>,
 }
 
@@ -99,7 +104,7 @@ impl BitOr for Needs {
     }
 }
 
-impl<S: Simd> Batch<S> {
+impl<S: Simd, const N: usize> Batch<S, N> {
     #[inline(always)]
     pub(super) fn empty(simd: S) -> Self {
         let (zero, nowhere) = (splat(simd, 0.0), Vector::zero(simd));
@@ -121,7 +126,7 @@ impl<S: Simd> Batch<S> {
             contacts: 0..0,
             slots: [[STILL; MAX_LANES]; 2],
             is_two_sided: false,
-            point_count: 0,
+            prefetches: false,
             yields: [Yield::zero(simd); 2],
             normal: nowhere,
             offset: nowhere,
@@ -135,9 +140,9 @@ impl<S: Simd> Batch<S> {
                 sliding: [zero; 2],
                 twisting: zero,
             },
-            points: [point; 4],
+            points: [point; N],
             coupling: Coupling::zero(simd),
-            aims: [aim; 4],
+            aims: [aim; N],
             restitution: zero,
         }
     }
@@ -155,19 +160,20 @@ impl<S: Simd> Batch<S> {
         let (mut normal, mut offset, mut sliding) = (nowhere, nowhere, nowhere);
         let (mut coefficient, mut restitution, mut twisting) = (zero, zero, zero);
         let (mut arms, mut gaps, mut impulses, mut present) =
-            ([nowhere; 4], [zero; 4], [zero; 4], [zero; 4]);
+            ([nowhere; N], [zero; N], [zero; N], [zero; N]);
         (self.slots, self.is_two_sided) = ([[STILL; MAX_LANES]; 2], false);
+        self.prefetches = contacts.len() > CACHED_CONTACTS;
+        self.prefetch_next(0..2);
         for (lane, contact) in contacts[self.contacts.clone()].iter().enumerate() {
             let manifold = &members[contact.member as usize].manifolds[contact.manifold as usize];
             [self.slots[0][lane], self.slots[1][lane]] = contact.slots;
             self.is_two_sided |= contact.slots[1] != STILL;
-            self.point_count = if contact.point_count == 1 { 1 } else { 4 };
             normal.set_lane(lane, manifold.normal);
             offset.set_lane(lane, manifold.offset);
             sliding.set_lane(lane, manifold.sliding);
             (coefficient[lane], twisting[lane]) = (manifold.friction, manifold.twisting);
             restitution[lane] = manifold.restitution;
-            for (i, point) in manifold.points().iter().enumerate() {
+            for (i, point) in manifold.points().iter().enumerate().take(N) {
                 arms[i].set_lane(lane, point.arm);
                 (gaps[i][lane], impulses[i][lane], present[i][lane]) =
                     (point.gap, point.impulse, 1.0);
@@ -177,10 +183,11 @@ impl<S: Simd> Batch<S> {
         self.yields[0] = Yield::gather(simd, masses, &self.slots[0]);
         self.yields[1] = Yield::gather(simd, masses, &self.slots[1]);
 
-        let center = bearing_center(simd, self.point_count, &arms, &gaps, &present);
+        self.prefetch_next(2..4);
+        let center = bearing_center(simd, &arms, &gaps, &present);
         self.friction = self.friction_at(simd, center, coefficient, (sliding, twisting));
         let (mut most_hidden, far_lever) = (zero, offset.cross(normal));
-        for i in 0..self.point_count {
+        for i in 0..N {
             let lever = arms[i].cross(normal);
             let turned = [
                 &self.yields[0] * lever,
@@ -195,14 +202,13 @@ impl<S: Simd> Batch<S> {
                     .set(simd, (i, j), term * present[i] * present[j]);
             }
             // Twice the sag under the last load, so that the spring can follow a load that grows.
-            let sag = impulses[i] * self.coupling.give[i] * (2.0 * softness.compliance);
+            let sag = impulses[i] * self.coupling.give(i) * (2.0 * softness.compliance);
             let travel = (sag + SPRING_SPEED) * softness.rate.recip();
             let hidden = (-gaps[i] - travel).max(0.0);
             most_hidden = most_hidden.max(hidden);
             self.aims[i].hidden = hidden;
             self.points[i] = Point {
                 lever,
-
                 first_gap: gaps[i] + hidden,
                 gap: gaps[i] + hidden,
                 impulse: impulses[i],
@@ -210,7 +216,7 @@ impl<S: Simd> Batch<S> {
                 distance: (arms[i] - center).dot(arms[i] - center).sqrt(),
             };
         }
-        if self.point_count > 1 {
+        if N > 1 {
             self.coupling.factorize(simd, softness.compliance);
         }
         Needs {
@@ -228,6 +234,7 @@ impl<S: Simd> Batch<S> {
             sliding,
             ..
         } = self.friction;
+        self.prefetch_next(2..4);
         let sliding = u.times(sliding[0]) + v.times(sliding[1]);
         for (lane, contact) in contacts[self.contacts.clone()].iter().enumerate() {
             let manifold =
@@ -239,6 +246,14 @@ impl<S: Simd> Batch<S> {
                 stored.gap = point.gap[lane] - aim.hidden[lane];
                 (stored.impulse, stored.total) = (point.impulse[lane], point.total[lane]);
             }
+        }
+    }
+
+    /// Asks for some quarters of the next batch. Each pass spreads those that it needs over its work.
+    #[inline(always)]
+    pub(super) fn prefetch_next(&self, quarters: Range<usize>) {
+        if self.prefetches {
+            prefetch_next(self, quarters);
         }
     }
 
@@ -295,19 +310,18 @@ impl<S: Simd> Batch<S> {
 
 /// The mean of the arms, in which a point counts less the further it is from touching.
 #[inline(always)]
-fn bearing_center<S: Simd>(
+fn bearing_center<S: Simd, const N: usize>(
     simd: S,
-    count: usize,
-    arms: &[Vector<S>; 4],
-    gaps: &[Wide<S>; 4],
-    present: &[Wide<S>; 4],
+    arms: &[Vector<S>; N],
+    gaps: &[Wide<S>; N],
+    present: &[Wide<S>; N],
 ) -> Vector<S> {
     let mut least = gaps[0];
-    for i in 1..count {
+    for i in 1..N {
         least = present[i].simd_gt(0.0).select(least.min(gaps[i]), least);
     }
     let (mut sum, mut weights) = (Vector::zero(simd), splat(simd, 0.0));
-    for i in 0..count {
+    for i in 0..N {
         let remoteness = (gaps[i] - least.max(0.0)).max(0.0) * (1.0 / BEARING_GAP as f32) + 1.0;
         let weight = present[i] / (remoteness * remoteness);
         (sum, weights) = (sum + arms[i].times(weight), weights + weight);

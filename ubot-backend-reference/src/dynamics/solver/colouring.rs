@@ -10,7 +10,7 @@ const MASKED: u32 = u64::BITS;
 /// One manifold, as the solver addresses it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Contact {
-    colour: u32,
+    pub(super) colour: u32,
     /// The slots of the body that keeps the manifold, and of the other.
     pub(super) slots: [u32; 2],
     /// Which member that body is, and which of its manifolds this is.
@@ -22,7 +22,7 @@ pub(super) struct Contact {
 impl Contact {
     /// Contacts of one rank may share a vector: one colour, and all with one point or all with more.
     #[inline]
-    pub(super) fn rank(&self) -> usize {
+    fn rank(&self) -> usize {
         2 * self.colour as usize + usize::from(self.point_count > 1)
     }
 }

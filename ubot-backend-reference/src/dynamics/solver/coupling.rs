@@ -7,105 +7,92 @@ use fearless_simd::prelude::*;
 
 use super::lanes::{Wide, inverse, splat};
 
-/// One value for each point.
-pub(super) type PerPoint<S> = [Wide<S>; 4];
-
-/// The pairs of different points.
-const PAIRS: [(usize, usize); 6] = [(1, 0), (2, 0), (2, 1), (3, 0), (3, 1), (3, 2)];
-
-const fn pair(i: usize, j: usize) -> usize {
-    if i > j {
-        i * (i - 1) / 2 + j
-    } else {
-        j * (j - 1) / 2 + i
-    }
-}
-
-/// The matrix K: how much a unit impulse at one point speeds each point's parting.
+/// The matrix K of `N` points: how much a unit impulse at one speeds each one's parting.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Coupling<S: Simd> {
-    /// Its diagonal, and the inverse of that. Both are 0 for a point that is not there.
-    pub(super) give: PerPoint<S>,
-    pub(super) mass: PerPoint<S>,
-    across: [Wide<S>; 6],
-    /// L D Lᵀ of K with its diagonal softened, as four points on a plane make K itself singular.
-    lower: [Wide<S>; 6],
-    inverse_pivots: PerPoint<S>,
+pub(super) struct Coupling<S: Simd, const N: usize> {
+    /// The inverse of K's diagonal, or 0 for a point that is not there.
+    pub(super) mass: [Wide<S>; N],
+    /// K on and below the diagonal. Above it stands Lᵀ of L D Lᵀ = K with its diagonal softened,
+    /// as four points on a plane make K itself singular.
+    terms: [[Wide<S>; N]; N],
+    inverse_pivots: [Wide<S>; N],
 }
 
 /// What a pass asks of the points.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Demand<S: Simd> {
+pub(super) struct Demand<S: Simd, const N: usize> {
     /// The impulses so far.
-    pub(super) impulses: PerPoint<S>,
+    pub(super) impulses: [Wide<S>; N],
     /// How much faster than needed each point parts. Where it is positive, no impulse is wanted.
-    pub(super) excess: PerPoint<S>,
+    pub(super) excess: [Wide<S>; N],
     /// The share of its own give that a point's spring adds. 0 is rigid.
-    pub(super) compliance: PerPoint<S>,
+    pub(super) compliance: [Wide<S>; N],
     /// The greatest impulse allowed.
-    pub(super) cap: PerPoint<S>,
+    pub(super) cap: [Wide<S>; N],
 }
 
-impl<S: Simd> Demand<S> {
+impl<S: Simd, const N: usize> Demand<S, N> {
     /// Nothing asked, of rigid points with no cap.
     #[inline(always)]
     pub(super) fn new(simd: S) -> Self {
-        let zeros = [splat(simd, 0.0); 4];
+        let zeros = [splat(simd, 0.0); N];
         Self {
             impulses: zeros,
             excess: zeros,
             compliance: zeros,
-            cap: [splat(simd, f32::MAX); 4],
+            cap: [splat(simd, f32::MAX); N],
         }
     }
 }
 
-impl<S: Simd> Coupling<S> {
+impl<S: Simd, const N: usize> Coupling<S, N> {
     #[inline(always)]
     pub(super) fn zero(simd: S) -> Self {
         let zero = splat(simd, 0.0);
         Self {
-            give: [zero; 4],
-            mass: [zero; 4],
-            across: [zero; 6],
-            lower: [zero; 6],
-            inverse_pivots: [zero; 4],
+            mass: [zero; N],
+            terms: [[zero; N]; N],
+            inverse_pivots: [zero; N],
         }
     }
 
-    /// Sets K's term for the points `i` and `j`.
+    /// How much a unit impulse at point `i` speeds its own parting.
+    #[inline(always)]
+    pub(super) fn give(&self, i: usize) -> Wide<S> {
+        self.terms[i][i]
+    }
+
+    /// Sets K's term for the points `i` and `j`, of which `j` is not the greater.
     #[inline(always)]
     pub(super) fn set(&mut self, simd: S, (i, j): (usize, usize), term: Wide<S>) {
+        self.terms[i][j] = term;
         if i == j {
-            (self.give[i], self.mass[i]) = (term, inverse(simd, term));
-        } else {
-            self.across[pair(i, j)] = term;
+            self.mass[i] = inverse(simd, term);
         }
     }
 
-    /// Call this once all terms of four points are set.
+    /// Call this once all terms are set.
     #[inline(always)]
     pub(super) fn factorize(&mut self, simd: S, compliance: f32) {
-        let mut scaled = self.across;
-        for i in 0..4 {
-            let mut pivot = self.give[i] * (1.0 + compliance);
+        for i in 0..N {
+            let (mut scaled, mut pivot) = (self.terms[i], self.give(i) * (1.0 + compliance));
             for j in 0..i {
                 for k in 0..j {
-                    scaled[pair(i, j)] =
-                        scaled[pair(i, j)] - scaled[pair(i, k)] * self.lower[pair(j, k)];
+                    let before = scaled[k];
+                    scaled[j] -= before * self.terms[k][j];
                 }
-                self.lower[pair(i, j)] = scaled[pair(i, j)] * self.inverse_pivots[j];
-                pivot -= self.lower[pair(i, j)] * scaled[pair(i, j)];
+                self.terms[j][i] = scaled[j] * self.inverse_pivots[j];
+                pivot -= self.terms[j][i] * scaled[j];
             }
             self.inverse_pivots[i] = inverse(simd, pivot);
         }
     }
 
-    /// The impulses that meet `demand` at 1 or 4 points.
+    /// The impulses that meet `demand`.
     #[inline(always)]
-    pub(super) fn solve(&self, simd: S, count: usize, mut demand: Demand<S>) -> PerPoint<S> {
-        if count == 1 {
-            return [demand.impulses[0] + self.change_at(0, &demand); 4];
+    pub(super) fn solve(&self, simd: S, mut demand: Demand<S, N>) -> [Wide<S>; N] {
+        if N == 1 {
+            return [demand.impulses[0] + self.change_at(0, &demand); N];
         }
         let changes = self.joint_changes(simd, &demand);
         for (i, change) in changes.into_iter().enumerate() {
@@ -113,7 +100,7 @@ impl<S: Simd> Coupling<S> {
         }
         // That assumed all points to touch. Those that do not are sorted out one at a time.
         for _ in 0..2 {
-            for i in 0..4 {
+            for i in 0..N {
                 self.apply(i, self.change_at(i, &demand), &mut demand);
             }
         }
@@ -122,27 +109,34 @@ impl<S: Simd> Coupling<S> {
 
     /// The change that would do if every point touched, cut short where one would have to pull.
     #[inline(always)]
-    fn joint_changes(&self, simd: S, demand: &Demand<S>) -> PerPoint<S> {
+    fn joint_changes(&self, simd: S, demand: &Demand<S, N>) -> [Wide<S>; N] {
         let mut x = demand.excess;
-        for (i, j) in PAIRS {
-            x[i] -= self.lower[pair(i, j)] * x[j];
+        for i in 0..N {
+            for j in 0..i {
+                x[i] -= self.terms[j][i] * x[j];
+            }
         }
         for (x, inverse_pivot) in x.iter_mut().zip(self.inverse_pivots) {
             *x *= inverse_pivot;
         }
-        for (i, j) in PAIRS.into_iter().rev() {
-            x[j] -= self.lower[pair(i, j)] * x[i];
+        for i in (0..N).rev() {
+            for j in 0..i {
+                x[j] -= self.terms[j][i] * x[i];
+            }
         }
         let mut share = splat(simd, 1.0);
         for (x, impulse) in x.into_iter().zip(demand.impulses) {
             share = x.simd_gt(impulse).select(share.min(impulse / x), share);
         }
-        [-x[0] * share, -x[1] * share, -x[2] * share, -x[3] * share]
+        for x in &mut x {
+            *x = -*x * share;
+        }
+        x
     }
 
     /// The change that meets point `i`'s demand if the others stay as they are.
     #[inline(always)]
-    fn change_at(&self, i: usize, demand: &Demand<S>) -> Wide<S> {
+    fn change_at(&self, i: usize, demand: &Demand<S, N>) -> Wide<S> {
         // 1 - c stands for 1 / (1 + c). It only shortens the step, and moves no fixed point.
         let mass = self.mass[i] - self.mass[i] * demand.compliance[i];
         let impulse = demand.impulses[i];
@@ -152,13 +146,13 @@ impl<S: Simd> Coupling<S> {
     }
 
     #[inline(always)]
-    fn apply(&self, i: usize, change: Wide<S>, demand: &mut Demand<S>) {
+    fn apply(&self, i: usize, change: Wide<S>, demand: &mut Demand<S, N>) {
         demand.impulses[i] += change;
-        for j in 0..4 {
+        for j in 0..N {
             let term = if i == j {
-                self.give[i] * (demand.compliance[i] + 1.0)
+                self.give(i) * (demand.compliance[i] + 1.0)
             } else {
-                self.across[pair(i, j)]
+                self.terms[i.max(j)][i.min(j)]
             };
             demand.excess[j] += term * change;
         }

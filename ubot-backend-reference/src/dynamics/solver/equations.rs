@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 
 use super::{
     batch::{Batch, Point},
-    coupling::{Demand, PerPoint},
+    coupling::Demand,
     lanes::{Motion, Vector, Wide, inverse, splat},
     rows::Row,
     softness::Softness,
@@ -15,14 +15,15 @@ use crate::tuning::{ARRIVAL_GAP, BOUNCE_SPEED, SEPARATION_SPEED};
 /// The motion of both sides.
 type Pair<S> = [Motion<S>; 2];
 
-impl<S: Simd> Batch<S> {
+impl<S: Simd, const N: usize> Batch<S, N> {
     /// Applies the impulses that the last tick ended with.
     #[inline(always)]
     pub(super) fn warm_start(&mut self, simd: S, velocities: &mut [Row]) {
-        let (mut pair, mut impulses) = (self.gather(simd, velocities), [splat(simd, 0.0); 4]);
-        for (impulse, point) in impulses.iter_mut().zip(&self.points[..self.point_count]) {
+        let (mut pair, mut impulses) = (self.gather(simd, velocities), [splat(simd, 0.0); N]);
+        for (impulse, point) in impulses.iter_mut().zip(&self.points) {
             *impulse = point.impulse;
         }
+        self.prefetch_next(1..2);
         self.press(simd, &mut pair, &impulses);
         self.rub(&mut pair, self.friction.sliding);
         self.twist(&mut pair, self.friction.twisting);
@@ -33,10 +34,10 @@ impl<S: Simd> Batch<S> {
     #[inline(always)]
     pub(super) fn push(&mut self, simd: S, velocities: &mut [Row], softness: &Softness) {
         let (mut pair, mut demand) = (self.gather(simd, velocities), Demand::new(simd));
-        for i in 0..self.point_count {
+        for i in 0..N {
             let Point { gap, impulse, .. } = self.points[i];
             let is_apart = gap.simd_gt(0.0);
-            let sag = impulse * self.coupling.give[i] * softness.compliance;
+            let sag = impulse * self.coupling.give(i) * softness.compliance;
             let spring = (gap * softness.rate).max(-SEPARATION_SPEED) + sag;
             demand.impulses[i] = impulse;
             demand.excess[i] =
@@ -45,7 +46,7 @@ impl<S: Simd> Batch<S> {
                 is_apart.select(splat(simd, 0.0), splat(simd, softness.compliance));
         }
         let impulses = self.meet(simd, &mut pair, demand);
-        for (point, impulse) in self.points[..self.point_count].iter_mut().zip(impulses) {
+        for (point, impulse) in self.points.iter_mut().zip(impulses) {
             point.impulse = impulse;
         }
         self.scatter(simd, pair, velocities);
@@ -62,7 +63,7 @@ impl<S: Simd> Batch<S> {
     ) {
         self.measure(simd, moves);
         let (mut pair, mut demand) = (self.gather(simd, velocities), Demand::new(simd));
-        for i in 0..self.point_count {
+        for i in 0..N {
             let Point { gap, impulse, .. } = self.points[i];
             demand.impulses[i] = impulse;
             demand.excess[i] = self.parting(&pair, i) + gap.max(0.0) * softness.substep.recip();
@@ -73,7 +74,7 @@ impl<S: Simd> Batch<S> {
         }
         let impulses = self.meet(simd, &mut pair, demand);
         let (mut pressure, mut grip) = (splat(simd, 0.0), splat(simd, 0.0));
-        for (point, impulse) in self.points[..self.point_count].iter_mut().zip(impulses) {
+        for (point, impulse) in self.points.iter_mut().zip(impulses) {
             (point.impulse, point.total) = (impulse, point.total + impulse);
             (pressure, grip) = (pressure + impulse, grip + impulse * point.distance);
         }
@@ -86,7 +87,7 @@ impl<S: Simd> Batch<S> {
     #[inline(always)]
     pub(super) fn measure(&mut self, simd: S, displacements: &[Row]) {
         let pair = self.gather(simd, displacements);
-        for i in 0..self.point_count {
+        for i in 0..N {
             self.points[i].gap = self.points[i].first_gap + self.parting(&pair, i);
         }
     }
@@ -102,7 +103,7 @@ impl<S: Simd> Batch<S> {
     ) -> bool {
         let (before, gain) = (self.gather(simd, initial), self.gather(simd, gains));
         let mut any = false;
-        for i in 0..self.point_count {
+        for i in 0..N {
             let point = &self.points[i];
             let speed = (-self.parting(&before, i)).max(0.0);
             let pull = -self.parting(&gain, i) * softness.substep.recip();
@@ -128,7 +129,7 @@ impl<S: Simd> Batch<S> {
     /// Adds the bounces to the tick's totals, but not to the impulses that the next tick starts from.
     #[inline(always)]
     pub(super) fn count_bounces(&mut self) {
-        for i in 0..self.point_count {
+        for i in 0..N {
             self.points[i].total += self.aims[i].impulse;
         }
     }
@@ -136,7 +137,8 @@ impl<S: Simd> Batch<S> {
     /// Aims each point at losing the overlap that its spring does not see, and at gaining none.
     #[inline(always)]
     pub(super) fn aim_separation(&mut self, simd: S, softness: &Softness) {
-        for i in 0..self.point_count {
+        self.prefetch_next(2..4);
+        for i in 0..N {
             let wanted = self.aims[i].hidden - self.points[i].gap.max(0.0);
             self.aims[i].parting = wanted.min(SEPARATION_SPEED * softness.tick);
             self.aims[i].cap = splat(simd, f32::MAX);
@@ -148,13 +150,13 @@ impl<S: Simd> Batch<S> {
     #[inline(always)]
     pub(super) fn reach_aims(&mut self, simd: S, rows: &mut [Row]) {
         let (mut pair, mut demand) = (self.gather(simd, rows), Demand::new(simd));
-        for i in 0..self.point_count {
+        for i in 0..N {
             let aim = self.aims[i];
             (demand.impulses[i], demand.cap[i]) = (aim.impulse, aim.cap);
             demand.excess[i] = self.parting(&pair, i) - aim.parting;
         }
         let impulses = self.meet(simd, &mut pair, demand);
-        for (aim, impulse) in self.aims[..self.point_count].iter_mut().zip(impulses) {
+        for (aim, impulse) in self.aims.iter_mut().zip(impulses) {
             aim.impulse = impulse;
         }
         self.scatter(simd, pair, rows);
@@ -210,8 +212,9 @@ impl<S: Simd> Batch<S> {
 
     /// Finds the impulses that meet `demand`, and applies what is new of them.
     #[inline(always)]
-    fn meet(&self, simd: S, pair: &mut Pair<S>, demand: Demand<S>) -> PerPoint<S> {
-        let impulses = self.coupling.solve(simd, self.point_count, demand);
+    fn meet(&self, simd: S, pair: &mut Pair<S>, demand: Demand<S, N>) -> [Wide<S>; N] {
+        self.prefetch_next(1..2);
+        let impulses = self.coupling.solve(simd, demand);
         let mut changes = impulses;
         for (change, before) in changes.iter_mut().zip(demand.impulses) {
             *change -= before;
@@ -222,11 +225,12 @@ impl<S: Simd> Batch<S> {
 
     /// Applies an impulse along the normal at each point.
     #[inline(always)]
-    fn press(&self, simd: S, [own, other]: &mut Pair<S>, impulses: &PerPoint<S>) {
+    fn press(&self, simd: S, [own, other]: &mut Pair<S>, impulses: &[Wide<S>; N]) {
         let (mut sum, mut moment) = (splat(simd, 0.0), Vector::zero(simd));
-        for (point, &impulse) in self.points[..self.point_count].iter().zip(impulses) {
+        for (point, &impulse) in self.points.iter().zip(impulses) {
             (sum, moment) = (sum + impulse, moment + point.lever.times(impulse));
         }
+        self.prefetch_next(2..3);
         let ([near, far], impulse) = (&self.yields, self.normal.times(sum));
         own.linear = own.linear + impulse.times(near.linear);
         own.angular = own.angular + near * moment;
@@ -255,6 +259,7 @@ impl<S: Simd> Batch<S> {
     #[inline(always)]
     fn gather(&self, simd: S, rows: &[Row]) -> Pair<S> {
         let own = Motion::gather(simd, rows, &self.slots[0]);
+        self.prefetch_next(0..1);
         if self.is_two_sided {
             [own, Motion::gather(simd, rows, &self.slots[1])]
         } else {
@@ -264,6 +269,7 @@ impl<S: Simd> Batch<S> {
 
     #[inline(always)]
     fn scatter(&self, simd: S, [own, other]: Pair<S>, rows: &mut [Row]) {
+        self.prefetch_next(3..4);
         own.scatter(simd, rows, &self.slots[0]);
         if self.is_two_sided {
             other.scatter(simd, rows, &self.slots[1]);

@@ -17,12 +17,14 @@ mod softness;
 #[cfg(test)]
 mod tests;
 
+use std::iter::{once, repeat_n};
+
 pub(super) use fearless_simd::Level;
 use ubot_physics_api::Pose;
 
 use super::{Layers, Physics, Workers, contact::Manifold};
 use crate::tuning::{BOUNCE_PASSES, SEPARATION_PASSES};
-pub(super) use group::{Group, cut};
+pub(super) use group::{Group, parts_of};
 use passes::Pass;
 use rows::Row;
 use softness::Softness;
@@ -55,31 +57,24 @@ impl Group {
     /// Solves one tick for `members`, the first of which has the place `first`.
     pub(super) fn solve(&mut self, members: &mut [Member], first: usize, context: &Context) {
         let softness = Softness::new(context.physics);
-        let run = |group: &mut Self, pass| group.run(pass, &softness, context.workers);
+        let workers = context.workers;
         self.load(members, first, context, &softness);
 
-        run(self, Pass::WarmStart);
-        for substep in 0..context.physics.substeps {
-            run(
-                self,
-                Pass::Push {
-                    is_first: substep == 0,
-                },
-            );
-            run(self, Pass::Relax);
-        }
+        let substeps = (0..context.physics.substeps).map(|number| number == 0);
+        let substeps = substeps.flat_map(|is_first| [Pass::Push { is_first }, Pass::Relax]);
+        self.run(once(Pass::WarmStart).chain(substeps), &softness, workers);
         if self.needs().restitution {
-            run(self, Pass::AimBounces);
+            self.run([Pass::AimBounces], &softness, workers);
         }
         if self.needs().bounce {
-            (0..BOUNCE_PASSES).for_each(|_| run(self, Pass::Bounce));
-            run(self, Pass::CountBounces);
+            let passes = repeat_n(Pass::Bounce, BOUNCE_PASSES);
+            self.run(passes.chain([Pass::CountBounces]), &softness, workers);
         }
         if self.needs().separation {
             // The same equations on displacements, so overlap never becomes velocity (PHYS-5).
-            run(self, Pass::AimSeparation);
-            (0..SEPARATION_PASSES).for_each(|_| run(self, Pass::Separate));
-            run(self, Pass::Measure);
+            let passes =
+                once(Pass::AimSeparation).chain(repeat_n(Pass::Separate, SEPARATION_PASSES));
+            self.run(passes.chain([Pass::Measure]), &softness, workers);
         }
         self.store(members, context.workers);
     }

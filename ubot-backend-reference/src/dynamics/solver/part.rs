@@ -19,6 +19,8 @@ pub(super) struct Part {
     pub(super) colouring: Colouring,
     /// The contacts that its bodies keep with bodies of another part.
     pub(super) crossings: Vec<Crossing>,
+    /// Its bodies that the bridge has a copy of: the slot here, and the copy's.
+    pub(super) border: Vec<(u32, u32)>,
     /// What the passes so far have found to be needed.
     pub(super) needs: Needs,
     /// The narrow and the wide vectors, and which of the two are in use.
@@ -38,6 +40,7 @@ impl Part {
         self.rows.load(members, context);
         self.colouring.begin(members.len());
         self.crossings.clear();
+        self.border.clear();
         for (index, member) in members.iter().enumerate() {
             for (number, manifold) in member.manifolds.iter().enumerate() {
                 let (own, address) = (slot_of(index), (index, number, manifold));
@@ -82,6 +85,12 @@ impl Part {
         let passes =
             self.widths[usize::from(self.is_wide)].get_or_insert_with(|| passes::at(level));
         self.needs = passes.load(contacts, members, &self.rows.masses, softness);
+    }
+
+    #[inline]
+    pub(super) fn prepare_and_run(&mut self, pass: Pass, softness: &Softness) {
+        self.rows.prepare_for(pass, softness.substep);
+        self.run(pass, softness);
     }
 
     /// Runs a pass over the contacts. The rows must be ready for it.

@@ -1,6 +1,6 @@
 //! Runs each pass over all batches of a part, with the instruction set found at run time.
 
-use std::fmt::Debug;
+use std::{fmt::Debug, ops::Range};
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
@@ -41,29 +41,61 @@ pub(super) trait Passes: Debug + Send {
 }
 
 pub(super) fn at(level: Level) -> Box<dyn Passes> {
-    dispatch!(level, simd => Box::new(Batches { simd, all: Vec::new(), used: 0 }))
+    dispatch!(level, simd => Box::new(Batches {
+        simd,
+        singles: Vec::new(),
+        multiples: Vec::new(),
+        colours: Vec::new(),
+    }))
 }
 
+/// The lists may be longer than the present part needs.
 #[derive(Debug)]
 struct Batches<S: Simd> {
     simd: S,
-    all: Vec<Batch<S>>,
-    /// How many of them the present part fills.
-    used: usize,
+    /// Those with one point in each lane, which are half the size, and the others.
+    singles: Vec<Batch<S, 1>>,
+    multiples: Vec<Batch<S, 4>>,
+    /// By colour: its batches in each of the two lists.
+    colours: Vec<[Range<usize>; 2]>,
 }
 
-/// Runs an expression on each batch in use, compiled for the instruction set.
+/// Runs an expression on each batch, colour by colour, compiled for the instruction set.
 macro_rules! for_each {
     ($batch:ident in $batches:ident => $work:expr) => {
         $batches.simd.vectorize(
             #[inline(always)]
             || {
-                for $batch in &mut $batches.all[..$batches.used] {
-                    $work;
+                for [singles, multiples] in &$batches.colours {
+                    for $batch in &mut $batches.singles[singles.clone()] {
+                        $work;
+                    }
+                    for $batch in &mut $batches.multiples[multiples.clone()] {
+                        $work;
+                    }
                 }
             },
         )
     };
+}
+
+/// Gives `contacts` to the batches of `list` from `first` on, and tells which those are.
+fn deal<S: Simd, const N: usize>(
+    simd: S,
+    contacts: Range<usize>,
+    list: &mut Vec<Batch<S, N>>,
+    first: usize,
+) -> Range<usize> {
+    let lanes = Wide::<S>::LEN;
+    let end = first + contacts.len().div_ceil(lanes);
+    list.resize_with(end.max(list.len()), || Batch::empty(simd));
+    for (batch, start) in list[first..end]
+        .iter_mut()
+        .zip(contacts.clone().step_by(lanes))
+    {
+        batch.contacts = start..contacts.end.min(start + lanes);
+    }
+    first..end
 }
 
 impl<S: Simd> Passes for Batches<S> {
@@ -74,16 +106,15 @@ impl<S: Simd> Passes for Batches<S> {
         masses: &[Row],
         softness: &Softness,
     ) -> Needs {
-        let (simd, mut first) = (self.simd, 0);
-        self.used = 0;
-        for colour in contacts.chunk_by(|a, b| a.rank() == b.rank()) {
-            for lanes in colour.chunks(Wide::<S>::LEN) {
-                if self.used == self.all.len() {
-                    self.all.push(Batch::empty(simd));
-                }
-                self.all[self.used].contacts = first..first + lanes.len();
-                (self.used, first) = (self.used + 1, first + lanes.len());
-            }
+        let (simd, mut first, mut used) = (self.simd, 0, [0, 0]);
+        self.colours.clear();
+        for colour in contacts.chunk_by(|a, b| a.colour == b.colour) {
+            let middle = first + colour.partition_point(|contact| contact.point_count == 1);
+            let end = first + colour.len();
+            let singles = deal(simd, first..middle, &mut self.singles, used[0]);
+            let multiples = deal(simd, middle..end, &mut self.multiples, used[1]);
+            (first, used) = (end, [singles.end, multiples.end]);
+            self.colours.push([singles, multiples]);
         }
         let mut needs = Needs::default();
         for_each!(batch in self => needs = needs | batch.load(simd, (contacts, members), masses, softness));

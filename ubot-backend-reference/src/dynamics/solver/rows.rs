@@ -3,7 +3,11 @@
 use ubot_physics_api::{DVec3, glam::Vec3};
 
 use super::{Context, Member, passes::Pass};
-use crate::dynamics::{Key, contact::Manifold};
+use crate::dynamics::{
+    Key,
+    contact::Manifold,
+    prefetch::{AHEAD, prefetch},
+};
 
 /// The slot that static bodies and empty lanes read. It is never written.
 pub(super) const STILL: u32 = 0;
@@ -62,14 +66,24 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub(super) fn load(&mut self, members: &mut [Member], context: &Context) {
-        let physics = context.physics;
-        let substep = physics.tick / f64::from(physics.substeps);
+    /// Leaves only the two slots that are no body's.
+    pub(super) fn clear(&mut self) {
         for rows in [&mut self.masses, &mut self.initial, &mut self.gains] {
             rows.clear();
             rows.extend([Row::ZERO; 2]);
         }
-        for member in members {
+    }
+
+    pub(super) fn load(&mut self, members: &mut [Member], context: &Context) {
+        let physics = context.physics;
+        let substep = physics.tick / f64::from(physics.substeps);
+        self.clear();
+        for index in 0..members.len() {
+            if let Some(later) = members.get(index + AHEAD) {
+                context.layers.bodies.prefetch(later.body);
+                prefetch(later.manifolds.as_slice());
+            }
+            let member = &mut members[index];
             let body = &context.layers.bodies[member.body];
             member.start = body.pose;
             let inverse = body.inverse_inertia();
@@ -154,45 +168,22 @@ impl Rows {
         }
     }
 
-    /// Becomes a copy of the `border` bodies, each given by its half and slot.
-    pub(super) fn copy_bodies(&mut self, halves: [&Self; 2], border: &[(usize, u32)]) {
-        copy(
-            &mut self.masses,
-            halves.map(|half| &half.masses[..]),
-            border,
-        );
-        copy(
-            &mut self.initial,
-            halves.map(|half| &half.initial[..]),
-            border,
-        );
-        copy(&mut self.gains, halves.map(|half| &half.gains[..]), border);
+    /// Adds a copy of a body of `other`, and gives the copy's slot.
+    pub(super) fn add_copy(&mut self, other: &Self, slot: u32) -> u32 {
+        self.masses.push(other.masses[slot as usize]);
+        self.initial.push(other.initial[slot as usize]);
+        self.gains.push(other.gains[slot as usize]);
+        self.masses.len() as u32 - 1
     }
 
-    /// Takes the present motion of the `border` bodies.
-    pub(super) fn copy_motion(&mut self, halves: [&Self; 2], border: &[(usize, u32)]) {
-        copy(
-            &mut self.velocities,
-            halves.map(|half| &half.velocities[..]),
-            border,
-        );
-        copy(
-            &mut self.displacements,
-            halves.map(|half| &half.displacements[..]),
-            border,
-        );
-        copy(
-            &mut self.corrections,
-            halves.map(|half| &half.corrections[..]),
-            border,
-        );
-    }
-
-    /// Gives back what a pass can change of it.
-    pub(super) fn return_motion(&self, halves: [&mut Self; 2], border: &[(usize, u32)]) {
-        for (index, &(half, slot)) in border.iter().enumerate() {
-            halves[half].velocities[slot as usize] = self.velocities[slot_of(index) as usize];
-            halves[half].corrections[slot as usize] = self.corrections[slot_of(index) as usize];
+    /// Takes the present motion of some bodies, each given by its slot here and in `other`.
+    pub(super) fn take_motion(&mut self, other: &Self, slots: impl Iterator<Item = (u32, u32)>) {
+        for (own, theirs) in slots {
+            let (own, theirs) = (own as usize, theirs as usize);
+            self.velocities[own] = other.velocities[theirs];
+            self.previous[own] = other.previous[theirs];
+            self.displacements[own] = other.displacements[theirs];
+            self.corrections[own] = other.corrections[theirs];
         }
     }
 
@@ -207,14 +198,4 @@ impl Rows {
 #[inline]
 fn add_all(rows: &mut [Row], more: &[Row], scale: f32) {
     (rows.iter_mut().zip(more)).for_each(|(row, more)| row.add_scaled(more, scale));
-}
-
-fn copy(rows: &mut Vec<Row>, halves: [&[Row]; 2], border: &[(usize, u32)]) {
-    rows.clear();
-    rows.extend([Row::ZERO; 2]);
-    rows.extend(
-        border
-            .iter()
-            .map(|&(half, slot)| halves[half][slot as usize]),
-    );
 }
