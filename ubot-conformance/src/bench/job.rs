@@ -11,7 +11,7 @@ const SCALES: RangeInclusive<f64> = 0.001..=100.0;
 const LENGTHS: RangeInclusive<f64> = 0.001..=100.0;
 
 /// One run of one scene.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {
     pub(super) scene: Scene,
     pub(super) scale: f64,
@@ -76,7 +76,7 @@ impl Job {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum BenchError {
-    /// The job names no scene, or a number is out of range.
+    /// A number of the job is out of range, or a text names no scene.
     #[error("{0}")]
     BadJob(String),
     /// The scene needs this capability, which the backend does not declare.

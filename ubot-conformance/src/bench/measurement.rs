@@ -28,7 +28,7 @@ pub struct Measurement {
     /// CPU time to make the solver, hand everything over and run the first step.
     pub load_seconds: f64,
     /// How far resident memory rose above that of the scene's description.
-    /// Known on Linux, for a job that had a process of its own.
+    /// Known on Linux, and only from the program's `bench` command.
     pub peak_memory_bytes: Option<u64>,
     /// The scene's quality figures, taken from the last states.
     pub quality: Vec<Figure>,
@@ -39,11 +39,12 @@ pub struct Measurement {
 }
 
 impl Measurement {
-    /// The headings of the columns that `Display` writes. Both are for people, and may change.
+    /// The headings of the columns that `Display` writes.
+    #[doc(hidden)]
     pub const HEADINGS: &'static str = "  CPU/step  wall/step    loading     memory  quality";
 }
 
-/// One row of a table, without the scene or the backend.
+/// One row of a table, without the scene or the backend. It is for people, and may change.
 impl fmt::Display for Measurement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for seconds in [

@@ -1,8 +1,9 @@
 //! Benchmark scenes that run on any backend, each with figures that show what its speed cost.
 //!
-//! [`measure`] runs a [`Job`] in this process, which suits a profiler. [`take_turns`] gives each
-//! job a process of its own that calls [`serve`], which is how to compare backends or to learn
-//! their peak memory.
+//! [`measure`] runs a [`Job`] in this process, which suits a profiler. The program's `bench`
+//! command gives each job a process of its own, and so learns its peak memory too.
+//!
+//! The JSON of a [`Measurement`] is a stored format. That of the other types may change.
 //!
 //! ```
 //! use ubot_backend_reference::ReferenceFactory;
@@ -27,4 +28,6 @@ pub use job::{BenchError, Job};
 pub use measurement::{Figure, Measurement};
 pub use run::measure;
 pub use scenes::Scene;
+// For the programs of this project, which are built together with the kit.
+#[doc(hidden)]
 pub use turns::{serve, take_turns};
