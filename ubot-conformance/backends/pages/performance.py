@@ -105,14 +105,14 @@ def threads(runs):
     return table(["Scene", "Threads", "On one", "On all", "Speed-up", "Last states"], rows, "lrrrrl")
 
 
-def growth(runs, scaled):
+def growth(runs):
     rows = []
-    for (scene, backend), large in scaled.items():
-        if backend == "reference":
-            small = runs[scene, backend]
-            ratios = [f"{large[field] / small[field]:.1f}" for field in (STEP, MEMORY)]
-            rows.append([scene, f"{large['bodies']:,}", *ratios, "yes" if large["within_bounds"] else "**no**"])
-    return table(["Scene", "Bodies", "Step, times", "Memory, times", "Within bounds"], rows, "lrrrl")
+    for scene in SCENES:
+        small, large = runs[scene, "reference"], runs[scene, "reference at 10"]
+        ratios = [f"{large[field] / small[field]:.1f}" for field in (STEP, MEMORY)]
+        verdict = "yes" if large["within_bounds"] else "**no**"
+        rows.append([scene, f"{large['bodies']:,}", shown(STEP, large[STEP]), *ratios, verdict])
+    return table(["Scene", "Bodies", "Step", "Step, times", "Memory, times", "Within bounds"], rows, "lrrrrl")
 
 
 def hardware():
@@ -126,7 +126,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", help="from a run of all scenes and backends")
     parser.add_argument("--threads", metavar="FILE", help="from a run with --threads")
-    parser.add_argument("--scaled", metavar="FILE", help="from a run with --scale 10")
+    parser.add_argument("--growth", metavar="FILE", help="from a run with --growth 10")
     arguments = parser.parse_args()
 
     runs = Runs(arguments.results)
@@ -136,8 +136,8 @@ def main():
     parts = {"costs": f"{cost_table}\n\n{hardware()}", "quality": quality(runs)}
     if arguments.threads:
         parts["threads"] = threads(Runs(arguments.threads))
-    if arguments.scaled:
-        parts["growth"] = growth(runs, Runs(arguments.scaled))
+    if arguments.growth:
+        parts["growth"] = growth(Runs(arguments.growth))
 
     page = DOCS / "performance.md"
     page.write_text(filled(page, parts), encoding="utf-8")

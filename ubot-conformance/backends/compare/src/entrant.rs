@@ -12,6 +12,8 @@ pub(crate) struct Entrant {
     backend: String,
     program: PathBuf,
     threads: u32,
+    /// Replaces the job's scale.
+    scale: Option<f64>,
 }
 
 impl Entrant {
@@ -21,6 +23,7 @@ impl Entrant {
             backend: backend.into(),
             program: program.into(),
             threads: 1,
+scale: None,
         }
     }
 
@@ -28,6 +31,14 @@ impl Entrant {
         Self {
             label: format!("{} x{threads}", self.label),
             threads,
+            ..self
+        }
+    }
+
+    pub(crate) fn with_scale(self, scale: f64) -> Self {
+        Self {
+            label: format!("{} at {scale}", self.label),
+            scale: Some(scale),
             ..self
         }
     }
@@ -48,6 +59,10 @@ impl Entrant {
     pub(crate) fn entry(&self, job: &Job) -> (Command, Job) {
         let mut command = Command::new(&self.program);
         command.args(["--worker", &self.backend]);
-        (command, job.clone().with_setting("threads", self.threads))
+        let mut job = job.clone().with_setting("threads", self.threads);
+        if let Some(scale) = self.scale {
+            job = job.with_scale(scale);
+        }
+        (command, job)
     }
 }

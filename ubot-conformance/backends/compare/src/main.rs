@@ -46,6 +46,9 @@ struct Options {
     /// Compares the reference on one thread with itself on this many: wall time and states
     #[arg(long, value_name = "COUNT", conflicts_with_all = ["backends", "also"], value_parser = clap::value_parser!(u32).range(2..))]
     threads: Option<u32>,
+    /// Compares each backend with itself at this many times the bodies: time and memory
+    #[arg(long, value_name = "FACTOR", conflicts_with_all = ["scale", "threads", "also"])]
+    growth: Option<f64>,
     /// Also runs a backend as it is in another build of this program
     #[arg(long, value_name = "NAME=PROGRAM", value_parser = Entrant::parse_other_build)]
     also: Vec<Entrant>,
@@ -83,6 +86,7 @@ fn compare(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
             .with_scale(options.scale)
             .with_length(options.length);
         job.validate()?;
+        (job.clone().with_scale(options.growth.unwrap_or(1.0))).validate()?;
         let mut rows = Vec::new();
         for (entrant, outcome) in
             entrants
@@ -96,9 +100,12 @@ fn compare(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
         }
         sound &= rows.len() == entrants.len();
         table::print_rows(scene, &rows);
-        match options.threads {
-            Some(_) => sound &= table::print_speed_up(&rows),
-            None => table::print_lead(&rows),
+        if options.threads.is_some() {
+            sound &= table::print_speed_up(&rows);
+        } else if options.growth.is_none() {
+            table::print_lead(&rows);
+        } else if rows.len() == entrants.len() {
+            table::print_growth(&rows);
         }
         results.extend(rows);
     }
@@ -117,13 +124,12 @@ fn compare(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
 fn entrants(options: &Options) -> std::io::Result<Vec<Entrant>> {
     let program = std::env::current_exe()?;
     let linked = |backend: &str| Entrant::new(backend, &program);
-    Ok(match options.threads {
-        Some(threads) => vec![linked(REFERENCE), linked(REFERENCE).with_threads(threads)],
-        None => options
-            .backends
-            .iter()
-            .map(|name| linked(name))
-            .chain(options.also.clone())
+    let backends = options.backends.iter().map(|name| linked(name));
+    Ok(match (options.threads, options.growth) {
+        (Some(threads), _) => vec![linked(REFERENCE), linked(REFERENCE).with_threads(threads)],
+        (_, Some(scale)) => backends
+            .flat_map(|usual| [usual.clone(), usual.with_scale(scale)])
             .collect(),
+        _ => backends.chain(options.also.clone()).collect(),
     })
 }

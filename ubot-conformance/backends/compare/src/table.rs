@@ -54,3 +54,16 @@ pub(crate) fn print_speed_up(rows: &[Row]) -> bool {
     );
     identical
 }
+
+/// How many times each second row's time and memory are those of the row before it.
+pub(crate) fn print_growth(rows: &[Row]) {
+    for [usual, scaled] in rows.as_chunks().0 {
+        let (usual, scaled) = (&usual.measurement, &scaled.measurement);
+        let time = scaled.seconds_per_step / usual.seconds_per_step;
+        print!("{} takes {time:.1} times the time", scaled.backend);
+        if let Some((usual, scaled)) = usual.peak_memory_bytes.zip(scaled.peak_memory_bytes) {
+            print!(" and {:.1} times the memory", scaled as f64 / usual as f64);
+        }
+        println!(".");
+    }
+}
