@@ -15,6 +15,11 @@ Examples:
   ubot-conformance new my-engine --path DIR     The same, with the SDK from a checkout
   ubot-conformance new my-engine --lang c       A C library, with the header and a CMake file";
 
+const CACHE_NOTE: &str = "
+Its Cargo.toml takes the SDK from Cargo's cache, which Cargo may clean. Before you share the crate,
+put `git = \"URL\"` in place of both paths, as --git URL does.
+";
+
 /// What Rust or Cargo does not accept as the name of a crate that a test imports.
 const RESERVED: &str = "\
     abstract alloc as async await become box break const continue core crate do dyn else enum \
@@ -37,7 +42,7 @@ macro_rules! templates {
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// The folder to write. Its last part is the backend's name
+    /// The folder to write, which may be `.`. Its last part is the backend's name
     #[arg(value_name = "NAME")]
     folder: PathBuf,
     /// The backend's language
@@ -60,7 +65,7 @@ enum Language {
 type Files = Vec<(&'static str, String)>;
 
 pub(crate) fn run(args: &Args) -> Result<ExitCode> {
-    let name = backend_name(&args.folder)?;
+    let name = &backend_name(&args.folder)?;
     let (files, commands) = match args.lang {
         Language::Rust => (
             rust_files(name, &dependencies(args)?)?,
@@ -79,11 +84,28 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     terminal::print(&format!(
         "Wrote the backend `{name}` to {folder}. To get its verdict, run there:\n\n  {commands}\n"
     ))?;
+    if takes_the_sdk_from_cargos_cache(args) {
+        terminal::print(CACHE_NOTE)?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 
+/// After `cargo install --git`, the default checkout is Cargo's own, which it marks with this file.
+fn takes_the_sdk_from_cargos_cache(args: &Args) -> bool {
+    matches!(
+        (args.lang, &args.git, &args.path),
+        (Language::Rust, None, None)
+    ) && built_from().is_some_and(|checkout| checkout.join(".cargo-ok").exists())
+}
+
+fn built_from() -> Option<&'static Path> {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2)
+}
+
 /// A name that needs no escaping in Rust, C, TOML or CMake.
-fn backend_name(folder: &Path) -> Result<&str> {
+fn backend_name(folder: &Path) -> Result<String> {
+    // So that `.` is named after the current folder.
+    let folder = std::path::absolute(folder)?;
     let name = folder.file_name().and_then(|name| name.to_str());
     name.filter(|name| {
         name.len() <= MAX_NAME_CHARS
@@ -92,6 +114,7 @@ fn backend_name(folder: &Path) -> Result<&str> {
                 .chars()
                 .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
     })
+    .map(str::to_owned)
     .ok_or_else(|| {
         format!(
             "{folder:?} cannot name a backend: start with a letter, and use at most \
@@ -163,8 +186,7 @@ fn dependencies(args: &Args) -> Result<String> {
 }
 
 fn package_folder(checkout: Option<&Path>, package: &str) -> Result<String> {
-    let built_from = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2);
-    let folder = (checkout.or(built_from))
+    let folder = (checkout.or(built_from()))
         .map(|checkout| checkout.join(package))
         .filter(|folder| folder.join("Cargo.toml").is_file())
         .ok_or_else(|| match checkout {

@@ -44,6 +44,28 @@ fn the_name_and_the_source_reach_the_files() {
 }
 
 #[test]
+fn the_current_folder_gives_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let mine = folder.path().join("mine");
+    fs::create_dir(&mine).unwrap();
+    assert_eq!(new(&mine, &["."]).0, Some(0));
+    let manifest = fs::read_to_string(mine.join("Cargo.toml")).unwrap();
+    assert!(manifest.contains(r#"name = "mine""#), "{manifest}");
+}
+
+#[test]
+fn the_readmes_filter_names_a_check() {
+    let readme = include_str!("../templates/rust/README.md");
+    let (_, rest) = readme.split_once("--test conformance -- ").unwrap();
+    let filter = rest.split_whitespace().next().unwrap();
+    let listed = Command::new(env!("CARGO_BIN_EXE_ubot-conformance"))
+        .arg("list")
+        .output()
+        .unwrap();
+    assert!(String::from_utf8(listed.stdout).unwrap().contains(filter));
+}
+
+#[test]
 fn a_wrong_call_says_why_and_writes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     for (args, cause) in [
