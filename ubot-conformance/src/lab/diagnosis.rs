@@ -97,7 +97,7 @@ pub(crate) fn of_number(label: &str, expected: f64, observed: f64) -> Option<Str
 
 pub(super) fn of_gravity(expected: DVec3, observed: DVec3) -> String {
     if matches(observed, GRAVITY) && !matches(expected, GRAVITY) {
-        return "Gravity seems fixed in the code: take it from `WorldDesc::gravity`.".to_owned();
+        return "Gravity seems fixed in the code: take it from the world's `gravity`.".to_owned();
     }
     of_vector("gravity", expected, observed).unwrap_or_else(|| {
         let rounded = (observed * 10.0).round() / 10.0;

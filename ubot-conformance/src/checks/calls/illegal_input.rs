@@ -89,7 +89,7 @@ fn expect_harmless(
         (1..lab.flight_steps()).try_for_each(|_| lab.step())?;
         lab.expect_like(bystander, twin)
     });
-    let cause = "Validate input before it reaches the engine: each type has a `validate` method.";
+    let cause = "Validate input before it reaches the engine. In Rust, call `validate`.";
     outcome.blaming_only_this_rule().because(cause)
 }
 
@@ -213,8 +213,8 @@ fn bad_step_settings() -> Check {
                 let answer = Lab::try_world(subject, world).blaming_only_this_rule();
                 if let Err(Stop::Failed(mut failure)) = answer {
                     failure.scene = format!("The value is {value:?}.");
-                    let cause =
-                        "`WorldDesc::requested_step_seconds` parses it and checks its range.";
+                    let cause = "`WorldDesc::requested_step_seconds` (in C, `ubot_setting_number`) \
+                                 parses it and checks its range.";
                     return Err(failure.because(cause).into());
                 }
             }

@@ -279,8 +279,8 @@ fn outlives_its_factory() -> Check {
                     lab.remove(body)
                 });
             answers.blaming_only_this_rule().because(
-                "The solver depends on something that goes with the factory. Share it through an \
-                 `Arc`.",
+                "The solver depends on something that goes with the factory. Let each solver own a \
+                 share of it.",
             )
         },
     )

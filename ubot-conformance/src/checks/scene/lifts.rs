@@ -15,7 +15,8 @@ pub(super) const LIFT_SPEED: f64 = 0.5;
 const SOFT_LAG: f64 = 0.05;
 
 pub(super) const ALL_AT_ONCE: &str = "A frame's motion seems to be spent in one step. \
-                                      `KinematicTracker` spreads it over the frame's steps.";
+                                      `KinematicTracker` (in C, `ubot_track_step`) spreads it over \
+                                      the frame's steps.";
 
 const ASLEEP: &str = "The resting body seems to be asleep, and not to be woken.";
 

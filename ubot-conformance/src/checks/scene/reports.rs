@@ -51,7 +51,7 @@ fn exact_or_reported() -> [Check; 2] {
                 if !landing.is_reported() {
                     landing.judge(subject, &specimen).because(
                     "The shape is left out or approximated, and the report does not say so: call \
-                     `SceneReport::skip` or `SceneReport::approximate`.",
+                     the report's `skip` or `approximate`.",
                 )?;
                 }
             }

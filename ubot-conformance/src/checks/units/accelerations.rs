@@ -52,7 +52,8 @@ fn expect_difference(lab: &Lab, body: Body, before: &BodyState, after: &BodyStat
                 .require(false, format!("a state with its {label}"), "none")
                 .because(
                     "`accelerations` is declared: fill in both with \
-                     `BodyState::with_accelerations`, or drop the flag.",
+                     `BodyState::with_accelerations` (in C, also set both `has_` fields), or drop \
+                     the flag.",
                 );
         };
         // A body that falls asleep loses its last bit of velocity, and is at rest all the same.

@@ -15,7 +15,8 @@ const SPIN_AXIS: DVec3 = DVec3::new(1.0, -2.0, 3.5);
 const OFFSET: DVec3 = DVec3::new(0.48, -0.36, 0.0);
 
 const OF_THE_CENTRE: &str = "The linear velocity seems to be that of the centre of mass. Convert \
-                             with `Pose::center_of_mass_velocity` and `Pose::origin_velocity`.";
+                             with `Pose::center_of_mass_velocity` and `Pose::origin_velocity` (in \
+                             C, `ubot_velocity_at`).";
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend([

@@ -29,20 +29,27 @@ fn assert_caught(fault: Fault) {
     fault.caught_by(&report).unwrap();
 }
 
-#[test]
-fn process_id_reaches_the_result() {
-    let backend = noisy_past(20, || process::id().into());
-    assert_caught(fault("DET-1", "seeded past 20 bodies", backend).found_by(OTHER_PROCESS));
+#[track_caller]
+fn assert_differs_between_processes(backend: Rig) {
+    let seeded = fault("DET-1", "seeded by the process", backend).found_by(OTHER_PROCESS);
+    let seeded = seeded.diagnosed("A seed of the process");
+    seeded.caught_by(&seeded.suite().run().unwrap()).unwrap();
 }
 
 #[test]
-fn process_id_reaches_the_result_late() {
+fn process_id_reaches_the_result_past_20_bodies() {
+    let backend = noisy_past(20, || process::id().into());
+    assert_differs_between_processes(backend);
+}
+
+#[test]
+fn process_id_reaches_the_result_after_3_seconds() {
     let backend = rig().after_step(|engine| {
         if engine.age() > 3.0 {
             engine.meddle(|_, state| state.linear_velocity.x += f64::from(process::id()) * 1e-12);
         }
     });
-    assert_caught(fault("DET-1", "seeded after 3 s", backend).found_by(OTHER_PROCESS));
+    assert_differs_between_processes(backend);
 }
 
 #[test]

@@ -59,7 +59,7 @@ pub(super) fn faults() -> Vec<Fault> {
                 }
             }),
         )
-        .diagnosed("SceneReport::approximate"),
+        .diagnosed("`approximate`"),
         fault(
             "SCENE-10",
             "bodies past 256 are dropped silently",
