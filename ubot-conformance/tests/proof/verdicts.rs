@@ -1,11 +1,11 @@
 //! Backends that try to pass by proving nothing, and how a fault that fails many checks is told.
 
 use ubot_conformance::{Probe, Suite, Verdict};
-use ubot_physics_api::{Capabilities, DVec3, Geometry, SceneReport};
+use ubot_physics_api::{Capabilities, DQuat, DVec3, Geometry, SceneReport};
 
 use crate::legal::{complaints, damped};
 use crate::probes::multirotor;
-use crate::rig::{RIGID, Rig, error, rig};
+use crate::rig::{RIGID, Rig, centre_of_mass, error, rig};
 
 #[track_caller]
 fn assert_verdict(suite: Suite, verdict: Verdict) {
@@ -110,14 +110,8 @@ fn root_causes(backend: Rig) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("report.json");
     let report = Suite::new(backend).json_report(&path).run().unwrap();
-    assert!(
-        report
-            .checks()
-            .iter()
-            .filter(|check| check.fails_the_run())
-            .count()
-            > 10
-    );
+    let failures = report.checks().iter().filter(|it| it.fails_the_run());
+    assert!(failures.count() > 3);
     let json: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
     let checks = json["checks"].as_array().unwrap().iter();
     checks
@@ -150,6 +144,27 @@ fn halved_boxes_are_told_once() {
     });
     let roots = root_causes(halved.declaring(RIGID.with_static_scene_geometry()));
     assert_eq!(roots, ["shapes::box_has_its_half_extents::static"]);
+}
+
+#[test]
+fn lying_capsules_are_told_once_by_the_rule_for_capsules() {
+    let lying = rig().map_shapes(|shape| {
+        if matches!(shape.geometry, Geometry::Capsule { .. }) {
+            shape.local_pose.rotation *= DQuat::from_rotation_x(90_f64.to_radians());
+        }
+    });
+    let roots = root_causes(lying);
+    assert_eq!(roots, ["shapes::capsule_stands_on_its_z_axis::static"]);
+}
+
+#[test]
+fn velocity_of_the_centre_is_told_once_by_the_rule_for_velocities() {
+    let of_the_centre = rig().map_state(|state, desc| {
+        let arm = state.pose.rotation * centre_of_mass(desc);
+        state.linear_velocity += state.angular_velocity.cross(arm);
+    });
+    let roots = root_causes(of_the_centre);
+    assert_eq!(roots, ["units::velocity_is_of_the_origin"]);
 }
 
 fn halved_hulls() -> Rig {

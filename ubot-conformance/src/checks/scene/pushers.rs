@@ -208,6 +208,13 @@ fn expect_bar_to_push(subject: &Subject, (arm, push): Swing, sign: fn(f64, f64) 
     expect_pushed(&mut lab, ball, since, push, 0.9)
 }
 
+fn expect_level_bar_to_push(subject: &Subject) -> Outcome {
+    expect_bar_to_push(subject, SWINGS[0], |_, _| 1.0).because(
+        "A kinematic body turns about its origin. Its spin may be left out, or the engine may take \
+         the origin's velocity for that of the centre of mass.",
+    )
+}
+
 fn turning_bar() -> Check {
     let scene = "A ball rests on a floor without friction. A kinematic bar turns about its own end \
                  at 0.6 rad/s, and meets the ball 1.5 m out.";
@@ -216,9 +223,8 @@ fn turning_bar() -> Check {
         "scene::turning_bar_pushes_a_ball",
         scene,
         |subject| {
-            let [level, upright @ ..] = SWINGS;
-            expect_bar_to_push(subject, level, |_, _| 1.0)?;
-            upright.into_iter().try_for_each(|swing| {
+            expect_level_bar_to_push(subject)?;
+            SWINGS[1..].iter().try_for_each(|&swing| {
                 expect_bar_to_push(subject, swing, |_, _| 1.0).because(
                 "Turns about Z work. The spin may be in the body's axes, or be mirrored wrongly.",
             )
@@ -262,6 +268,7 @@ fn flipped_quaternions() -> Check {
                 return Ok(());
             }
             drop(lab);
+            expect_level_bar_to_push(subject)?;
             expect_bar_to_push(subject, SWINGS[0], sign).because(CAUSE)
         },
     )

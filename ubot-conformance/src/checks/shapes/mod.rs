@@ -68,7 +68,8 @@ fn in_every_role(role: Role) -> [Check; 10] {
             "shapes::capsule_stands_on_its_z_axis",
             "A capsule is touched at its ends, sides and shoulder.",
             specimens::capsules,
-        ),
+        )
+        .foundation(),
         role.check(
             "SHAPE-4",
             "shapes::hull_is_where_its_points_are",

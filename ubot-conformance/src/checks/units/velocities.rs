@@ -165,6 +165,7 @@ fn velocity_of_the_origin() -> Check {
             })
         },
     )
+    .foundation()
     .with_plain_bodies()
 }
 

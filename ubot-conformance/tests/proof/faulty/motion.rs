@@ -71,7 +71,8 @@ pub(super) fn faults() -> Vec<Fault> {
             "SCENE-5",
             "rotations are ignored",
             following(|new, old, _| new.pose.rotation = old.rotation),
-        ),
+        )
+        .diagnosed("turns about its origin"),
         fault(
             "SCENE-5",
             "the spin is in the body's axes",
