@@ -167,6 +167,15 @@ fn velocity_of_the_centre_is_told_once_by_the_rule_for_velocities() {
     assert_eq!(roots, ["units::velocity_is_of_the_origin"]);
 }
 
+#[test]
+fn position_of_the_centre_is_told_once_by_the_rule_for_origins() {
+    let of_the_centre = rig().map_state(|state, desc| {
+        state.pose.position += state.pose.rotation * centre_of_mass(desc);
+    });
+    let roots = root_causes(of_the_centre);
+    assert_eq!(roots, ["units::state_is_of_the_origin"]);
+}
+
 fn halved_hulls() -> Rig {
     rig().map_shapes(|shape| {
         if let Geometry::Convex { points } = &mut shape.geometry {

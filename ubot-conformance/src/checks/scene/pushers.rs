@@ -210,8 +210,8 @@ fn expect_bar_to_push(subject: &Subject, (arm, push): Swing, sign: fn(f64, f64) 
 
 fn expect_level_bar_to_push(subject: &Subject) -> Outcome {
     expect_bar_to_push(subject, SWINGS[0], |_, _| 1.0).because(
-        "A kinematic body turns about its origin. Its spin may be left out, or the engine may take \
-         the origin's velocity for that of the centre of mass.",
+        "A kinematic body turns about its origin. It may be moved without a velocity or a spin, or \
+         the engine may take the origin's velocity for that of the centre of mass.",
     )
 }
 

@@ -46,7 +46,10 @@ impl Landing {
     /// Gives how far above the specimen's point the body rests.
     pub(crate) fn judge(&mut self, subject: &Subject, specimen: &Specimen) -> Outcome<f64> {
         let Self {
-            lab, kind, body, ..
+            lab,
+            kind,
+            ground,
+            body,
         } = self;
         let mut band = lab.resting_on(SPOT.z).widened(specimen.may_shrink_by, 0.0);
         if lab.probe.is_some() && !band.holds(lab.position(*body)?.z) {
@@ -64,6 +67,15 @@ impl Landing {
         }
         let error = lab.position(*body)?.z - band.value;
         let nothing = (error < -MISS).then_some("Nothing stops the body there.");
+        let note = lab.reported().iter().find(|note| note.id == *ground);
+        let admitted = note.map(|note| {
+            format!(
+                "The solver reported this body as skipped or approximated ({}), and a report is no \
+                 excuse (SCENE-10).",
+                note.reason
+            )
+        });
+        let outcome = outcome.or_because(admitted);
         let outcome = outcome.or_because(specimen.cause(error));
         outcome.or_because(nothing).map(|()| error)
     }

@@ -182,6 +182,7 @@ fn origin_is_reported() -> Check {
             Ok(())
         },
     )
+    .foundation()
     .with_plain_bodies()
 }
 

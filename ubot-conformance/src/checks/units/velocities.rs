@@ -131,13 +131,18 @@ fn spin_in_flight() -> Check {
 fn for_lopsided_spinners(subject: &Subject, judge: fn(&mut Lab, Body, f64) -> Outcome) -> Outcome {
     let offset_ball = props::body(Shape::sphere(props::BALL_RADIUS).at(OFFSET));
     let weighted = props::ball().with_inertia(Inertia::new(OFFSET, DMat3::IDENTITY * 0.05));
-    for (what, spinner) in [("its shape", offset_ball), ("a given inertia", weighted)] {
+    let not_used = "An offset shape is handled rightly, so the given inertia may be ignored, or its \
+                    centre of mass be left out when the velocity is converted.";
+    for (what, spinner, cause) in [
+        ("its shape", offset_ball, OF_THE_CENTRE),
+        ("a given inertia", weighted, not_used),
+    ] {
         let mut lab = Lab::for_flight(subject)?;
         lab.note(format!("The mass is put there by {what}."));
         let (spin, may_refuse) = (lab.gentle_spin(DVec3::Z), spinner.inertia.is_some());
         let spinner = spinner.at(SPOT).with_angular_velocity(spin);
         if let Some(body) = lab.add_unless_refused(spinner, may_refuse)? {
-            judge(&mut lab, body, spin.z * OFFSET.length())?;
+            judge(&mut lab, body, spin.z * OFFSET.length()).because(cause)?;
         }
     }
     Ok(())
@@ -161,7 +166,6 @@ fn velocity_of_the_origin() -> Check {
                 let reported = (from.linear_velocity + to.linear_velocity) / 2.0;
                 let right = (changed.with_z(0.0), 0.2 * swing);
                 lab.expect_vector(body, ("level velocity", "m/s"), reported.with_z(0.0), right)
-                    .because(OF_THE_CENTRE)
             })
         },
     )
@@ -331,7 +335,6 @@ fn hand_over_of_the_origin() -> Check {
                     |state| (state.pose.position - SPOT).truncate().length(),
                 );
                 lab.expect(body, &level, Band::at_most(0.3 * swing * lab.time()))
-                    .because(OF_THE_CENTRE)
             })
         },
     )

@@ -67,6 +67,17 @@ pub(super) fn faults() -> Vec<Fault> {
             rig().map_body(|desc| desc.inertia = None),
         ),
         fault(
+            "UNIT-3",
+            "a given inertia converts the velocity and never reaches the engine",
+            rig().map_body(|desc| {
+                if let Some(inertia) = desc.inertia.take() {
+                    let arm = desc.transform.rotation * inertia.center_of_mass;
+                    desc.linear_velocity += desc.angular_velocity.cross(arm);
+                }
+            }),
+        )
+        .diagnosed("given inertia may be ignored"),
+        fault(
             "UNIT-5",
             "a given centre is ignored",
             given(|inertia, _| inertia.center_of_mass = DVec3::ZERO),

@@ -100,6 +100,7 @@ pub(super) fn faults() -> Vec<Fault> {
                 capsules.for_each(|body| report.skip(body.id, "capsules are not supported"));
                 engine.update(update).map(|_| report)
             }),
-        ),
+        )
+        .diagnosed("capsules are not supported"),
     ]
 }
