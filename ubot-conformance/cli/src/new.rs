@@ -82,7 +82,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     write_all_or_none(&args.folder, &files)?;
     let folder = ubot_conformance::program::plain_text(&args.folder.display().to_string());
     terminal::print(&format!(
-        "Wrote the backend `{name}` to {folder}. To get its verdict, run there:\n\n  {commands}\n"
+        "Wrote the backend `{name}` to `{folder}`. To get its verdict, run there:\n\n  {commands}\n"
     ))?;
     if takes_the_sdk_from_cargos_cache(args) {
         terminal::print(CACHE_NOTE)?;
