@@ -66,7 +66,9 @@ impl Landing {
             lab.run_for(lab.fall_time(MISS))?;
         }
         let error = lab.position(*body)?.z - band.value;
-        let nothing = (error < -MISS).then_some("Nothing stops the body there.");
+        let nothing = (error < -MISS).then_some(
+            "Nothing stops the body there. The shape may be missing, or its sizes be mixed up.",
+        );
         let note = lab.reported().iter().find(|note| note.id == *ground);
         let admitted = note.map(|note| {
             format!(
