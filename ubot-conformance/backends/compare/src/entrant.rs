@@ -23,7 +23,7 @@ impl Entrant {
             backend: backend.into(),
             program: program.into(),
             threads: 1,
-scale: None,
+            scale: None,
         }
     }
 
