@@ -107,11 +107,15 @@ fn waiving_everything_does_not_help() {
 
 /// Fails many checks. Gives the names of the must checks that the report does not lay to another.
 fn root_causes(backend: Rig) -> Vec<String> {
+    root_causes_of_more_than(10, backend)
+}
+
+fn root_causes_of_more_than(failure_count: usize, backend: Rig) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("report.json");
     let report = Suite::new(backend).json_report(&path).run().unwrap();
     let failures = report.checks().iter().filter(|it| it.fails_the_run());
-    assert!(failures.count() > 3);
+    assert!(failures.count() > failure_count);
     let json: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
     let checks = json["checks"].as_array().unwrap().iter();
     checks
@@ -163,7 +167,8 @@ fn velocity_of_the_centre_is_told_once_by_the_rule_for_velocities() {
         let arm = state.pose.rotation * centre_of_mass(desc);
         state.linear_velocity += state.angular_velocity.cross(arm);
     });
-    let roots = root_causes(of_the_centre);
+    // Few checks read the velocity of a lopsided spinner.
+    let roots = root_causes_of_more_than(3, of_the_centre);
     assert_eq!(roots, ["units::velocity_is_of_the_origin"]);
 }
 
