@@ -35,7 +35,7 @@ pub trait BackendFactory: Send + Sync + 'static {
     ///
     /// # Errors
     ///
-    /// Says why the backend cannot run in this world (FACTORY-3), such as a bad value under a
+    /// The message says why the backend cannot run in this world (FACTORY-3), such as a bad value under a
     /// setting that it knows. Settings that it does not know are ignored.
     fn create_solver(&self, world: &WorldDesc) -> Result<Box<dyn Solver>, BackendError>;
 }
@@ -55,7 +55,7 @@ pub trait BackendFactory: Send + Sync + 'static {
 /// Forces, motors and commands are not part of the contract. They are methods of the concrete
 /// type, which a caller reaches through [`downcast_mut`](#method.downcast_mut).
 pub trait Solver: Any {
-    /// Takes over a body, and gives a handle that no live body has (CALL-2).
+    /// Takes over a body, and returns a handle that no live body has (CALL-2).
     ///
     /// The transform is in centimetres (UNIT-1) and its scale is already in the shapes (SHAPE-7).
     /// Bodies that the new one does not touch are not disturbed (CALL-6). Under `rigid_bodies`, a
@@ -64,7 +64,7 @@ pub trait Solver: Any {
     ///
     /// # Errors
     ///
-    /// Says why the body is refused. A refusal changes nothing (CALL-2).
+    /// The message says why the body is refused. A refusal changes nothing (CALL-2).
     fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError>;
 
     /// Removes a body. What rested on it falls (SHAPE-8), and its handle may be given out again.
@@ -89,7 +89,7 @@ pub trait Solver: Any {
     /// (UNIT-1, UNIT-2). Reading it changes nothing (CALL-4).
     ///
     /// `None` before the solver's first step, for a handle never given out and for a removed body.
-    /// A body added since the last step gives `None` or its hand-over state (CALL-3).
+    /// A body added since the last step returns `None` or its hand-over state (CALL-3).
     fn body_state(&self, handle: BodyHandle) -> Option<BodyState>;
 
     /// Applies the changes to the scene since the last update: `removed`, then `added`, then the

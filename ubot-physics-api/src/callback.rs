@@ -1,6 +1,6 @@
 //! For those who write a host or a test kit. Backends and applications need none of it.
 //!
-//! It knows whether this thread is inside a backend's callback, so that the registry and the host
+//! It tracks whether this thread is inside a backend's callback, so that the registry and the host
 //! can refuse to change under it (HOST-4).
 //!
 //! ```
@@ -35,7 +35,7 @@ pub struct InsideCallback {
 #[must_use = "the thread leaves the callback when the guard is dropped"]
 pub struct Guard {
     outer: Option<&'static str>,
-    stays_on_its_thread: PhantomData<*const ()>,
+    not_send: PhantomData<*const ()>,
 }
 
 impl Drop for Guard {
@@ -50,7 +50,7 @@ impl Drop for Guard {
 pub fn enter(callback: &'static str) -> Guard {
     Guard {
         outer: CURRENT.replace(Some(callback)),
-        stays_on_its_thread: PhantomData,
+        not_send: PhantomData,
     }
 }
 
@@ -71,7 +71,7 @@ pub fn require_outside(action: &'static str) -> Result<(), InsideCallback> {
 }
 
 /// The first attempt that was refused on this thread since the last call of this function: how a
-/// test kit sees a miss of CALL-8.
+/// test kit sees a violation of CALL-8.
 #[inline]
 pub fn take_refused() -> Option<InsideCallback> {
     REFUSED.take()

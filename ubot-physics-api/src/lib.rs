@@ -34,51 +34,39 @@
 #[macro_use]
 mod setters;
 
+mod adapters;
 mod backend;
-mod body;
 pub mod callback;
-mod capabilities;
-mod collision;
-mod error;
-mod hull_width;
-mod inertia;
-mod kinematic;
-pub mod limits;
-mod pose;
 mod registry;
-pub mod right_handed;
-mod scene;
-mod settings;
-mod shape;
-mod validate;
-mod version;
-mod world;
+mod types;
 
 pub use glam;
 #[doc(no_inline)]
 pub use glam::{DMat3, DQuat, DVec3};
 
-pub use backend::{BackendFactory, Solver};
-pub use body::{BindingId, BodyDesc, BodyHandle, BodyState, ComponentId};
-pub use capabilities::Capabilities;
-pub use collision::{
+pub use adapters::collision::{
     BoxCollider, CapsuleCollider, CollisionSetup, ExportedShapes, HullCollider, MeshCollider,
     SphereCollider, collision_shapes,
 };
-pub use error::BackendError;
-pub use inertia::Inertia;
-pub use kinematic::{KinematicMotion, KinematicTracker};
-pub use pose::{Pose, Transform};
+pub use adapters::kinematic::{KinematicMotion, KinematicTracker};
+pub use adapters::right_handed;
+pub use backend::{BackendFactory, Solver};
 pub use registry::{BACKEND_EXTENSION_POINT, Registry, RegistryError, Unregistered};
-pub use scene::{
+pub use types::body::{BindingId, BodyDesc, BodyHandle, BodyState, ComponentId};
+pub use types::capabilities::Capabilities;
+pub use types::error::BackendError;
+pub use types::inertia::Inertia;
+pub use types::limits;
+pub use types::pose::{Pose, Transform};
+pub use types::scene::{
     KinematicPose, NO_SCENE_TAG, SceneBody, SceneBodyKind, SceneId, SceneNote, SceneReport,
     SceneUpdate,
 };
-pub use settings::{STEP_SECONDS_SETTING, SettingError, Settings};
-pub use shape::{Geometry, Material, Shape};
-pub use validate::{InvalidInput, validate_backend_name, validate_step_seconds};
-pub use version::ContractVersion;
-pub use world::{StepInfo, WorldDesc};
+pub use types::settings::{STEP_SECONDS_SETTING, SettingError, Settings};
+pub use types::shape::{Geometry, Material, Shape};
+pub use types::validate::{InvalidInput, validate_backend_name, validate_step_seconds};
+pub use types::version::ContractVersion;
+pub use types::world::{StepInfo, WorldDesc};
 
 /// What [`register_backend!`] expands to. Not part of the API.
 #[doc(hidden)]

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use super::{Entry, Registry, RegistryError};
+use super::list::{Entry, Registry, RegistryError};
 use crate::BackendFactory;
 
 /// Puts a backend into [`Registry::global`] in every program that links the calling crate.
@@ -55,27 +55,33 @@ pub struct LinkedBackend {
 
 inventory::collect!(LinkedBackend);
 
-pub(super) fn global() -> &'static Registry {
-    static GLOBAL: LazyLock<Registry> = LazyLock::new(Registry::new);
-    thread_local! {
-        /// A factory that looks at the registry while it is made must not wait for itself.
-        static SEEDING: Cell<bool> = const { Cell::new(false) };
+impl Registry {
+    /// The program's registry. It starts with every backend of
+    /// [`register_backend!`](crate::register_backend), sorted by name.
+    pub fn global() -> &'static Self {
+        static GLOBAL: LazyLock<Registry> = LazyLock::new(Registry::new);
+        thread_local! {
+            /// A factory that looks at the registry while it is made must not wait for itself.
+            static SEEDING: Cell<bool> = const { Cell::new(false) };
+        }
+        if !SEEDING.replace(true) {
+            GLOBAL.0.link_errors.get_or_init(|| seed(&GLOBAL));
+            SEEDING.set(false);
+        }
+        &GLOBAL
     }
-    if !SEEDING.replace(true) {
-        GLOBAL.0.link_errors.get_or_init(|| seed(&GLOBAL));
-        SEEDING.set(false);
-    }
-    &GLOBAL
 }
 
 fn seed(registry: &Registry) -> Vec<RegistryError> {
     let mut linked: Vec<&LinkedBackend> = inventory::iter::<LinkedBackend>().collect();
     linked.sort_by_key(|backend| backend.package);
-    let mut entries: Vec<_> = (linked.into_iter())
+    let mut entries: Vec<_> = linked
+        .into_iter()
         .map(|backend| Entry::new(backend.package.to_owned(), backend.make))
         .collect();
     entries.sort_by_key(|entry| Some(entry.as_ref().ok()?.name.to_ascii_lowercase()));
-    (entries.into_iter())
+    entries
+        .into_iter()
         .filter_map(|entry| entry.and_then(|entry| registry.insert(entry)).err())
         .collect()
 }

@@ -51,7 +51,7 @@ impl Settings {
         self
     }
 
-    /// Removes `key` and gives its value.
+    /// Removes `key` and returns its value.
     pub fn remove(&mut self, key: &str) -> Option<String> {
         self.0.remove(key)
     }

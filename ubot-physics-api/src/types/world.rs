@@ -4,7 +4,11 @@ use std::{any::Any, sync::Arc};
 
 use glam::DVec3;
 
-use crate::{BackendError, STEP_SECONDS_SETTING, Settings, validate_step_seconds};
+use super::{
+    error::BackendError,
+    settings::{STEP_SECONDS_SETTING, Settings},
+    validate::{InvalidInput, finite, finite_time, validate_step_seconds},
+};
 
 /// The world that a solver is made for.
 #[derive(Clone, Debug)]
@@ -57,6 +61,11 @@ impl WorldDesc {
         requested.map(validate_step_seconds).transpose()?;
         Ok(requested)
     }
+
+    /// Checks that gravity is finite. Settings are for each backend to judge.
+    pub fn validate(&self) -> Result<(), InvalidInput> {
+        finite("gravity", self.gravity)
+    }
 }
 
 /// One step of a solver.
@@ -76,4 +85,9 @@ impl StepInfo {
     }
 
     setters! { with_end_time => end_time: f64 }
+
+    /// Checks that the end time is finite.
+    pub fn validate(&self) -> Result<(), InvalidInput> {
+        finite_time("the step's end time", self.end_time)
+    }
 }

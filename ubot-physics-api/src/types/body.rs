@@ -4,7 +4,14 @@ use std::{any::Any, sync::Arc};
 
 use glam::DVec3;
 
-use crate::{Inertia, Material, Pose, Settings, Shape, Transform};
+use super::{
+    inertia::Inertia,
+    limits::{MAX_MASS, MIN_MASS},
+    pose::{Pose, Transform},
+    settings::Settings,
+    shape::{Material, Shape, validate_shapes},
+    validate::{InvalidInput, finite, require},
+};
 
 /// A solver's name for one of its bodies. The solver chooses it, and any value will do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,7 +37,7 @@ pub struct BodyDesc {
     pub binding: BindingId,
     /// The body's name in the backend's own model, if it is to be looked up there.
     pub name: Option<String>,
-    /// Where the body starts, in **centimetres**. [`Transform::to_pose`] gives metres.
+    /// Where the body starts, in **centimetres**. [`Transform::to_pose`] returns metres.
     pub transform: Transform,
     /// The shapes, in metres, in the body's frame, with the scale already in them. There may be
     /// none.
@@ -43,7 +50,7 @@ pub struct BodyDesc {
     pub inertia: Option<Inertia>,
     /// The starting velocity of the body's origin, in m/s and world axes.
     pub linear_velocity: DVec3,
-    /// The starting spin, in rad/s and world axes.
+    /// The starting angular velocity, in rad/s and world axes.
     pub angular_velocity: DVec3,
     /// Options for this body.
     pub settings: Settings,
@@ -116,6 +123,31 @@ impl BodyDesc {
     pub fn initial_state(&self) -> BodyState {
         let pose = self.transform.to_pose();
         BodyState::new(pose, self.linear_velocity, self.angular_velocity)
+    }
+
+    /// Checks the transform, material, mass, inertia, velocities and every shape.
+    pub fn validate(&self) -> Result<(), InvalidInput> {
+        self.transform.validate()?;
+        self.material.validate()?;
+        require!(
+            (MIN_MASS..=MAX_MASS).contains(&self.mass),
+            "mass must be {MIN_MASS:e} to {MAX_MASS:e} kg, but is {:?}",
+            self.mass
+        );
+        self.inertia.iter().try_for_each(Inertia::validate)?;
+        finite("the linear velocity", self.linear_velocity)?;
+        finite("the angular velocity", self.angular_velocity)?;
+        validate_shapes(&self.shapes)
+    }
+
+    /// The given [`inertia`](Self::inertia), or else that of [`Inertia::from_shapes`].
+    ///
+    /// # Errors
+    ///
+    /// None is given, and the shapes give none.
+    pub fn effective_inertia(&self) -> Result<Inertia, InvalidInput> {
+        self.inertia
+            .map_or_else(|| Inertia::from_shapes(&self.shapes, self.mass), Ok)
     }
 }
 

@@ -4,18 +4,22 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use super::{
+use super::setup::{
     BoxCollider, CapsuleCollider, CollisionSetup, HullCollider, MeshCollider, SphereCollider,
 };
 use crate::{
-    InvalidInput, Pose, Shape, hull_width,
+    InvalidInput, Pose, Shape,
     limits::{MIN_HALF_SIZE, MIN_HULL_POINTS},
-    pose::CM_PER_METRE,
-    validate::{self, require},
+    types::{
+        hull_width,
+        pose::CM_PER_METRE,
+        shape::{validate_hull_points, validate_mesh_vertices, validate_triangle_count},
+        validate::{finite, require},
+    },
 };
 
-/// Below this sine of a corner's angle, a triangle is a line that rounding has bent.
-const LEAST_SINE: f64 = 1e-12;
+/// A triangle is degenerate if the sine of its first angle is below this: its area is rounding error.
+const MIN_SINE: f64 = 1e-12;
 
 /// What [`collision_shapes`] made, and what it left out.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -64,7 +68,7 @@ pub fn collision_shapes(
     setup: &CollisionSetup,
     scale: DVec3,
 ) -> Result<ExportedShapes, InvalidInput> {
-    validate::finite("the scale", scale)?;
+    finite("the scale", scale)?;
     let mut export = Export {
         scale,
         shapes: Vec::new(),
@@ -134,12 +138,14 @@ impl Export {
             return Ok(());
         }
         hull.transform.validate()?;
-        let points: Vec<DVec3> = (hull.points_cm.iter())
+        let points: Vec<DVec3> = hull
+            .points_cm
+            .iter()
             .map(|&point| self.point(hull.transform.transform_point_cm(point)))
             .collect();
-        validate::hull_points(&points)?;
+        validate_hull_points(&points)?;
         let points = hull_width::thicken(points);
-        validate::hull_points(&points).map_err(|error| error.within("once thickened"))?;
+        validate_hull_points(&points).map_err(|error| error.within("once thickened"))?;
         self.shapes.push(Shape::convex(points));
         Ok(())
     }
@@ -148,11 +154,13 @@ impl Export {
         if mesh.triangles.is_empty() {
             return Ok(());
         }
-        validate::triangle_count(mesh.triangles.len())?;
+        validate_triangle_count(mesh.triangles.len())?;
         let vertices: Arc<[DVec3]> = mesh.vertices_cm.iter().map(|&v| self.point(v)).collect();
-        validate::mesh_vertices(&vertices)?;
+        validate_mesh_vertices(&vertices)?;
         let mirrors = self.scale.cmplt(DVec3::ZERO).bitmask().count_ones() % 2 == 1;
-        let triangles: Vec<[u32; 3]> = (mesh.triangles.iter())
+        let triangles: Vec<[u32; 3]> = mesh
+            .triangles
+            .iter()
             .filter(|triangle| has_area(&vertices, triangle))
             .map(|&[a, b, c]| if mirrors { [a, c, b] } else { [a, b, c] })
             .collect();
@@ -189,5 +197,5 @@ fn has_area(vertices: &[DVec3], triangle: &[u32; 3]) -> bool {
         return false;
     };
     let (ab, ac) = (b - a, c - a);
-    ab.cross(ac).length_squared() > LEAST_SINE.powi(2) * ab.length_squared() * ac.length_squared()
+    ab.cross(ac).length_squared() > MIN_SINE.powi(2) * ab.length_squared() * ac.length_squared()
 }

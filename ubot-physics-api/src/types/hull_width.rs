@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::limits::MIN_HALF_SIZE;
+use super::limits::MIN_HALF_SIZE;
 
 const MIN_WIDTH: f64 = 2.0 * MIN_HALF_SIZE;
 /// A width this close to the least, in metres, counts as legal: it covers rounding at the

@@ -1,4 +1,4 @@
-//! The path of one kinematic body: the poses that updates gave, and where that puts it in between.
+//! The path of one kinematic body: the poses from the updates, and the interpolation between them.
 
 use std::collections::VecDeque;
 
@@ -18,8 +18,8 @@ pub(super) struct Clock {
     pub(super) step: f64,
     /// The last step's end time, or -∞ before the first.
     pub(super) now: f64,
-    /// Times closer than this are the same time, computed in two ways.
-    pub(super) slack: f64,
+    /// Times closer than this differ only by rounding.
+    pub(super) tolerance: f64,
 }
 
 impl Clock {
@@ -27,13 +27,17 @@ impl Clock {
         Self {
             step,
             now: f64::NEG_INFINITY,
-            slack: 1e-6 * step,
+            tolerance: 1e-6 * step,
         }
     }
 
     pub(super) fn at(self, now: f64) -> Self {
-        let slack = Self::new(self.step).slack + 8.0 * f64::EPSILON * now.abs();
-        Self { now, slack, ..self }
+        let tolerance = Self::new(self.step).tolerance + 8.0 * f64::EPSILON * now.abs();
+        Self {
+            now,
+            tolerance,
+            ..self
+        }
     }
 }
 
@@ -43,7 +47,7 @@ struct Waypoint {
     pose: Pose,
 }
 
-/// Straight legs from `from`, through `between`, to `to`. The body stands still outside them.
+/// Linear segments from `from`, through `between`, to `to`. The body stands still outside them.
 #[derive(Clone, Debug)]
 pub(super) struct Path {
     from: Waypoint,
@@ -65,7 +69,7 @@ impl Path {
         }
     }
 
-    /// Extends the path to `pose` at `time`, for a body that is now at `current`. Gives false, and
+    /// Extends the path to `pose` at `time`, for a body that is now at `current`. Returns false, and
     /// changes nothing, if there is no time to get there.
     #[inline]
     pub(super) fn extend(&mut self, time: f64, pose: Pose, current: Pose, clock: Clock) -> bool {
@@ -74,14 +78,14 @@ impl Path {
             return self.replace_end(pose, current, clock);
         }
         let mut arrival = time;
-        if self.updated_at < clock.now - clock.slack {
+        if self.updated_at < clock.now - clock.tolerance {
             // Steps ran past the last update. What was not moved then has to be moved from now on.
             self.restart(current, clock);
-            if time < clock.now + clock.step - clock.slack {
+            if time < clock.now + clock.step - clock.tolerance {
                 // They ran past this one too. Follow a frame behind, not a whole frame in one step.
                 arrival = time.max(clock.now + (time - self.updated_at).min(MAX_CATCH_UP_SECONDS));
             }
-        } else if self.to.time <= clock.now + clock.step + clock.slack {
+        } else if self.to.time <= clock.now + clock.step + clock.tolerance {
             // The next step ends after every waypoint so far, so only the last one matters.
             self.between.clear();
             self.from = self.to;
@@ -106,7 +110,7 @@ impl Path {
         if pose == self.to.pose {
             return true;
         }
-        if self.to.time <= self.from.time.max(clock.now + clock.slack) {
+        if self.to.time <= self.from.time.max(clock.now + clock.tolerance) {
             return false;
         }
         if self.between.is_empty() && self.from.time < clock.now {
@@ -124,10 +128,10 @@ impl Path {
         };
     }
 
-    /// The pose at `time`. Earlier waypoints are forgotten, so times must not fall.
+    /// The pose at `time`. Earlier waypoints are forgotten, so times must not decrease.
     #[inline]
-    pub(super) fn advance_to(&mut self, time: f64, slack: f64) -> Pose {
-        if time >= self.to.time - slack {
+    pub(super) fn advance_to(&mut self, time: f64, tolerance: f64) -> Pose {
+        if time >= self.to.time - tolerance {
             return self.to.pose;
         }
         while let Some(&passed) = self.between.front().filter(|next| next.time <= time) {
@@ -135,16 +139,17 @@ impl Path {
             self.between.pop_front();
         }
         let (from, next) = (&self.from, self.between.front().unwrap_or(&self.to));
-        if time <= from.time + slack {
+        if time <= from.time + tolerance {
             return from.pose;
         }
-        let share = (time - from.time) / (next.time - from.time);
+        let fraction = (time - from.time) / (next.time - from.time);
         let (from, next) = (from.pose, next.pose);
-        let position = from.position + (next.position - from.position) * share;
+        let position = from.position + (next.position - from.position) * fraction;
         if from.rotation == next.rotation {
             return Pose::new(position, from.rotation);
         }
-        let turn = DQuat::from_scaled_axis(turn_between(from.rotation, next.rotation) * share);
+        let turn =
+            DQuat::from_scaled_axis(rotation_between(from.rotation, next.rotation) * fraction);
         Pose::new(position, turn * from.rotation)
     }
 }
@@ -158,9 +163,9 @@ fn same_hemisphere(pose: Pose, reference: DQuat) -> Pose {
     pose
 }
 
-/// The shortest turn from one rotation to another, as axis times angle, in world axes.
+/// The shortest rotation from one orientation to another, as axis times angle, in world axes.
 #[inline]
-pub(super) fn turn_between(from: DQuat, to: DQuat) -> DVec3 {
+pub(super) fn rotation_between(from: DQuat, to: DQuat) -> DVec3 {
     if from == to {
         return DVec3::ZERO;
     }

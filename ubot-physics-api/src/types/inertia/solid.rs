@@ -5,7 +5,11 @@ use std::f64::consts::PI;
 use glam::{DMat3, DVec3};
 
 use super::hull;
-use crate::{Geometry, InvalidInput, Pose, Shape};
+use crate::types::{
+    pose::Pose,
+    shape::{Geometry, Shape},
+    validate::InvalidInput,
+};
 
 pub(super) struct Solid {
     pub(super) volume: f64,

@@ -2,7 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::{ComponentId, Material, Pose, Shape};
+use super::{
+    body::ComponentId,
+    pose::Pose,
+    shape::{Material, Shape, validate_shapes},
+    validate::{InvalidInput, finite_time},
+};
 
 /// The tag that keeps a component, or all of an actor, out of every solver's scene (HOST-13).
 pub const NO_SCENE_TAG: &str = "UBotPhysics.NoScene";
@@ -35,7 +40,7 @@ pub struct SceneBody {
     pub kind: SceneBodyKind,
     /// Where it is, in metres.
     pub pose: Pose,
-    /// The shapes, in metres, in the body's frame. Bodies that look alike may share one
+    /// The shapes, in metres, in the body's frame. Bodies with equal shapes may share one
     /// allocation, so an engine that keeps a clone can cache what it builds by [`Arc::ptr_eq`].
     pub shapes: Arc<[Shape]>,
     /// The surface of all the shapes.
@@ -71,6 +76,13 @@ impl SceneBody {
         with_shapes => shapes: impl Into<Arc<[Shape]>>,
         with_material => material: Material,
     }
+
+    /// Checks the pose, the material and every shape.
+    pub fn validate(&self) -> Result<(), InvalidInput> {
+        self.pose.validate()?;
+        self.material.validate()?;
+        validate_shapes(&self.shapes)
+    }
 }
 
 /// Where a kinematic body is at an update's time.
@@ -103,13 +115,19 @@ impl KinematicPose {
         with_pose => pose: Pose,
         with_teleported => teleported: bool,
     }
+
+    /// Checks the pose.
+    #[inline]
+    pub fn validate(&self) -> Result<(), InvalidInput> {
+        self.pose.validate()
+    }
 }
 
 /// What changed in the scene since the last update. It is never the whole scene again (SCENE-1).
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct SceneUpdate {
-    /// The frame's time, in seconds, on the clock of the steps' end times. It never falls. When it
+    /// The frame's time, in seconds, on the clock of the steps' end times. It never decreases. When it
     /// repeats, the later update wins.
     pub sim_time: f64,
     /// Bodies that leave. Handle these first: an id may come back in `added` (SCENE-3).
@@ -136,6 +154,22 @@ impl SceneUpdate {
         with_removed => removed: impl Into<Vec<SceneId>>,
         with_added => added: impl Into<Vec<SceneBody>>,
         with_kinematic_poses => kinematic_poses: impl Into<Vec<KinematicPose>>,
+    }
+
+    /// Checks the time, every added body and every pose. Whether an id is known, and whether the
+    /// time went back, only the receiver can tell.
+    ///
+    /// A solver does better to validate each added body and to skip the bad ones (SCENE-10).
+    pub fn validate(&self) -> Result<(), InvalidInput> {
+        finite_time("the update's time", self.sim_time)?;
+        let added = self.added.iter().map(|body| (body.id, body.validate()));
+        let poses = self
+            .kinematic_poses
+            .iter()
+            .map(|pose| (pose.id, pose.validate()));
+        added.chain(poses).try_for_each(|(id, checked)| {
+            checked.map_err(|error| error.within(format_args!("scene body {}", id.0)))
+        })
     }
 }
 

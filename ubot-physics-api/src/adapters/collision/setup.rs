@@ -1,17 +1,13 @@
 //! A component's authored collision, in centimetres.
 
-mod export;
-
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-pub use export::{ExportedShapes, collision_shapes};
-
 use crate::Transform;
 
 /// A component's collision as it is authored: in centimetres, and before the component's scale.
-/// [`collision_shapes`] turns it into shapes.
+/// [`collision_shapes`](crate::collision_shapes) turns it into shapes.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct CollisionSetup {

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use glam::DVec3;
 
 use crate::{Pose, SceneBodyKind, SceneId, SceneUpdate, StepInfo};
-use path::{Clock, Path, turn_between};
+use path::{Clock, Path, rotation_between};
 
 /// What one kinematic body does during one step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,7 +21,7 @@ pub struct KinematicMotion {
     pub end: Pose,
     /// The velocity of its origin that takes it from `start` to `end`, in m/s and world axes.
     pub linear_velocity: DVec3,
-    /// The spin about its origin that takes it from `start` to `end`, in rad/s and world axes.
+    /// The angular velocity that takes it from `start` to `end`, in rad/s and world axes.
     pub angular_velocity: DVec3,
     /// `start` does not follow on from the last step: the body is new or was teleported, or the
     /// clock jumped. Put it at `start` without sweeping, and wake what is at either place.
@@ -56,11 +56,11 @@ impl KinematicMotion {
     }
 }
 
-/// Gives each step the poses and velocities of the kinematic bodies, for any ratio of frame to
-/// step (SCENE-5, SCENE-9).
+/// Interpolates the poses and velocities of the kinematic bodies for each step, at any ratio of
+/// frame to step (SCENE-5, SCENE-9).
 ///
-/// A backend that spends a frame's motion in one step has a wall at 1 m/s throw a ball at 33 m/s,
-/// in a 1 kHz solver at 30 frames a second. This spreads the motion over the steps.
+/// A 1 kHz solver that applied a whole 30 Hz frame's motion in one step would have a wall at 1 m/s
+/// throw a ball at 33 m/s. The tracker spreads the motion over the steps.
 ///
 /// `T` is the backend's own data for each body, such as its engine's handle. Bodies are stored
 /// densely, in an order that depends only on the calls made, and a step allocates nothing.
@@ -97,7 +97,7 @@ pub struct KinematicTracker<T = ()> {
     bodies: Vec<Tracked<T>>,
     slots: HashMap<SceneId, usize>,
     /// The slot of each pose of the last update. Hosts keep their order, so this saves the hashing.
-    slot_guesses: Vec<usize>,
+    cached_slots: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -116,7 +116,7 @@ impl<T> KinematicTracker<T> {
             clock: Clock::new(step_seconds),
             bodies: Vec::new(),
             slots: HashMap::new(),
-            slot_guesses: Vec::new(),
+            cached_slots: Vec::new(),
         }
     }
 
@@ -140,12 +140,12 @@ impl<T> KinematicTracker<T> {
     }
 
     /// Starts to follow a body that is at `pose` at `sim_time`, the time of the update that adds
-    /// it. If the id was already followed, gives the data that it had.
+    /// it. If the id was already followed, returns the data that it had.
     ///
     /// `pose` is taken as it is: skip a body that fails [`validate`](crate::SceneBody::validate).
     pub fn insert(&mut self, id: SceneId, pose: Pose, sim_time: f64, payload: T) -> Option<T> {
         let replaced = self.remove(id);
-        // Long ago, but finite: a leg that starts at -∞ has no points in between.
+        // Finite, since a segment that starts at -∞ cannot be interpolated.
         let time = if sim_time.is_finite() {
             sim_time
         } else {
@@ -161,7 +161,7 @@ impl<T> KinematicTracker<T> {
         replaced
     }
 
-    /// Stops following a body and gives its data, or `None` for any other id.
+    /// Stops following a body and returns its data, or `None` for any other id.
     pub fn remove(&mut self, id: SceneId) -> Option<T> {
         let slot = self.slots.remove(&id)?;
         let removed = self.bodies.swap_remove(slot);
@@ -177,18 +177,22 @@ impl<T> KinematicTracker<T> {
         if !time.is_finite() {
             return;
         }
-        self.slot_guesses.resize(update.kinematic_poses.len(), 0);
-        for (given, guess) in update.kinematic_poses.iter().zip(&mut self.slot_guesses) {
-            if (self.bodies.get(*guess)).is_none_or(|body| body.motion.id != given.id) {
+        self.cached_slots.resize(update.kinematic_poses.len(), 0);
+        for (given, cached) in update.kinematic_poses.iter().zip(&mut self.cached_slots) {
+            if self
+                .bodies
+                .get(*cached)
+                .is_none_or(|body| body.motion.id != given.id)
+            {
                 let Some(&slot) = self.slots.get(&given.id) else {
                     continue;
                 };
-                *guess = slot;
+                *cached = slot;
             }
             if given.validate().is_err() {
                 continue;
             }
-            let body = &mut self.bodies[*guess];
+            let body = &mut self.bodies[*cached];
             let current = body.jump.unwrap_or(body.motion.end);
             if given.teleported || !body.path.extend(time, given.pose, current, self.clock) {
                 body.path = Path::standing(time, given.pose);
@@ -197,7 +201,7 @@ impl<T> KinematicTracker<T> {
         }
     }
 
-    /// Works out every body's motion in this step. Call it once per step, with bodies or without,
+    /// Computes every body's motion in this step. Call it once per step, with bodies or without,
     /// and then read [`iter`](Self::iter).
     pub fn step(&mut self, step: &StepInfo) {
         let seconds = self.clock.step;
@@ -209,7 +213,7 @@ impl<T> KinematicTracker<T> {
             return;
         };
         let clock = self.clock.at(end_time);
-        let clock_jumped = end_time - self.clock.now > seconds + clock.slack;
+        let clock_jumped = end_time - self.clock.now > seconds + clock.tolerance;
         self.clock = clock;
         let per_second = seconds.recip();
 
@@ -217,16 +221,16 @@ impl<T> KinematicTracker<T> {
             let motion = &mut body.motion;
             let jump = body.jump.take();
             let start = if clock_jumped {
-                body.path.advance_to(end_time - seconds, clock.slack)
+                body.path.advance_to(end_time - seconds, clock.tolerance)
             } else {
                 jump.unwrap_or(motion.end)
             };
-            let end = body.path.advance_to(end_time, clock.slack);
+            let end = body.path.advance_to(end_time, clock.tolerance);
             let was_moving = motion.is_moving();
             motion.jumped = jump.is_some() || (clock_jumped && start != motion.end);
             (motion.start, motion.end) = (start, end);
             motion.linear_velocity = (end.position - start.position) * per_second;
-            motion.angular_velocity = turn_between(start.rotation, end.rotation) * per_second;
+            motion.angular_velocity = rotation_between(start.rotation, end.rotation) * per_second;
             motion.stopped = was_moving && !motion.is_moving();
         }
     }
@@ -238,7 +242,9 @@ impl<T> KinematicTracker<T> {
 
     /// [`iter`](Self::iter), with data that can be changed.
     pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (&KinematicMotion, &mut T)> {
-        (self.bodies.iter_mut()).map(|body| (&body.motion, &mut body.payload))
+        self.bodies
+            .iter_mut()
+            .map(|body| (&body.motion, &mut body.payload))
     }
 
     /// One body's motion in the last step, with its data. A body not yet stepped stands where it

@@ -1,4 +1,4 @@
-//! The error that a backend gives.
+//! The error that a backend returns.
 
 use std::{error::Error, fmt, ops::Deref};
 

@@ -5,9 +5,15 @@ mod solid;
 
 use glam::{DMat3, DQuat, DVec3};
 
-use crate::{BodyDesc, InvalidInput, Shape, validate::require};
+use super::{
+    shape::Shape,
+    validate::{InvalidInput, in_range, require},
+};
 use solid::Solid;
 
+/// The relative tolerance on a tensor's symmetry and triangle inequality. A flat plate meets the
+/// inequality exactly, and model files round their tensors.
+const TENSOR_TOLERANCE: f64 = 1e-6;
 /// Jacobi's method converges quadratically: five sweeps reach rounding for a 3 × 3 matrix.
 const JACOBI_SWEEPS: usize = 8;
 
@@ -76,15 +82,30 @@ impl Inertia {
         let m = in_frame(frame);
         (DVec3::new(m[0][0], m[1][1], m[2][2]), frame)
     }
-}
 
-impl BodyDesc {
-    /// The given [`inertia`](Self::inertia), or else that of [`Inertia::from_shapes`].
-    ///
-    /// # Errors
-    ///
-    /// None is given, and the shapes give none.
-    pub fn effective_inertia(&self) -> Result<Inertia, InvalidInput> {
-        (self.inertia).map_or_else(|| Inertia::from_shapes(&self.shapes, self.mass), Ok)
+    /// Checks that the tensor is one that a real body can have: symmetric, positive definite, and
+    /// with no principal moment above the sum of the other two.
+    pub fn validate(&self) -> Result<(), InvalidInput> {
+        in_range("the centre of mass", self.center_of_mass)?;
+        let tensor = self.tensor;
+        require!(
+            tensor.is_finite(),
+            "the inertia tensor must be finite, but is {tensor}"
+        );
+        let (moments, _) = self.principal_axes();
+        let slack = TENSOR_TOLERANCE * moments.abs().max_element();
+        require!(
+            tensor.abs_diff_eq(tensor.transpose(), slack),
+            "the inertia tensor must be symmetric, but is {tensor}"
+        );
+        require!(
+            moments.min_element() > 0.0,
+            "the inertia tensor must be positive definite, but its principal moments are {moments}"
+        );
+        require!(
+            2.0 * moments.max_element() <= moments.element_sum() + slack,
+            "the principal moments of inertia {moments} must obey the triangle inequality"
+        );
+        Ok(())
     }
 }

@@ -4,6 +4,8 @@ use std::ops::Mul;
 
 use glam::{DQuat, DVec3};
 
+use super::validate::{InvalidInput, finite, is_in_range, is_unit, out_of_range};
+
 pub(crate) const CM_PER_METRE: f64 = 100.0;
 
 /// A position in metres and a rotation. `parent * child` composes two, the right one first.
@@ -16,34 +18,34 @@ pub struct Pose {
 }
 
 impl Pose {
-    /// At the origin, not turned.
+    /// At the origin, not rotated.
     pub const IDENTITY: Self = Self::new(DVec3::ZERO, DQuat::IDENTITY);
 
-    /// A pose at `position` (metres), turned by `rotation`.
+    /// A pose at `position` (metres), rotated by `rotation`.
     #[inline]
     pub const fn new(position: DVec3, rotation: DQuat) -> Self {
         Self { position, rotation }
     }
 
-    /// A pose at `position` (metres), not turned.
+    /// A pose at `position` (metres), not rotated.
     #[inline]
     pub const fn from_position(position: DVec3) -> Self {
         Self::new(position, DQuat::IDENTITY)
     }
 
-    /// Takes a point from the local frame to the parent's.
+    /// Transforms a point from the local frame to the parent's.
     #[inline]
     pub fn transform_point(&self, point: DVec3) -> DVec3 {
         self.position + self.rotation * point
     }
 
-    /// Takes a point from the parent's frame to the local one.
+    /// Transforms a point from the parent's frame to the local one.
     #[inline]
     pub fn inverse_transform_point(&self, point: DVec3) -> DVec3 {
         self.rotation.conjugate() * (point - self.position)
     }
 
-    /// The pose that undoes this one.
+    /// The inverse pose.
     #[inline]
     #[must_use]
     pub fn inverse(&self) -> Self {
@@ -57,7 +59,7 @@ impl Pose {
         self.position.is_finite() && self.rotation.is_finite()
     }
 
-    /// The same place in centimetres, with a scale of one.
+    /// The same pose in centimetres, with a scale of one.
     #[inline]
     pub fn to_transform(&self) -> Transform {
         Transform::new(self.position * CM_PER_METRE, self.rotation, DVec3::ONE)
@@ -87,6 +89,28 @@ impl Pose {
     ) -> DVec3 {
         center_of_mass_velocity - angular_velocity.cross(self.rotation * local_center)
     }
+
+    /// Checks that the position is within [`MAX_DISTANCE`](crate::limits::MAX_DISTANCE) and the
+    /// rotation has unit length.
+    #[inline]
+    pub fn validate(&self) -> Result<(), InvalidInput> {
+        // This runs for every body in every frame, so the message is built out of line.
+        if is_in_range(self.position) && is_unit(self.rotation) {
+            return Ok(());
+        }
+        Err(self.validation_error())
+    }
+
+    #[cold]
+    fn validation_error(&self) -> InvalidInput {
+        if !is_in_range(self.position) {
+            return out_of_range("the position", self.position);
+        }
+        InvalidInput::new(format_args!(
+            "the rotation must be a finite quaternion of unit length, but is {}",
+            self.rotation
+        ))
+    }
 }
 
 impl Mul for Pose {
@@ -101,7 +125,7 @@ impl Mul for Pose {
     }
 }
 
-/// A component's place as Unreal gives it: scaled, then turned, then moved by centimetres.
+/// A component's transform, as in Unreal: scale, then rotation, then translation in centimetres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
     /// Where the origin is, in centimetres.
@@ -113,7 +137,7 @@ pub struct Transform {
 }
 
 impl Transform {
-    /// At the origin, not turned, with a scale of one.
+    /// At the origin, not rotated, with a scale of one.
     pub const IDENTITY: Self = Self::from_translation_cm(DVec3::ZERO);
 
     /// A transform from its three parts.
@@ -126,7 +150,7 @@ impl Transform {
         }
     }
 
-    /// At `translation_cm`, not turned, with a scale of one.
+    /// At `translation_cm`, not rotated, with a scale of one.
     #[inline]
     pub const fn from_translation_cm(translation_cm: DVec3) -> Self {
         Self::new(translation_cm, DQuat::IDENTITY, DVec3::ONE)
@@ -138,16 +162,23 @@ impl Transform {
         with_scale => scale: DVec3,
     }
 
-    /// The same place in metres, without the scale.
+    /// The same pose in metres, without the scale.
     #[inline]
     pub fn to_pose(&self) -> Pose {
         Pose::new(self.translation_cm / CM_PER_METRE, self.rotation)
     }
 
-    /// Takes a point, in centimetres, from the local frame to the parent's.
+    /// Transforms a point, in centimetres, from the local frame to the parent's.
     #[inline]
     pub fn transform_point_cm(&self, point_cm: DVec3) -> DVec3 {
         self.translation_cm + self.rotation * (self.scale * point_cm)
+    }
+
+    /// Checks the pose, and that the scale is finite. A scale may be zero or negative.
+    #[inline]
+    pub fn validate(&self) -> Result<(), InvalidInput> {
+        self.to_pose().validate()?;
+        finite("the scale", self.scale)
     }
 }
 

@@ -1,0 +1,5 @@
+//! Code that every adapter would otherwise write again.
+
+pub(crate) mod collision;
+pub(crate) mod kinematic;
+pub mod right_handed;
