@@ -1,11 +1,11 @@
 //! The one error of the kit.
 
-use crate::plain_text;
+use crate::text;
 
 /// Why a run could not be made or reported: a wrong option, a bad file, an unknown contract
 /// version. A backend that breaks the contract is no error: that is in the [`Report`](crate::Report).
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{}", plain_text::lines(.0))]
+#[error("{}", text::lines(.0))]
 pub struct Error(String);
 
 impl Error {

@@ -7,16 +7,18 @@ use std::sync::Arc;
 use anstream::{AutoStream, ColorChoice};
 use libtest_mimic::{Arguments, ColorSetting, Completion, Failed, FormatSetting, Trial};
 
+use crate::Error;
+use crate::fuzz::{self, Mode};
 use crate::isolation::harness_test_name;
-use crate::options::Options;
 use crate::report::{CheckOutcome, CheckReport};
-use crate::rerun::Rerun;
-use crate::run::Run;
-use crate::selection::Selection;
-use crate::sequences::Errand;
-use crate::{Error, Suite, plain_text};
+use crate::runner::Plan;
+use crate::runner::options::Options;
+use crate::runner::rerun::Rerun;
+use crate::runner::run::Run;
+use crate::runner::selection::Selection;
+use crate::text;
 
-pub(crate) fn main(mut suite: Suite) -> Result<ExitCode, Error> {
+pub(crate) fn main(mut plan: Plan) -> Result<ExitCode, Error> {
     // Inside a `#[test]` function the arguments are the standard harness's, and name that function.
     let mut arguments = match harness_test_name() {
         Some(_) => Arguments::default(),
@@ -25,22 +27,23 @@ pub(crate) fn main(mut suite: Suite) -> Result<ExitCode, Error> {
     if arguments.test_threads == Some(0) {
         return Err(Error::new("--test-threads must be at least 1"));
     }
-    let is_partial = suite.selection.is_filtered()
+    let is_partial = plan.selection.is_filtered()
         || arguments.filter.is_some()
         || !arguments.skip.is_empty()
         || arguments.ignored
         || arguments.bench
         || arguments.list;
-    suite.options = suite.options.under(Options::from_environment());
-    if let Some(errand) = Errand::from_environment()?.filter(|_| !arguments.list) {
-        return errand.run(suite);
+    plan.options = plan.options.under(Options::from_environment());
+    if let Some(mode) = Mode::from_environment()?.filter(|_| !arguments.list) {
+        return mode.run(plan);
     }
-    let selection = &suite.selection;
+    let selection = &plan.selection;
     let run = Arc::new(Run::begin(
-        suite.backend,
-        suite.options,
+        plan.backend,
+        plan.options,
         !is_partial,
         Rerun::of_harness(),
+        fuzz::minimise_failure,
     )?);
     selection.validate(&run.catalogue)?;
     if run.session.is_in_process() {
@@ -117,7 +120,7 @@ fn complete(result: &CheckReport, in_full: bool) -> Result<Completion, Failed> {
     } else if in_full {
         Err(format!(
             "{rule}: {}",
-            plain_text::lines(result.message().unwrap_or_default())
+            text::lines(result.message().unwrap_or_default())
         )
         .into())
     } else {

@@ -24,36 +24,26 @@
 //! [`Suite::run`] gives the [`Report`] to your own code, and [`bench`](mod@bench) measures speed.
 
 pub mod bench;
-mod capability;
 mod checks;
-mod description;
+mod contract;
+#[cfg(test)]
+mod contract_page;
 mod error;
+mod fuzz;
 mod harness;
 mod isolation;
-mod job;
 mod lab;
-mod names;
-mod options;
-mod outcome;
-mod plain_text;
-mod probe;
 #[doc(hidden)]
 pub mod program;
 mod random;
 mod report;
-mod rerun;
-mod rules;
-mod run;
-mod selection;
-mod sequences;
-mod session;
+mod runner;
 mod snapshot;
 mod subject;
 mod suite;
-mod text_file;
-mod verdict;
+mod text;
 
 pub use error::Error;
-pub use probe::Probe;
 pub use report::{CheckOutcome, CheckReport, Report, Verdict};
+pub use subject::Probe;
 pub use suite::Suite;

@@ -11,13 +11,15 @@ use std::time::Duration;
 
 use ubot_physics_api::BackendFactory;
 
-use crate::isolation::{self, Launcher};
-use crate::job::Backend;
-use crate::options::Options;
-use crate::rerun::Rerun;
-use crate::run::Run;
-use crate::selection::Selection;
-use crate::{Error, Probe, Report, harness};
+use crate::fuzz;
+use crate::runner::Plan;
+use crate::runner::job::Backend;
+use crate::runner::options::Options;
+use crate::runner::rerun::Rerun;
+use crate::runner::run::Run;
+use crate::runner::selection::Selection;
+use crate::subject::Probe;
+use crate::{Error, Report, harness};
 
 /// The exit status of a wrong call.
 const WRONG_CALL: u8 = 2;
@@ -50,9 +52,7 @@ const WRONG_CALL: u8 = 2;
 /// environment's, which only `main` reads, win over both. Waivers and settings add up.
 #[must_use = "a suite does nothing until `main` or `run` is called"]
 pub struct Suite {
-    pub(crate) backend: Backend,
-    pub(crate) options: Options,
-    pub(crate) selection: Selection,
+    pub(crate) plan: Plan,
 }
 
 impl Suite {
@@ -73,7 +73,7 @@ impl Suite {
     pub(crate) fn loading(
         make: impl Fn() -> Result<Arc<dyn BackendFactory>, String> + Send + Sync + 'static,
     ) -> Self {
-        Self {
+        let plan = Plan {
             backend: Backend {
                 make: Arc::new(make),
                 probe: None,
@@ -81,7 +81,8 @@ impl Suite {
             },
             options: Options::default(),
             selection: Selection::default(),
-        }
+        };
+        Self { plan }
     }
 
     /// Reads options from a TOML file. Under cargo, a relative path starts at the package's folder.
@@ -107,25 +108,28 @@ impl Suite {
     /// json = "target/conformance.json"
     /// ```
     pub fn config_file(mut self, path: impl Into<PathBuf>) -> Self {
-        self.options.config_file = Some(path.into());
+        self.plan.options.config_file = Some(path.into());
         self
     }
 
     /// Puts a setting in every world that the checks make.
     pub fn setting(mut self, key: impl Into<String>, value: impl ToString) -> Self {
-        self.options.settings.insert(key.into(), value.to_string());
+        self.plan
+            .options
+            .settings
+            .insert(key.into(), value.to_string());
         self
     }
 
     /// Puts an extension in every world that the checks make, such as the backend's own model.
     pub fn world_extension(mut self, extension: Arc<dyn Any + Send + Sync>) -> Self {
-        self.backend.world_extension = Some(extension);
+        self.plan.backend.world_extension = Some(extension);
         self
     }
 
     /// Tells the kit how to get a body from a backend that does not declare `rigid_bodies`.
     pub fn probe(mut self, probe: Probe) -> Self {
-        self.backend.probe = Some(probe);
+        self.plan.backend.probe = Some(probe);
         self
     }
 
@@ -134,51 +138,51 @@ impl Suite {
     /// The check still runs, and a waiver that it does not need is reported as stale. To name a
     /// core check, a witness or an unknown check is an error. No waiver covers a crash or a time-out.
     pub fn waive(mut self, check: impl AsRef<str>, reason: impl Into<String>) -> Self {
-        self.options.waive(check.as_ref(), reason.into());
+        self.plan.options.waive(check.as_ref(), reason.into());
         self
     }
 
     /// Makes should rules count as must rules do. The default is that a miss only warns.
     pub fn strict(mut self, strict: bool) -> Self {
-        self.options.strict = Some(strict);
+        self.plan.options.strict = Some(strict);
         self
     }
 
     /// Sets how long one check, and any call in it, may take. The defaults are 120 s and 20 s.
     pub fn time_limit(mut self, limit: Duration) -> Self {
-        self.options.time_limit = Some(limit);
+        self.plan.options.time_limit = Some(limit);
         self
     }
 
     /// Runs the checks one by one on the calling thread, for a debugger. A panic is still that
     /// check's outcome, but any other crash ends the run, and there is no time limit.
     pub fn in_process(mut self, in_process: bool) -> Self {
-        self.options.in_process = Some(in_process);
+        self.plan.options.in_process = Some(in_process);
         self
     }
 
     /// Runs only the checks of a rule, such as `"SHAPE-3"`, or those with this text in their name.
     /// Each call adds checks. A filtered run has no verdict and writes no report file.
     pub fn filter(mut self, filter: impl Into<String>) -> Self {
-        self.selection.filters.push(filter.into());
+        self.plan.selection.filters.push(filter.into());
         self
     }
 
     /// Writes the JSON report to this file.
     pub fn json_report(mut self, path: impl Into<PathBuf>) -> Self {
-        self.options.reports.json = Some(path.into());
+        self.plan.options.reports.json = Some(path.into());
         self
     }
 
     /// Writes the JUnit XML report to this file.
     pub fn junit_report(mut self, path: impl Into<PathBuf>) -> Self {
-        self.options.reports.junit = Some(path.into());
+        self.plan.options.reports.junit = Some(path.into());
         self
     }
 
     /// Writes the report as one HTML page to this file.
     pub fn html_report(mut self, path: impl Into<PathBuf>) -> Self {
-        self.options.reports.html = Some(path.into());
+        self.plan.options.reports.html = Some(path.into());
         self
     }
 
@@ -199,7 +203,7 @@ impl Suite {
     /// | `REPLAY=FILE` | plays a saved sequence in place of the suite |
     #[must_use = "return this from `main`, or a backend that fails will pass"]
     pub fn main(self) -> ExitCode {
-        let status = self.serve_if_child().and_then(harness::main);
+        let status = self.plan.serve_if_child().and_then(harness::main);
         status.unwrap_or_else(|error| {
             let _ = writeln!(std::io::stderr(), "error: {error}");
             ExitCode::from(WRONG_CALL)
@@ -224,12 +228,18 @@ impl Suite {
         jobs: Option<NonZero<usize>>,
         progress: &(dyn Fn(usize) + Sync),
     ) -> Result<Report, Error> {
-        let Self {
+        let Plan {
             backend,
             options,
             selection,
-        } = self.serve_if_child()?;
-        let run = Run::begin(backend, options, !selection.is_filtered(), rerun)?;
+        } = self.plan.serve_if_child()?;
+        let run = Run::begin(
+            backend,
+            options,
+            !selection.is_filtered(),
+            rerun,
+            fuzz::minimise_failure,
+        )?;
         selection.validate(&run.catalogue)?;
         let indices = (0..run.catalogue.len()).filter(|&i| selection.holds(&run.catalogue[i]));
         let indices: Vec<usize> = indices.collect();
@@ -239,29 +249,13 @@ impl Suite {
         report.write_files()?;
         Ok(report)
     }
-
-    /// In a process that was started for one job, does that job and never returns.
-    pub(crate) fn serve_if_child(self) -> Result<Self, Error> {
-        let Some(served) = isolation::served_caller() else {
-            return Ok(self);
-        };
-        // To answer would pass this backend's results off as another's.
-        if served != *isolation::caller() {
-            return Err(Error::new(format!(
-                "this process was started for the suite on the thread `{}`, and met another first",
-                served.display()
-            )));
-        }
-        let launcher = Launcher::new().ok().map(Arc::new);
-        isolation::serve(|request, watch| self.backend.perform(request, watch, launcher))
-    }
 }
 
 impl fmt::Debug for Suite {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Suite")
-            .field("options", &self.options)
-            .field("probe", &self.backend.probe)
+            .field("options", &self.plan.options)
+            .field("probe", &self.plan.backend.probe)
             .finish_non_exhaustive()
     }
 }

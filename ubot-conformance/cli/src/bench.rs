@@ -58,7 +58,10 @@ impl Args {
             .with_scale(self.scale)
             .with_length(self.length);
         job.validate()?;
-        Ok((self.backend.settings.iter())
+        Ok(self
+            .backend
+            .settings
+            .iter()
             .fold(job, |job, (key, value)| job.with_setting(key, value)))
     }
 }

@@ -154,7 +154,8 @@ fn c_files(name: &str) -> Files {
         "src/center_of_mass.c",
         "src/center_of_mass.h",
     );
-    (files.into_iter())
+    files
+        .into_iter()
         .chain([("include/ubot_physics.h", ubot_physics_ffi::HEADER)])
         .map(|(path, text)| (path, text.replace("{{name}}", name)))
         .collect()
@@ -186,7 +187,8 @@ fn dependencies(args: &Args) -> Result<String> {
 }
 
 fn package_folder(checkout: Option<&Path>, package: &str) -> Result<String> {
-    let folder = (checkout.or(built_from()))
+    let folder = checkout
+        .or(built_from())
         .map(|checkout| checkout.join(package))
         .filter(|folder| folder.join("Cargo.toml").is_file())
         .ok_or_else(|| match checkout {
@@ -201,7 +203,9 @@ fn package_folder(checkout: Option<&Path>, package: &str) -> Result<String> {
     } else {
         folder.canonicalize()?
     };
-    (folder.into_os_string().into_string())
+    folder
+        .into_os_string()
+        .into_string()
         .map_err(|folder| format!("{folder:?} is not UTF-8, as a manifest must be").into())
 }
 
@@ -212,7 +216,9 @@ fn write_all_or_none(folder: &Path, files: &Files) -> Result<()> {
     }
     let mut written = Vec::new();
     for (path, (_, text)) in paths.iter().zip(files) {
-        let result = (path.parent().map_or(Ok(()), fs::create_dir_all))
+        let result = path
+            .parent()
+            .map_or(Ok(()), fs::create_dir_all)
             .and_then(|()| File::create_new(path))
             .inspect(|_| written.push(path))
             .and_then(|mut file| file.write_all(text.as_bytes()));

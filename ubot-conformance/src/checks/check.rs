@@ -2,10 +2,8 @@
 
 use ubot_physics_api::{Capabilities, ContractVersion};
 
-use crate::capability::Capability;
+use crate::contract::{Because, Capability, Level, Outcome, Rule, Stop};
 use crate::lab::{Frames, Kind};
-use crate::outcome::{Because, Outcome, Stop};
-use crate::rules::{Level, Rule};
 use crate::subject::Subject;
 
 type Body = dyn Fn(&Subject) -> Outcome + Send + Sync;

@@ -5,10 +5,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use ubot_physics_api::{BodyState, DQuat, DVec3, Material, Pose, SceneId, Shape};
 
 use super::Check;
-use crate::capability::Capability;
+use crate::contract::{Capability, Failure, Outcome, Stop, THIS_RULE};
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Kind, Lab};
-use crate::outcome::{Failure, Outcome, Stop, THIS_RULE};
 use crate::random::Random;
 use crate::subject::Subject;
 

@@ -7,9 +7,9 @@ use std::{panic, thread};
 use ubot_physics_api::{BodyState, DVec3, WorldDesc, validate_backend_name};
 
 use super::Check;
+use crate::contract::{Because, Failure, Outcome, Stop, THIS_RULE};
 use crate::lab::props::{self, SPOT};
 use crate::lab::{Body, Lab};
-use crate::outcome::{Because, Failure, Outcome, Stop, THIS_RULE};
 use crate::subject::Subject;
 
 const SHARED_STATE: &str = "Solvers seem to share state, through a global or through the factory.";

@@ -7,10 +7,9 @@ use ubot_physics_api::{BindingId, BodyState, CollisionSetup, ComponentId, DVec3,
 use ubot_physics_host::{BodySpec, ComponentDesc, HostError, Mobility, WarningKind, World};
 
 use super::Check;
-use crate::capability::Capability;
+use crate::contract::{Because, Capability, Outcome, Stop};
 use crate::lab::props::{SLIPPERY, SPOT};
 use crate::lab::{Kind, Lab, number, tolerance, vector};
-use crate::outcome::{Because, Outcome, Stop};
 use crate::subject::Subject;
 
 const PACKAGE: &str = "backend under test";
@@ -106,7 +105,8 @@ impl Hosted {
                 .position,
         );
         let drive = self.lab.probe.as_ref().and_then(|probe| probe.velocity);
-        (self.world.set_pose(component, upright))
+        self.world
+            .set_pose(component, upright)
             .and_then(|()| {
                 self.world
                     .set_velocity(component, drive.unwrap_or_default(), DVec3::ZERO)

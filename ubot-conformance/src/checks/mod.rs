@@ -9,6 +9,7 @@ mod factory;
 mod hosted;
 mod physics;
 mod scene;
+pub(crate) mod sequences;
 mod shapes;
 mod units;
 
@@ -28,7 +29,7 @@ pub(crate) fn catalogue() -> Vec<Check> {
     physics::list(&mut checks);
     hosted::list(&mut checks);
     checks.sort_by_key(|check| (!check.foundation).then(|| check.rules[0].place()));
-    checks.extend(crate::sequences::checks());
+    checks.extend(sequences::checks());
     for (order, check) in checks.iter_mut().enumerate() {
         check.order = order;
     }

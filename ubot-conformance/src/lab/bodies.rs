@@ -6,8 +6,8 @@ use ubot_physics_api::{
 
 use super::props::{self, Place};
 use super::{Lab, tolerance};
-use crate::outcome::{Outcome, Stop};
-use crate::probe::Probe;
+use crate::contract::{Outcome, Stop};
+use crate::subject::Probe;
 
 /// How many plain bodies a solver has to take (CALL-7).
 const PROMISED_BODIES: usize = 64;
@@ -46,7 +46,7 @@ impl Lab {
                     .to_owned(),
             ));
         };
-        Ok(probe.dress(props::ball().at(position), self.least_used_name(probe)))
+        Ok(probe.apply_to(props::ball().at(position), self.least_used_name(probe)))
     }
 
     fn least_used_name(&self, probe: &Probe) -> Option<String> {
@@ -163,7 +163,9 @@ impl Lab {
     }
 
     pub(crate) fn is_live(&self, handle: BodyHandle) -> bool {
-        (self.bodies.iter()).any(|body| body.live && body.handle == handle)
+        self.bodies
+            .iter()
+            .any(|body| body.live && body.handle == handle)
     }
 
     pub(crate) fn live_bodies(&self) -> Vec<Body> {

@@ -6,7 +6,7 @@ use ubot_physics_api::{DVec3, Geometry, Pose, SceneBodyKind, Shape};
 
 use super::expect::thinned;
 use super::{Body, Lab};
-use crate::outcome::{Drawing, Outline, OutlineKind};
+use crate::contract::{Drawing, Outline, OutlineKind};
 
 /// The directions in which the outline of a convex shape is sampled.
 const DIRECTIONS: usize = 48;
@@ -109,7 +109,9 @@ fn farthest(geometry: &Geometry, direction: DVec3) -> DVec3 {
             radius,
             half_segment,
         } => direction * *radius + DVec3::Z * half_segment.copysign(direction.z),
-        Geometry::Convex { points } => (points.iter().copied())
+        Geometry::Convex { points } => points
+            .iter()
+            .copied()
             .max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
             .unwrap_or_default(),
         _ => DVec3::ZERO,

@@ -4,7 +4,7 @@ use ubot_physics_api::{BodyState, DVec3};
 
 use super::props::SPOT;
 use super::{Body, Lab, Sample, diagnosis, tolerance};
-use crate::outcome::{Because, Failure, Outcome, Plot, THIS_RULE};
+use crate::contract::{Because, Failure, Outcome, Plot, THIS_RULE};
 
 /// The most points in a plotted series or a drawn path.
 const MOST_POINTS: usize = 150;
@@ -255,7 +255,9 @@ impl Lab {
         let point = |it: &Sample| [it.steps as f64 * self.step, quantity.of(&it.state)];
         let series: Vec<_> = self.trace(body).iter().map(point).collect();
         let judged = &series[series.partition_point(|[time, _]| *time < since)..];
-        let misses = (judged.iter()).filter(|[time, value]| !band_at(*time).holds(*value));
+        let misses = judged
+            .iter()
+            .filter(|[time, value]| !band_at(*time).holds(*value));
         let error = |[time, value]: &[f64; 2]| (value - band_at(*time).value).abs();
         let Some(&[time, value]) = misses.max_by(|a, b| error(a).total_cmp(&error(b))) else {
             return Ok(());
@@ -272,7 +274,10 @@ impl Lab {
             quantity: format!("{label} ({unit})"),
             expected: thinned(span).map(level).collect(),
             tolerance: band.width(),
-            observed: (thinned(&series).filter(|it| it[1].is_finite()).copied()).collect(),
+            observed: thinned(&series)
+                .filter(|it| it[1].is_finite())
+                .copied()
+                .collect(),
         });
         let axis = AXES.iter().position(|name| name == label);
         let place = axis.filter(|_| band.width() > 0.0);

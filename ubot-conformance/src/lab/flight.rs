@@ -4,7 +4,7 @@ use ubot_physics_api::{BodyState, DQuat, DVec3};
 
 use super::props::{SPOT, THROW};
 use super::{Band, Body, Lab, Quantity, Sample, diagnosis, number, tolerance};
-use crate::outcome::{Because, Outcome};
+use crate::contract::{Because, Outcome};
 
 const DAMPED: &str = "The body gains less speed with each step. Damping or a speed limit takes \
                       more than must rules overlook: turn it off, or use a shorter step.";
@@ -47,12 +47,17 @@ impl Flight {
     }
 
     fn fits_position(&self, state: &BodyState, time: f64, slack: f64) -> bool {
-        (0..3).all(|axis| (self.position_band(axis, time, slack)).holds(state.pose.position[axis]))
+        (0..3).all(|axis| {
+            self.position_band(axis, time, slack)
+                .holds(state.pose.position[axis])
+        })
     }
 
     fn fits_velocity(&self, state: &BodyState, time: f64, slack: f64) -> bool {
-        (0..3)
-            .all(|axis| (self.velocity_band(axis, time, slack)).holds(state.linear_velocity[axis]))
+        (0..3).all(|axis| {
+            self.velocity_band(axis, time, slack)
+                .holds(state.linear_velocity[axis])
+        })
     }
 
     fn fits(&self, state: &BodyState, time: f64, slack: f64) -> bool {
@@ -158,7 +163,7 @@ impl Lab {
     }
 
     /// The steps between two events of a longer flight.
-    pub(crate) fn spell(&self) -> u64 {
+    pub(crate) fn steps_between_events(&self) -> u64 {
         self.steps_in(0.05, 1).min(100)
     }
 

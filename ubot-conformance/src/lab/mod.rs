@@ -21,8 +21,8 @@ use ubot_physics_api::{
     BackendError, Capabilities, DQuat, DVec3, STEP_SECONDS_SETTING, Solver, StepInfo, WorldDesc,
 };
 
-use crate::outcome::{Failure, Outcome, Stop};
-use crate::probe::Probe;
+use crate::contract::{Failure, Outcome, Stop};
+use crate::subject::Probe;
 use crate::subject::Subject;
 
 pub(crate) const GRAVITY: DVec3 = DVec3::new(0.0, 0.0, -9.8);
@@ -206,7 +206,7 @@ impl Lab {
         self.clock_offset + self.time()
     }
 
-    /// Moves the host's clock on without steps, as after dropped steps or an idle spell.
+    /// Moves the host's clock on without steps, as after dropped steps or an idle period.
     pub(crate) fn skip_clock(&mut self, seconds: f64) {
         self.clock_offset += seconds;
         self.scene.teleport_all();

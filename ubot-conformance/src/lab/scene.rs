@@ -6,8 +6,7 @@ use ubot_physics_api::{
 };
 
 use super::Lab;
-use crate::capability::Capability;
-use crate::outcome::Outcome;
+use crate::contract::{Capability, Outcome};
 
 /// The kinds of scene body that the kit knows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

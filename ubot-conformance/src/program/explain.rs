@@ -1,9 +1,9 @@
 //! The text of the `explain` command.
 
-use crate::capability::Capability;
+use crate::Error;
 use crate::checks::{self, Check};
-use crate::rules::{RULES, Rule};
-use crate::{Error, names};
+use crate::contract::{Capability, RULES, Rule};
+use crate::text::names;
 
 /// What a rule says and which checks prove it, what a check does, or what a capability promises.
 /// With no name, every rule.

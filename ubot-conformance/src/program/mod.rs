@@ -14,10 +14,14 @@ use ubot_physics_api::BackendFactory;
 
 pub use self::explain::explain;
 use crate::checks::Check;
-use crate::rerun::Rerun;
-use crate::run::Run;
-pub use crate::sequences::{Fuzz, Progress, Summary, replay};
-use crate::{Error, Report, Suite, options, plain_text, report};
+use crate::fuzz;
+pub use crate::fuzz::{Fuzz, Progress, Summary};
+use crate::runner::Plan;
+use crate::runner::options;
+use crate::runner::rerun::Rerun;
+use crate::runner::run::Run;
+use crate::text;
+use crate::{Error, Report, Suite, report};
 
 /// A suite whose backend is found or loaded only where it is used.
 pub fn suite(
@@ -28,8 +32,8 @@ pub fn suite(
 
 /// Adds checks by their whole names, and filters for checks to leave out.
 pub fn select(mut suite: Suite, checks: Vec<String>, skips: Vec<String>) -> Suite {
-    suite.selection.checks.extend(checks);
-    suite.selection.skips.extend(skips);
+    suite.plan.selection.checks.extend(checks);
+    suite.plan.selection.skips.extend(skips);
     suite
 }
 
@@ -44,6 +48,28 @@ pub fn run(
     suite.run_with(Rerun::from_words(rerun), jobs, progress)
 }
 
+impl Fuzz {
+    /// Searches, and shrinks and saves what it finds.
+    ///
+    /// # Errors
+    /// If one of the suite's options, or its configuration file, is wrong.
+    pub fn run(
+        &self,
+        suite: Suite,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Summary, Error> {
+        self.run_plan(suite.plan, progress)
+    }
+}
+
+/// Plays the sequence in a replay file, in a process of its own unless the suite says otherwise.
+///
+/// # Errors
+/// If the file cannot be read or holds no legal sequence, or one of the suite's options is wrong.
+pub fn replay(suite: Suite, file: &Path) -> Result<Summary, Error> {
+    fuzz::replay(suite.plan, file)
+}
+
 /// The summary of a report, with the escape codes of its colours.
 pub fn summary(report: &Report) -> String {
     report.summary()
@@ -51,12 +77,18 @@ pub fn summary(report: &Report) -> String {
 
 /// One line for each selected check, and whether it applies to the suite's backend.
 pub fn list(suite: Suite) -> Result<String, Error> {
-    let Suite {
+    let Plan {
         backend,
         options,
         selection,
-    } = suite.serve_if_child()?;
-    let run = Run::begin(backend, options, false, Rerun::of_caller())?;
+    } = suite.plan.serve_if_child()?;
+    let run = Run::begin(
+        backend,
+        options,
+        false,
+        Rerun::of_caller(),
+        fuzz::minimise_failure,
+    )?;
     selection.validate(&run.catalogue)?;
     run.session.require_description()?;
     let line = |check: &Check| {
@@ -98,5 +130,5 @@ pub fn parse_seconds(text: &str) -> Result<Duration, String> {
 
 /// The text with its control characters spelled out, but for line breaks and tabs.
 pub fn plain_text(text: &str) -> String {
-    plain_text::lines(text)
+    text::lines(text)
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::{CheckOutcome, CheckReport, Report};
 use crate::checks::Check;
-use crate::rules::{Level, Rule};
+use crate::contract::{Level, Rule};
 
 type Fault<'a> = (&'a Check, &'a CheckReport);
 

@@ -2,11 +2,9 @@
 
 use std::fmt;
 
-use crate::capability::Capability;
 use crate::checks::Check;
-use crate::outcome::Failure;
-use crate::plain_text::shortened;
-use crate::rules::Level;
+use crate::contract::{Capability, Failure, Level};
+use crate::text::shortened;
 
 /// How a check ended. It displays as in reports, such as `timed-out`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -212,6 +210,6 @@ impl CheckReport {
                     .to_owned()
             }
         };
-        crate::plain_text::line(&text)
+        crate::text::line(&text)
     }
 }

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use crate::outcome::{Drawing, OutlineKind, Plot};
+use crate::contract::{Drawing, OutlineKind, Plot};
 
 type Point = [f64; 2];
 

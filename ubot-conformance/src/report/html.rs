@@ -3,9 +3,8 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{CheckOutcome, CheckReport, Report, Verdict, figures};
-use crate::capability::Capability;
-use crate::plain_text::{count, line, lines};
-use crate::rules::{RULES, Rule};
+use crate::contract::{Capability, RULES, Rule};
+use crate::text::{count, line, lines};
 
 const STYLE: &str = include_str!("page.css");
 

@@ -7,8 +7,7 @@ use std::time::UNIX_EPOCH;
 use serde::Serialize;
 
 use super::{CheckReport, Report};
-use crate::capability::Capability;
-use crate::rules::Level;
+use crate::contract::{Capability, Level};
 
 const FORMAT: u32 = 1;
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{CheckOutcome, CheckReport, Report};
-use crate::plain_text::{line, lines};
+use crate::text::{line, lines};
 
 pub(super) fn render(report: &Report) -> io::Result<String> {
     let time = Duration::from_secs_f64(report.seconds);

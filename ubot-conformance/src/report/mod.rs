@@ -2,12 +2,14 @@
 
 mod causes;
 mod check;
+mod ending;
 mod figures;
 mod files;
 mod html;
 mod json;
 mod junit;
 mod terminal;
+pub(crate) mod verdict;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -16,11 +18,11 @@ use std::time::SystemTime;
 
 pub(crate) use causes::link_consequences;
 pub use check::{CheckOutcome, CheckReport};
+pub(crate) use ending::Ending;
 pub(crate) use files::{ReportFiles, clear_report};
 
-use crate::capability::Capability;
-use crate::description::Description;
-use crate::plain_text;
+use crate::contract::{Capability, Description};
+use crate::text;
 
 /// What a full run proves. It displays as in reports, such as `not-conformant`.
 ///
@@ -111,7 +113,7 @@ impl Report {
 
     /// The backend's name, safe to show.
     fn title(&self) -> String {
-        plain_text::line(self.backend())
+        text::line(self.backend())
     }
 
     fn stale_waivers(&self) -> impl Iterator<Item = &CheckReport> {
@@ -131,7 +133,7 @@ impl Report {
             let words = outcome.to_string().replace('-', " ");
             (number > 0 || outcome == CheckOutcome::Passed).then(|| format!("{number} {words}"))
         });
-        let warnings = (warnings > 0).then(|| plain_text::count(warnings, "warning"));
+        let warnings = (warnings > 0).then(|| text::count(warnings, "warning"));
         counts.chain(warnings).collect::<Vec<_>>().join(", ")
     }
 

@@ -3,9 +3,8 @@
 use anstyle::{AnsiColor, Style};
 
 use super::{CheckOutcome, CheckReport, Report};
-use crate::capability::Capability;
-use crate::plain_text::{count, line, lines};
-use crate::rules::RULES;
+use crate::contract::{Capability, RULES};
+use crate::text::{count, line, lines};
 
 const BAD: Style = AnsiColor::Red.on_default().bold();
 const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();

@@ -54,7 +54,9 @@ impl Solver for Loners {
     }
 
     fn step(&mut self, step: &StepInfo) -> Answer<()> {
-        (self.solvers.values_mut()).try_for_each(|(solver, _)| solver.step(step))
+        self.solvers
+            .values_mut()
+            .try_for_each(|(solver, _)| solver.step(step))
     }
 
     fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
@@ -65,7 +67,8 @@ impl Solver for Loners {
     fn update_scene(&mut self, update: &SceneUpdate) -> Answer<SceneReport> {
         update.validate()?;
         self.scene.retain(|id, _| !update.removed.contains(id));
-        (self.scene).extend(update.added.iter().map(|body| (body.id, body.clone())));
+        self.scene
+            .extend(update.added.iter().map(|body| (body.id, body.clone())));
         for new in &update.kinematic_poses {
             self.scene
                 .entry(new.id)

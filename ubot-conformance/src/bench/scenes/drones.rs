@@ -39,7 +39,9 @@ fn angular_momentum(rotation: DQuat, angular_velocity: DVec3) -> DVec3 {
 }
 
 fn judge(setup: &Setup, states: &[BodyState], seconds: f64) -> Vec<Figure> {
-    let position_errors = (setup.displacements(states).zip(&setup.bodies))
+    let position_errors = setup
+        .displacements(states)
+        .zip(&setup.bodies)
         .map(|(moved, body)| moved.distance(body.linear_velocity * seconds));
     let momentum_errors = setup.bodies.iter().zip(states).map(|(body, state)| {
         let first = angular_momentum(body.transform.rotation, body.angular_velocity);

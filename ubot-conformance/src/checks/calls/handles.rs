@@ -5,9 +5,9 @@ use std::sync::Arc;
 use ubot_physics_api::{BodyDesc, BodyHandle, BodyState, DMat3, DVec3, Inertia, Shape};
 
 use crate::checks::Check;
+use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, Place, SPOT, THROW};
 use crate::lab::{Body, Lab, tolerance, turn_between, vector};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -25,7 +25,9 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 }
 
 fn expect_all_ballistic(lab: &mut Lab) -> Outcome {
-    (lab.live_bodies().into_iter()).try_for_each(|body| lab.expect_ballistic(body))
+    lab.live_bodies()
+        .into_iter()
+        .try_for_each(|body| lab.expect_ballistic(body))
 }
 
 fn handles_keep_their_bodies() -> Check {
@@ -43,14 +45,14 @@ fn handles_keep_their_bodies() -> Check {
                 lanes.try_for_each(|lane| lab.add_test_body_if_room(lab.lane(lane)).map(drop))
             };
             add(&mut lab, 5)?;
-            lab.fly(lab.spell())?;
+            lab.fly(lab.steps_between_events())?;
             expect_all_ballistic(&mut lab).blaming("CALL-5")?;
             for place in [0, 1] {
                 let live = lab.live_bodies();
                 lab.remove(live[place.min(live.len() - 1)])?;
                 lab.read_all()?;
                 add(&mut lab, 1)?;
-                lab.fly(lab.spell())?;
+                lab.fly(lab.steps_between_events())?;
             }
             expect_all_ballistic(&mut lab).because(
                 "Handles may be indices into a list that closes up when a body is removed.",
@@ -73,7 +75,7 @@ fn handles_never_collide() -> Check {
                     lab.remove(visitor)?;
                 }
             }
-            lab.fly(lab.spell())?;
+            lab.fly(lab.steps_between_events())?;
             lab.expect_ballistic(keeper)
         },
     )
@@ -272,7 +274,7 @@ fn new_bodies() -> Check {
         |subject| {
             let mut lab = Lab::for_flight(subject)?;
             let first = lab.add_test_body(SPOT)?;
-            lab.fly(lab.spell())?;
+            lab.fly(lab.steps_between_events())?;
             lab.remove(first)?;
             let mut bodies = vec![lab.throw_test_body(SPOT + DVec3::new(0.5, -2.0, 1.0))?];
             bodies.extend(lab.add_test_body_if_room(lab.lane(1))?);
@@ -336,7 +338,7 @@ fn staggered_drops() -> Check {
             let mut lab = Lab::for_flight(subject)?;
             for lane in 0..3 {
                 lab.add_test_body_if_room(lab.lane(lane))?;
-                lab.fly(lab.spell())?;
+                lab.fly(lab.steps_between_events())?;
             }
             expect_all_ballistic(&mut lab)
                 .because("A part of the state seems to be read from another body.")

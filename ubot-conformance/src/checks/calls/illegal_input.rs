@@ -7,9 +7,9 @@ use ubot_physics_api::{
 
 use super::handles::{BESIDE_THE_SPOT, expect_no_trace_of_refusal, lone_flight};
 use crate::checks::Check;
+use crate::contract::{Because, Outcome, Stop};
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Body, Lab};
-use crate::outcome::{Because, Outcome, Stop};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -183,7 +183,7 @@ fn illegal_times() -> Check {
                 let mut lab = Lab::for_flight(subject)?;
                 lab.note(format!("The end time is {end_time}."));
                 let body = lab.add_test_body(SPOT)?;
-                lab.fly(lab.spell())?;
+                lab.fly(lab.steps_between_events())?;
                 lab.control_state(body)?;
                 let _refused_or_taken = lab.solver.step(&StepInfo::new(end_time));
                 let before = lab.position(body).blaming_only_this_rule()?;

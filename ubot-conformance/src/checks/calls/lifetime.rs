@@ -6,10 +6,10 @@ use ubot_physics_api::limits::{MAX_DISTANCE, MAX_MASS, MIN_HALF_SIZE, MIN_MASS};
 use ubot_physics_api::{BindingId, ComponentId, DQuat, DVec3, Material, Registry, Shape, callback};
 
 use crate::checks::Check;
+use crate::contract::{Because, Failure, Outcome, THIS_RULE};
 use crate::isolation;
 use crate::lab::Lab;
 use crate::lab::props::{self, Place, SPOT, Scale};
-use crate::outcome::{Because, Failure, Outcome, THIS_RULE};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -48,7 +48,7 @@ fn live_a_whole_life(
             lab.add_test_body_if_room(lab.lane(lane)).map(drop)
         })?;
     }
-    let floor = (lab.scene_kind()).map(|kind| {
+    let floor = lab.scene_kind().map(|kind| {
         lab.add_scene(props::floor_at(
             kind,
             SPOT - DVec3::Z * (0.3 + lab.underside),
@@ -262,7 +262,7 @@ fn outlives_its_factory() -> Check {
             for lane in 0..3 {
                 lab.add_test_body_if_room(lab.lane(lane))?;
             }
-            lab.fly(lab.spell())?;
+            lab.fly(lab.steps_between_events())?;
             let bodies = lab.live_bodies();
             let states = bodies.iter().map(|body| lab.control_state(*body));
             let states: Vec<_> = states.collect::<Outcome<_>>()?;

@@ -3,9 +3,9 @@
 use ubot_physics_api::{BodyDesc, DMat3, DVec3, Inertia, Shape};
 
 use crate::checks::Check;
+use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, GRIPPY, Place, SPOT, THROW};
 use crate::lab::{Band, Body, Lab, Quantity};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 const REBUILT: &str = "The solver may rebuild its world when bodies come or go, and lose a part of \
@@ -35,18 +35,18 @@ fn flight_among_visitors(subject: &Subject, visitors: bool) -> Outcome<(Lab, Bod
         desc = desc.with_linear_velocity(THROW).with_angular_velocity(spin);
     }
     let body = lab.add(desc)?;
-    lab.fly(lab.spell())?;
+    lab.fly(lab.steps_between_events())?;
     let younger = visit(&mut lab, 2)?;
-    lab.fly(lab.spell())?;
+    lab.fly(lab.steps_between_events())?;
     for visitor in [older, younger] {
         visitor.map_or(Ok(()), |it| lab.remove(it))?;
-        lab.fly(lab.spell())?;
+        lab.fly(lab.steps_between_events())?;
     }
     // Enough at once that the solver's arrays have to grow.
     for lane in 1..20 {
         visit(&mut lab, lane)?;
     }
-    lab.fly(lab.spell())?;
+    lab.fly(lab.steps_between_events())?;
     Ok((lab, body))
 }
 
@@ -83,13 +83,16 @@ fn tumble_among_visitors(
     let Some(body) = lab.add_unless_refused(desc, body.inertia.is_some())? else {
         return Ok(None);
     };
-    lab.fly(lab.spell())?;
+    lab.fly(lab.steps_between_events())?;
     for lane in 0..visitors {
         lab.add_test_body_if_room(lab.lane(lane))?;
     }
     lab.fly(1)?;
-    (lab.live_bodies().into_iter().skip(1)).try_for_each(|visitor| lab.remove(visitor))?;
-    lab.fly(lab.spell())?;
+    lab.live_bodies()
+        .into_iter()
+        .skip(1)
+        .try_for_each(|visitor| lab.remove(visitor))?;
+    lab.fly(lab.steps_between_events())?;
     Ok(Some((lab, body)))
 }
 
@@ -161,7 +164,7 @@ fn empty_steps() -> Check {
             for lane in 0..2 {
                 lab.fly(3)?;
                 let body = lab.add_test_body(lab.lane(lane))?;
-                lab.fly(lab.spell() + 1)?;
+                lab.fly(lab.steps_between_events() + 1)?;
                 lab.expect_ballistic(body)?;
                 lab.remove(body)?;
             }
@@ -191,7 +194,7 @@ fn passing_bodies() -> Check {
                     lab.peek(lab.handle(staying));
                 }
                 lab.read_all()?;
-                lab.fly(lab.spell() + 1)?;
+                lab.fly(lab.steps_between_events() + 1)?;
             }
             let mut bodies = lab.live_bodies().into_iter();
             bodies.try_for_each(|body| lab.expect_ballistic(body)).because(
@@ -236,7 +239,9 @@ fn thousand_bodies() -> Check {
                 lab.expect_ballistic(body)?;
             }
             lab.note("");
-            (lab.live_bodies().into_iter()).try_for_each(|body| lab.remove(body))?;
+            lab.live_bodies()
+                .into_iter()
+                .try_for_each(|body| lab.remove(body))?;
             lab.fly(1)
         },
     )

@@ -3,9 +3,9 @@
 use ubot_physics_api::{BodyState, DVec3};
 
 use crate::checks::Check;
+use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, GRIPPY, Place, SPOT};
 use crate::lab::{Body, Lab, WEAK_GRAVITY, number, tolerance, turn_between};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 const READING_ACTS: &str = "`body_state` changes the solver, or the solver relies on being read.";
@@ -230,9 +230,9 @@ fn flight_with_clock(subject: &Subject, start: f64, jump_in_steps: f64) -> Outco
     let mut lab = Lab::for_flight(subject)?;
     lab.skip_clock(start);
     let body = lab.throw_test_body(SPOT)?;
-    lab.fly(lab.spell())?;
+    lab.fly(lab.steps_between_events())?;
     lab.skip_clock(jump_in_steps * lab.step);
-    lab.fly(lab.spell() + 1)?;
+    lab.fly(lab.steps_between_events() + 1)?;
     Ok((lab, body))
 }
 

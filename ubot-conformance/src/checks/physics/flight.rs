@@ -3,9 +3,9 @@
 use ubot_physics_api::{BodyState, DVec3, Shape};
 
 use crate::checks::Check;
+use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Band, Body, GRAVITY, Lab, Quantity, tolerance, vector};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 const DAMPED: &str = "The engine may damp bodies by default.";

@@ -2,11 +2,10 @@
 
 use ubot_physics_api::{BodyDesc, DQuat, DVec3, Material, Pose, SceneBody, Shape};
 
-use crate::capability::Capability;
 use crate::checks::Check;
+use crate::contract::{Because, Capability, Outcome};
 use crate::lab::props::{self, BALL_RADIUS, CRATE, GRIPPY, Place, SLIPPERY, SPOT};
 use crate::lab::{Band, Body, GRAVITY, Kind, Lab, Quantity};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 /// How far one contact may sink, in metres.

@@ -3,9 +3,9 @@
 use ubot_physics_api::{BodyDesc, DQuat, DVec3, Pose, Shape};
 
 use crate::checks::Check;
+use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, BALL_RADIUS, Place, SPOT};
 use crate::lab::{Band, Body, Kind, Lab, Quantity};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {

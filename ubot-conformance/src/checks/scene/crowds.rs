@@ -3,9 +3,9 @@
 use ubot_physics_api::{DVec3, Pose, Shape};
 
 use crate::checks::Check;
+use crate::contract::Because;
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Kind, Lab, Quantity};
-use crate::outcome::Because;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend(many_scene_bodies());

@@ -2,11 +2,10 @@
 
 use ubot_physics_api::{DVec3, Pose, SceneId, Shape};
 
-use crate::capability::Capability;
 use crate::checks::Check;
+use crate::contract::{Because, Capability, Outcome};
 use crate::lab::props::{self, COMPONENT, Place, SPOT};
 use crate::lab::{Band, Body, Kind, Lab, Quantity};
-use crate::outcome::{Because, Outcome};
 
 const BY_COMPONENT: &str =
     "Scene bodies seem to be known by their component. Only the id names one.";

@@ -3,9 +3,9 @@
 use ubot_physics_api::{DVec3, Pose, SceneId, Shape};
 
 use crate::checks::Check;
+use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, Place, SPOT, gliding};
 use crate::lab::{Band, Body, Frames, Kind, Lab, Quantity};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 /// The speed of a lift, in m/s. A rider that it flings when it stops rises by only 13 mm.

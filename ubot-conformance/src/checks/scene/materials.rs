@@ -4,9 +4,9 @@
 use ubot_physics_api::{BodyDesc, DVec3, Material, Pose, SceneBody, Shape};
 
 use crate::checks::Check;
+use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, BALL_RADIUS, CRATE, GRIPPY, Place, SLIPPERY, SPOT};
 use crate::lab::{Band, Body, GRAVITY, Kind, Lab, Quantity};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {

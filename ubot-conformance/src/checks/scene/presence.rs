@@ -4,9 +4,9 @@ use ubot_physics_api::{DQuat, DVec3, Pose, SceneBody, Shape};
 
 use crate::checks::Check;
 use crate::checks::shapes::{Role, Specimen};
+use crate::contract::Because;
 use crate::lab::props::{self, BALL_RADIUS, Place, SPOT};
 use crate::lab::{Band, Kind, Lab, Quantity, WEAK_GRAVITY, tolerance};
-use crate::outcome::Because;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     let witnesses = stops_a_body().into_iter().zip(Kind::ALL);

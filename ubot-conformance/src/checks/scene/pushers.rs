@@ -6,9 +6,9 @@ use ubot_physics_api::{DMat3, DQuat, DVec3, Pose, SceneBody, SceneId, Shape};
 
 use super::lifts::{ALL_AT_ONCE, Lift};
 use crate::checks::Check;
+use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, BALL_RADIUS, Place, SPOT, gliding, turning};
 use crate::lab::{Band, Body, Frames, Kind, Lab, Quantity, vector};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {

@@ -5,11 +5,10 @@ use std::f64::consts::FRAC_PI_2;
 use ubot_physics_api::{DQuat, DVec3, Shape};
 
 use super::presence::bystander;
-use crate::capability::Capability;
 use crate::checks::Check;
+use crate::contract::{Because, Capability};
 use crate::lab::props::{self, GRIPPY, Place, SPOT};
 use crate::lab::{Band, Kind, Lab, Quantity};
-use crate::outcome::Because;
 
 const STILL_THERE: &str =
     "The removed body is still in the engine, or what lay on it is asleep and is not woken.";

@@ -4,9 +4,9 @@ use ubot_physics_api::{DVec3, Pose, SceneId, Shape};
 
 use crate::checks::Check;
 use crate::checks::shapes::{Landing, Specimen, hollow_for, specimens};
+use crate::contract::Because;
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Kind, Lab};
-use crate::outcome::Because;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend(exact_or_reported());

@@ -4,9 +4,9 @@ use ubot_physics_api::{DVec3, SceneId, Shape};
 
 use super::lifts::{LIFT_SPEED, Lift};
 use crate::checks::Check;
+use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, CRATE, GRIPPY, Place, SPOT, gliding, turning};
 use crate::lab::{Band, Body, Frames, Kind, Lab, Quantity};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 const NO_VELOCITY: &str =

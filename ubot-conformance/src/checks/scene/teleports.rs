@@ -4,9 +4,9 @@ use ubot_physics_api::{DQuat, DVec3, Pose, Shape};
 
 use super::lifts::Lift;
 use crate::checks::Check;
+use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Band, Body, Frames, Kind, Lab, Quantity};
-use crate::outcome::{Because, Outcome};
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend([teleport(), teleport_away(), arrival()]);

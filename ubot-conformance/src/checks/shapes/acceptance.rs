@@ -4,9 +4,9 @@ use ubot_physics_api::limits::{MAX_MASS, MIN_HALF_SIZE, MIN_MASS};
 use ubot_physics_api::{BodyDesc, DVec3, Material, Shape};
 
 use crate::checks::Check;
+use crate::contract::Outcome;
 use crate::lab::Lab;
 use crate::lab::props::{self, Place, SPOT};
-use crate::outcome::Outcome;
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -24,7 +24,7 @@ fn expect_each_to_fly(
         let Some(body) = lab.add_unless_refused(body.at(SPOT), may_refuse)? else {
             return Ok(());
         };
-        lab.fly(lab.spell() + 1)?;
+        lab.fly(lab.steps_between_events() + 1)?;
         lab.expect_ballistic(body)
     })
 }

@@ -4,9 +4,9 @@ use ubot_physics_api::{DVec3, Pose, SceneId};
 
 use super::Specimen;
 use super::specimen::MISS;
+use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Band, Body, Kind, Lab, Quantity};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 /// How tall a probe's legs may be where its origin is lower still, in metres.

@@ -2,11 +2,10 @@
 
 use ubot_physics_api::{DVec3, Shape};
 
-use crate::capability::Capability;
 use crate::checks::Check;
+use crate::contract::{Because, Capability, Outcome};
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Kind, Lab, Quantity};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 /// How high the tops of two lookalikes lie above their origins, in metres.

@@ -4,9 +4,9 @@ use ubot_physics_api::DVec3;
 
 use super::specimen::MISS;
 use super::{Role, Specimen};
+use crate::contract::Outcome;
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Band, Body, Lab, tolerance};
-use crate::outcome::Outcome;
 use crate::subject::Subject;
 
 /// A gentle approach: its gap in m, its speed in m/s and its gravity in m/s².

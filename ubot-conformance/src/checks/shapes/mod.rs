@@ -16,9 +16,9 @@ pub(super) use specimen::Specimen;
 use ubot_physics_api::{DVec3, Shape};
 
 use super::Check;
+use crate::contract::{Because, Failure, THIS_RULE};
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Band, Kind, Lab, Quantity, number, tolerance};
-use crate::outcome::{Because, Failure, THIS_RULE};
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     acceptance::list(checks);

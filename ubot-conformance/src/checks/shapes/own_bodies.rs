@@ -3,11 +3,10 @@
 use ubot_physics_api::{BindingId, DVec3, Pose, Shape};
 
 use super::{Meeting, Role, Specimen, specimens};
-use crate::capability::Capability;
 use crate::checks::Check;
+use crate::contract::{Because, Capability, Outcome, Stop};
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Band, Body, Lab, Quantity};
-use crate::outcome::{Because, Outcome, Stop};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -111,13 +110,15 @@ fn bodies_stop_each_other() -> Check {
             let mut chase = Chase::start(subject, 0.0)?;
             chase.lab.run_for(seconds)?;
             let (lead, apart) = (chase.lead()?, Band::at_least(chase.least_lead()));
-            (chase.lab.expect_value(
-                chase.behind,
-                ("distance behind the other", "m"),
-                lead,
-                apart,
-            ))
-            .because("`contacts` is declared, but own bodies pass through each other.")
+            chase
+                .lab
+                .expect_value(
+                    chase.behind,
+                    ("distance behind the other", "m"),
+                    lead,
+                    apart,
+                )
+                .because("`contacts` is declared, but own bodies pass through each other.")
         },
     )
     .witness_of(Capability::Contacts)
@@ -199,12 +200,14 @@ fn removed_body_is_gone() -> Check {
             };
             let (_, unhindered) = run(1.0)?;
             let (mut chase, _) = run(0.0)?;
-            (chase.lab.expect(
-                chase.behind,
-                &Quantity::height(),
-                Band::around(unhindered, 0.03),
-            ))
-            .because("The removed body is still in the engine.")
+            chase
+                .lab
+                .expect(
+                    chase.behind,
+                    &Quantity::height(),
+                    Band::around(unhindered, 0.03),
+                )
+                .because("The removed body is still in the engine.")
         },
     )
 }
@@ -257,7 +260,7 @@ fn no_shape_stays() -> Check {
                 lab.remove(body)?;
                 let ball = props::ball().at(last.pose.position + DVec3::X * aside);
                 let ball = lab.add(ball.with_linear_velocity(last.linear_velocity))?;
-                lab.fly(lab.spell())?;
+                lab.fly(lab.steps_between_events())?;
                 let shift = Quantity::position(0);
                 lab.expect(ball, &shift, Band::around(SPOT.x + aside, 0.002))
                     .because("A shape of the removed body is still in the engine.")

@@ -2,10 +2,9 @@
 
 use super::meeting::GAP;
 use super::{Landing, Meeting, Specimen};
-use crate::capability::Capability;
 use crate::checks::Check;
+use crate::contract::{Because, Capability, Outcome};
 use crate::lab::{Kind, Lab};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 /// What the backend is told that a shape is, and what it is touched with.

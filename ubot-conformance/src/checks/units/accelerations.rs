@@ -2,11 +2,10 @@
 
 use ubot_physics_api::{BodyState, DVec3, Shape};
 
-use crate::capability::Capability;
 use crate::checks::Check;
+use crate::contract::{Because, Capability, Outcome};
 use crate::lab::props::{self, GRIPPY, Place, SPOT, THROW};
 use crate::lab::{Band, Body, Lab, Quantity};
-use crate::outcome::{Because, Outcome};
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend([in_flight(), when_tumbling(), in_a_collision()]);

@@ -6,9 +6,9 @@ use ubot_physics_api::{BodyDesc, BodyState, DMat3, DQuat, DVec3, Inertia, Shape}
 
 use crate::checks::Check;
 use crate::checks::shapes::{Meeting, Role, Specimen};
+use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, Place, SPOT, Scale};
 use crate::lab::{Band, Lab, Quantity, number, vector};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 /// How far a spinning body turns before it is judged, in radians.
@@ -227,7 +227,8 @@ impl Blow {
 
         let centre = inertia.center_of_mass;
         let rise = |state: &BodyState| {
-            (state.pose)
+            state
+                .pose
                 .center_of_mass_velocity(centre, state.linear_velocity, state.angular_velocity)
                 .z
         };

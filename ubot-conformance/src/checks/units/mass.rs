@@ -3,9 +3,9 @@
 use ubot_physics_api::{DMat3, DVec3, Inertia, Shape};
 
 use crate::checks::Check;
+use crate::contract::Because;
 use crate::lab::props::{self, Place, SPOT, Scale};
 use crate::lab::{Band, Lab, Quantity};
-use crate::outcome::Because;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.push(momentum_is_shared());

@@ -4,9 +4,9 @@ use ubot_physics_api::{BodyState, DMat3, DQuat, DVec3, Inertia, Pose, Shape};
 
 use crate::checks::Check;
 use crate::checks::shapes::{Role, Specimen};
+use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, GRIPPY, Place, SPOT, Scale, THROW};
 use crate::lab::{Band, Body, Lab, Quantity, diagnosis, number, tolerance, turn_between, vector};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 /// 100 km out, at coordinates that `f32` holds no better than to 8 mm.

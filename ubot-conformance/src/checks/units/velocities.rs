@@ -2,11 +2,10 @@
 
 use ubot_physics_api::{BodyDesc, BodyState, DMat3, DQuat, DVec3, Inertia, Shape};
 
-use crate::capability::Capability;
 use crate::checks::Check;
+use crate::contract::{Because, Capability, Outcome};
 use crate::lab::props::{self, GRIPPY, Place, SPOT, Scale};
 use crate::lab::{Band, Body, Lab, Quantity, WEAK_GRAVITY, tolerance, turn_between, vector};
-use crate::outcome::{Because, Outcome};
 use crate::subject::Subject;
 
 const SPIN_AXIS: DVec3 = DVec3::new(1.0, -2.0, 3.5);

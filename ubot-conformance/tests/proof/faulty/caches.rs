@@ -22,7 +22,9 @@ pub(super) fn faults() -> Vec<Fault> {
         engine.add(desc)
     });
     let by_address = rig().map_update(|_, update| {
-        (update.added).dedup_by(|next, kept| Arc::ptr_eq(&next.shapes, &kept.shapes));
+        update
+            .added
+            .dedup_by(|next, kept| Arc::ptr_eq(&next.shapes, &kept.shapes));
     });
     vec![
         fault(

@@ -31,7 +31,9 @@ pub(super) fn noisy_past(count: usize, noise: fn() -> u64) -> Rig {
 
 pub(super) fn faults() -> Vec<Fault> {
     let capped = rig().map_update(|engine, update| {
-        (update.added).truncate(2048_usize.saturating_sub(engine.scene.len()));
+        update
+            .added
+            .truncate(2048_usize.saturating_sub(engine.scene.len()));
     });
     vec![
         fault("SCENE-10", "there is room for 2,048 scene bodies", capped)

@@ -90,7 +90,9 @@ impl Fault {
             ..
         } = self;
         let is_must = !SHOULD_RULES.contains(rule) && !rule.starts_with("PHYS");
-        let failures: Vec<_> = (report.checks().iter())
+        let failures: Vec<_> = report
+            .checks()
+            .iter()
             .filter(|check| has_failed(check) && check.rules().contains(rule))
             .collect();
         let messages: Vec<_> = failures

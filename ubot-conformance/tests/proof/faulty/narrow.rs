@@ -55,7 +55,8 @@ pub(super) fn haunted(backend: Rig, has: Test) -> Rig {
 
 fn standing(has: Test) -> Rig {
     rig().map_update(move |engine, update| {
-        (update.kinematic_poses)
+        update
+            .kinematic_poses
             .retain(|new| !engine.scene.get(&new.id).is_some_and(|it| has(&it.shapes)));
     })
 }
@@ -151,7 +152,10 @@ fn teleports(update: &SceneUpdate) -> bool {
 fn of_the_scene() -> Vec<Fault> {
     let all_marked = rig().map_update(|_, update| {
         let teleported = teleports(update);
-        (update.kinematic_poses.iter_mut()).for_each(|it| it.teleported = teleported);
+        update
+            .kinematic_poses
+            .iter_mut()
+            .for_each(|it| it.teleported = teleported);
     });
     let turns_are_swept = rig().map_update(|engine, update| {
         for new in update.kinematic_poses.iter_mut().filter(|it| it.teleported) {
@@ -180,7 +184,7 @@ fn of_the_scene() -> Vec<Fault> {
         });
     });
     let capsules_stay = rig().map_update(|engine, update| {
-        (update.removed).retain(|id| {
+        update.removed.retain(|id| {
             !engine
                 .scene
                 .get(id)

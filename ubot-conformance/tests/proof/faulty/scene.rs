@@ -123,7 +123,10 @@ fn presence() -> Vec<Fault> {
                         engine.note_sleepers();
                         let heights = engine.memo.states.values().map(|it| it.pose.position.z);
                         let lowest = heights.fold(f64::INFINITY, f64::min);
-                        (engine.memo.states).retain(|_, it| it.pose.position.z > lowest + 0.1);
+                        engine
+                            .memo
+                            .states
+                            .retain(|_, it| it.pose.position.z > lowest + 0.1);
                     }
                 })
                 .frozen_as_noted(),

@@ -26,12 +26,14 @@ fn w_last(rotation: DQuat) -> DQuat {
 
 /// Own bodies' rotations are in the wrong order in the engine, and right again when read.
 fn w_first_both_ways(backend: Rig) -> Rig {
-    (backend.map_body(|desc| desc.transform.rotation = w_first(desc.transform.rotation)))
+    backend
+        .map_body(|desc| desc.transform.rotation = w_first(desc.transform.rotation))
         .map_state(|state, _| state.pose.rotation = w_last(state.pose.rotation))
 }
 
 fn centimetres_both_ways(backend: Rig) -> Rig {
-    (backend.map_body(|desc| desc.transform.translation_cm *= 100.0))
+    backend
+        .map_body(|desc| desc.transform.translation_cm *= 100.0)
         .map_state(|state, _| state.pose.position /= 100.0)
 }
 

@@ -36,15 +36,20 @@ pub(crate) fn has_mesh(shapes: &[Shape]) -> bool {
 }
 
 pub(crate) fn has_capsule(shapes: &[Shape]) -> bool {
-    (shapes.iter()).any(|shape| matches!(shape.geometry, Geometry::Capsule { .. }))
+    shapes
+        .iter()
+        .any(|shape| matches!(shape.geometry, Geometry::Capsule { .. }))
 }
 
 pub(crate) fn has_hull(shapes: &[Shape]) -> bool {
-    (shapes.iter()).any(|shape| matches!(shape.geometry, Geometry::Convex { .. }))
+    shapes
+        .iter()
+        .any(|shape| matches!(shape.geometry, Geometry::Convex { .. }))
 }
 
 pub(crate) fn has_large_hull(shapes: &[Shape]) -> bool {
-    (shapes.iter())
+    shapes
+        .iter()
         .any(|it| matches!(&it.geometry, Geometry::Convex { points } if points.len() > 32))
 }
 

@@ -19,7 +19,8 @@ use crate::lab::props;
 /// One specimen of each kind that an own body can have, with the rule that describes the kind.
 pub(crate) fn one_of_each_kind() -> [(&'static str, &'static str, Specimen); 4] {
     let half = DVec3::new(0.45, 0.35, 0.2);
-    let frustum: Vec<_> = (props::corners(half).into_iter())
+    let frustum: Vec<_> = props::corners(half)
+        .into_iter()
         .map(|it| {
             it * if it.z < 0.0 {
                 DVec3::new(0.6, 0.6, 1.0)

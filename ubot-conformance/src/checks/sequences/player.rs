@@ -1,0 +1,347 @@
+//! Makes a sequence's calls, and judges the handles and states that come back.
+
+use std::collections::BTreeMap;
+
+use ubot_physics_api::glam::DVec3;
+use ubot_physics_api::{
+    BackendError, BodyHandle, BodyState, Capabilities, STEP_SECONDS_SETTING, Solver, StepInfo,
+    validate_step_seconds,
+};
+
+use super::model::{Model, Setting};
+use super::sequence::{Body, BodyShape, Call, FloorKind, MOST_STEPS_PER_CALL, Sequence};
+use super::states::{self, Bits};
+use crate::contract::{Capability, Failure, Outcome, Stop};
+use crate::subject::Probe;
+use crate::subject::Subject;
+
+/// What a sequence that passed has shown.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally {
+    /// States of stepped bodies.
+    pub(super) states: usize,
+    /// Those of them whose motion was certain.
+    pub(super) judged: usize,
+}
+
+/// Plays a legal sequence on a new solver, and on a second if the backend is deterministic.
+pub(super) fn play(subject: &Subject, sequence: &Sequence) -> Outcome<Tally> {
+    let declared = subject.factory().capabilities();
+    require_capabilities(sequence, declared, subject.probe.as_ref())?;
+    let (tally, first) = Player::new(subject, sequence, declared)?.play(sequence)?;
+    if declared.deterministic {
+        let (_, second) = Player::new(subject, sequence, declared)?.play(sequence)?;
+        first.expect_same(&second)?;
+    }
+    Ok(tally)
+}
+
+/// A sequence from a file may have been made for another backend.
+fn require_capabilities(
+    sequence: &Sequence,
+    declared: Capabilities,
+    probe: Option<&Probe>,
+) -> Outcome {
+    let lacks = |what: &str| Err(Stop::NotRun(format!("the sequence needs {what}")));
+    let takes_updates = declared.static_scene_geometry || declared.kinematic_foreign_bodies;
+    for call in &sequence.calls {
+        match call {
+            Call::AddBody(body) if body.shape == BodyShape::Probe && probe.is_none() => {
+                return lacks("a probe, and none is given");
+            }
+            Call::AddBody(body) if body.shape != BodyShape::Probe && !declared.rigid_bodies => {
+                return lacks("`rigid_bodies`, which is not declared");
+            }
+            Call::UpdateScene(_) if !takes_updates => {
+                return lacks("a backend that declares a kind of scene body");
+            }
+            _ => {}
+        }
+    }
+    let mut needs = sequence.floors().map(|floor| floor.kind.need());
+    match needs.find(|need| !need.is_declared(declared)) {
+        Some(need) => lacks(&format!("`{}`, which is not declared", need.name())),
+        None => Ok(()),
+    }
+}
+
+impl FloorKind {
+    pub(super) fn need(self) -> Capability {
+        match self {
+            Self::Static => Capability::StaticSceneGeometry,
+            Self::Kinematic => Capability::KinematicForeignBodies,
+        }
+    }
+}
+
+struct Player<'a> {
+    solver: Box<dyn Solver>,
+    declared: Capabilities,
+    probe: Option<&'a Probe>,
+    model: Model,
+    step: f64,
+    /// The clock is `start + steps × step`, as the host's is.
+    start: f64,
+    steps: u32,
+    has_stepped: bool,
+    /// Every body that was taken, the removed ones too.
+    taken: BTreeMap<u32, Taken<'a>>,
+    tally: Tally,
+    bits: Bits,
+    /// Of the call that is being made, from 1.
+    number: usize,
+}
+
+struct Taken<'a> {
+    body: &'a Body,
+    handle: BodyHandle,
+    /// Which of the probe's names it has.
+    name: usize,
+    is_live: bool,
+    is_stepped: bool,
+}
+
+impl<'a> Player<'a> {
+    fn new(subject: &'a Subject, sequence: &Sequence, declared: Capabilities) -> Outcome<Self> {
+        let solver = create_solver(subject, sequence)?;
+        let step = solver.step_seconds();
+        if validate_step_seconds(step).is_err() {
+            let scene = "A new solver was asked for its step.";
+            return Err(
+                Failure::new("CALL-1", scene, "0.0001 to 100 s", format!("{step} s")).into(),
+            );
+        }
+        let gravity = sequence.gravity.into();
+        Ok(Self {
+            solver,
+            declared,
+            probe: subject.probe.as_ref(),
+            model: Model::new(Setting { gravity, step }),
+            step,
+            start: 0.0,
+            steps: 0,
+            has_stepped: false,
+            taken: BTreeMap::new(),
+            tally: Tally::default(),
+            bits: Bits::default(),
+            number: 0,
+        })
+    }
+
+    fn play(mut self, sequence: &'a Sequence) -> Outcome<(Tally, Bits)> {
+        for call in &sequence.calls {
+            self.number += 1;
+            let made = self.make(call).and_then(|()| self.expect_same_step());
+            made.map_err(|stop| match stop {
+                Stop::Failed(mut failure) => {
+                    let (number, count) = (self.number, sequence.calls.len());
+                    failure.scene = format!("At call {number} of {count}: {}", failure.scene);
+                    Stop::Failed(failure)
+                }
+                stop => stop,
+            })?;
+        }
+        Ok((self.tally, self.bits))
+    }
+
+    fn make(&mut self, call: &'a Call) -> Outcome {
+        match call {
+            Call::AddBody(body) => self.add(body),
+            Call::RemoveBody { body } => self.remove(*body),
+            Call::Step { count } => self.take_steps(*count),
+            Call::Run { seconds } => {
+                let count = (seconds / self.step).ceil() as u32;
+                self.take_steps(count.min(MOST_STEPS_PER_CALL))
+            }
+            Call::Idle { seconds } => {
+                (self.start, self.steps) = (self.now() + seconds, 0);
+                self.model.jump();
+                Ok(())
+            }
+            Call::Read { body } => {
+                let wanted = self
+                    .taken
+                    .iter()
+                    .filter(|(number, _)| body.is_none_or(|body| body == **number));
+                let handles: Vec<_> = wanted.map(|(_, taken)| taken.handle).collect();
+                handles.into_iter().try_for_each(|handle| self.read(handle))
+            }
+            Call::ReadHandle { handle } => self.read(BodyHandle(*handle)),
+            Call::UpdateScene(update) => {
+                let update = self.model.update_scene(update, self.now());
+                succeeds("update_scene", self.solver.update_scene(&update).map(drop))
+            }
+        }
+    }
+
+    fn now(&self) -> f64 {
+        self.start + f64::from(self.steps) * self.step
+    }
+
+    fn live(&self) -> impl Iterator<Item = &Taken<'a>> {
+        self.taken.values().filter(|taken| taken.is_live)
+    }
+
+    fn add(&mut self, body: &'a Body) -> Outcome {
+        let probe = self.probe.filter(|_| body.shape == BodyShape::Probe);
+        let mut desc = body.desc();
+        let is_free = |name: &usize| self.live().all(|taken| taken.name != *name);
+        let name = (0..).find(is_free).unwrap_or_default();
+        if let Some(probe) = probe {
+            if self.live().count() >= probe.max_bodies {
+                return Ok(());
+            }
+            desc = probe.apply_to(desc, probe.names.iter().cycle().nth(name).cloned());
+            desc.linear_velocity = probe.velocity.unwrap_or_default();
+        }
+        let handle = match self.solver.add_body(&desc) {
+            Ok(handle) => handle,
+            Err(error) => return self.judge_refusal(body, &error),
+        };
+        if let Some(owner) = self.live().find(|taken| taken.handle == handle) {
+            let observed = format!("handle {}, which body {} has", handle.0, owner.body.body);
+            let scene = format!("Body {} was added.", body.body);
+            return Err(
+                Failure::new("CALL-2", scene, "a handle that no live body has", observed).into(),
+            );
+        }
+        let has_used_handle = self.taken.values().any(|taken| taken.handle == handle);
+        let probe_speed = probe.map(|probe| probe.velocity.map_or(0.0, DVec3::length));
+        self.model.add(body, probe_speed, has_used_handle);
+        let taken = Taken {
+            body,
+            handle,
+            name,
+            is_live: true,
+            is_stepped: false,
+        };
+        self.taken.insert(body.body, taken);
+        Ok(())
+    }
+
+    /// Which shapes are taken is for SHAPE-1's own checks to judge, as those can be waived.
+    fn judge_refusal(&mut self, body: &Body, error: &BackendError) -> Outcome {
+        self.model.refuse(body);
+        // A probe that states no limit promises just one body.
+        let is_promised =
+            |probe: &Probe| probe.max_bodies != usize::MAX || self.live().count() == 0;
+        let expected = match body.shape {
+            BodyShape::Ball => "that the first 64 plain bodies are taken",
+            BodyShape::Probe if self.taken.is_empty() => {
+                return Err(Stop::NotRun(format!(
+                    "the kit asked for the probe, and it was refused: {error}"
+                )));
+            }
+            BodyShape::Probe if self.probe.is_some_and(is_promised) => {
+                "that the probe is taken, as fewer than its `max_bodies` are there"
+            }
+            _ => return Ok(()),
+        };
+        let scene = format!(
+            "Body {} was added beside {} others.",
+            body.body,
+            self.live().count()
+        );
+        Err(Failure::new("CALL-7", scene, expected, format!("the error: {error}")).into())
+    }
+
+    fn remove(&mut self, body: u32) -> Outcome {
+        let Some(taken) = self.taken.get_mut(&body) else {
+            return Ok(());
+        };
+        taken.is_live = false;
+        self.model.remove(body);
+        succeeds("remove_body", self.solver.remove_body(taken.handle))
+    }
+
+    fn take_steps(&mut self, count: u32) -> Outcome {
+        for _ in 0..count {
+            self.steps += 1;
+            succeeds("step", self.solver.step(&StepInfo::new(self.now())))?;
+            self.model.step();
+        }
+        self.has_stepped = true;
+        self.taken
+            .values_mut()
+            .for_each(|taken| taken.is_stepped = true);
+        Ok(())
+    }
+
+    fn read(&mut self, handle: BodyHandle) -> Outcome {
+        let state = self.solver.body_state(handle);
+        let owner = self.live().find(|taken| taken.handle == handle);
+        let owner = owner.map(|taken| (taken.body, taken.is_stepped));
+        if let Some((body, false)) = owner {
+            self.model.read_before_first_step(body.body);
+        }
+        match owner {
+            _ if !self.has_stepped => {
+                states::expect_none(state, || "The solver has not stepped yet.".to_owned())
+            }
+            None => states::expect_none(state, || {
+                match self.taken.values().find(|taken| taken.handle == handle) {
+                    Some(taken) => format!("Body {} has been removed.", taken.body.body),
+                    None => format!("Handle {} was never given out.", handle.0),
+                }
+            }),
+            Some((body, false)) => states::expect_hand_over(state, body),
+            Some((body, true)) => {
+                self.judge_stepped(body.body, &states::expect_sound(state, body.body)?)
+            }
+        }
+    }
+
+    fn judge_stepped(&mut self, body: u32, state: &BodyState) -> Outcome {
+        let is_judged = self.model.judge(body, state).map_err(Stop::Failed)?;
+        self.bits.record(self.number, body, state);
+        self.tally.states += 1;
+        self.tally.judged += usize::from(is_judged);
+        if self.declared.accelerations {
+            let acceleration = states::expect_accelerations(state, body)?;
+            self.model
+                .judge_acceleration(body, acceleration)
+                .map_err(Stop::Failed)?;
+        }
+        Ok(())
+    }
+
+    fn expect_same_step(&self) -> Outcome {
+        let step = self.solver.step_seconds();
+        if step != self.step {
+            let scene = "The solver was asked for its step again.";
+            return Err(Failure::new(
+                "CALL-1",
+                scene,
+                format!("{} s", self.step),
+                format!("{step} s"),
+            )
+            .into());
+        }
+        Ok(())
+    }
+}
+
+/// A backend may refuse a step that it cannot take, or a gravity that it cannot work in.
+fn create_solver(subject: &Subject, sequence: &Sequence) -> Outcome<Box<dyn Solver>> {
+    let mut world = subject.world.clone();
+    world.gravity = sequence.gravity.into();
+    if let Some(step) = sequence
+        .step_seconds
+        .filter(|_| world.settings.get(STEP_SECONDS_SETTING).is_none())
+    {
+        let mut asking = world.clone();
+        asking.settings.set(STEP_SECONDS_SETTING, step);
+        if let Ok(solver) = subject.factory().create_solver(&asking) {
+            return Ok(solver);
+        }
+    }
+    let solver = subject.factory().create_solver(&world);
+    solver.map_err(|error| Stop::NotRun(format!("the factory gave no solver: {error}")))
+}
+
+fn succeeds(callback: &str, result: Result<(), BackendError>) -> Outcome {
+    result.map_err(|error| {
+        let scene = format!("`{callback}` was called with legal input.");
+        Failure::new("CALL-9", scene, "success", format!("the error: {error}")).into()
+    })
+}

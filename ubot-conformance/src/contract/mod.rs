@@ -1,0 +1,15 @@
+//! The contract as data: its rules and capabilities, and the outcome of checking a rule.
+
+mod capability;
+mod description;
+mod outcome;
+mod rule;
+mod table;
+
+pub(crate) use capability::Capability;
+pub(crate) use description::Description;
+pub(crate) use outcome::{
+    Because, Drawing, Failure, Outcome, Outline, OutlineKind, Plot, Stop, THIS_RULE,
+};
+pub(crate) use rule::{Level, Rule};
+pub(crate) use table::RULES;

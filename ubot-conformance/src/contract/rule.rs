@@ -1,0 +1,50 @@
+//! The rules that bind a backend. Checks, reports, `explain` and `docs/contract.md` read them.
+
+use serde::{Deserialize, Serialize};
+
+use super::Capability;
+
+/// How much a rule weighs. The stricter level sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Level {
+    /// Decides the verdict.
+    Must,
+    /// Advice: a miss is a warning, unless the run is strict.
+    Should,
+}
+
+impl Level {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Must => "must",
+            Self::Should => "should",
+        }
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Rule {
+    pub(crate) name: &'static str,
+    pub(crate) level: Level,
+    /// The rule binds only a backend that declares all of these.
+    pub(crate) needs: &'static [Capability],
+    /// Plain text, but for `code` in backticks.
+    pub(crate) text: &'static str,
+    /// The part of the rule that no check can see.
+    pub(crate) not_checked: Option<&'static str>,
+}
+
+impl Rule {
+    /// The part of the name before the number, such as `SHAPE`.
+    pub(crate) fn family(&self) -> &'static str {
+        self.name.split('-').next().unwrap_or(self.name)
+    }
+
+    /// Whether every backend has to prove the rule, whatever it declares.
+    pub(crate) fn is_core(&self) -> bool {
+        self.level == Level::Must
+            && self.needs.is_empty()
+            && matches!(self.family(), "FACTORY" | "CALL" | "UNIT")
+    }
+}

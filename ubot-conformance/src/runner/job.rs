@@ -1,0 +1,156 @@
+//! The pieces of work that touch the backend. Each gets a process of its own.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use ubot_physics_api::{BackendFactory, WorldDesc};
+
+use crate::checks;
+use crate::contract::{Description, Failure, Outcome, Stop};
+use crate::isolation::{self, Callback, Launcher, Limits, Watch};
+use crate::runner::options::ProbeTable;
+use crate::subject::Probe;
+use crate::subject::Subject;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Job {
+    /// Ask the factory what it is.
+    Describe,
+    /// The same, but never drop the factory.
+    DescribeAndKeep,
+    /// Run the check of this name.
+    Check(String),
+    /// Hash the states of a fixed scene.
+    Digest,
+    /// Play random call sequences.
+    Sequence(crate::checks::sequences::Task),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Product {
+    Nothing,
+    Description(Description),
+    Digest(u64),
+}
+
+/// A job, and all that its process needs and cannot get from the suite's builder.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Request {
+    pub(crate) job: Job,
+    pub(crate) settings: BTreeMap<String, String>,
+    pub(crate) probe: Option<ProbeTable>,
+    /// What the backend said of itself when the checks were chosen.
+    pub(crate) expected: Option<Description>,
+}
+
+type MakeFactory = dyn Fn() -> Result<Arc<dyn BackendFactory>, String> + Send + Sync;
+
+/// The part of a suite that cannot be sent to another process, so that each builds its own.
+#[derive(Clone)]
+pub(crate) struct Backend {
+    /// May own the factory.
+    pub(crate) make: Arc<MakeFactory>,
+    pub(crate) probe: Option<Probe>,
+    pub(crate) world_extension: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+impl Backend {
+    /// `launcher` starts the other process that DET-1 compares with.
+    pub(crate) fn perform(
+        self,
+        request: Request,
+        watch: &Arc<Watch>,
+        launcher: Option<Arc<Launcher>>,
+    ) -> Outcome<Product> {
+        let probe = match (self.probe.clone(), &request.probe) {
+            (None, Some(table)) => Some(table.to_probe().map_err(Stop::NotRun)?),
+            (built, _) => built,
+        };
+        let mut world = WorldDesc::default();
+        world.extension.clone_from(&self.world_extension);
+        for (key, value) in &request.settings {
+            world.settings.set(key.clone(), value.clone());
+        }
+        let factory = watch
+            .call(Callback::Construct, &*self.make)
+            .map_err(Stop::NotRun)?;
+        // From here on the subject alone owns the factory, and its drop is a part of the job.
+        drop(self);
+        let mut subject = Subject::new(factory, world, probe, Arc::clone(watch));
+        if let Some(launcher) = launcher {
+            let request = request.clone();
+            subject = subject.with_other_process(move || digest_elsewhere(&launcher, &request));
+        }
+
+        let product = do_job(&request, &subject).map_err(without_unsendable_numbers);
+        if matches!(request.job, Job::DescribeAndKeep) {
+            isolation::keep_for_ever(subject);
+        }
+        product
+    }
+}
+
+fn do_job(request: &Request, subject: &Subject) -> Outcome<Product> {
+    let description = Description::of(&*subject.factory());
+    if let Some(expected) = request.expected.as_ref().filter(|e| **e != description) {
+        let scene = "The factory was asked what it is, in each of two processes.";
+        let failure = Failure::new(
+            "FACTORY-2",
+            scene,
+            expected.to_string(),
+            description.to_string(),
+        );
+        return Err(failure
+            .because("the factory's answers depend on the process")
+            .into());
+    }
+    match &request.job {
+        Job::Describe | Job::DescribeAndKeep => Ok(Product::Description(description)),
+        Job::Digest => checks::state_digest(subject).map(Product::Digest),
+        Job::Sequence(task) => task.run(subject).map(|()| Product::Nothing),
+        Job::Check(name) => {
+            let check = checks::catalogue()
+                .into_iter()
+                .find(|check| check.name == *name);
+            let rebuilt = || Stop::NotRun("the program was replaced during the run".to_owned());
+            check
+                .ok_or_else(rebuilt)?
+                .run(subject)
+                .map(|()| Product::Nothing)
+        }
+    }
+}
+
+fn digest_elsewhere(launcher: &Launcher, request: &Request) -> Result<u64, String> {
+    let request = Request {
+        job: Job::Digest,
+        ..request.clone()
+    };
+    // The check's own time limit covers this wait.
+    let limits = Limits::new(Some(Duration::MAX));
+    let ending = launcher.run::<Outcome<Product>>(&request, &limits);
+    let answer = ending.map_err(|error| error.to_string())?;
+    match answer.map_err(|death| death.message)?.value {
+        Ok(Product::Digest(digest)) => Ok(digest),
+        Ok(_) => Err("the other process gave no digest".to_owned()),
+        Err(Stop::NotRun(reason)) => Err(reason),
+        Err(Stop::Failed(failure)) => Err(format!("{} {}", failure.scene, failure.observed)),
+    }
+}
+
+/// JSON has no NaN, and a picture must not cost a failure its way to the parent.
+fn without_unsendable_numbers(mut stop: Stop) -> Stop {
+    if let Stop::Failed(failure) = &mut stop {
+        let finite = |points: &[[f64; 2]]| points.as_flattened().iter().all(|x| x.is_finite());
+        failure.plot.take_if(|plot| {
+            !(plot.tolerance.is_finite() && finite(&plot.expected) && finite(&plot.observed))
+        });
+        failure.drawing.take_if(|drawing| {
+            !(finite(&drawing.path) && drawing.outlines.iter().all(|o| finite(&o.points)))
+        });
+    }
+    stop
+}

@@ -1,0 +1,12 @@
+//! Runs checks as the options say, each in a process of its own, and collects their results.
+
+pub(crate) mod job;
+pub(crate) mod options;
+mod plan;
+pub(crate) mod rerun;
+pub(crate) mod run;
+pub(crate) mod selection;
+pub(crate) mod session;
+pub(crate) mod text_file;
+
+pub(crate) use plan::Plan;

@@ -1,0 +1,140 @@
+//! One run of the suite, from its options to its report.
+
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Instant, SystemTime};
+
+use crate::checks::{self, Check};
+use crate::report::verdict;
+use crate::report::{self, CheckReport, Ending, Report};
+use crate::runner::job::Backend;
+use crate::runner::options::Options;
+use crate::runner::rerun::Rerun;
+use crate::runner::session::Session;
+use crate::{Error, isolation};
+
+/// Reduces a failure to its smallest form. It may replace the ending, and returns a note for the
+/// report.
+pub(crate) type Minimiser = fn(&Check, &mut Ending, &Session) -> Option<String>;
+
+pub(crate) struct Run {
+    pub(crate) catalogue: Vec<Check>,
+    pub(crate) session: Session,
+    /// Whether every check is to run, so that there is a verdict.
+    is_full: bool,
+    rerun: Rerun,
+    minimise: Minimiser,
+    started: (SystemTime, Instant),
+    /// By their place in the catalogue.
+    results: Mutex<Vec<Option<CheckReport>>>,
+}
+
+impl Run {
+    pub(crate) fn begin(
+        backend: Backend,
+        options: Options,
+        is_full: bool,
+        rerun: Rerun,
+        minimise: Minimiser,
+    ) -> Result<Self, Error> {
+        let started = (SystemTime::now(), Instant::now());
+        let options = options.over_file();
+        let catalogue = checks::catalogue();
+        // First of all, so that no way to fail leaves an old report in the place of a new one.
+        let cleared = if is_full {
+            options.reports.clear()
+        } else {
+            Ok(())
+        };
+        if let Err(error) = cleared.and_then(|()| options.validate(&catalogue)) {
+            // Dropping the factory would run the backend's code, which could change the exit status.
+            isolation::keep_for_ever(backend);
+            return Err(error);
+        }
+        Ok(Self {
+            session: Session::open(backend, options)?,
+            results: Mutex::new(vec![None; catalogue.len()]),
+            catalogue,
+            is_full,
+            rerun,
+            minimise,
+            started,
+        })
+    }
+
+    /// Whether the check needs a flag that the backend does not declare.
+    pub(crate) fn is_not_declared(&self, check: &Check) -> bool {
+        !self.session.missing(check).is_empty()
+    }
+
+    /// Runs the check at this place in the catalogue, and keeps its result for the report.
+    pub(crate) fn check(&self, index: usize) -> CheckReport {
+        let started = Instant::now();
+        let check = &self.catalogue[index];
+
+        let options = &self.session.options;
+        let strict = options.strict.unwrap_or(false);
+        let waiver = options.waivers.get(&check.name).cloned();
+        let terms = verdict::Terms::new(check, self.session.description(), strict, waiver);
+        let mut ending = self
+            .session
+            .run_check(check, verdict::death_is_breach(check, &terms));
+        let shrunk = (self.minimise)(check, &mut ending, &self.session);
+        let mut result = verdict::judge(check, ending, &terms);
+        if let Some(shrunk) = shrunk {
+            result.add_note(shrunk);
+        }
+        result.seconds = started.elapsed().as_secs_f64();
+        result.rerun = result.is_miss().then(|| self.rerun.command(&check.name));
+        self.results.lock().unwrap_or_else(PoisonError::into_inner)[index] = Some(result.clone());
+        result
+    }
+
+    /// Runs these checks, `jobs` at a time, and calls `done` after each.
+    pub(crate) fn checks(
+        &self,
+        indices: &[usize],
+        jobs: Option<NonZero<usize>>,
+        done: &(dyn Fn() + Sync),
+    ) {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let Some(&index) = indices.get(next.fetch_add(1, Relaxed)) {
+                self.check(index);
+                done();
+            }
+        };
+        self.session.in_parallel(jobs, indices.len(), &work);
+    }
+
+    /// The report on the checks that have run.
+    pub(crate) fn report(&self) -> Report {
+        let mut results = self
+            .results
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        report::link_consequences(&self.catalogue, &mut results);
+        let is_complete = self.is_full && results.iter().all(Option::is_some);
+        let checks: Vec<CheckReport> = results.into_iter().flatten().collect();
+        let description = self.session.description();
+        let gaps = if is_complete {
+            verdict::gaps(&checks, description)
+        } else {
+            Vec::new()
+        };
+        let options = &self.session.options;
+        Report {
+            verdict: is_complete.then(|| verdict::decide(&checks, &gaps)),
+            description: description.cloned(),
+            strict: options.strict.unwrap_or(false),
+            settings: options.settings.clone(),
+            files: options.reports.clone(),
+            started: self.started.0,
+            seconds: self.started.1.elapsed().as_secs_f64(),
+            gaps,
+            checks,
+        }
+    }
+}
