@@ -11,7 +11,7 @@
 UBOT_EXPORT const UbotBackend *ubot_physics_backend(uint32_t abi_version);
 
 /* For a host: the symbol's name and type. Check the table's abi_version, then its struct_size.
- * Keep the library loaded while any solver lives, and for good if it may have started a thread. */
+ * Keep the library loaded while any solver lives, and permanently if it may have started a thread. */
 #define UBOT_ENTRY_POINT "ubot_physics_backend"
 typedef const UbotBackend *(*UbotEntryPoint)(uint32_t abi_version);
 
@@ -25,7 +25,7 @@ typedef const UbotBackend *(*UbotEntryPoint)(uint32_t abi_version);
 #define UBOT_HAS_FIELD(Type, pointer, field) \
     ((pointer)->struct_size >= offsetof(Type, field) + sizeof((pointer)->field))
 
-/* Writes a message as printf does and gives UBOT_ERROR: return ubot_fail(error, "no meshes"); */
+/* Writes a message as printf does and returns UBOT_ERROR: return ubot_fail(error, "no meshes"); */
 #if defined(__GNUC__)
 __attribute__((format(printf, 2, 3)))
 #endif

@@ -7,7 +7,7 @@
  * and cuts corners past that; a host needs one. The fields are private. */
 typedef struct UbotKinematicTrack {
     double step_seconds;
-    UbotPose path[8]; /* Straight legs. The body stands still before and after them. */
+    UbotPose path[8]; /* Linear segments. The body stands still before and after them. */
     double times[8];
     int last;
     int jumped;
@@ -38,7 +38,7 @@ static inline UbotKinematicTrack ubot_track_start(UbotPose pose, double sim_time
     return track;
 }
 
-/* Private. Times closer than this are the same time, computed in two ways. */
+/* Private. Times closer than this differ only by rounding. */
 static inline double ubot_track_slack_(const UbotKinematicTrack *track, double time) {
     return 1e-6 * track->step_seconds + 2e-15 * fabs(time);
 }
@@ -59,7 +59,7 @@ static inline void ubot_track_forget_(UbotKinematicTrack *track, int index) {
     track->last--;
 }
 
-/* Private. The pose at `time`. It forgets the legs before that. */
+/* Private. The pose at `time`. It drops the segments before that. */
 static inline UbotPose ubot_track_advance_(UbotKinematicTrack *track, double time) {
     double slack = ubot_track_slack_(track, time);
     while (track->last > 0 && track->times[1] <= time + slack) ubot_track_forget_(track, 0);

@@ -70,7 +70,7 @@ extern "C" {
 // The version of this ABI. It changes only with a break; appended fields leave it as it is.
 #define UBOT_ABI_VERSION 1
 
-// Flag: any calls but two to the same solver may run at the same time, on different threads.
+// Flag: calls may run concurrently on different threads, unless they are to the same solver.
 // Without it the host makes one call into the library at a time, though not all from one thread.
 #define UBOT_BACKEND_THREAD_SAFE (1 << 0)
 
@@ -181,7 +181,7 @@ typedef struct UbotQuat {
     double w;
 } UbotQuat;
 
-// Where a component stands. Frozen.
+// A component's world transform. Frozen.
 typedef struct UbotTransform {
     // In CENTIMETRES (UNIT-1). `ubot_transform_to_pose` gives metres.
     struct UbotVec3 translation_cm;
@@ -190,7 +190,7 @@ typedef struct UbotTransform {
     struct UbotVec3 scale;
 } UbotTransform;
 
-// How a surface grips and bounces. How two different values combine is the backend's choice.
+// A surface's friction and restitution. The backend chooses how two materials combine.
 typedef struct UbotMaterial {
     size_t struct_size;
     // At least 0.
@@ -347,7 +347,7 @@ typedef struct UbotBackend {
                            const struct UbotBodyDesc *body,
                            UbotBodyHandle *handle,
                            struct UbotError *error);
-    // Removes a body. Other bodies keep their handles; this one may be given out again.
+    // Removes a body. Other bodies keep their handles; this one may be reused.
     UbotStatus (*remove_body)(struct UbotSolver *solver,
                               UbotBodyHandle handle,
                               struct UbotError *error);
@@ -465,7 +465,7 @@ typedef struct UbotKinematicPose {
 UBOT_EXPORT const UbotBackend *ubot_physics_backend(uint32_t abi_version);
 
 /* For a host: the symbol's name and type. Check the table's abi_version, then its struct_size.
- * Keep the library loaded while any solver lives, and for good if it may have started a thread. */
+ * Keep the library loaded while any solver lives, and permanently if it may have started a thread. */
 #define UBOT_ENTRY_POINT "ubot_physics_backend"
 typedef const UbotBackend *(*UbotEntryPoint)(uint32_t abi_version);
 
@@ -479,7 +479,7 @@ typedef const UbotBackend *(*UbotEntryPoint)(uint32_t abi_version);
 #define UBOT_HAS_FIELD(Type, pointer, field) \
     ((pointer)->struct_size >= offsetof(Type, field) + sizeof((pointer)->field))
 
-/* Writes a message as printf does and gives UBOT_ERROR: return ubot_fail(error, "no meshes"); */
+/* Writes a message as printf does and returns UBOT_ERROR: return ubot_fail(error, "no meshes"); */
 #if defined(__GNUC__)
 __attribute__((format(printf, 2, 3)))
 #endif
@@ -647,7 +647,7 @@ static inline UbotInertia ubot_right_handed_inertia(UbotInertia inertia) {
  * and cuts corners past that; a host needs one. The fields are private. */
 typedef struct UbotKinematicTrack {
     double step_seconds;
-    UbotPose path[8]; /* Straight legs. The body stands still before and after them. */
+    UbotPose path[8]; /* Linear segments. The body stands still before and after them. */
     double times[8];
     int last;
     int jumped;
@@ -678,7 +678,7 @@ static inline UbotKinematicTrack ubot_track_start(UbotPose pose, double sim_time
     return track;
 }
 
-/* Private. Times closer than this are the same time, computed in two ways. */
+/* Private. Times closer than this differ only by rounding. */
 static inline double ubot_track_slack_(const UbotKinematicTrack *track, double time) {
     return 1e-6 * track->step_seconds + 2e-15 * fabs(time);
 }
@@ -699,7 +699,7 @@ static inline void ubot_track_forget_(UbotKinematicTrack *track, int index) {
     track->last--;
 }
 
-/* Private. The pose at `time`. It forgets the legs before that. */
+/* Private. The pose at `time`. It drops the segments before that. */
 static inline UbotPose ubot_track_advance_(UbotKinematicTrack *track, double time) {
     double slack = ubot_track_slack_(track, time);
     while (track->last > 0 && track->times[1] <= time + slack) ubot_track_forget_(track, 0);

@@ -16,31 +16,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Numbers cross bit for bit, and neither direction judges or mends them. So the kit sees a
-//! backend behind the ABI as it is.
+//! Numbers cross bit for bit, and neither direction validates or corrects them, so the kit sees
+//! a backend behind the ABI as it is.
 
 // This crate is the C border.
 #![allow(unsafe_code)]
 
 mod abi;
+mod call;
+mod convert;
 mod export;
-mod from_c;
 mod loader;
-mod memory;
 #[cfg(test)]
 mod tests;
-mod to_c;
-mod values;
 
+pub use abi::EntryPoint;
 #[doc(hidden)]
 pub use export::Export;
 pub use loader::{LoadError, LoadedFactory, LoadedSolver, load};
 
 /// The text of `ubot_physics.h`, for C99 and C++17.
 pub static HEADER: &str = include_str!("../include/ubot_physics.h");
-
-/// The type of a backend's `ubot_physics_backend`. It takes the host's ABI version and returns a
-/// `const UbotBackend *`.
-pub type EntryPoint = unsafe extern "C" fn(abi_version: u32) -> *const std::ffi::c_void;
-
-const ENTRY_POINT: &str = "ubot_physics_backend";

@@ -24,7 +24,7 @@ pub const UBOT_FAULT: UbotStatus = -2;
 /// Status, of `body_state` only: there is no state for this handle (CALL-3).
 pub const UBOT_NO_STATE: UbotStatus = 2;
 
-/// Flag: any calls but two to the same solver may run at the same time, on different threads.
+/// Flag: calls may run concurrently on different threads, unless they are to the same solver.
 /// Without it the host makes one call into the library at a time, though not all from one thread.
 pub const UBOT_BACKEND_THREAD_SAFE: u32 = 1 << 0;
 
@@ -128,7 +128,7 @@ pub(crate) struct UbotBackend {
             error: *mut UbotError,
         ) -> UbotStatus,
     >,
-    /// Removes a body. Other bodies keep their handles; this one may be given out again.
+    /// Removes a body. Other bodies keep their handles; this one may be reused.
     pub remove_body: Option<
         unsafe extern "C" fn(
             solver: *mut UbotSolver,

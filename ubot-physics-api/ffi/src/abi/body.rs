@@ -38,7 +38,7 @@ pub(crate) struct UbotShape {
     pub triangles: UbotArray,
 }
 
-/// How a surface grips and bounces. How two different values combine is the backend's choice.
+/// A surface's friction and restitution. The backend chooses how two materials combine.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub(crate) struct UbotMaterial {

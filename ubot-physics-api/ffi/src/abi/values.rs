@@ -29,7 +29,7 @@ pub(crate) struct UbotPose {
     pub rotation: UbotQuat,
 }
 
-/// Where a component stands. Frozen.
+/// A component's world transform. Frozen.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub(crate) struct UbotTransform {

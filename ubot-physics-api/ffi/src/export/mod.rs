@@ -1,6 +1,5 @@
 //! Turns a factory into a C table.
 
-mod border;
 mod solver;
 
 use std::ffi::c_void;
@@ -11,8 +10,8 @@ use std::sync::OnceLock;
 use ubot_physics_api::BackendFactory;
 
 use crate::abi::*;
-use crate::to_c::nul_terminated;
-use crate::values::capability_bits;
+use crate::convert::arena::nul_terminated;
+use crate::convert::values::capability_bits;
 
 /// Defines the entry point `ubot_physics_backend`, so that a `cdylib` serves a Rust backend to a C
 /// or C++ host.
@@ -53,7 +52,7 @@ impl Export {
         Self(OnceLock::new())
     }
 
-    /// The table, or NULL if the factory panicked while it was made or asked about itself.
+    /// Returns the table, or NULL if the factory panicked while it was made or queried.
     pub fn table(&'static self, make: fn() -> Box<dyn BackendFactory>) -> *const c_void {
         let exported = self
             .0

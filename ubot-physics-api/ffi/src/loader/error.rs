@@ -1,12 +1,11 @@
-//! Why a library gave no backend.
+//! Why a library could not be loaded as a backend.
 
 use std::path::{Path, PathBuf};
 
-use crate::ENTRY_POINT;
-use crate::abi::UBOT_ABI_VERSION;
-use crate::memory::Malformed;
+use crate::abi::{ENTRY_POINT, UBOT_ABI_VERSION};
+use crate::convert::memory::Malformed;
 
-/// Why a library gave no backend. The message names the file and the cause.
+/// Why a library could not be loaded as a backend. The message names the file and the cause.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot load {}: {cause}", match path {
     Some(path) => path.display().to_string(),
@@ -46,8 +45,6 @@ pub(super) enum Cause {
          (UbotBackend.abi_version)"
     )]
     AbiVersion(u32),
-    #[error("the callback UbotBackend.{0} is NULL")]
-    NullCallback(&'static str),
     #[error("it declares a scene capability, but the callback UbotBackend.update_scene is NULL")]
     NoUpdateScene,
     #[error(transparent)]

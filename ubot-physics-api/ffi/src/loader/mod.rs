@@ -1,6 +1,5 @@
 //! Turns a shared library into a factory.
 
-mod call;
 mod error;
 mod solver;
 mod table;
@@ -22,7 +21,7 @@ use self::error::Cause;
 pub use self::error::LoadError;
 pub use self::solver::LoadedSolver;
 use self::table::Table;
-use crate::{ENTRY_POINT, EntryPoint};
+use crate::abi::{ENTRY_POINT, EntryPoint};
 
 /// Loads the backend in a shared library.
 ///
@@ -112,13 +111,13 @@ impl LoadedFactory {
         Self::new(None, unsafe { Table::read(entry) })
     }
 
-    /// The backend's further table of that name, if it has one. The backend defines its layout;
+    /// Returns the backend's extension table of that name, if it has one. The backend defines its layout;
     /// call its functions inside [`LoadedSolver::with_raw`].
     pub fn extension(&self, name: &CStr) -> Option<NonNull<c_void>> {
-        let get_extension = self.0.get_extension?;
-        let _turn = self.0.turn();
+        let get_extension = self.0.c.get_extension?;
+        let _guard = self.0.lock.acquire();
         // SAFETY: the context is the backend's own, and the name ends in a NUL.
-        NonNull::new(unsafe { get_extension(self.0.context, name.as_ptr()) }.cast_mut())
+        NonNull::new(unsafe { get_extension(self.0.c.context, name.as_ptr()) }.cast_mut())
     }
 }
 

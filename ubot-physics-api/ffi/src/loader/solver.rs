@@ -10,51 +10,49 @@ use ubot_physics_api::{
     StepInfo, WorldDesc,
 };
 
-use super::call::Answer;
 use super::table::Table;
 use crate::abi::*;
-use crate::from_c;
-use crate::memory::{Growable, read_text};
-use crate::to_c::Arena;
+use crate::call::{ForeignSolver, Reply, required};
+use crate::convert::arena::Arena;
+use crate::convert::from_c;
+use crate::convert::memory::{Growable, read_text};
 
 /// The solver that a [`LoadedFactory`](crate::LoadedFactory) makes. Downcast to it to reach a C
 /// backend's own controls.
 pub struct LoadedSolver {
     table: Arc<Table>,
-    /// Live until the drop. It also keeps this type on its thread, as the header promises.
-    raw: NonNull<UbotSolver>,
+    /// Live until the drop.
+    solver: ForeignSolver,
 }
 
 impl LoadedSolver {
     pub(super) fn create(table: Arc<Table>, world: &WorldDesc) -> Result<Self, BackendError> {
         let mut arena = Arena::default();
         let world = arena.world(world);
+        let world = arena.reference(&world);
         let mut raw = ptr::null_mut();
-        Answer::of(|error| {
-            let _turn = table.turn();
+        Reply::of("create_solver", |error| {
+            let _guard = table.lock.acquire();
             // SAFETY: the context is the backend's own, and the arguments outlive the call.
-            unsafe { (table.create_solver)(table.context, &world, &mut raw, error) }
+            unsafe { required(table.c.create_solver)(table.c.context, world, &mut raw, error) }
         })
-        .into_result("create_solver")?;
+        .into_result()?;
         let raw = NonNull::new(raw).ok_or_else(|| {
             BackendError::new("create_solver returned UBOT_OK, but left *solver NULL")
         })?;
-        Ok(Self { table, raw })
+        let lock = table.lock;
+        let solver = ForeignSolver { raw, lock };
+        Ok(Self { table, solver })
     }
 
     /// Runs `control` with the backend's `UbotSolver *`, for the functions of an
     /// [extension](crate::LoadedFactory::extension).
     ///
     /// It holds the library's lock meanwhile, so `control` must not use this backend through Rust,
-    /// which would wait for ever. Fetch the extension first.
+    /// which would deadlock. Fetch the extension first.
     pub fn with_raw<R>(&mut self, control: impl FnOnce(NonNull<c_void>) -> R) -> R {
-        let _turn = self.table.turn();
-        control(self.raw.cast())
-    }
-
-    fn call(&self, callback: impl FnOnce(*mut UbotSolver, *mut UbotError) -> UbotStatus) -> Answer {
-        let _turn = self.table.turn();
-        Answer::of(|error| callback(self.raw.as_ptr(), error))
+        let _guard = self.solver.lock.acquire();
+        control(self.solver.raw.cast())
     }
 }
 
@@ -62,23 +60,26 @@ impl Solver for LoadedSolver {
     fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError> {
         let mut arena = Arena::default();
         let body = arena.body(desc);
+        let body = arena.reference(&body);
         let mut handle = 0;
         // SAFETY: the solver is live, and the arguments outlive the call.
-        self.call(|raw, error| unsafe { (self.table.add_body)(raw, &body, &mut handle, error) })
-            .into_result("add_body")?;
+        self.solver.call("add_body", |raw, error| unsafe {
+            required(self.table.c.add_body)(raw, body, &mut handle, error)
+        })?;
         Ok(BodyHandle(handle))
     }
 
     fn remove_body(&mut self, handle: BodyHandle) -> Result<(), BackendError> {
         // SAFETY: the solver is live.
-        self.call(|raw, error| unsafe { (self.table.remove_body)(raw, handle.0, error) })
-            .into_result("remove_body")
+        self.solver.call("remove_body", |raw, error| unsafe {
+            required(self.table.c.remove_body)(raw, handle.0, error)
+        })
     }
 
     fn step_seconds(&self) -> f64 {
-        let _turn = self.table.turn();
+        let _guard = self.solver.lock.acquire();
         // SAFETY: the solver is live.
-        unsafe { (self.table.step_seconds)(self.raw.as_ptr()) }
+        unsafe { required(self.table.c.step_seconds)(self.solver.raw.as_ptr()) }
     }
 
     fn step(&mut self, step: &StepInfo) -> Result<(), BackendError> {
@@ -86,34 +87,39 @@ impl Solver for LoadedSolver {
             struct_size: size_of::<UbotStepInfo>(),
             end_time: step.end_time,
         };
+        let mut arena = Arena::default();
+        let step = arena.reference(&step);
         // SAFETY: the solver is live, and the argument outlives the call.
-        self.call(|raw, error| unsafe { (self.table.step)(raw, &step, error) })
-            .into_result("step")
+        self.solver.call("step", |raw, error| unsafe {
+            required(self.table.c.step)(raw, step, error)
+        })
     }
 
     fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
         let mut state = UbotBodyState::blank();
-        // Held until the source is copied, which may lie in a global.
-        let _turn = self.table.turn();
+        // Held until `source` is copied, since it may point into a global.
+        let _guard = self.solver.lock.acquire();
+        let raw = self.solver.raw.as_ptr();
         // SAFETY: the solver is live, and the state outlives the call.
-        let answer = Answer::of(|error| unsafe {
-            (self.table.body_state)(self.raw.as_ptr(), handle.0, &mut state, error)
+        let reply = Reply::of("body_state", |error| unsafe {
+            required(self.table.c.body_state)(raw, handle.0, &mut state, error)
         });
-        match answer.status {
-            // SAFETY: the source is valid until the next call to this solver.
+        match reply.status {
+            // SAFETY: `source` is valid until the next call to this solver.
             UBOT_OK => Some(unsafe { from_c::state(&state) }.unwrap_or_else(|why| panic!("{why}"))),
             UBOT_NO_STATE => None,
-            _ => answer.raise("body_state"),
+            _ => reply.panic(),
         }
     }
 
     fn update_scene(&mut self, update: &SceneUpdate) -> Result<SceneReport, BackendError> {
         let mut report = SceneReport::default();
-        let Some(update_scene) = self.table.update_scene else {
+        let Some(update_scene) = self.table.c.update_scene else {
             return Ok(report);
         };
         let mut arena = Arena::default();
         let update = arena.update(update);
+        let update = arena.reference(&update);
         let mut sink = UbotSceneReport {
             struct_size: size_of::<UbotSceneReport>(),
             context: (&raw mut report).cast(),
@@ -121,14 +127,15 @@ impl Solver for LoadedSolver {
             approximate: Some(approximate),
         };
         // SAFETY: the solver is live, and the arguments outlive the call.
-        self.call(|raw, error| unsafe { update_scene(raw, &update, &mut sink, error) })
-            .into_result("update_scene")?;
+        self.solver.call("update_scene", |raw, error| unsafe {
+            update_scene(raw, update, &mut sink, error)
+        })?;
         Ok(report)
     }
 }
 
 unsafe extern "C" fn skip(sink: *mut UbotSceneReport, id: UbotSceneId, reason: *const c_char) {
-    // SAFETY: the backend hands back the sink that it got, within the call that it got it for.
+    // SAFETY: the backend passes the sink that it was given, during the same call.
     let (report, reason) = unsafe { open_sink(sink, reason) };
     report.skip(SceneId(id), reason);
 }
@@ -138,7 +145,7 @@ unsafe extern "C" fn approximate(
     id: UbotSceneId,
     reason: *const c_char,
 ) {
-    // SAFETY: the backend hands back the sink that it got, within the call that it got it for.
+    // SAFETY: the backend passes the sink that it was given, during the same call.
     let (report, reason) = unsafe { open_sink(sink, reason) };
     report.approximate(SceneId(id), reason);
 }
@@ -161,9 +168,9 @@ unsafe fn open_sink<'call>(
 
 impl Drop for LoadedSolver {
     fn drop(&mut self) {
-        let _turn = self.table.turn();
+        let _guard = self.solver.lock.acquire();
         // SAFETY: the solver is live, and is not used again.
-        unsafe { (self.table.destroy_solver)(self.raw.as_ptr()) }
+        unsafe { required(self.table.c.destroy_solver)(self.solver.raw.as_ptr()) }
     }
 }
 

@@ -10,10 +10,10 @@ fn panic_of<T>(call: impl FnOnce() -> T) -> String {
 }
 
 /// A solver whose `step` fills the message buffer from `bytes`, as `snprintf` would.
-fn step_answers(status: UbotStatus, bytes: &[u8]) -> Result<(), BackendError> {
-    thread_local!(static ANSWER: RefCell<(UbotStatus, Vec<u8>)> = RefCell::default());
+fn step_returns(status: UbotStatus, bytes: &[u8]) -> Result<(), BackendError> {
+    thread_local!(static REPLY: RefCell<(UbotStatus, Vec<u8>)> = RefCell::default());
     extern "C" fn step(_: *mut UbotSolver, _: *const UbotStepInfo, error: *mut UbotError) -> i32 {
-        let (status, bytes) = ANSWER.take();
+        let (status, bytes) = REPLY.take();
         // SAFETY: the loader passes a zeroed buffer of `capacity` bytes.
         unsafe {
             let length = bytes.len().min((*error).capacity - 1);
@@ -21,7 +21,7 @@ fn step_answers(status: UbotStatus, bytes: &[u8]) -> Result<(), BackendError> {
         }
         status
     }
-    ANSWER.set((status, bytes.to_owned()));
+    REPLY.set((status, bytes.to_owned()));
     let mut table = table();
     table.step = Some(step);
     solver_of(table).step(&StepInfo::new(1.0))
@@ -33,7 +33,10 @@ fn errors_keep_their_message_and_the_solver_works_on() {
     for message in ["pas de maillage, désolé", ""] {
         script(|it| it.refusal = Some(message.to_owned()));
         let errors = [
-            (load(table()).unwrap().create_solver(&WorldDesc::default())).err(),
+            load(table())
+                .unwrap()
+                .create_solver(&WorldDesc::default())
+                .err(),
             solver.add_body(&plain_body()).err(),
             solver.remove_body(BodyHandle(0)).err(),
             solver.step(&StepInfo::new(1.0)).err(),
@@ -49,7 +52,7 @@ fn errors_keep_their_message_and_the_solver_works_on() {
 fn long_message_is_cut_between_characters_on_both_sides() {
     let long = "é".repeat(2000);
     let cut = Err(BackendError::new("é".repeat(511)));
-    assert_eq!(step_answers(UBOT_ERROR, long.as_bytes()), cut);
+    assert_eq!(step_returns(UBOT_ERROR, long.as_bytes()), cut);
     let mut solver = solver_of(table());
     script(|it| it.refusal = Some(long));
     assert_eq!(solver.step(&StepInfo::new(1.0)), cut);
@@ -57,7 +60,7 @@ fn long_message_is_cut_between_characters_on_both_sides() {
 
 #[test]
 fn message_that_is_not_utf8_says_so_and_loses_nothing() {
-    let error = step_answers(UBOT_ERROR, b"caf\xE9").unwrap_err();
+    let error = step_returns(UBOT_ERROR, b"caf\xE9").unwrap_err();
     assert_eq!(
         error.message(),
         r"the backend's message is not UTF-8: caf\xe9"
@@ -66,7 +69,7 @@ fn message_that_is_not_utf8_says_so_and_loses_nothing() {
 
 #[test]
 fn unknown_status_is_a_fault_and_not_a_refusal() {
-    let message = panic_of(|| step_answers(1, b"done"));
+    let message = panic_of(|| step_returns(1, b"done"));
     assert!(message.starts_with("step returned 1, "), "{message}");
     assert!(message.ends_with(": done"), "{message}");
 }

@@ -3,8 +3,8 @@
 use std::mem::offset_of;
 
 use super::*;
-use crate::memory::Growable;
-use crate::to_c::Arena;
+use crate::convert::arena::Arena;
+use crate::convert::memory::Growable;
 
 /// A struct with the fields that a later header appends.
 #[repr(C)]

@@ -1,7 +1,7 @@
 //! What goes in on one side comes out on the other.
 
 use super::*;
-use crate::values::{capabilities_from_bits, capability_bits};
+use crate::convert::values::{capabilities_from_bits, capability_bits};
 
 #[test]
 fn factory_keeps_its_name_version_and_capabilities() {
@@ -22,11 +22,11 @@ fn every_capability_has_the_bit_of_its_place_in_the_api() {
 
 #[test]
 fn world_arrives_whole() {
-    let world = (WorldDesc::default()
+    let world = WorldDesc::default()
         .with_name("Mond")
-        .with_gravity(vector(-1.0)))
-    .with_setting("a", "é")
-    .with_setting("empty", "");
+        .with_gravity(vector(-1.0))
+        .with_setting("a", "é")
+        .with_setting("empty", "");
     load(table()).unwrap().create_solver(&world).unwrap();
     assert_same(script(|it| it.worlds.clone()), vec![world]);
     assert_eq!(script(|it| it.dropped), 1);
@@ -34,7 +34,9 @@ fn world_arrives_whole() {
 
 #[test]
 fn bodies_arrive_whole_even_when_not_legal() {
-    let mut full = (plain_body().with_name("").with_setting("k", "v"))
+    let mut full = plain_body()
+        .with_name("")
+        .with_setting("k", "v")
         .with_component_name("rotor")
         .with_binding(BindingId(1 << 40))
         .with_material(Material::new(20.0, 21.0))

@@ -102,7 +102,7 @@ fn step_on_two_threads(
 }
 
 #[test]
-fn calls_take_turns_by_default() {
+fn calls_are_serialised_by_default() {
     extern "C" fn step(_: *mut UbotSolver, _: *const UbotStepInfo, _: *mut UbotError) -> i32 {
         static INSIDE: AtomicUsize = AtomicUsize::new(0);
         let others = INSIDE.fetch_add(1, SeqCst);

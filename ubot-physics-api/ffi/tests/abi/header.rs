@@ -22,7 +22,10 @@ fn generate(root: &Path) -> String {
     config.export.include = vec!["UbotBackend".into()];
     // Only arrays refer to these, and arrays do not name their type.
     let items = ["Triangle", "Setting", "Shape", "SceneBody", "KinematicPose"];
-    (config.export.include).extend(items.map(|item| format!("Ubot{item}")));
+    config
+        .export
+        .include
+        .extend(items.map(|item| format!("Ubot{item}")));
     let mut types = Vec::new();
     let builder = Builder::new().with_config(config);
     let bindings = builder.with_src(root.join("src/abi/mod.rs")).generate();

@@ -3,39 +3,48 @@
 use ubot_physics_api::BackendError;
 
 use crate::abi::*;
-use crate::memory::utf8;
+use crate::convert::memory::utf8;
 
 /// Bytes for a message, its NUL included.
 const MESSAGE_CAPACITY: usize = 1024;
 
-/// What a callback answered.
-pub(super) struct Answer {
-    pub(super) status: UbotStatus,
+/// A callback's status and message.
+pub(crate) struct Reply {
+    pub(crate) status: UbotStatus,
+    name: &'static str,
     buffer: [u8; MESSAGE_CAPACITY],
 }
 
-impl Answer {
-    /// Runs `callback` with an empty message buffer.
-    pub(super) fn of(callback: impl FnOnce(*mut UbotError) -> UbotStatus) -> Self {
+impl Reply {
+    /// Runs the callback called `name` with an empty message buffer.
+    pub(crate) fn of(
+        name: &'static str,
+        callback: impl FnOnce(*mut UbotError) -> UbotStatus,
+    ) -> Self {
         let mut buffer = [0; MESSAGE_CAPACITY];
         let status = callback(&mut UbotError {
             struct_size: size_of::<UbotError>(),
             message: buffer.as_mut_ptr().cast(),
             capacity: buffer.len(),
         });
-        Self { status, buffer }
-    }
-
-    pub(super) fn into_result(self, callback: &str) -> Result<(), BackendError> {
-        match self.status {
-            UBOT_OK => Ok(()),
-            // An empty message stays empty: to fill it in would hide a miss of CALL-2.
-            UBOT_ERROR => Err(BackendError::new(self.message())),
-            _ => self.raise(callback),
+        Self {
+            status,
+            name,
+            buffer,
         }
     }
 
-    pub(super) fn raise(&self, callback: &str) -> ! {
+    pub(crate) fn into_result(self) -> Result<(), BackendError> {
+        match self.status {
+            UBOT_OK => Ok(()),
+            // An empty message stays empty: filling it in would hide a violation of CALL-2.
+            UBOT_ERROR => Err(BackendError::new(self.message())),
+            _ => self.panic(),
+        }
+    }
+
+    pub(crate) fn panic(&self) -> ! {
+        let callback = self.name;
         let message = self.message();
         let colon = if message.is_empty() { "" } else { ": " };
         match self.status {
@@ -48,7 +57,7 @@ impl Answer {
 
     fn message(&self) -> String {
         let mut bytes = self.buffer.split(|&byte| byte == 0).next().unwrap_or(&[]);
-        // `snprintf` cuts a long message at any byte, which does not make it another encoding.
+        // `snprintf` may truncate a long message inside a character. That is no encoding error.
         if let Err(cut) = str::from_utf8(bytes)
             && cut.error_len().is_none()
             && bytes.len() >= MESSAGE_CAPACITY - 1

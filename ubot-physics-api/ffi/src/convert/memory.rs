@@ -12,11 +12,11 @@ use crate::abi::*;
 pub(crate) enum Malformed {
     #[error("{0} is NULL")]
     Null(&'static str),
-    #[error("{name}.struct_size is {size}, but the struct has at least {least} bytes")]
+    #[error("{name}.struct_size is {size}, but the struct has at least {minimum} bytes")]
     Short {
         name: &'static str,
         size: usize,
-        least: usize,
+        minimum: usize,
     },
     #[error("{name}.stride is {stride}, but an item has {item} bytes")]
     Stride {
@@ -30,6 +30,11 @@ pub(crate) enum Malformed {
     NotUtf8 { name: &'static str, escaped: String },
     #[error("{name} is {value}, which this version of the SDK does not know")]
     UnknownKind { name: &'static str, value: u32 },
+    #[error("the callback {table}.{name} is NULL")]
+    NullCallback {
+        table: &'static str,
+        name: &'static str,
+    },
 }
 
 /// A struct that may get more fields in a later header.
@@ -40,7 +45,7 @@ pub(crate) enum Malformed {
 pub(crate) unsafe trait Growable: Copy {
     const NAME: &'static str;
     /// The bytes that every version has. It never changes.
-    const LEAST_SIZE: usize;
+    const MIN_SIZE: usize;
 
     /// Zero in every field but `struct_size`.
     fn blank() -> Self {
@@ -61,10 +66,22 @@ macro_rules! growable {
         // SAFETY: these are `repr(C)` and hold only numbers, raw pointers and optional functions.
         unsafe impl Growable for $name {
             const NAME: &'static str = stringify!($name);
-            const LEAST_SIZE: usize = offset_of!($name, $last) + size_of::<$type>();
+            const MIN_SIZE: usize = offset_of!($name, $last) + size_of::<$type>();
         }
     )*};
 }
+
+/// Returns [`Malformed::NullCallback`] from the enclosing function if a named callback is NULL.
+macro_rules! require_callbacks {
+    ($table:ident: $type:ty; $($callback:ident),+) => {$(
+        if $table.$callback.is_none() {
+            let table = <$type as $crate::convert::memory::Growable>::NAME;
+            let name = stringify!($callback);
+            Err($crate::convert::memory::Malformed::NullCallback { table, name })?;
+        }
+    )+};
+}
+pub(crate) use require_callbacks;
 
 growable! {
     UbotBackend through body_state: usize;
@@ -82,7 +99,7 @@ growable! {
     UbotWorldDesc through settings: UbotArray;
 }
 
-/// How many bytes of `*source` both sides know.
+/// Returns how many bytes of `*source` both sides know.
 ///
 /// # Safety
 ///
@@ -93,11 +110,11 @@ pub(crate) unsafe fn shared_size<T: Growable>(source: *const T) -> Result<usize,
     }
     // SAFETY: every version of the struct begins with its size.
     let size = unsafe { source.cast::<usize>().read_unaligned() };
-    if size < T::LEAST_SIZE {
+    if size < T::MIN_SIZE {
         return Err(Malformed::Short {
             name: T::NAME,
             size,
-            least: T::LEAST_SIZE,
+            minimum: T::MIN_SIZE,
         });
     }
     // Rounded down, so that a wrong size never yields half a pointer.
@@ -165,13 +182,13 @@ pub(crate) unsafe fn read_structs<T: Growable>(
     name: &'static str,
     array: UbotArray,
 ) -> Result<Vec<T>, Malformed> {
-    item_addresses::<T>(name, array, T::LEAST_SIZE)?
+    item_addresses::<T>(name, array, T::MIN_SIZE)?
         // SAFETY: each address is that of an item, by the caller's promise.
         .map(|item| unsafe { read_struct(item) })
         .collect()
 }
 
-/// Copies a string. NULL gives `None`.
+/// Copies a string. Returns `None` for NULL.
 ///
 /// # Safety
 ///
@@ -187,7 +204,7 @@ pub(crate) unsafe fn read_text(
     utf8(name, unsafe { CStr::from_ptr(text) }.to_bytes()).map(Some)
 }
 
-/// The bytes as text, or an error that shows them with the offending ones escaped.
+/// Returns the bytes as text, or an error that shows them with the offending ones escaped.
 pub(crate) fn utf8(name: &'static str, bytes: &[u8]) -> Result<String, Malformed> {
     str::from_utf8(bytes).map(str::to_owned).map_err(|_| {
         let mut escaped = String::new();

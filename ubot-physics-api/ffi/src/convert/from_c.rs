@@ -1,4 +1,4 @@
-//! Copies C structs into the API's types. Whether the numbers are legal input is not judged here.
+//! Copies C structs into the API's types. The numbers are not validated here.
 //!
 //! Every function has the same safety condition: its argument, and all that it points to, is NULL
 //! or as the header describes.
@@ -11,8 +11,8 @@ use ubot_physics_api::{
     SceneBodyKind, SceneId, SceneUpdate, Settings, Shape, WorldDesc,
 };
 
+use super::memory::{Malformed, read_struct, read_structs, read_text, read_values};
 use crate::abi::*;
-use crate::memory::{Malformed, read_struct, read_structs, read_text, read_values};
 
 pub(crate) unsafe fn world(world: *const UbotWorldDesc) -> Result<WorldDesc, Malformed> {
     // SAFETY: the module's condition covers each pointer.
@@ -46,7 +46,7 @@ pub(crate) unsafe fn body(body: *const UbotBodyDesc) -> Result<BodyDesc, Malform
     }
 }
 
-/// An update, less the added bodies that a later version of the ABI describes.
+/// An update without the added bodies of a kind that only a later ABI knows.
 pub(crate) struct ReadableUpdate {
     pub(crate) update: SceneUpdate,
     pub(crate) unknown: Vec<(SceneId, Malformed)>,

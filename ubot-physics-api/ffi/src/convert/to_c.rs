@@ -1,7 +1,5 @@
-//! Shows the API's types to C.
+//! Builds the C structs for the API's types.
 
-use std::any::Any;
-use std::ffi::c_char;
 use std::ptr;
 
 use ubot_physics_api::glam::DVec3;
@@ -10,46 +8,15 @@ use ubot_physics_api::{
     Shape, WorldDesc,
 };
 
+use super::arena::Arena;
+use super::memory::Growable;
 use crate::abi::*;
-use crate::memory::Growable;
 
-// Points and triangles are lent as they are, since a mesh can have millions.
+// Points and triangles are passed without a copy, since a mesh can have millions.
 const _: () = assert!(size_of::<DVec3>() == size_of::<UbotVec3>());
 const _: () = assert!(size_of::<[u32; 3]>() == size_of::<UbotTriangle>());
 
-/// The text with a NUL at its end. One inside, which would cut it short, becomes ASCII's SUB.
-pub(crate) fn nul_terminated(text: &str) -> Vec<u8> {
-    let bytes = text.bytes().map(|byte| if byte == 0 { 0x1A } else { byte });
-    bytes.chain([0]).collect()
-}
-
-fn lend<T>(items: &[T]) -> UbotArray {
-    UbotArray {
-        items: items.as_ptr().cast(),
-        count: items.len(),
-        stride: size_of::<T>(),
-    }
-}
-
-/// Owns what the C structs point to. They are valid while it and the Rust value both live.
-#[derive(Default)]
-pub(crate) struct Arena(Vec<Box<dyn Any>>);
-
 impl Arena {
-    fn array<T: 'static>(&mut self, items: Vec<T>) -> UbotArray {
-        let array = lend(&items);
-        self.0.push(Box::new(items));
-        array
-    }
-
-    fn value<T: 'static>(&mut self, value: T) -> *const T {
-        self.array(vec![value]).items.cast()
-    }
-
-    fn text(&mut self, text: &str) -> *const c_char {
-        self.array(nul_terminated(text)).items.cast()
-    }
-
     fn settings(&mut self, settings: &Settings) -> UbotArray {
         let settings = settings.iter().map(|(key, value)| UbotSetting {
             struct_size: size_of::<UbotSetting>(),
@@ -86,10 +53,12 @@ impl Arena {
             binding: body.binding.0,
             name: name.map_or(ptr::null(), |name| self.text(name)),
             transform: body.transform.into(),
-            shapes: self.array(body.shapes.iter().map(shape).collect()),
+            shapes: self.shapes(&body.shapes),
             material: self.material(&body.material),
             mass: body.mass,
-            inertia: (body.inertia).map_or(ptr::null(), |inertia| self.value(inertia.into())),
+            inertia: body
+                .inertia
+                .map_or(ptr::null(), |inertia| self.value(inertia.into())),
             linear_velocity: body.linear_velocity.into(),
             angular_velocity: body.angular_velocity.into(),
             settings: self.settings(&body.settings),
@@ -108,7 +77,7 @@ impl Arena {
                 _ => 0,
             },
             pose: body.pose.into(),
-            shapes: self.array(body.shapes.iter().map(shape).collect()),
+            shapes: self.shapes(&body.shapes),
             material: self.material(&body.material),
         }
     }
@@ -146,42 +115,47 @@ impl Arena {
             source: source.map_or(ptr::null(), |source| self.text(source)),
         }
     }
-}
 
-fn shape(shape: &Shape) -> UbotShape {
-    let mut c = UbotShape::blank();
-    c.local_pose = shape.local_pose.into();
-    match &shape.geometry {
-        Geometry::Sphere { radius } => {
-            c.kind = UBOT_SHAPE_SPHERE;
-            c.radius = *radius;
-        }
-        Geometry::Box { half_extents } => {
-            c.kind = UBOT_SHAPE_BOX;
-            c.half_extents = (*half_extents).into();
-        }
-        Geometry::Capsule {
-            radius,
-            half_segment,
-        } => {
-            c.kind = UBOT_SHAPE_CAPSULE;
-            c.radius = *radius;
-            c.half_segment = *half_segment;
-        }
-        Geometry::Convex { points } => {
-            c.kind = UBOT_SHAPE_CONVEX;
-            c.points = lend(points);
-        }
-        Geometry::TriangleMesh {
-            vertices,
-            triangles,
-        } => {
-            c.kind = UBOT_SHAPE_TRIANGLE_MESH;
-            c.points = lend(vertices);
-            c.triangles = lend(triangles);
-        }
-        // Kind 0 names no shape, so the backend refuses or reports it.
-        _ => {}
+    fn shapes(&mut self, shapes: &[Shape]) -> UbotArray {
+        let shapes = shapes.iter().map(|shape| self.shape(shape)).collect();
+        self.array(shapes)
     }
-    c
+
+    fn shape(&mut self, shape: &Shape) -> UbotShape {
+        let mut c = UbotShape::blank();
+        c.local_pose = shape.local_pose.into();
+        match &shape.geometry {
+            Geometry::Sphere { radius } => {
+                c.kind = UBOT_SHAPE_SPHERE;
+                c.radius = *radius;
+            }
+            Geometry::Box { half_extents } => {
+                c.kind = UBOT_SHAPE_BOX;
+                c.half_extents = (*half_extents).into();
+            }
+            Geometry::Capsule {
+                radius,
+                half_segment,
+            } => {
+                c.kind = UBOT_SHAPE_CAPSULE;
+                c.radius = *radius;
+                c.half_segment = *half_segment;
+            }
+            Geometry::Convex { points } => {
+                c.kind = UBOT_SHAPE_CONVEX;
+                c.points = self.slice(points);
+            }
+            Geometry::TriangleMesh {
+                vertices,
+                triangles,
+            } => {
+                c.kind = UBOT_SHAPE_TRIANGLE_MESH;
+                c.points = self.slice(vertices);
+                c.triangles = self.slice(triangles);
+            }
+            // Kind 0 names no shape, so the backend refuses or reports it.
+            _ => {}
+        }
+        c
+    }
 }

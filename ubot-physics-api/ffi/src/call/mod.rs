@@ -1,0 +1,18 @@
+//! How one call crosses the border. The core callbacks and every extension share this.
+//!
+//! | Direction | The solver | Its status and message |
+//! |---|---|---|
+//! | Rust calls C | [`ForeignSolver`] | [`Reply`] |
+//! | C calls Rust | [`ExportedSolver`] | [`CallError`] |
+
+mod exported;
+mod foreign;
+mod lock;
+mod reply;
+mod status;
+
+pub(crate) use exported::{ExportedSolver, serve};
+pub(crate) use foreign::{ForeignSolver, required};
+pub(crate) use lock::LibraryLock;
+pub(crate) use reply::Reply;
+pub(crate) use status::{CallError, catch_panic, write_status};
