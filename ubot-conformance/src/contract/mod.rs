@@ -2,12 +2,14 @@
 
 mod capability;
 mod description;
+mod host_rules;
 mod outcome;
 mod rule;
 mod table;
 
 pub(crate) use capability::Capability;
 pub(crate) use description::Description;
+pub(crate) use host_rules::{HOST_RULES, HostRule};
 pub(crate) use outcome::{
     Because, Drawing, Failure, Outcome, Outline, OutlineKind, Plot, Stop, THIS_RULE,
 };

@@ -41,81 +41,77 @@ pub(crate) static RULES: &[Rule] = &[
     must(
         "FACTORY-2",
         &[],
-        "`name`, `contract_version` and `capabilities` give the same answer whenever they are \
-         called.",
+        "`name`, `contract_version` and `capabilities` return the same value at every call.",
     ),
     must(
         "FACTORY-3",
         &[],
-        "`create_solver` returns a solver, or an error whose message tells why the backend cannot \
-         run in that world.",
+        "`create_solver` returns a solver, or an error that says why the backend cannot run in \
+         that world.",
     ),
     must(
         "FACTORY-4",
         &[],
-        "Solvers share nothing. 16 or more can exist together, dropping one that still holds \
-         bodies leaves the others as they were, and there is no end to how many can be made and \
-         dropped in turn.",
+        "Solvers are independent. At least 16 can exist at once, and dropping one, even with \
+         bodies in it, does not affect another. Any number can be created and dropped in turn.",
     )
     .but("The kit makes and drops 1,100 solvers, so it misses a leak that takes longer to matter."),
     should(
         "FACTORY-5",
         &[],
-        "Solvers of different worlds can be used at once, each on its own thread.",
+        "Solvers of different worlds can run concurrently, each on its own thread.",
     )
     .but("A race shows only if it happens during the run."),
     must(
         "CALL-1",
         &[],
-        "`step_seconds` is between 0.0001 and 100, both included, and stays the same for the \
-         solver's life.",
+        "`step_seconds` is in [0.0001, 100] and is constant for the solver's lifetime.",
     ),
     must(
         "CALL-2",
         &[],
-        "`add_body` returns a handle that belongs to no other live body, or an error with a \
-         message. A refused body leaves no trace. A removed body's handle may be used again.",
+        "`add_body` returns a handle that no other live body has, or an error with a message. A \
+         refusal changes nothing. The handle of a removed body may be reused.",
     ),
     must(
         "CALL-3",
         &[],
-        "`body_state` returns `None` until the solver has stepped once, and for a handle that was \
-         never given out or whose body was removed. A live body that has been stepped has a \
-         finite state with a unit quaternion. A body added since the last step has no state, or \
-         the one that it was handed over with.",
+        "`body_state` returns `None` before the solver's first step, for a handle that was never \
+         issued, and for a removed body. For a live body that has been stepped, it returns a \
+         finite state with a unit quaternion. For a body added since the last step, it returns \
+         `None` or the hand-over state.",
     ),
     must(
         "CALL-4",
         &[],
-        "Reading a state has no effect: bodies move alike whether their states are read all the \
-         time or never.",
+        "Reading a state has no side effect: bodies move the same whether their states are read \
+         often or never.",
     ),
     must(
         "CALL-5",
         &[],
-        "Each `step` advances by one `step_seconds`, and leaves the states of that step's end. \
-         The step's length never comes from `end_time`, which can be large, and jumps after \
-         dropped steps or an idle period.",
+        "Each `step` advances by exactly `step_seconds`, and the states afterwards are those at \
+         the step's end. The step's length is never derived from `end_time`, which can be large, \
+         and jumps after dropped steps or an idle period.",
     ),
     must(
         "CALL-6",
         &[],
-        "When a body is added or removed, those that neither touch it nor are joined to it carry \
-         on as before, in flight or at rest. A tumbling pile need not keep the same bits.",
+        "Adding or removing a body does not disturb bodies that neither touch it nor are joined \
+         to it, whether they fly or rest. A tumbling pile need not stay bit-identical.",
     ),
     must(
         "CALL-7",
         &[],
-        "Calls work in any legal order: a step with no bodies, for one, or a body that comes and \
-         goes between two steps. Offered 1,000 bodies, a solver simulates each one that it does \
-         not refuse, and with `rigid_bodies` it takes the first 64 plain ones. Work may wait \
-         until the next step.",
+        "Every legal order of calls works, including a step with no bodies, and a body that is \
+         added and removed between two steps. Given 1,000 bodies, a solver simulates each one \
+         that it does not refuse, and with `rigid_bodies` it accepts the first 64 plain ones. A \
+         solver may defer work until the next step.",
     ),
     must(
         "CALL-8",
         &[],
-        "A callback never binds, unbinds, registers or unregisters, by itself or through other \
-         code.",
+        "A callback never binds, unbinds, registers or unregisters, directly or indirectly.",
     )
     .but(
         "The kit sees attempts on the registries. A backend cannot reach the kit's worlds, so \
@@ -134,8 +130,8 @@ pub(crate) static RULES: &[Rule] = &[
     must(
         "CALL-10",
         &[],
-        "A solver whose factory has been unregistered goes on answering `body_state` and \
-         `remove_body` for all its bodies.",
+        "`body_state` and `remove_body` still work for every body after the solver's factory has \
+         been unregistered.",
     ),
     should(
         "CALL-11",
@@ -146,24 +142,22 @@ pub(crate) static RULES: &[Rule] = &[
     must(
         "UNIT-1",
         &[],
-        "A body is handed over with a transform in centimetres. Its state is in metres and in the \
-         world frame, and is that of the body's origin, not of its centre of mass or its \
-         principal axes.",
+        "The hand-over transform is in centimetres. A state is in metres and in the world frame, \
+         and describes the body's origin, not its centre of mass or its principal axes.",
     ),
     must(
         "UNIT-2",
         &[],
         "A state's linear velocity is that of the origin in m/s, and its angular velocity is in \
          rad/s, both in world axes. In free flight and in steady contact they match the change of \
-         pose, to first order in the step. They need not during an impact or while an overlap is \
-         corrected.",
+         pose, to first order in the step. Impacts and penetration recovery are exempt.",
     ),
     must(
         "UNIT-3",
         &[RigidBodies],
-        "A plain body starts at the velocities that it was handed, which mean the same as in \
-         UNIT-2: of the origin, and in metres. It accelerates by the world's gravity, in any \
-         direction. Slow drift, and gravity below 1 m/s², belong to PHYS-1.",
+        "A plain body starts with its hand-over velocities, defined as in UNIT-2: of the origin, \
+         and in metres. It accelerates with the world's gravity, in any direction. Slow drift, \
+         and gravity below 1 m/s², are covered by PHYS-1 instead.",
     ),
     must(
         "UNIT-4",
@@ -174,10 +168,10 @@ pub(crate) static RULES: &[Rule] = &[
     must(
         "UNIT-5",
         &[RigidBodies],
-        "A plain body that comes with a centre of mass and an inertia tensor is simulated with \
-         them, or refused. The tensor is about the centre of mass, in body axes and kg·m², has \
-         -∫xy dm off its diagonal, and is not scaled. Without them the shapes share one density, \
-         and where they overlap each one counts.",
+        "A plain body that is given a centre of mass and an inertia tensor is simulated with \
+         them, or refused. The tensor is about the centre of mass, in body axes and kg·m², with \
+         -∫xy dm off the diagonal, and the component's scale is not applied to it. If none is \
+         given, all shapes have the same density, and an overlap counts once for each shape.",
     ),
     must(
         "UNIT-6",
@@ -189,13 +183,13 @@ pub(crate) static RULES: &[Rule] = &[
     should(
         "UNIT-7",
         &[RigidBodies],
-        "100 km from the origin, motion is still right to 1 mm.",
+        "100 km from the origin, motion is still accurate to 1 mm.",
     ),
     must(
         "SHAPE-1",
         &[RigidBodies],
-        "A plain body made of spheres, boxes, capsules and hulls is taken. It may be refused if \
-         it has no shape, a triangle mesh, or a hull of more than 32 vertices.",
+        "A plain body made of spheres, boxes, capsules and hulls is accepted. It may be refused \
+         if it has no shape, has a triangle mesh, or has a hull of more than 32 vertices.",
     ),
     must(
         "SHAPE-2",
@@ -205,21 +199,22 @@ pub(crate) static RULES: &[Rule] = &[
     must(
         "SHAPE-3",
         &[],
-        "A capsule's axis is its own Z, and the centres of its two caps are `half_segment` to \
-         either side of its middle.",
+        "A capsule's axis is its local Z, and the centre of each cap is `half_segment` from the \
+         shape's origin.",
     ),
     must(
         "SHAPE-4",
         &[],
-        "A convex shape is the hull of its points, left where they are. A hull of more than 32 \
-         vertices may be replaced by a simpler one inside it.",
+        "A convex shape is the convex hull of its points, at their given positions: it is not \
+         recentred. A hull of more than 32 vertices may be replaced by a simpler one inside it.",
     ),
     must(
         "SHAPE-5",
         &[],
-        "A static mesh collides as its triangles, hollows included, with indices of 32 bits, \
-         wherever at most 100 triangles are near one shape. A triangle stops what comes from its \
-         front, where (b - a) x (c - a) points. What it does from behind is up to the backend.",
+        "A static mesh collides as its triangles, concave parts included, wherever at most 100 \
+         triangles are near one shape. Indices have 32 bits. A triangle stops what comes from its \
+         front, the side that (b - a) x (c - a) points to. Collision with its back is up to the \
+         backend.",
     ),
     must(
         "SHAPE-6",
@@ -230,55 +225,56 @@ pub(crate) static RULES: &[Rule] = &[
     must(
         "SHAPE-7",
         &[],
-        "Shapes arrive scaled. The scale in the hand-over transform is not applied to them a \
-         second time.",
+        "Shapes already include the component's scale. The scale in the hand-over transform is \
+         not applied to them again.",
     ),
     must(
         "SHAPE-8",
         &[Contacts],
-        "Own bodies stop one another. A removed one no longer collides, and what lay on it falls, \
-         no matter how long it lay there.",
+        "Own bodies collide with one another. A removed one no longer collides, and bodies that \
+         rested on it fall, however long they had rested.",
     ),
     should(
         "SHAPE-9",
         &[],
-        "Hulls of many vertices, dense meshes (cells of 1 cm under a box of 1 m) and kinematic \
-         meshes are exact as well.",
+        "Hulls of many vertices, dense meshes (1 cm cells under a 1 m box) and kinematic meshes \
+         also collide exactly.",
     ),
     must(
         "SCENE-1",
         &[],
-        "From the step after it is added until it is removed, a scene body collides at its pose. \
-         A static body is sent only once. Updates can be empty, stay away for many frames, or \
-         come one after another with no step between them.",
+        "A scene body collides at its pose from the first step after it is added until it is \
+         removed. A static body is sent only once. Updates can be empty, absent for many frames, \
+         or consecutive with no step between them.",
     ),
     must(
         "SCENE-2",
         &[],
-        "A removed scene body no longer collides, and what lay on it falls, no matter how long it \
-         lay there.",
+        "A removed scene body no longer collides, and bodies that rested on it fall, however long \
+         they had rested.",
     ),
     must(
         "SCENE-3",
         &[],
-        "An update's `removed` list takes effect before its `added` list. An id can return, in \
-         the same update or a later one, and then stands for the same export. Ids are opaque, use \
-         all 64 bits and have no order.",
+        "An update's `removed` list is applied before its `added` list. A removed id can be added \
+         again, in the same update or a later one, and then denotes the same export. Ids are \
+         opaque, use all 64 bits and have no order.",
     ),
     must(
         "SCENE-4",
         &[],
-        "A known component under a new id is a new body, whose shapes and kind may differ. From \
-         its binding to the next update, a component is an own body and a scene body in one \
-         place. That disturbs nothing, and neither does its return to the scene after unbinding.",
+        "A known component under a new id is a new body, whose shapes and kind may differ. \
+         Between its binding and the next update, a component is both an own body and a scene \
+         body, at the same pose. Neither that overlap nor its return to the scene after unbinding \
+         disturbs any body.",
     ),
     must(
         "SCENE-5",
         &[KinematicForeignBodies],
-        "A kinematic body follows its poses, late by no more than a frame and a step. Moving at 1 \
-         cm/s or faster it pushes own bodies, even resting ones, which leave at about its speed \
-         however many steps a frame has. It does not sweep to the pose where it is added or \
-         teleported. `q` and `-q` are one rotation.",
+        "A kinematic body follows its poses, lagging by at most one frame plus one step. At 1 \
+         cm/s or faster it pushes own bodies, resting ones included, and they move off at about \
+         its speed, with any number of steps per frame. It does not sweep to the pose at which it \
+         is added or teleported. `q` and `-q` are the same rotation.",
     ),
     must(
         "SCENE-6",
@@ -288,9 +284,10 @@ pub(crate) static RULES: &[Rule] = &[
     must(
         "SCENE-7",
         &[],
-        "Materials count. On a slope of 30° a box slides if both frictions are 0, and creeps by \
-         no more than 10 mm/s if both are 1. If both restitutions are 0, a ball rebounds with no \
-         more than 20% of its speed. The backend chooses how to combine two different values.",
+        "Friction and restitution are applied. On a 30° slope a box slides if both frictions are \
+         0, and creeps at no more than 10 mm/s if both are 1. If both restitutions are 0, a ball \
+         rebounds with no more than 20% of its speed. The backend chooses how to combine two \
+         different values.",
     ),
     should(
         "SCENE-8",
@@ -300,26 +297,26 @@ pub(crate) static RULES: &[Rule] = &[
     should(
         "SCENE-9",
         &[KinematicForeignBodies],
-        "A platform that moves or turns carries its rider along at its own velocity, however many \
-         steps a frame has, and the rider stops when the platform does.",
+        "A platform that moves or turns carries a body resting on it at the platform's velocity, \
+         with any number of steps per frame. The body stops when the platform does.",
     ),
     must(
         "SCENE-10",
         &[],
-        "The report of an update names each scene body that the solver skipped or approximated. \
-         None disappears unreported, and none makes the update fail. A report is no excuse for \
-         breaking another rule.",
+        "The scene report names every scene body that the solver skipped or approximated. No body \
+         is dropped silently, and such a body does not make the update fail. Reporting a body \
+         does not excuse breaking another rule.",
     ),
     should(
         "SCENE-11",
         &[],
-        "A resting body is pushed out of a scene body that is added where it lies.",
+        "When a scene body is added so that it overlaps a resting body, that body is pushed out.",
     ),
     must(
         "DET-1",
         &[Deterministic],
-        "Equal calls, with equal ids and times, give states that are equal bit for bit: in a \
-         second solver, next to other solvers, and in another process.",
+        "The same calls, with the same ids and times, produce bit-identical states: in a second \
+         solver, alongside other solvers, and in another process.",
     )
     .but(
         "The kit compares a dozen bodies for some seconds, and 300 more for a few steps. A race \
@@ -328,48 +325,50 @@ pub(crate) static RULES: &[Rule] = &[
     should(
         "PHYS-1",
         &[],
-        "Nothing damps a body in free flight, caps its speed or puts it to sleep. It keeps its \
+        "A body in free flight is not damped, limited in speed or put to sleep. It keeps its \
          momentum and spin, from 1 cm/s to 500 m/s.",
     ),
     should(
         "PHYS-2",
         &[],
-        "A body that tumbles freely conserves its angular momentum, and flips over when spun \
-         about its middle axis.",
+        "A freely tumbling body conserves angular momentum, and flips when spun about its \
+         intermediate principal axis.",
     ),
     should(
         "PHYS-3",
         &[],
-        "On a slope, a box slides at g(sin θ - μ cos θ) and a solid ball rolls at 5/7 g sin θ.",
+        "On a slope of angle θ, a sliding box accelerates at g(sin θ - μ cos θ) and a rolling \
+         solid ball at 5/7 g sin θ.",
     ),
     should(
         "PHYS-4",
         &[],
-        "Bodies at rest, and stacks of equal masses, keep still, gain no energy, and sink no more \
-         than 5 mm at each contact.",
+        "Resting bodies, and stacks of equal masses, stay still, gain no energy, and penetrate by \
+         no more than 5 mm at each contact.",
     ),
     should(
         "PHYS-5",
         &[],
-        "A body that starts inside a wall, or in a corner inside several, leaves by about the \
-         shortest way. Afterwards it is slower than 0.1 m/s, does not jitter and can move off.",
+        "A body that starts inside a wall, or inside several at a corner, is pushed out along \
+         about the shortest path. Afterwards it is slower than 0.1 m/s, does not jitter and is \
+         free to move away.",
     ),
     should(
         "PHYS-6",
         &[],
-        "Without friction, a body that runs into a wall, a slope or a crease loses its motion \
-         into it and keeps the rest.",
+        "A frictionless body that hits a wall, a slope or the crease between two surfaces loses \
+         its velocity into them and keeps the tangential part.",
     ),
     should(
         "PHYS-7",
         &[],
-        "A sliding or rolling body is not deflected where two triangles meet, or two boxes that \
-         lie flush.",
+        "A sliding or rolling body is not deflected by the internal edges of a mesh, or by the \
+         seam between two flush boxes.",
     ),
     should(
         "PHYS-8",
         &[],
-        "A scene wall 2 cm thick stops a ball of radius 5 cm that flies at 100 m/s.",
+        "A ball of radius 5 cm at 100 m/s does not tunnel through a scene wall 2 cm thick.",
     ),
 ];
 

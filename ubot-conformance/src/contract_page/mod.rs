@@ -6,7 +6,8 @@ use std::path::Path;
 use std::{env, fs};
 
 use crate::checks::{Check, catalogue};
-use crate::contract::{Capability, RULES, Rule};
+use crate::contract::{Capability, HOST_RULES, RULES, Rule};
+use crate::program::explain;
 
 /// The page's fixed text, with a line `{{name}}` wherever a generated part goes.
 const TEMPLATE: &str = include_str!("page.md");
@@ -63,6 +64,14 @@ fn rules(family: &str) -> String {
     table
 }
 
+fn host_rules() -> String {
+    let mut table = "| Rule | |\n|---|---|\n".to_owned();
+    for rule in HOST_RULES {
+        writeln!(table, "| {} | {} |", rule.name, rule.text).unwrap();
+    }
+    table
+}
+
 fn checks_of<'a>(
     rule: &'static Rule,
     checks: &'a [Check],
@@ -101,6 +110,7 @@ fn page() -> String {
     let checks = catalogue();
     let line = |line: &str| match line.strip_prefix("{{").and_then(|it| it.strip_suffix("}}")) {
         Some("capabilities") => capabilities(&checks),
+        Some("host") => host_rules(),
         Some("map") => map(&checks),
         Some("not checked") => not_checked(),
         Some(family) => rules(family),
@@ -127,6 +137,17 @@ fn page_states_every_rule() {
     let page = page();
     for rule in RULES {
         assert!(page.contains(rule.text), "{} is not on the page", rule.name);
+    }
+}
+
+#[test]
+fn explain_states_every_host_rule() {
+    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let all = words(&explain(None).unwrap());
+    for rule in HOST_RULES {
+        let one = words(&explain(Some(&rule.name.to_lowercase())).unwrap());
+        assert_eq!(one, format!("{} (binds the host) {}", rule.name, rule.text));
+        assert!(all.contains(&one), "{}", rule.name);
     }
 }
 

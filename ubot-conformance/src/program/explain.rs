@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::checks::{self, Check};
-use crate::contract::{Capability, RULES, Rule};
+use crate::contract::{Capability, HOST_RULES, HostRule, RULES, Rule};
 use crate::text::names;
 
 /// What a rule says and which checks prove it, what a check does, or what a capability promises.
@@ -10,8 +10,13 @@ use crate::text::names;
 pub fn explain(name: Option<&str>) -> Result<String, Error> {
     let catalogue = checks::catalogue();
     let Some(name) = name else {
-        return Ok(RULES.iter().map(statement).collect::<Vec<_>>().join("\n"));
+        let rules = RULES.iter().map(statement);
+        let rules = rules.chain(HOST_RULES.iter().map(host_statement));
+        return Ok(rules.collect::<Vec<_>>().join("\n"));
     };
+    if let Some(rule) = HostRule::find(name) {
+        return Ok(host_statement(rule));
+    }
     if let Some(rule) = Rule::find(name) {
         let checks = catalogue.iter().filter(|check| check.rules.contains(&rule));
         return Ok(format!(
@@ -32,6 +37,7 @@ pub fn explain(name: Option<&str>) -> Result<String, Error> {
         return Ok(duties(flag, &catalogue));
     }
     let rules = RULES.iter().map(|rule| rule.name);
+    let rules = rules.chain(HOST_RULES.iter().map(|rule| rule.name));
     let checks = catalogue.iter().map(|check| check.name.as_str());
     let flags = Capability::ALL.map(Capability::name);
     let suggestion = names::suggestion(name, rules.chain(checks).chain(flags));
@@ -77,6 +83,10 @@ fn statement(rule: &Rule) -> String {
         rule.name,
         not_checked.unwrap_or_default()
     )
+}
+
+fn host_statement(rule: &HostRule) -> String {
+    format!("{} (binds the host)\n{}", rule.name, wrap(rule.text, "  "))
 }
 
 fn entry(check: &Check) -> String {
