@@ -8,6 +8,7 @@ mod files;
 mod html;
 mod json;
 mod junit;
+mod outcomes;
 mod terminal;
 pub(crate) mod verdict;
 
@@ -83,16 +84,6 @@ impl Report {
     /// The result of each check in the run, those that are not declared included.
     pub fn checks(&self) -> &[CheckReport] {
         &self.checks
-    }
-
-    /// The verdict and each check's outcome, one to a line, with nothing that varies between runs.
-    /// This is what [`assert_outcomes_snapshot!`](crate::assert_outcomes_snapshot) keeps.
-    pub fn outcomes(&self) -> String {
-        let line = |check: &CheckReport| format!("{:<12} {}\n", check.outcome, check.name);
-        let mut checks: Vec<&CheckReport> = self.checks.iter().collect();
-        checks.sort_by_key(|check| &check.name);
-        let lines: String = checks.into_iter().map(line).collect();
-        format!("verdict: {}\n\n{lines}", self.verdict_text())
     }
 
     pub(crate) fn exit_code(&self) -> ExitCode {

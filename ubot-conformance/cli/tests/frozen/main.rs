@@ -1,6 +1,6 @@
 //! Code and files as users wrote them for release 0.1. If one stops working, a promise is broken:
-//! fix the product, and never the files in `v0.1/`. They are exempt from rustfmt and clippy, whose
-//! tastes change.
+//! fix the product, and never the files in `v0.1/` or `v0.1-outcomes/`. They are exempt from
+//! rustfmt and clippy, whose tastes change.
 
 #[rustfmt::skip]
 #[allow(clippy::all, unreachable_pub)]
@@ -92,6 +92,14 @@ fn the_backend_conforms_under_its_configuration_and_the_report_has_lost_nothing(
     for key in ["format", "backend", "verdict", "settings", "stale_waivers"] {
         assert_eq!(now[key], then[key], "{key}");
     }
+}
+
+#[test]
+fn a_full_snapshot_of_the_reference_still_matches() {
+    let suite = Suite::new(ubot_backend_reference::ReferenceFactory::default());
+    let released = include_str!("v0.1-outcomes/reference.txt").replace("\r\n", "\n");
+    let report = suite.run().unwrap();
+    assert!(report.outcomes() == released, "{report}");
 }
 
 /// Each line is an exit status and the arguments that give it.
