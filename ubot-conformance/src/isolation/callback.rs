@@ -1,50 +1,74 @@
 //! The places where a backend's code runs.
 
 use std::fmt;
+use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Callback {
-    Construct,
-    Name,
-    ContractVersion,
-    Capabilities,
-    CreateSolver,
-    AddBody,
-    RemoveBody,
-    StepSeconds,
-    Step,
-    BodyState,
-    UpdateScene,
-    DropSolver,
-    DropFactory,
-    Exit,
+/// Makes [`Callback`] from one line for each callback: its variant, and its name in reports.
+macro_rules! callbacks {
+    ($($variant:ident => $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Callback {
+            $($variant,)*
+        }
+
+        impl Callback {
+            /// In the order of declaration.
+            pub(super) const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub(crate) fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
 }
 
-impl Callback {
-    /// Every callback with its name in reports, in the order of declaration.
-    pub(super) const ALL: [(Self, &'static str); 14] = [
-        (Self::Construct, "construction of the factory"),
-        (Self::Name, "name"),
-        (Self::ContractVersion, "contract_version"),
-        (Self::Capabilities, "capabilities"),
-        (Self::CreateSolver, "create_solver"),
-        (Self::AddBody, "add_body"),
-        (Self::RemoveBody, "remove_body"),
-        (Self::StepSeconds, "step_seconds"),
-        (Self::Step, "step"),
-        (Self::BodyState, "body_state"),
-        (Self::UpdateScene, "update_scene"),
-        (Self::DropSolver, "drop of the solver"),
-        (Self::DropFactory, "drop of the factory"),
-        (Self::Exit, "exit handlers"),
-    ];
+callbacks! {
+    Construct => "construction of the factory",
+    Name => "name",
+    ContractVersion => "contract_version",
+    Capabilities => "capabilities",
+    CreateSolver => "create_solver",
+    AddBody => "add_body",
+    RemoveBody => "remove_body",
+    StepSeconds => "step_seconds",
+    Step => "step",
+    BodyState => "body_state",
+    UpdateScene => "update_scene",
+    DropSolver => "drop of the solver",
+    DropFactory => "drop of the factory",
+    Exit => "exit handlers",
+}
+
+const _: () = assert!(
+    Callback::ALL.len() <= u128::BITS as usize,
+    "`Callbacks` needs a bit for each callback"
+);
+
+/// A value for each callback.
+#[derive(Debug)]
+pub(super) struct PerCallback<T>([T; Callback::ALL.len()]);
+
+impl<T: Default> Default for PerCallback<T> {
+    fn default() -> Self {
+        Self(std::array::from_fn(|_| T::default()))
+    }
+}
+
+impl<T> Index<Callback> for PerCallback<T> {
+    type Output = T;
+
+    fn index(&self, callback: Callback) -> &T {
+        &self.0[callback as usize]
+    }
 }
 
 /// The callbacks that run at one moment: more than one only when a check uses threads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Callbacks(pub(super) u16);
+pub(crate) struct Callbacks(pub(super) u128);
 
 impl Callbacks {
     pub(crate) fn is_empty(self) -> bool {
@@ -52,7 +76,7 @@ impl Callbacks {
     }
 
     pub(super) fn with(self, callback: Callback) -> Self {
-        Self(self.0 | 1 << callback as u16)
+        Self(self.0 | 1 << callback as u32)
     }
 
     /// The names as plain text, or nothing if there are none.
@@ -62,13 +86,12 @@ impl Callbacks {
     }
 
     pub(super) fn iter(self) -> impl Iterator<Item = Callback> {
-        let all = Callback::ALL.into_iter().map(|(callback, _)| callback);
+        let all = Callback::ALL.iter().copied();
         all.filter(move |callback| self.with(*callback) == self)
     }
 
     fn names(self) -> impl Iterator<Item = &'static str> {
-        self.iter()
-            .map(|callback| Callback::ALL[callback as usize].1)
+        self.iter().map(Callback::name)
     }
 }
 

@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::{Callback, Callbacks};
+use super::Callbacks;
+use super::callback::PerCallback;
 
 /// Room for an engine in a debug build, at a small step, on a busy machine.
 const DEFAULT_JOB_TIME: Duration = Duration::from_secs(120);
@@ -24,7 +25,7 @@ const LEAST_OUTPUT_BYTES: u64 = 1 << 20;
 pub(crate) struct Limits {
     job_time: Duration,
     call_time: Duration,
-    runaways: [AtomicU32; Callback::ALL.len()],
+    runaways: PerCallback<AtomicU32>,
 }
 
 impl Limits {
@@ -65,15 +66,14 @@ impl Limits {
     }
 
     fn counters(&self, running: Callbacks) -> impl Iterator<Item = &AtomicU32> {
-        running
-            .iter()
-            .map(|callback| &self.runaways[callback as usize])
+        running.iter().map(|callback| &self.runaways[callback])
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::isolation::Callback;
 
     #[test]
     fn a_runaway_cuts_the_limits_of_its_own_callback_down_to_a_floor() {

@@ -13,9 +13,9 @@ use serde::de::DeserializeOwned;
 use super::{Callbacks, platform};
 
 const TRACE_AT: u64 = 0;
-const SAMPLE_AT: u64 = 8;
+const SAMPLE_AT: u64 = 32;
 /// The request, until the child takes it, and then the reply.
-const LETTER_AT: u64 = 24;
+const LETTER_AT: u64 = 64;
 
 /// Far more than any request or reply, and a bound on what a stray write can make us read.
 const MAX_LETTER_BYTES: u64 = 256 << 20;
@@ -71,17 +71,11 @@ impl Mailbox {
             Trace::Running(callbacks) => [1, callbacks.0],
             Trace::Over => [2, 0],
         };
-        platform::write_at(
-            &self.0,
-            words.map(u16::to_le_bytes).as_flattened(),
-            TRACE_AT,
-        )
+        self.write_words(words, TRACE_AT)
     }
 
     pub(super) fn trace(&self) -> io::Result<Trace> {
-        let mut words = [[0; 2]; 2];
-        platform::read_at(&self.0, words.as_flattened_mut(), TRACE_AT)?;
-        Ok(match words.map(u16::from_le_bytes) {
+        Ok(match self.read_words(TRACE_AT)? {
             [0, _] => Trace::NotBegun,
             [1, bits] => Trace::Running(Callbacks(bits)),
             _ => Trace::Over,
@@ -89,19 +83,24 @@ impl Mailbox {
     }
 
     pub(super) fn set_sample(&self, sample: Sample) -> io::Result<()> {
-        let words = [u64::from(sample.running.0), sample.calls];
-        platform::write_at(
-            &self.0,
-            words.map(u64::to_le_bytes).as_flattened(),
-            SAMPLE_AT,
-        )
+        self.write_words([sample.running.0, sample.calls.into()], SAMPLE_AT)
     }
 
     pub(super) fn sample(&self) -> io::Result<Sample> {
-        let mut words = [[0; 8]; 2];
-        platform::read_at(&self.0, words.as_flattened_mut(), SAMPLE_AT)?;
-        let [bits, calls] = words.map(u64::from_le_bytes);
-        let running = Callbacks(bits as u16);
-        Ok(Sample { running, calls })
+        let [bits, calls] = self.read_words(SAMPLE_AT)?;
+        Ok(Sample {
+            running: Callbacks(bits),
+            calls: calls as u64,
+        })
+    }
+
+    fn write_words(&self, words: [u128; 2], offset: u64) -> io::Result<()> {
+        platform::write_at(&self.0, words.map(u128::to_le_bytes).as_flattened(), offset)
+    }
+
+    fn read_words(&self, offset: u64) -> io::Result<[u128; 2]> {
+        let mut words = [[0; 16]; 2];
+        platform::read_at(&self.0, words.as_flattened_mut(), offset)?;
+        Ok(words.map(u128::from_le_bytes))
     }
 }

@@ -5,14 +5,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::callback::PerCallback;
 use super::mailbox::{Mailbox, Sample, Trace};
 use super::{Callback, Callbacks, Death, DeathKind};
 
 /// Counts the calls into one backend during one job, and remembers its first panic.
 #[derive(Default)]
 pub(crate) struct Watch {
-    entered: [AtomicU64; Callback::ALL.len()],
-    left: [AtomicU64; Callback::ALL.len()],
+    entered: PerCallback<AtomicU64>,
+    left: PerCallback<AtomicU64>,
     panic: OnceLock<Death>,
     /// How many more entries and returns are written to the mailbox, at a system call each.
     marks_left: AtomicU64,
@@ -30,9 +31,9 @@ impl Watch {
 
     /// Runs backend code. A panic is noted on its way up, since a host above may swallow it.
     pub(crate) fn call<T>(&self, callback: Callback, code: impl FnOnce() -> T) -> T {
-        self.count(&self.entered[callback as usize]);
+        self.count(&self.entered[callback]);
         let result = catch_unwind(AssertUnwindSafe(code));
-        self.count(&self.left[callback as usize]);
+        self.count(&self.left[callback]);
         result.unwrap_or_else(|payload| {
             let during = Callbacks::from(callback);
             let message = format!("The backend panicked {during}: {}", panic_text(&*payload));
@@ -61,9 +62,9 @@ impl Watch {
 
     pub(super) fn sample(&self) -> Sample {
         let mut sample = Sample::default();
-        for (callback, _) in Callback::ALL {
-            let left = self.left[callback as usize].load(Relaxed);
-            let entered = self.entered[callback as usize].load(Relaxed);
+        for &callback in Callback::ALL {
+            let left = self.left[callback].load(Relaxed);
+            let entered = self.entered[callback].load(Relaxed);
             sample.calls += entered;
             if entered != left {
                 sample.running = sample.running.with(callback);
