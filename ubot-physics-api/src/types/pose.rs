@@ -180,6 +180,18 @@ impl Transform {
         self.to_pose().validate()?;
         finite("the scale", self.scale)
     }
+
+    /// Returns a child's local rotation as it appears under this transform's scale: R becomes
+    /// S R S, where S is the diagonal of the scale's signs. Only a negative scale changes it.
+    ///
+    /// Under the scale (-1, 1, 1), a yaw of 30° becomes one of -30°.
+    #[inline]
+    pub fn mirror_rotation(&self, rotation: DQuat) -> DQuat {
+        let signs = DVec3::select(self.scale.cmplt(DVec3::ZERO), DVec3::NEG_ONE, DVec3::ONE);
+        // The axis is a pseudovector, so it maps by det(S) S.
+        let axis = rotation.xyz() * signs * signs.element_product();
+        DQuat::from_xyzw(axis.x, axis.y, axis.z, rotation.w)
+    }
 }
 
 impl Default for Transform {

@@ -58,12 +58,61 @@ fn the_contracts_worked_examples_hold() {
 }
 
 #[test]
-fn centres_take_the_scales_sign_and_rotations_stay() {
-    let rotation = turn([0.1, 0.2, 0.3]);
-    let cuboid =
-        (BoxCollider::new(DVec3::ONE).with_rotation(rotation)).with_center_cm(DVec3::splat(100.0));
-    let shape = only_shape(&CollisionSetup::new().with_boxes([cuboid]), -SCALE);
-    assert_eq!(shape.local_pose, Pose::new(-SCALE, rotation));
+fn a_mirrored_box_is_the_mirror_image_of_the_box() {
+    let size = DVec3::new(400.0, 20.0, 30.0);
+    let exported = |rotation: DQuat, scale: DVec3| {
+        let cuboid = BoxCollider::new(size)
+            .with_rotation(rotation)
+            .with_center_cm(DVec3::new(100.0, 200.0, 300.0));
+        only_shape(&CollisionSetup::new().with_boxes([cuboid]), scale).local_pose
+    };
+    let yaw = |degrees: f64| DQuat::from_rotation_z(degrees.to_radians());
+    let mirrored = exported(yaw(30.0), DVec3::new(-1.0, 1.0, 1.0));
+    assert!(mirrored.rotation.abs_diff_eq(yaw(-30.0), 1e-15));
+
+    let rotation = turn([0.1, 0.7, 0.3]);
+    let plain = Pose::new(DVec3::new(1.0, 2.0, 3.0), rotation);
+    for signs in corners(DVec3::splat(2.0)) {
+        let mirrored = exported(rotation, signs);
+        for corner in corners(size / 100.0) {
+            let image = signs * plain.transform_point(corner);
+            assert_near(mirrored.transform_point(signs * corner), image, 1e-12);
+        }
+    }
+}
+
+#[test]
+fn each_thickened_shape_is_counted() {
+    let thickened = |thickness_cm: f64| {
+        let plate = DVec3::new(10.0, 10.0, thickness_cm);
+        let setup = CollisionSetup::hull(corners(plate))
+            .with_boxes([BoxCollider::new(plate)])
+            .with_spheres([SphereCollider::new(thickness_cm / 2.0)])
+            .with_capsules([
+                CapsuleCollider::new(thickness_cm / 2.0, 10.0),
+                CapsuleCollider::new(10.0, thickness_cm),
+            ]);
+        collision_shapes(&setup, DVec3::ONE)
+            .unwrap()
+            .thickened_shapes
+    };
+    assert_eq!([0.0, 0.09, 0.1, 5.0].map(thickened), [5, 5, 0, 0]);
+}
+
+#[test]
+fn a_mesh_keeps_only_its_own_part_of_a_large_vertex_buffer() {
+    let buffer: Vec<DVec3> = (0..1000)
+        .map(|i| 100.0 * DVec3::new(i.into(), (i % 2).into(), 0.0))
+        .collect();
+    let setup = CollisionSetup::mesh(buffer, [[500, 501, 502], [500, 501, 1000], [503, 502, 501]]);
+    let exported = collision_shapes(&setup, DVec3::ONE).unwrap();
+    let used = [(500.0, 0.0), (501.0, 1.0), (502.0, 0.0), (503.0, 1.0)]
+        .map(|(x, y)| DVec3::new(x, y, 0.0));
+    assert_eq!(
+        *exported.shapes,
+        [Shape::triangle_mesh(used, [[0, 1, 2], [3, 2, 1]])]
+    );
+    assert_eq!(exported.dropped_triangles, 1);
 }
 
 #[test]
