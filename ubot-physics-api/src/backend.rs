@@ -4,7 +4,7 @@ use std::{any::Any, fmt, sync::Arc};
 
 use crate::{
     BackendError, BodyDesc, BodyHandle, BodyState, Capabilities, ContractVersion, SceneReport,
-    SceneUpdate, StepInfo, WorldDesc,
+    SceneUpdate, StepInfo, WorldDesc, ext,
 };
 
 /// A named physics backend: it says what it can do, and makes one [`Solver`] per world.
@@ -38,6 +38,13 @@ pub trait BackendFactory: Send + Sync + 'static {
     /// The message says why the backend cannot run in this world (FACTORY-3), such as a bad value under a
     /// setting that it knows. Settings that it does not know are ignored.
     fn create_solver(&self, world: &WorldDesc) -> Result<Box<dyn Solver>, BackendError>;
+
+    /// The [extensions](ext) that every solver of this backend implements. The default is none.
+    ///
+    /// It is the same at every call, and includes all that each flag needs (EXT-1).
+    fn ext_offered(&self) -> ext::Extensions {
+        ext::Extensions::NONE
+    }
 }
 
 /// The simulation of one backend in one world.
@@ -52,8 +59,11 @@ pub trait BackendFactory: Send + Sync + 'static {
 /// - [`body_state`](Self::body_state) and [`remove_body`](Self::remove_body) still work after the
 ///   factory is unregistered (CALL-10).
 ///
-/// Forces, motors and commands are not part of the contract. They are methods of the concrete
-/// type, which a caller reaches through [`downcast_mut`](#method.downcast_mut).
+/// Forces, sensors and snapshots are optional [extensions](ext), reached through the `ext_`
+/// methods. A solver that wraps another inherits their defaults, and so hides the inner one's
+/// extensions unless it forwards them; `clippy::missing_trait_methods` finds those that it missed.
+/// Anything else is a method of the concrete type, reached through
+/// [`downcast_mut`](#method.downcast_mut).
 pub trait Solver: Any {
     /// Takes over a body, and returns a handle that no live body has (CALL-2).
     ///
@@ -106,6 +116,31 @@ pub trait Solver: Any {
         let _ = update;
         Ok(SceneReport::default())
     }
+
+    /// Returns `Some(self)` if the factory offers `body_inputs` (EXT-1).
+    fn ext_body_inputs(&mut self) -> Option<&mut dyn ext::BodyInputs> {
+        None
+    }
+
+    /// Returns `Some(self)` if the factory offers `rays` (EXT-1).
+    fn ext_rays(&mut self) -> Option<&mut dyn ext::Rays> {
+        None
+    }
+
+    /// Returns `Some(self)` if the factory offers `contact_reports` (EXT-1).
+    fn ext_contact_reports(&mut self) -> Option<&mut dyn ext::ContactReports> {
+        None
+    }
+
+    /// Returns `Some(self)` if the factory offers `pair_filter` (EXT-1).
+    fn ext_pair_filter(&mut self) -> Option<&mut dyn ext::PairFilter> {
+        None
+    }
+
+    /// Returns `Some(self)` if the factory offers `snapshots` (EXT-1).
+    fn ext_snapshots(&mut self) -> Option<&mut dyn ext::Snapshots> {
+        None
+    }
 }
 
 impl dyn Solver {
@@ -136,6 +171,7 @@ impl fmt::Debug for dyn BackendFactory {
 
 macro_rules! forward_factory {
     ($($pointer:ident),*) => {$(
+        #[deny(clippy::missing_trait_methods)]
         impl<F: BackendFactory + ?Sized> BackendFactory for $pointer<F> {
             fn name(&self) -> &str {
                 F::name(self)
@@ -151,6 +187,10 @@ macro_rules! forward_factory {
 
             fn create_solver(&self, world: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {
                 F::create_solver(self, world)
+            }
+
+            fn ext_offered(&self) -> ext::Extensions {
+                F::ext_offered(self)
             }
         }
     )*};

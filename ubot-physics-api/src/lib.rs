@@ -7,6 +7,8 @@
 //! Names such as CALL-3 are rules of the contract; `ubot-conformance explain CALL-3` prints one.
 //! `examples/minimal_backend.rs` is the least that an author writes.
 //!
+//! Forces, rays, contacts, collision filters and snapshots are optional: see [`ext`].
+//!
 //! # Axes and units
 //!
 //! Left-handed, X forward, Y right, Z up. Every number is `f64` and SI, but for names that end in
@@ -25,18 +27,21 @@
 //! # How the contract grows
 //!
 //! The traits grow in three ways only: a field on a `#[non_exhaustive]` struct, a capability flag,
-//! or a defaulted method named `ext_…` that returns an optional further trait. That prefix is
-//! reserved. A new kind of [`Geometry`] or [`SceneBodyKind`] comes with a new [`ContractVersion`],
-//! and is never sent to a backend that states an earlier one.
+//! or an [extension](ext), reached through a defaulted method named `ext_…`. That prefix is
+//! reserved. A new kind of [`Geometry`] or [`SceneBodyKind`] comes with a new [`ContractVersion`] or
+//! an extension, and is never sent to a backend that has not opted in to it.
 
 #![forbid(unsafe_code)]
 
+#[macro_use]
+mod flags;
 #[macro_use]
 mod setters;
 
 mod adapters;
 mod backend;
 pub mod callback;
+pub mod ext;
 mod registry;
 mod types;
 

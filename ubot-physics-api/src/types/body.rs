@@ -220,4 +220,12 @@ impl BodyState {
             && self.linear_acceleration.is_none_or(DVec3::is_finite)
             && self.angular_acceleration.is_none_or(DVec3::is_finite)
     }
+
+    /// Checks the pose and both velocities: the fields that count when a state is input.
+    #[inline]
+    pub fn validate(&self) -> Result<(), InvalidInput> {
+        self.pose.validate()?;
+        finite("the linear velocity", self.linear_velocity)?;
+        finite("the angular velocity", self.angular_velocity)
+    }
 }

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod export;
+mod ext;
 mod inertia;
 mod kinematic;
 mod registry;
