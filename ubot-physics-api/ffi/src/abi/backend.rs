@@ -109,7 +109,7 @@ pub(crate) struct UbotBackend {
     /// this world (FACTORY-3). Solvers are independent, and at least 16 can live at once
     /// (FACTORY-4).
     pub create_solver: Option<
-        unsafe extern "C" fn(
+        unsafe extern "C-unwind" fn(
             context: *mut c_void,
             world: *const UbotWorldDesc,
             solver: *mut *mut UbotSolver,
@@ -117,11 +117,11 @@ pub(crate) struct UbotBackend {
         ) -> UbotStatus,
     >,
     /// Frees a solver, with any bodies that are still in it.
-    pub destroy_solver: Option<unsafe extern "C" fn(solver: *mut UbotSolver)>,
+    pub destroy_solver: Option<unsafe extern "C-unwind" fn(solver: *mut UbotSolver)>,
     /// Takes a body and stores in `*handle` a value that no live body has; or refuses it with a
     /// message and changes nothing (CALL-2). Other bodies are not disturbed (CALL-6).
     pub add_body: Option<
-        unsafe extern "C" fn(
+        unsafe extern "C-unwind" fn(
             solver: *mut UbotSolver,
             body: *const UbotBodyDesc,
             handle: *mut UbotBodyHandle,
@@ -130,17 +130,17 @@ pub(crate) struct UbotBackend {
     >,
     /// Removes a body. Other bodies keep their handles; this one may be reused.
     pub remove_body: Option<
-        unsafe extern "C" fn(
+        unsafe extern "C-unwind" fn(
             solver: *mut UbotSolver,
             handle: UbotBodyHandle,
             error: *mut UbotError,
         ) -> UbotStatus,
     >,
     /// The length of a step: from 0.0001 to 100 s, and always the same for one solver (CALL-1).
-    pub step_seconds: Option<unsafe extern "C" fn(solver: *const UbotSolver) -> f64>,
+    pub step_seconds: Option<unsafe extern "C-unwind" fn(solver: *const UbotSolver) -> f64>,
     /// Advances by exactly one `step_seconds` (CALL-5). There may be no bodies (CALL-7).
     pub step: Option<
-        unsafe extern "C" fn(
+        unsafe extern "C-unwind" fn(
             solver: *mut UbotSolver,
             step: *const UbotStepInfo,
             error: *mut UbotError,
@@ -151,7 +151,7 @@ pub(crate) struct UbotBackend {
     /// returns that, or the hand-over state (CALL-3). It cannot refuse: `UBOT_ERROR` counts as
     /// `UBOT_FAULT`.
     pub body_state: Option<
-        unsafe extern "C" fn(
+        unsafe extern "C-unwind" fn(
             solver: *const UbotSolver,
             handle: UbotBodyHandle,
             state: *mut UbotBodyState,
@@ -162,7 +162,7 @@ pub(crate) struct UbotBackend {
     /// be simulated goes into the report and does not fail the update (SCENE-10). May be NULL
     /// unless the backend declares one of the two scene capabilities.
     pub update_scene: Option<
-        unsafe extern "C" fn(
+        unsafe extern "C-unwind" fn(
             solver: *mut UbotSolver,
             update: *const UbotSceneUpdate,
             report: *mut UbotSceneReport,
@@ -172,6 +172,7 @@ pub(crate) struct UbotBackend {
     /// Returns a further table by name, or NULL for a name that it does not know. This is how an
     /// application reaches a backend's own controls, such as forces and motors. Names that begin
     /// with "ubot." are reserved. May be NULL.
-    pub get_extension:
-        Option<unsafe extern "C" fn(context: *mut c_void, name: *const c_char) -> *const c_void>,
+    pub get_extension: Option<
+        unsafe extern "C-unwind" fn(context: *mut c_void, name: *const c_char) -> *const c_void,
+    >,
 }

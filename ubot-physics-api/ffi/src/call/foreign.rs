@@ -6,6 +6,8 @@ use ubot_physics_api::BackendError;
 
 use super::{LibraryLock, Reply};
 use crate::abi::*;
+use crate::convert::arena::Arena;
+use crate::convert::checks::ArgumentChecks;
 
 /// A live solver of a C backend. It is a borrowed pointer: `LoadedSolver` destroys the solver.
 #[derive(Clone, Copy)]
@@ -13,9 +15,15 @@ pub(crate) struct ForeignSolver {
     /// Not `Send`, which keeps every call on the solver's thread, as the header promises.
     pub(crate) raw: NonNull<UbotSolver>,
     pub(crate) lock: LibraryLock,
+    pub(crate) checks: ArgumentChecks,
 }
 
 impl ForeignSolver {
+    /// Returns the memory for one call's arguments.
+    pub(crate) fn arena(&self) -> Arena {
+        Arena::new(self.checks)
+    }
+
     /// Runs the callback called `name` under the library's lock.
     ///
     /// # Panics

@@ -10,9 +10,11 @@ mod foreign;
 mod lock;
 mod reply;
 mod status;
+mod unwind;
 
 pub(crate) use exported::{ExportedSolver, serve};
 pub(crate) use foreign::{ForeignSolver, required};
 pub(crate) use lock::LibraryLock;
 pub(crate) use reply::Reply;
 pub(crate) use status::{CallError, catch_panic, write_status};
+pub(crate) use unwind::abort_on_exception;

@@ -2,6 +2,7 @@
 
 use ubot_physics_api::BackendError;
 
+use super::abort_on_exception;
 use crate::abi::*;
 use crate::convert::memory::utf8;
 
@@ -22,11 +23,12 @@ impl Reply {
         callback: impl FnOnce(*mut UbotError) -> UbotStatus,
     ) -> Self {
         let mut buffer = [0; MESSAGE_CAPACITY];
-        let status = callback(&mut UbotError {
+        let mut error = UbotError {
             struct_size: size_of::<UbotError>(),
             message: buffer.as_mut_ptr().cast(),
             capacity: buffer.len(),
-        });
+        };
+        let status = abort_on_exception(name, || callback(&mut error));
         Self {
             status,
             name,

@@ -13,7 +13,7 @@ use crate::convert::arena::{Arena, nul_terminated};
 use crate::convert::from_c::{self, ReadableUpdate};
 use crate::convert::memory::{Malformed, read_struct, shared_size};
 
-pub(super) unsafe extern "C" fn create(
+pub(super) unsafe extern "C-unwind" fn create(
     context: *mut c_void,
     world: *const UbotWorldDesc,
     solver: *mut *mut UbotSolver,
@@ -33,12 +33,12 @@ pub(super) unsafe extern "C" fn create(
     }
 }
 
-pub(super) unsafe extern "C" fn destroy(solver: *mut UbotSolver) {
+pub(super) unsafe extern "C-unwind" fn destroy(solver: *mut UbotSolver) {
     // SAFETY: the module's condition.
     unsafe { ExportedSolver::destroy(solver) }
 }
 
-pub(super) unsafe extern "C" fn add_body(
+pub(super) unsafe extern "C-unwind" fn add_body(
     solver: *mut UbotSolver,
     body: *const UbotBodyDesc,
     handle: *mut UbotBodyHandle,
@@ -54,7 +54,7 @@ pub(super) unsafe extern "C" fn add_body(
     }
 }
 
-pub(super) unsafe extern "C" fn remove_body(
+pub(super) unsafe extern "C-unwind" fn remove_body(
     solver: *mut UbotSolver,
     handle: UbotBodyHandle,
     error: *mut UbotError,
@@ -67,13 +67,13 @@ pub(super) unsafe extern "C" fn remove_body(
     }
 }
 
-pub(super) unsafe extern "C" fn step_seconds(solver: *const UbotSolver) -> f64 {
+pub(super) unsafe extern "C-unwind" fn step_seconds(solver: *const UbotSolver) -> f64 {
     // SAFETY: the module's condition.
     unsafe { ExportedSolver::with(solver, |exported| Ok(exported.solver.step_seconds())) }
         .unwrap_or(f64::NAN)
 }
 
-pub(super) unsafe extern "C" fn step(
+pub(super) unsafe extern "C-unwind" fn step(
     solver: *mut UbotSolver,
     step: *const UbotStepInfo,
     error: *mut UbotError,
@@ -86,7 +86,7 @@ pub(super) unsafe extern "C" fn step(
     }
 }
 
-pub(super) unsafe extern "C" fn body_state(
+pub(super) unsafe extern "C-unwind" fn body_state(
     solver: *const UbotSolver,
     handle: UbotBodyHandle,
     out: *mut UbotBodyState,
@@ -109,7 +109,7 @@ pub(super) unsafe extern "C" fn body_state(
     }
 }
 
-pub(super) unsafe extern "C" fn update_scene(
+pub(super) unsafe extern "C-unwind" fn update_scene(
     solver: *mut UbotSolver,
     update: *const UbotSceneUpdate,
     sink: *mut UbotSceneReport,

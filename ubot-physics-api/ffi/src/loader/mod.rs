@@ -22,6 +22,8 @@ pub use self::error::LoadError;
 pub use self::solver::LoadedSolver;
 use self::table::Table;
 use crate::abi::{ENTRY_POINT, EntryPoint};
+use crate::call::abort_on_exception;
+use crate::convert::checks::ArgumentChecks;
 
 /// Loads the backend in a shared library.
 ///
@@ -87,14 +89,21 @@ unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
 ///
 /// A callback that returns `UBOT_FAULT`, a status that it may not, or a state whose `source` is not
 /// UTF-8 is raised as a panic. The host and the kit then treat it as they treat a panic in a Rust
-/// backend, and not as a refusal.
+/// backend, and not as a refusal. A C++ exception that leaves a callback aborts the process, with a
+/// message that names the callback.
 #[derive(Clone)]
-pub struct LoadedFactory(Arc<Table>);
+pub struct LoadedFactory {
+    table: Arc<Table>,
+    checks_arguments: bool,
+}
 
 impl LoadedFactory {
     fn new(path: Option<&Path>, table: Result<Table, Cause>) -> Result<Self, LoadError> {
         let table = table.map_err(|cause| LoadError::new(path, cause))?;
-        Ok(Self(Arc::new(table)))
+        Ok(Self {
+            table: Arc::new(table),
+            checks_arguments: false,
+        })
     }
 
     /// Takes a C backend that is linked into the program, by its `ubot_physics_backend`.
@@ -111,36 +120,62 @@ impl LoadedFactory {
         Self::new(None, unsafe { Table::read(entry) })
     }
 
+    /// For tests: passes arguments in the least convenient form that the header allows, at the cost
+    /// of copying them. The `ubot-conformance` program tests every library this way.
+    ///
+    /// | The loader | Exposes a backend that | World setting that turns it off |
+    /// |---|---|---|
+    /// | pads the stride of every array | indexes without `UBOT_AT` | `ubot.pad_arrays = false` |
+    /// | overwrites and frees the arguments after the call | keeps a pointer into them | `ubot.poison_arguments = false`, which leaks them |
+    /// | passes a longer `UbotBodyState`, and panics if its `struct_size` changes | assigns the whole struct | |
+    #[must_use]
+    pub fn with_argument_checks(mut self) -> Self {
+        self.checks_arguments = true;
+        self
+    }
+
     /// Returns the backend's extension table of that name, if it has one. The backend defines its layout;
     /// call its functions inside [`LoadedSolver::with_raw`].
     pub fn extension(&self, name: &CStr) -> Option<NonNull<c_void>> {
-        let get_extension = self.0.c.get_extension?;
-        let _guard = self.0.lock.acquire();
+        let get_extension = self.table.c.get_extension?;
+        let _guard = self.table.lock.acquire();
         // SAFETY: the context is the backend's own, and the name ends in a NUL.
-        NonNull::new(unsafe { get_extension(self.0.c.context, name.as_ptr()) }.cast_mut())
+        let table = abort_on_exception("get_extension", || unsafe {
+            get_extension(self.table.c.context, name.as_ptr())
+        });
+        NonNull::new(table.cast_mut())
     }
 }
 
 impl BackendFactory for LoadedFactory {
     fn name(&self) -> &str {
-        &self.0.name
+        &self.table.name
     }
 
     fn contract_version(&self) -> ContractVersion {
-        self.0.contract_version
+        self.table.contract_version
     }
 
     fn capabilities(&self) -> Capabilities {
-        self.0.capabilities
+        self.table.capabilities
     }
 
     fn create_solver(&self, world: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {
-        Ok(Box::new(LoadedSolver::create(Arc::clone(&self.0), world)?))
+        let table = Arc::clone(&self.table);
+        Ok(Box::new(if self.checks_arguments {
+            let mut world = world.clone();
+            let checks = ArgumentChecks::take_from(&mut world.settings)?;
+            LoadedSolver::create(table, &world, checks)?
+        } else {
+            LoadedSolver::create(table, world, ArgumentChecks::default())?
+        }))
     }
 }
 
 impl fmt::Debug for LoadedFactory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("LoadedFactory").field(&self.0.name).finish()
+        f.debug_tuple("LoadedFactory")
+            .field(&self.table.name)
+            .finish()
     }
 }

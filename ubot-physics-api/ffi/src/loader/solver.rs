@@ -12,8 +12,9 @@ use ubot_physics_api::{
 
 use super::table::Table;
 use crate::abi::*;
-use crate::call::{ForeignSolver, Reply, required};
+use crate::call::{ForeignSolver, Reply, abort_on_exception, required};
 use crate::convert::arena::Arena;
+use crate::convert::checks::ArgumentChecks;
 use crate::convert::from_c;
 use crate::convert::memory::{Growable, read_text};
 
@@ -25,9 +26,20 @@ pub struct LoadedSolver {
     solver: ForeignSolver,
 }
 
+/// A state as a later header might define it. Assigning a whole `UbotBodyState` changes its size.
+#[repr(C)]
+struct LongerState {
+    state: UbotBodyState,
+    later_fields: [u64; 2],
+}
+
 impl LoadedSolver {
-    pub(super) fn create(table: Arc<Table>, world: &WorldDesc) -> Result<Self, BackendError> {
-        let mut arena = Arena::default();
+    pub(super) fn create(
+        table: Arc<Table>,
+        world: &WorldDesc,
+        checks: ArgumentChecks,
+    ) -> Result<Self, BackendError> {
+        let mut arena = Arena::new(checks);
         let world = arena.world(world);
         let world = arena.reference(&world);
         let mut raw = ptr::null_mut();
@@ -41,7 +53,7 @@ impl LoadedSolver {
             BackendError::new("create_solver returned UBOT_OK, but left *solver NULL")
         })?;
         let lock = table.lock;
-        let solver = ForeignSolver { raw, lock };
+        let solver = ForeignSolver { raw, lock, checks };
         Ok(Self { table, solver })
     }
 
@@ -58,7 +70,7 @@ impl LoadedSolver {
 
 impl Solver for LoadedSolver {
     fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError> {
-        let mut arena = Arena::default();
+        let mut arena = self.solver.arena();
         let body = arena.body(desc);
         let body = arena.reference(&body);
         let mut handle = 0;
@@ -79,7 +91,9 @@ impl Solver for LoadedSolver {
     fn step_seconds(&self) -> f64 {
         let _guard = self.solver.lock.acquire();
         // SAFETY: the solver is live.
-        unsafe { required(self.table.c.step_seconds)(self.solver.raw.as_ptr()) }
+        abort_on_exception("step_seconds", || unsafe {
+            required(self.table.c.step_seconds)(self.solver.raw.as_ptr())
+        })
     }
 
     fn step(&mut self, step: &StepInfo) -> Result<(), BackendError> {
@@ -87,7 +101,7 @@ impl Solver for LoadedSolver {
             struct_size: size_of::<UbotStepInfo>(),
             end_time: step.end_time,
         };
-        let mut arena = Arena::default();
+        let mut arena = self.solver.arena();
         let step = arena.reference(&step);
         // SAFETY: the solver is live, and the argument outlives the call.
         self.solver.call("step", |raw, error| unsafe {
@@ -96,14 +110,30 @@ impl Solver for LoadedSolver {
     }
 
     fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
-        let mut state = UbotBodyState::blank();
+        let checked = self.solver.checks.enabled;
+        let mut out = LongerState {
+            state: UbotBodyState::blank(),
+            later_fields: [0; 2],
+        };
+        if checked {
+            out.state.struct_size = size_of::<LongerState>();
+        }
         // Held until `source` is copied, since it may point into a global.
         let _guard = self.solver.lock.acquire();
         let raw = self.solver.raw.as_ptr();
         // SAFETY: the solver is live, and the state outlives the call.
         let reply = Reply::of("body_state", |error| unsafe {
-            required(self.table.c.body_state)(raw, handle.0, &mut state, error)
+            required(self.table.c.body_state)(raw, handle.0, (&raw mut out).cast(), error)
         });
+        let LongerState { state, .. } = out;
+        assert!(
+            !checked || state.struct_size == size_of::<LongerState>(),
+            "body_state overwrote UbotBodyState.struct_size, from {} to {}. The host owns that \
+             struct and may have another version of it: assign its fields one by one, without \
+             memset or an assignment to the whole struct.",
+            size_of::<LongerState>(),
+            state.struct_size,
+        );
         match reply.status {
             // SAFETY: `source` is valid until the next call to this solver.
             UBOT_OK => Some(unsafe { from_c::state(&state) }.unwrap_or_else(|why| panic!("{why}"))),
@@ -117,7 +147,7 @@ impl Solver for LoadedSolver {
         let Some(update_scene) = self.table.c.update_scene else {
             return Ok(report);
         };
-        let mut arena = Arena::default();
+        let mut arena = self.solver.arena();
         let update = arena.update(update);
         let update = arena.reference(&update);
         let mut sink = UbotSceneReport {
@@ -170,7 +200,9 @@ impl Drop for LoadedSolver {
     fn drop(&mut self) {
         let _guard = self.solver.lock.acquire();
         // SAFETY: the solver is live, and is not used again.
-        unsafe { required(self.table.c.destroy_solver)(self.solver.raw.as_ptr()) }
+        abort_on_exception("destroy_solver", || unsafe {
+            required(self.table.c.destroy_solver)(self.solver.raw.as_ptr())
+        });
     }
 }
 

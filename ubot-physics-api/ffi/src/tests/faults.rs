@@ -12,7 +12,11 @@ fn panic_of<T>(call: impl FnOnce() -> T) -> String {
 /// A solver whose `step` fills the message buffer from `bytes`, as `snprintf` would.
 fn step_returns(status: UbotStatus, bytes: &[u8]) -> Result<(), BackendError> {
     thread_local!(static REPLY: RefCell<(UbotStatus, Vec<u8>)> = RefCell::default());
-    extern "C" fn step(_: *mut UbotSolver, _: *const UbotStepInfo, error: *mut UbotError) -> i32 {
+    extern "C-unwind" fn step(
+        _: *mut UbotSolver,
+        _: *const UbotStepInfo,
+        error: *mut UbotError,
+    ) -> i32 {
         let (status, bytes) = REPLY.take();
         // SAFETY: the loader passes a zeroed buffer of `capacity` bytes.
         unsafe {
@@ -123,7 +127,7 @@ fn call_from_another_thread_is_refused() {
 
 #[test]
 fn success_without_a_solver_is_an_error() {
-    extern "C" fn create(
+    extern "C-unwind" fn create(
         _: *mut c_void,
         _: *const UbotWorldDesc,
         _: *mut *mut UbotSolver,

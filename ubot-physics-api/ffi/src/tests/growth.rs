@@ -123,7 +123,7 @@ fn malformed_bodies_are_refused_by_cause() {
 
 #[test]
 fn scene_body_of_a_later_kind_is_reported_and_the_rest_arrive() {
-    unsafe extern "C" fn update_scene(
+    unsafe extern "C-unwind" fn update_scene(
         solver: *mut UbotSolver,
         update: *const UbotSceneUpdate,
         report: *mut UbotSceneReport,

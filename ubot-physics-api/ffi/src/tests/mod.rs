@@ -1,5 +1,6 @@
 //! Both sides of the border, joined in one process, with tables and structs that C could write.
 
+mod argument_checks;
 mod faults;
 mod growth;
 mod round_trip;

@@ -68,7 +68,7 @@ fn unreadable_name_is_refused() {
 
 #[test]
 fn extension_is_found_by_name() {
-    extern "C" fn get_extension(context: *mut c_void, name: *const c_char) -> *const c_void {
+    extern "C-unwind" fn get_extension(context: *mut c_void, name: *const c_char) -> *const c_void {
         // SAFETY: the loader passes a C string.
         let known = unsafe { CStr::from_ptr(name) } == c"acme.motors";
         if known { context } else { ptr::null() }
@@ -85,7 +85,11 @@ fn extension_is_found_by_name() {
 /// Steps two solvers at once, of two loads of one library.
 fn step_on_two_threads(
     flags: u32,
-    step: unsafe extern "C" fn(*mut UbotSolver, *const UbotStepInfo, *mut UbotError) -> UbotStatus,
+    step: unsafe extern "C-unwind" fn(
+        *mut UbotSolver,
+        *const UbotStepInfo,
+        *mut UbotError,
+    ) -> UbotStatus,
 ) {
     let start = Barrier::new(2);
     let run = || {
@@ -103,7 +107,11 @@ fn step_on_two_threads(
 
 #[test]
 fn calls_are_serialised_by_default() {
-    extern "C" fn step(_: *mut UbotSolver, _: *const UbotStepInfo, _: *mut UbotError) -> i32 {
+    extern "C-unwind" fn step(
+        _: *mut UbotSolver,
+        _: *const UbotStepInfo,
+        _: *mut UbotError,
+    ) -> i32 {
         static INSIDE: AtomicUsize = AtomicUsize::new(0);
         let others = INSIDE.fetch_add(1, SeqCst);
         thread::sleep(Duration::from_millis(100));
@@ -115,7 +123,11 @@ fn calls_are_serialised_by_default() {
 
 #[test]
 fn calls_overlap_when_the_backend_allows_it() {
-    extern "C" fn step(_: *mut UbotSolver, _: *const UbotStepInfo, _: *mut UbotError) -> i32 {
+    extern "C-unwind" fn step(
+        _: *mut UbotSolver,
+        _: *const UbotStepInfo,
+        _: *mut UbotError,
+    ) -> i32 {
         static BOTH_INSIDE: Barrier = Barrier::new(2);
         BOTH_INSIDE.wait();
         UBOT_OK
