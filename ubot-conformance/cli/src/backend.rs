@@ -8,9 +8,12 @@ use std::time::Duration;
 use ubot_backend_reference as _;
 use ubot_conformance::{Suite, program};
 use ubot_physics_api::{BackendFactory, Registry};
+use ubot_physics_ffi::LoadedFactory;
 
 const DEFAULT_BACKEND: &str = "reference";
 const LIBRARY_EXTENSIONS: [&str; 3] = ["so", "dll", "dylib"];
+
+type PrepareLibrary = fn(LoadedFactory) -> LoadedFactory;
 
 #[derive(Clone, Default, clap::Args)]
 pub(crate) struct BackendArgs {
@@ -26,16 +29,21 @@ pub(crate) struct BackendArgs {
 impl BackendArgs {
     /// Runs the backend's code, if it is a library.
     pub(crate) fn load(&self) -> Result<Arc<dyn BackendFactory>, String> {
+        self.load_with(std::convert::identity)
+    }
+
+    fn load_with(&self, prepare: PrepareLibrary) -> Result<Arc<dyn BackendFactory>, String> {
         load(
             self.backend
                 .as_deref()
                 .map_or(Path::new(DEFAULT_BACKEND), Path::new),
+            prepare,
         )
     }
 }
 
 /// The built-in backend of this name, or else the library at this path.
-fn load(backend: &Path) -> Result<Arc<dyn BackendFactory>, String> {
+fn load(backend: &Path, prepare: PrepareLibrary) -> Result<Arc<dyn BackendFactory>, String> {
     let registry = Registry::global();
     if let Some(factory) = backend.to_str().and_then(|name| registry.find(name)) {
         return Ok(factory);
@@ -55,7 +63,7 @@ fn load(backend: &Path) -> Result<Arc<dyn BackendFactory>, String> {
         || backend.extension().is_some_and(is_library)
         || backend.is_file()
     {
-        return load_library(backend);
+        return Ok(Arc::new(prepare(load_library(backend)?)));
     }
     Err(format!(
         "there is no backend `{}`. Built in: {}. For any other, give the path of its shared \
@@ -66,10 +74,10 @@ fn load(backend: &Path) -> Result<Arc<dyn BackendFactory>, String> {
 }
 
 #[allow(unsafe_code)]
-fn load_library(path: &Path) -> Result<Arc<dyn BackendFactory>, String> {
+fn load_library(path: &Path) -> Result<LoadedFactory, String> {
     // SAFETY: the user named this library in order to have its code run as a backend.
     let factory = unsafe { ubot_physics_ffi::load(path) };
-    Ok(Arc::new(factory.map_err(|error| error.to_string())?))
+    factory.map_err(|error| error.to_string())
 }
 
 /// The arguments of every command that runs a backend in the kit's processes.
@@ -94,7 +102,8 @@ pub(crate) struct SuiteArgs {
 impl SuiteArgs {
     pub(crate) fn suite(&self) -> Suite {
         let backend = self.backend.clone();
-        let mut suite = program::suite(move || backend.load());
+        let mut suite =
+            program::suite(move || backend.load_with(LoadedFactory::with_argument_checks));
         for (key, value) in &self.backend.settings {
             suite = suite.setting(key, value);
         }
