@@ -181,7 +181,7 @@ fn sixteen_solvers() -> Check {
                 }
             }
             for (_, Flight { lab, body }, twin) in &mut flights {
-                let step = lab.solver.step_seconds();
+                let step = lab.solver.unchecked().step_seconds();
                 let expected = format!("its step is still {} s", lab.step);
                 lab.require(step == lab.step, expected, format!("{step} s"))
                     .because(SHARED_STATE)?;

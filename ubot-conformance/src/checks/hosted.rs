@@ -167,12 +167,8 @@ impl Hosted {
 
     fn expect_resting_on(&self, component: ComponentId, surface: f64) -> Outcome {
         let (band, height) = (self.lab.resting_on(surface), self.position(component)?.z);
-        let expected = band.describe("the component's z", "m");
-        self.lab.require(
-            band.holds(height),
-            expected,
-            format!("{} m", number(height)),
-        )
+        let [expected, observed] = band.describe("the component's z", "m", height);
+        self.lab.require(band.holds(height), expected, observed)
     }
 
     /// The component is where the body of a solver that was called directly has got to.

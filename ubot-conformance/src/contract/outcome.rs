@@ -24,9 +24,11 @@ pub(crate) struct Failure {
     /// The right value with its tolerance, such as `z = 1.500 ± 0.040 m`.
     pub(crate) expected: String,
     pub(crate) observed: String,
-    /// The likely mistake, where the numbers show one.
+    /// The likely mistake.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) cause: Option<String>,
+    /// Whether the cause reproduces the observed numbers, or is only the check's guess.
+    pub(crate) is_measured: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) drawing: Option<Drawing>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -46,6 +48,7 @@ impl Failure {
             expected: expected.into(),
             observed: observed.into(),
             cause: None,
+            is_measured: false,
             drawing: None,
             plot: None,
         }
@@ -71,8 +74,14 @@ pub(crate) const THIS_RULE: &str = "";
 pub(crate) trait Because: Sized {
     fn amend(self, change: impl FnOnce(&mut Failure)) -> Self;
 
+    /// Sets the check's guess at the cause. An experiment can overrule it.
     fn because(self, cause: impl Into<String>) -> Self {
-        self.amend(|failure| failure.cause = Some(cause.into()))
+        self.amend(|failure| (failure.cause, failure.is_measured) = (Some(cause.into()), false))
+    }
+
+    /// Sets a cause that reproduces the observed numbers. Reports prefer it to any guess.
+    fn measured(self, cause: impl Into<String>) -> Self {
+        self.amend(|failure| (failure.cause, failure.is_measured) = (Some(cause.into()), true))
     }
 
     /// Gives a cause, if one is known and the failure has none yet.
@@ -81,7 +90,7 @@ pub(crate) trait Because: Sized {
     }
 
     fn without_cause(self) -> Self {
-        self.amend(|failure| failure.cause = None)
+        self.amend(|failure| (failure.cause, failure.is_measured) = (None, false))
     }
 
     fn blaming(self, rule: &str) -> Self {
@@ -145,7 +154,8 @@ pub(crate) struct Plot {
     /// The label of the vertical axis, such as `z (m)`.
     pub(crate) quantity: String,
     pub(crate) expected: Vec<[f64; 2]>,
-    /// Half the height of the band around `expected` that passes.
-    pub(crate) tolerance: f64,
+    /// The edges of the band that passes. One is empty if the band has no limit on that side.
+    pub(crate) lowest: Vec<[f64; 2]>,
+    pub(crate) highest: Vec<[f64; 2]>,
     pub(crate) observed: Vec<[f64; 2]>,
 }

@@ -31,6 +31,8 @@ pub(crate) struct Rule {
     pub(crate) needs: &'static [Capability],
     /// Plain text, but for `code` in backticks.
     pub(crate) text: &'static str,
+    /// The rules that this one's checks take for granted. A breach of one explains their failure.
+    pub(crate) rests_on: &'static [&'static str],
     /// The part of the rule that no check can see.
     pub(crate) not_checked: Option<&'static str>,
 }

@@ -11,6 +11,7 @@ const fn must(name: &'static str, needs: &'static [Capability], text: &'static s
         level: Level::Must,
         needs,
         text,
+        rests_on: &[],
         not_checked: None,
     }
 }
@@ -23,6 +24,10 @@ const fn should(name: &'static str, needs: &'static [Capability], text: &'static
 }
 
 impl Rule {
+    const fn resting_on(self, rests_on: &'static [&'static str]) -> Self {
+        Self { rests_on, ..self }
+    }
+
     const fn but(self, not_checked: &'static str) -> Self {
         Self {
             not_checked: Some(not_checked),
@@ -164,7 +169,8 @@ pub(crate) static RULES: &[Rule] = &[
         &[RigidBodies, Contacts],
         "A plain body has the mass that it was given, in kilograms: in a collision, two bodies \
          share momentum according to their masses.",
-    ),
+    )
+    .resting_on(&["UNIT-1", "UNIT-2", "UNIT-3"]),
     must(
         "UNIT-5",
         &[RigidBodies],
@@ -172,14 +178,19 @@ pub(crate) static RULES: &[Rule] = &[
          them, or refused. The tensor is about the centre of mass, in body axes and kg·m², with \
          -∫xy dm off the diagonal, and the component's scale is not applied to it. If none is \
          given, all shapes have the same density, and an overlap counts once for each shape.",
-    ),
+    )
+    .resting_on(&[
+        "UNIT-1", "UNIT-2", "UNIT-3", "UNIT-4", "SHAPE-2", "SHAPE-3", "SHAPE-4", "SHAPE-5",
+        "SHAPE-6",
+    ]),
     must(
         "UNIT-6",
         &[Accelerations],
         "Each acceleration is the change of the reported velocity over the last step, divided by \
          the step. So it is gravity in free fall and zero at rest, unlike the reading of an \
          accelerometer.",
-    ),
+    )
+    .resting_on(&["UNIT-1", "UNIT-2", "UNIT-3"]),
     should(
         "UNIT-7",
         &[RigidBodies],
@@ -190,7 +201,8 @@ pub(crate) static RULES: &[Rule] = &[
         &[RigidBodies],
         "A plain body made of spheres, boxes, capsules and hulls is accepted. It may be refused \
          if it has no shape, has a triangle mesh, or has a hull of more than 32 vertices.",
-    ),
+    )
+    .resting_on(&["SHAPE-2", "SHAPE-3", "SHAPE-4", "SHAPE-5"]),
     must(
         "SHAPE-2",
         &[],
@@ -221,13 +233,15 @@ pub(crate) static RULES: &[Rule] = &[
         &[],
         "All shapes of a body collide, each at its local pose. For hulls and meshes that pose is \
          the identity.",
-    ),
+    )
+    .resting_on(&["SHAPE-2", "SHAPE-3", "SHAPE-4", "SHAPE-5"]),
     must(
         "SHAPE-7",
         &[],
         "Shapes already include the component's scale. The scale in the hand-over transform is \
          not applied to them again.",
-    ),
+    )
+    .resting_on(&["SHAPE-2", "SHAPE-3", "SHAPE-4", "SHAPE-5", "SHAPE-6"]),
     must(
         "SHAPE-8",
         &[Contacts],
@@ -246,7 +260,8 @@ pub(crate) static RULES: &[Rule] = &[
         "A scene body collides at its pose from the first step after it is added until it is \
          removed. A static body is sent only once. Updates can be empty, absent for many frames, \
          or consecutive with no step between them.",
-    ),
+    )
+    .resting_on(&["SCENE-2"]),
     must(
         "SCENE-2",
         &[],
@@ -259,7 +274,8 @@ pub(crate) static RULES: &[Rule] = &[
         "An update's `removed` list is applied before its `added` list. A removed id can be added \
          again, in the same update or a later one, and then denotes the same export. Ids are \
          opaque, use all 64 bits and have no order.",
-    ),
+    )
+    .resting_on(&["SCENE-2"]),
     must(
         "SCENE-4",
         &[],
@@ -267,7 +283,8 @@ pub(crate) static RULES: &[Rule] = &[
          Between its binding and the next update, a component is both an own body and a scene \
          body, at the same pose. Neither that overlap nor its return to the scene after unbinding \
          disturbs any body.",
-    ),
+    )
+    .resting_on(&["SCENE-2", "SCENE-3"]),
     must(
         "SCENE-5",
         &[KinematicForeignBodies],
@@ -306,7 +323,8 @@ pub(crate) static RULES: &[Rule] = &[
         "The scene report names every scene body that the solver skipped or approximated. No body \
          is dropped silently, and such a body does not make the update fail. Reporting a body \
          does not excuse breaking another rule.",
-    ),
+    )
+    .resting_on(&["SHAPE-2", "SHAPE-3", "SHAPE-4", "SHAPE-5"]),
     should(
         "SCENE-11",
         &[],

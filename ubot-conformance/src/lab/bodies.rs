@@ -4,8 +4,8 @@ use ubot_physics_api::{
     BackendError, BindingId, BodyDesc, BodyHandle, BodyState, ComponentId, DVec3,
 };
 
+use super::Lab;
 use super::props::{self, Place};
-use super::{Lab, tolerance};
 use crate::contract::{Outcome, Stop};
 use crate::subject::Probe;
 
@@ -128,20 +128,10 @@ impl Lab {
         if let Some(velocity) = self.probe.as_ref().and_then(|probe| probe.velocity) {
             in_world.linear_velocity += velocity;
         }
-        let handle = match self.solver.add_body(&in_world) {
+        let handle = match self.call(|solver| solver.add_body(&in_world))? {
             Ok(handle) => handle,
-            Err(error) if error.message().trim().is_empty() => {
-                let expected = "a handle, or an error with a message";
-                return Err(self.breach("CALL-2", expected, "an empty message").into());
-            }
             Err(error) => return Ok(Err(error)),
         };
-        if self.is_live(handle) {
-            let observed = format!("handle {}, which a live body has", handle.0);
-            let failure = self.breach("CALL-2", "a handle that is not in use", observed);
-            let cause = "Handles may be a count of the live bodies, which repeats after a removal.";
-            return Err(failure.because(cause).into());
-        }
         self.bodies.push(OwnBody {
             handle,
             desc,
@@ -154,8 +144,8 @@ impl Lab {
 
     pub(crate) fn remove(&mut self, body: Body) -> Outcome {
         self.bodies[body.0].live = false;
-        let result = self.solver.remove_body(self.handle(body));
-        self.succeeded("remove_body", result)
+        let handle = self.handle(body);
+        self.call(|solver| solver.remove_body(handle))
     }
 
     pub(crate) fn handle(&self, body: Body) -> BodyHandle {
@@ -163,9 +153,7 @@ impl Lab {
     }
 
     pub(crate) fn is_live(&self, handle: BodyHandle) -> bool {
-        self.bodies
-            .iter()
-            .any(|body| body.live && body.handle == handle)
+        self.solver.is_live(handle)
     }
 
     pub(crate) fn live_bodies(&self) -> Vec<Body> {
@@ -189,27 +177,25 @@ impl Lab {
 
     /// What the solver answers for a handle, in the lab's axes and unjudged.
     pub(crate) fn peek(&self, handle: BodyHandle) -> Option<BodyState> {
-        let mut state = self.solver.body_state(handle)?;
+        let state = self.solver.unchecked().body_state(handle)?;
+        Some(self.in_lab_axes(state))
+    }
+
+    fn in_lab_axes(&self, mut state: BodyState) -> BodyState {
         if self.is_turned() {
             let to_lab = self.stage.inverse();
             state.pose.position = to_lab * state.pose.position;
             state.linear_velocity = to_lab * state.linear_velocity;
             state.linear_acceleration = state.linear_acceleration.map(|it| to_lab * it);
         }
-        Some(state)
+        state
     }
 
     /// The state of a live body that has been stepped.
     pub(crate) fn state(&mut self, body: Body) -> Outcome<BodyState> {
-        let state = match self.peek(self.handle(body)) {
-            Some(state) if is_sound(&state) => state,
-            answer => {
-                let expected = "a finite state with a unit quaternion, for a live body that has \
-                                been stepped";
-                let observed = answer.map_or("no state".to_owned(), |it| format!("{it:?}"));
-                return Err(self.breach("CALL-3", expected, observed).into());
-            }
-        };
+        let handle = self.handle(body);
+        let state = self.call(|solver| solver.state(handle))?;
+        let state = self.in_lab_axes(state);
         let (steps, trace) = (self.steps, &mut self.bodies[body.0].trace);
         trace.pop_if(|last| last.steps == steps);
         trace.push(Sample {
@@ -260,8 +246,4 @@ impl Lab {
             .as_ref()
             .is_some_and(|it| !it.leads_with_underside())
     }
-}
-
-fn is_sound(state: &BodyState) -> bool {
-    state.is_finite() && (state.pose.rotation.length() - 1.0).abs() <= tolerance::UNIT_LENGTH
 }

@@ -16,7 +16,7 @@ const MOST_OUTLINES: usize = 120;
 
 impl Lab {
     /// Draws the scene from the side on which `judged` moved most. `right_place` is an axis, and
-    /// the coordinate that the body should have on it.
+    /// the body's expected coordinate on it.
     pub(super) fn drawing(&self, judged: Body, right_place: Option<(usize, f64)>) -> Drawing {
         let pose_of = |body: Body| {
             let last = self.trace(body).last();
@@ -31,8 +31,12 @@ impl Lab {
         let mut outlines = Vec::new();
         let mut draw = |kind, pose: Pose, shapes: &[Shape]| {
             let polygons = shapes.iter().flat_map(|it| polygons(it, pose, across));
-            let room = MOST_OUTLINES.saturating_sub(outlines.len());
-            outlines.extend(polygons.take(room).map(|points| Outline { kind, points }));
+            let remaining = MOST_OUTLINES.saturating_sub(outlines.len());
+            outlines.extend(
+                polygons
+                    .take(remaining)
+                    .map(|points| Outline { kind, points }),
+            );
         };
 
         let shapes = &self.own(judged).desc.shapes;
@@ -90,7 +94,7 @@ fn polygons(shape: &Shape, body: Pose, across: usize) -> Vec<Vec<[f64; 2]>> {
             // The half step keeps directions off the faces of level boxes, where corners tie.
             let (sine, cosine) = ((index as f64 + 0.5) * TAU / DIRECTIONS as f64).sin_cos();
             let direction = DVec3::AXES[across] * cosine + DVec3::Z * sine;
-            flat(farthest(
+            flat(support_point(
                 &shape.geometry,
                 pose.rotation.inverse() * direction,
             ))
@@ -101,7 +105,7 @@ fn polygons(shape: &Shape, body: Pose, across: usize) -> Vec<Vec<[f64; 2]>> {
 }
 
 /// The point of a convex shape that lies farthest along a unit direction.
-fn farthest(geometry: &Geometry, direction: DVec3) -> DVec3 {
+fn support_point(geometry: &Geometry, direction: DVec3) -> DVec3 {
     match geometry {
         Geometry::Sphere { radius } => direction * *radius,
         Geometry::Box { half_extents } => *half_extents * direction.signum(),

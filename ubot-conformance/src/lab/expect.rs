@@ -3,161 +3,23 @@
 use ubot_physics_api::{BodyState, DVec3};
 
 use super::props::SPOT;
-use super::{Body, Lab, Sample, diagnosis, tolerance};
+use super::quantity::{AXES, Series};
+use super::{Band, Body, Lab, Quantity, diagnosis, number, tolerance, vector};
 use crate::contract::{Because, Failure, Outcome, Plot, THIS_RULE};
 
 /// The most points in a plotted series or a drawn path.
 const MOST_POINTS: usize = 150;
-
-const AXES: [&str; 3] = ["x", "y", "z"];
-
-/// A number that is read off a state.
-pub(crate) struct Quantity {
-    label: String,
-    unit: &'static str,
-    read: Box<dyn Fn(&BodyState) -> f64>,
-}
-
-impl Quantity {
-    pub(crate) fn new(
-        label: impl Into<String>,
-        unit: &'static str,
-        read: impl Fn(&BodyState) -> f64 + 'static,
-    ) -> Self {
-        Self {
-            label: label.into(),
-            unit,
-            read: Box::new(read),
-        }
-    }
-
-    pub(crate) fn position(axis: usize) -> Self {
-        Self::new(AXES[axis], "m", move |state| state.pose.position[axis])
-    }
-
-    pub(crate) fn height() -> Self {
-        Self::position(2)
-    }
-
-    pub(crate) fn velocity(axis: usize) -> Self {
-        let label = format!("v{}", AXES[axis]);
-        Self::new(label, "m/s", move |state| state.linear_velocity[axis])
-    }
-
-    pub(crate) fn speed() -> Self {
-        Self::new("speed", "m/s", |state| state.linear_velocity.length())
-    }
-
-    pub(crate) fn distance_from(label: &str, point: DVec3) -> Self {
-        Self::new(label, "m", move |state| state.pose.position.distance(point))
-    }
-
-    pub(crate) fn of(&self, state: &BodyState) -> f64 {
-        (self.read)(state)
-    }
-}
-
-/// The values that pass, around the right one.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Band {
-    pub(crate) value: f64,
-    below: f64,
-    above: f64,
-}
-
-impl Band {
-    pub(crate) fn around(value: f64, tolerance: f64) -> Self {
-        Self::lopsided(value, tolerance, tolerance)
-    }
-
-    pub(crate) fn lopsided(value: f64, below: f64, above: f64) -> Self {
-        Self {
-            value,
-            below,
-            above,
-        }
-    }
-
-    pub(crate) fn at_most(value: f64) -> Self {
-        Self::lopsided(value, f64::INFINITY, 0.0)
-    }
-
-    pub(crate) fn at_least(value: f64) -> Self {
-        Self::lopsided(value, 0.0, f64::INFINITY)
-    }
-
-    pub(crate) fn widened(self, below: f64, above: f64) -> Self {
-        Self::lopsided(self.value, self.below + below, self.above + above)
-    }
-
-    pub(crate) fn raised(self, by: f64) -> Self {
-        Self::lopsided(self.value + by, self.below, self.above)
-    }
-
-    pub(crate) fn holds(self, observed: f64) -> bool {
-        (self.value - self.below..=self.value + self.above).contains(&observed)
-    }
-
-    /// The half width to plot: zero for a mere limit.
-    fn width(self) -> f64 {
-        Some(self.below.max(self.above))
-            .filter(|width| width.is_finite())
-            .unwrap_or(0.0)
-    }
-
-    /// Prints `value` finely enough to show two digits of the tolerance.
-    fn print(self, value: f64) -> String {
-        let width = self.width();
-        if width == 0.0 || value.abs() >= 1e12 {
-            return number(value);
-        }
-        let decimals = (1.0 - width.log10().floor()).clamp(0.0, 9.0) as usize;
-        format!("{value:.decimals$}")
-    }
-
-    pub(crate) fn describe(self, label: &str, unit: &str) -> String {
-        let [value, below, above] = [self.value, self.below, self.above].map(|it| self.print(it));
-        let text = if self.below.is_infinite() {
-            format!(
-                "{label} of at most {} {unit}",
-                number(self.value + self.above)
-            )
-        } else if self.above.is_infinite() {
-            format!(
-                "{label} of at least {} {unit}",
-                number(self.value - self.below)
-            )
-        } else if below == above {
-            format!("{label} = {value} ± {above} {unit}")
-        } else {
-            format!("{label} = {value} -{below}/+{above} {unit}")
-        };
-        text.trim_end().to_owned()
-    }
-}
-
-/// Four significant digits, but never fewer than whole millimetres.
-pub(crate) fn number(value: f64) -> String {
-    match value.abs() {
-        0.0..1e-9 => "0".to_owned(),
-        size @ 1e-9..1e12 => {
-            let decimals = (3.0 - size.log10().floor()).clamp(3.0, 7.0) as usize;
-            let text = format!("{value:.decimals$}");
-            text.trim_end_matches('0').trim_end_matches('.').to_owned()
-        }
-        _ => format!("{value:.3e}"),
-    }
-}
-
-pub(crate) fn vector(value: DVec3) -> String {
-    format!("({})", value.to_array().map(number).join(", "))
-}
 
 /// At most [`MOST_POINTS`] evenly spread items, the last among them.
 pub(super) fn thinned<T>(items: &[T]) -> impl Iterator<Item = &T> {
     let stride = items.len().div_ceil(MOST_POINTS).max(1);
     let first = items.len().saturating_sub(1) % stride;
     items.iter().skip(first).step_by(stride)
+}
+
+fn finite(mut points: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
+    points.retain(|[time, value]| time.is_finite() && value.is_finite());
+    points
 }
 
 impl Lab {
@@ -168,11 +30,19 @@ impl Lab {
         expected: impl Into<String>,
         observed: impl Into<String>,
     ) -> Failure {
-        let mut scene = self.note.clone();
-        if self.is_turned() {
-            scene += " Coordinates are turned so that the probe drives along -Z.";
-        }
-        Failure::new(rule, scene.trim_start(), expected, observed)
+        self.in_context(Failure::new(rule, "", expected, observed))
+    }
+
+    /// Adds the running case to a failure's scene.
+    pub(super) fn in_context(&self, mut failure: Failure) -> Failure {
+        let turned = match self.is_turned() {
+            true => "Coordinates are turned so that the probe drives along -Z.",
+            false => "",
+        };
+        let mut sentences = vec![self.note.as_str(), turned, &failure.scene];
+        sentences.retain(|sentence| !sentence.is_empty());
+        failure.scene = sentences.join(" ");
+        failure
     }
 
     /// Fails the running check's rule unless `holds`.
@@ -199,13 +69,13 @@ impl Lab {
         if band.holds(observed) {
             return Ok(());
         }
-        let observed = format!("{} {unit}", band.print(observed));
-        let mut failure = self.breach(THIS_RULE, band.describe(label, unit), observed.trim_end());
+        let [expected, observed] = band.describe(label, unit, observed);
+        let mut failure = self.breach(THIS_RULE, expected, observed);
         failure.drawing = Some(self.drawing(body, None));
         Err(failure.into())
     }
 
-    /// Judges a vector by its distance from the right one, and looks for the usual mix-ups.
+    /// Judges a vector by its distance from the expected one, and looks for a wrong unit or axis.
     pub(crate) fn expect_vector(
         &self,
         body: Body,
@@ -223,6 +93,7 @@ impl Lab {
             format!("{} {unit}", vector(observed)),
         );
         failure.cause = diagnosis::of_vector(label, expected, observed);
+        failure.is_measured = failure.cause.is_some();
         failure.drawing = Some(self.drawing(body, None));
         Err(failure.into())
     }
@@ -252,37 +123,60 @@ impl Lab {
         band_at: impl Fn(f64) -> Band,
     ) -> Outcome {
         self.state(body)?;
-        let point = |it: &Sample| [it.steps as f64 * self.step, quantity.of(&it.state)];
-        let series: Vec<_> = self.trace(body).iter().map(point).collect();
-        let judged = &series[series.partition_point(|[time, _]| *time < since)..];
+        let samples = self.trace(body).iter();
+        let series = quantity.over(samples.map(|it| (it.steps as f64 * self.step, &it.state)));
+        self.expect_series(since, &series, &band_at)
+            .amend(|failure| {
+                let band = band_at(self.time());
+                let axis = AXES.iter().position(|name| *name == quantity.label);
+                let axis = axis.filter(|_| band.is_two_sided());
+                failure.drawing = Some(self.drawing(body, axis.map(|axis| (axis, band.value))));
+            })
+    }
+
+    /// Judges each point of any series from the time `since` on. A failure names the worst miss,
+    /// and plots the whole series.
+    pub(crate) fn expect_series(
+        &self,
+        since: f64,
+        series: &Series,
+        band_at: impl Fn(f64) -> Band,
+    ) -> Outcome {
+        let Series {
+            label,
+            unit,
+            points,
+        } = series;
+        let judged = &points[points.partition_point(|[time, _]| *time < since)..];
         let misses = judged
             .iter()
             .filter(|[time, value]| !band_at(*time).holds(*value));
-        let error = |[time, value]: &[f64; 2]| (value - band_at(*time).value).abs();
-        let Some(&[time, value]) = misses.max_by(|a, b| error(a).total_cmp(&error(b))) else {
+        let miss = |[time, value]: &[f64; 2]| band_at(*time).miss(*value);
+        let Some(&[time, value]) = misses.max_by(|a, b| miss(a).total_cmp(&miss(b))) else {
             return Ok(());
         };
+        let [expected, observed] = band_at(time).describe(label, unit, value);
+        let observed = format!("{observed} after {} s", number(time));
+        let mut failure = self.breach(THIS_RULE, expected, observed);
 
-        let Quantity { label, unit, .. } = quantity;
-        let band = band_at(time);
-        let observed = format!("{} {unit} after {} s", band.print(value), number(time));
-        let mut failure = self.breach(THIS_RULE, band.describe(label, unit), observed);
-        // A single judged moment is drawn as a level line, to show where the curve should end.
-        let span = if judged.len() > 1 { judged } else { &series };
-        let level = |&[at, _]: &[f64; 2]| [at, band_at(at.max(since)).value];
+        // A single judged moment is drawn as a level band, to show where the curve should end.
+        let span = if judged.len() > 1 { judged } else { points };
+        let sampled = |points: &[[f64; 2]]| {
+            let mut sampled: Vec<_> = thinned(points).copied().collect();
+            sampled.insert(sampled.partition_point(|it| it[0] < time), [time, value]);
+            sampled
+        };
+        let curve = |edge: fn(Band) -> f64| {
+            let times = sampled(span).into_iter().map(|[at, _]| at);
+            finite(times.map(|at| [at, edge(band_at(at.max(since)))]).collect())
+        };
         failure.plot = Some(Plot {
             quantity: format!("{label} ({unit})"),
-            expected: thinned(span).map(level).collect(),
-            tolerance: band.width(),
-            observed: thinned(&series)
-                .filter(|it| it[1].is_finite())
-                .copied()
-                .collect(),
+            expected: curve(|band| band.value),
+            lowest: curve(Band::lowest),
+            highest: curve(Band::highest),
+            observed: finite(sampled(points)),
         });
-        let axis = AXES.iter().position(|name| name == label);
-        let place = axis.filter(|_| band.width() > 0.0);
-        let place = place.map(|axis| (axis, band_at(self.time()).value));
-        failure.drawing = Some(self.drawing(body, place));
         Err(failure.into())
     }
 
@@ -313,7 +207,7 @@ impl Lab {
         self.expect(body, &Quantity::height(), Band::at_most(start - 0.75))
     }
 
-    /// The body is where its twin in a run without the disturbance is, and moves as that does.
+    /// Expects the pose and velocities of `twin`, the same body in an undisturbed run.
     pub(crate) fn expect_like(&mut self, body: Body, twin: &BodyState) -> Outcome {
         let state = self.state(body)?;
         let (position, velocity) = (twin.pose.position, twin.linear_velocity);

@@ -251,8 +251,8 @@ impl Lab {
         };
         match self.flight(body).explain(&last.state, self.age(body)) {
             // UNIT-3 does not bind a backend without plain bodies.
-            Some(("UNIT-3", cause)) if self.probe.is_some() => outcome.because(cause),
-            Some((rule, cause)) => outcome.because(cause).blaming(rule),
+            Some(("UNIT-3", cause)) if self.probe.is_some() => outcome.measured(cause),
+            Some((rule, cause)) => outcome.measured(cause).blaming(rule),
             None => outcome.or_because(self.seems_damped(body).then_some(DAMPED)),
         }
     }

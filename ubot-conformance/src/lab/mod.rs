@@ -1,29 +1,30 @@
-//! One solver under test, driven the way a host would drive it, with every answer watched.
+//! One solver under test, driven the way a host would drive it.
 //!
-//! Whatever a check is about, the lab stops it at the first error from a callback, repeated handle
-//! or broken state, and blames the rule that this breaks.
+//! Every call goes through a [`Monitor`], so an error from a callback, a repeated handle or a broken
+//! state ends any check.
 
+mod band;
 mod bodies;
 pub(crate) mod diagnosis;
 mod drawing;
 mod expect;
 mod flight;
 pub(crate) mod props;
+mod quantity;
 mod scene;
 pub(crate) mod tolerance;
 
+pub(crate) use band::{Band, number, vector};
 pub(crate) use bodies::{Body, Sample};
-pub(crate) use expect::{Band, Quantity, number, vector};
 pub(crate) use flight::turn_between;
+pub(crate) use quantity::Quantity;
 pub(crate) use scene::{Frames, Kind};
-use ubot_physics_api::limits::{MAX_STEP_SECONDS, MIN_STEP_SECONDS};
 use ubot_physics_api::{
-    BackendError, Capabilities, DQuat, DVec3, STEP_SECONDS_SETTING, Solver, StepInfo, WorldDesc,
+    BackendError, Capabilities, DQuat, DVec3, STEP_SECONDS_SETTING, StepInfo, WorldDesc,
 };
 
-use crate::contract::{Failure, Outcome, Stop};
-use crate::subject::Probe;
-use crate::subject::Subject;
+use crate::contract::{Outcome, Stop};
+use crate::subject::{Monitor, Probe, Subject};
 
 pub(crate) const GRAVITY: DVec3 = DVec3::new(0.0, 0.0, -9.8);
 
@@ -37,8 +38,7 @@ const LONGEST_CONTACT_STEP: f64 = 0.0334;
 const REQUESTED_STEP: f64 = 1.0 / 60.0;
 
 pub(crate) struct Lab {
-    /// For checks that make a call which the lab would not.
-    pub(crate) solver: Box<dyn Solver>,
+    pub(crate) solver: Monitor,
     pub(crate) world: WorldDesc,
     pub(crate) declared: Capabilities,
     /// The solver's step, in seconds.
@@ -72,22 +72,12 @@ impl Lab {
         subject: &Subject,
         world: WorldDesc,
     ) -> Outcome<Result<Self, BackendError>> {
-        let factory = subject.factory();
-        let declared = factory.capabilities();
-        let solver = match factory.create_solver(&world) {
+        let declared = subject.factory().capabilities();
+        let solver = match Monitor::create(subject, &world)? {
             Ok(solver) => solver,
-            Err(error) if error.message().trim().is_empty() => {
-                let expected = "a solver, or an error that says why there is none";
-                return Err(Failure::new("FACTORY-3", "", expected, "an empty message").into());
-            }
             Err(error) => return Ok(Err(error)),
         };
         let step = solver.step_seconds();
-        if !(MIN_STEP_SECONDS..=MAX_STEP_SECONDS).contains(&step) {
-            let expected = format!("a step of {MIN_STEP_SECONDS} to {MAX_STEP_SECONDS} s");
-            let observed = format!("`step_seconds` gave {step}");
-            return Err(Failure::new("CALL-1", "", expected, observed).into());
-        }
         let probe = subject.probe.clone().filter(|_| !declared.rigid_bodies);
         let drive = probe.as_ref().and_then(|probe| probe.velocity);
         Ok(Ok(Self {
@@ -108,8 +98,8 @@ impl Lab {
         }))
     }
 
-    /// A solver that was asked for a step. It may ignore the request, and one that rejects it is
-    /// made without.
+    /// Requests a step. The solver may ignore the request, and if the factory rejects it, the solver
+    /// is created without it.
     pub(crate) fn asking_for(subject: &Subject, world: WorldDesc, step: f64) -> Outcome<Self> {
         let asking = world.clone().with_setting(STEP_SECONDS_SETTING, step);
         Self::try_world(subject, asking)?.or_else(|_| Self::in_world(subject, world))
@@ -122,7 +112,7 @@ impl Lab {
 
     /// For free flight, at any step. At long steps gravity is weak, so that a few of them do not
     /// reach the speed limit of an ordinary engine. A probe always gets the usual gravity.
-    /// Like every lab for bodies, it is not run for a backend that offers the kit none.
+    /// The check is not run if the backend takes no plain body and has no probe.
     pub(crate) fn for_flight(subject: &Subject) -> Outcome<Self> {
         let lab = Self::under(subject, GRAVITY)?;
         lab.test_body(props::SPOT)?;
@@ -141,7 +131,8 @@ impl Lab {
         Ok(lab)
     }
 
-    /// For collisions: asks for a shorter step if need be, and is not run without one.
+    /// For collisions. Requests a shorter step if the solver's own is too long, and is not run if
+    /// that is not granted.
     pub(crate) fn for_contact_under(subject: &Subject, gravity: DVec3) -> Outcome<Self> {
         let lab = Self::under(subject, gravity)?;
         lab.test_body(props::SPOT)?;
@@ -220,15 +211,15 @@ impl Lab {
     /// One step, with no update before it and no reading after it.
     pub(crate) fn step(&mut self) -> Outcome {
         self.steps += 1;
-        let result = self.solver.step(&StepInfo::new(self.clock()));
-        self.succeeded("step", result)
+        let step = StepInfo::new(self.clock());
+        self.call(|solver| solver.step(&step))
     }
 
-    fn succeeded<T>(&self, callback: &str, result: Result<T, BackendError>) -> Outcome<T> {
-        result.map_err(|error| {
-            let expected = format!("`{callback}` succeeds, because its input is legal");
-            self.breach("CALL-9", expected, format!("the error \"{error}\""))
-                .into()
+    /// Calls the solver. A failure says which case of the check was running.
+    pub(crate) fn call<T>(&mut self, call: impl FnOnce(&mut Monitor) -> Outcome<T>) -> Outcome<T> {
+        call(&mut self.solver).map_err(|stop| match stop {
+            Stop::Failed(failure) => self.in_context(*failure).into(),
+            not_run => not_run,
         })
     }
 }

@@ -256,8 +256,7 @@ impl Lab {
     }
 
     pub(crate) fn send(&mut self, update: &SceneUpdate) -> Outcome {
-        let result = self.solver.update_scene(update);
-        let report = self.succeeded("update_scene", result)?;
+        let report = self.call(|solver| solver.update_scene(update))?;
         self.scene.notes.extend(report.skipped);
         self.scene.notes.extend(report.approximated);
         Ok(())

@@ -8,9 +8,6 @@ pub(crate) const RESTS_DEEP: f64 = 0.035;
 /// How far above it, in metres. Good engines rest 7 mm high, and a collision margin is 40 mm.
 pub(crate) const RESTS_HIGH: f64 = 0.025;
 
-/// How far a reported quaternion's length may be from 1: many roundings of `f32`.
-pub(crate) const UNIT_LENGTH: f64 = 1e-4;
-
 /// The hidden damping that must rules overlook, per second. It is a matter for PHYS-1.
 const DAMPING: f64 = 0.6;
 

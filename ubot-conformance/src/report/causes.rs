@@ -80,21 +80,7 @@ fn rule_explains((_, root): Fault, (check, result): Fault) -> bool {
 
 /// Whether the checks of `rule` take `basis` for granted.
 fn is_basis_of(basis: &str, rule: &str) -> bool {
-    let later: &[&str] = match basis {
-        // Mass and acceleration show only in the motion.
-        "UNIT-1" | "UNIT-2" | "UNIT-3" => &["UNIT-4", "UNIT-5", "UNIT-6"],
-        "UNIT-4" => &["UNIT-5"],
-        // A wrong shape is wrong in a compound too, and has the wrong inertia.
-        "SHAPE-2" | "SHAPE-3" | "SHAPE-4" | "SHAPE-5" => {
-            &["SHAPE-1", "SHAPE-6", "SHAPE-7", "UNIT-5", "SCENE-10"]
-        }
-        "SHAPE-6" => &["SHAPE-7", "UNIT-5"],
-        // Their checks remove bodies on the way.
-        "SCENE-2" => &["SCENE-1", "SCENE-3", "SCENE-4"],
-        "SCENE-3" => &["SCENE-4"],
-        _ => &[],
-    };
-    later.contains(&rule)
+    Rule::find(rule).is_some_and(|rule| rule.rests_on.contains(&basis))
 }
 
 /// Whether the check uses much of the contract at once, or failed before it came to its own rule.

@@ -61,15 +61,9 @@ pub(super) fn drawing(drawing: &Drawing) -> Markup {
 }
 
 pub(super) fn plot(plot: &Plot) -> Markup {
-    let shifted = |by: f64| {
-        plot.expected
-            .iter()
-            .map(move |&[time, value]| [time, value + by])
-    };
-    let band: Vec<Point> = shifted(plot.tolerance)
-        .chain(shifted(-plot.tolerance).rev())
-        .collect();
-    let view = View::around(band.iter().chain(&plot.observed).copied());
+    let curves = [&plot.lowest, &plot.highest, &plot.observed];
+    let view = View::around(curves.into_iter().flatten().copied());
+    let band = band(plot, &view);
     let marks = html! {
         polygon.band points=(view.pixels(&band)) {}
         (curve(&view, "expected", &plot.expected))
@@ -87,6 +81,22 @@ pub(super) fn plot(plot: &Plot) -> Markup {
         marks,
         &legend,
     )
+}
+
+/// The outline of the values that pass. A side with no limit reaches the edge of the view.
+fn band(plot: &Plot, view: &View) -> Vec<Point> {
+    let edge = |limit: &[Point], open: f64| match limit {
+        [] => plot
+            .expected
+            .iter()
+            .map(|[time, _]| [*time, open])
+            .collect(),
+        _ => limit.to_vec(),
+    };
+    let (bottom, top) = view.range(1);
+    let mut outline = edge(&plot.highest, top);
+    outline.extend(edge(&plot.lowest, bottom).into_iter().rev());
+    outline
 }
 
 /// A ring marks the end. It also shows a curve of one point, and a body too small to see.
@@ -271,6 +281,23 @@ mod tests {
     }
 
     #[test]
+    fn a_band_is_drawn_at_its_own_limit_on_each_side() {
+        let level = |value| vec![[0.0, value], [1.0, value]];
+        let mut plot = Plot {
+            quantity: "z".to_owned(),
+            expected: level(0.0),
+            lowest: level(-0.035),
+            highest: level(0.025),
+            observed: level(0.03),
+        };
+        let view = View::around([[0.0, -1.0], [1.0, 1.0]].into_iter());
+        let heights = |plot: &Plot| band(plot, &view).iter().map(|it| it[1]).collect::<Vec<_>>();
+        assert_eq!(heights(&plot), [0.025, 0.025, -0.035, -0.035]);
+        plot.lowest.clear();
+        assert_eq!(heights(&plot)[2], view.range(1).0);
+    }
+
+    #[test]
     fn empty_flat_and_wild_data_give_finite_figures() {
         for observed in [
             vec![],
@@ -281,7 +308,8 @@ mod tests {
             let svg = plot(&Plot {
                 quantity,
                 expected,
-                tolerance: 0.0,
+                lowest: observed.clone(),
+                highest: Vec::new(),
                 observed,
             })
             .into_string();

@@ -145,9 +145,6 @@ fn digest_elsewhere(launcher: &Launcher, request: &Request) -> Result<u64, Strin
 fn without_unsendable_numbers(mut stop: Stop) -> Stop {
     if let Stop::Failed(failure) = &mut stop {
         let finite = |points: &[[f64; 2]]| points.as_flattened().iter().all(|x| x.is_finite());
-        failure.plot.take_if(|plot| {
-            !(plot.tolerance.is_finite() && finite(&plot.expected) && finite(&plot.observed))
-        });
         failure.drawing.take_if(|drawing| {
             !(finite(&drawing.path) && drawing.outlines.iter().all(|o| finite(&o.points)))
         });

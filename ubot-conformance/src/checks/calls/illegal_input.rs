@@ -152,7 +152,8 @@ fn unknown_handles() -> Check {
                         .chain([0, 7, u32::MAX])
                         .filter(|it| *it != live)
                     {
-                        let _refused_or_ignored = lab.solver.remove_body(BodyHandle(handle));
+                        let _refused_or_ignored =
+                            lab.solver.unchecked_mut().remove_body(BodyHandle(handle));
                     }
                     Ok(())
                 },
@@ -160,7 +161,8 @@ fn unknown_handles() -> Check {
             expect_harmless(subject, &twin, "a body is removed twice", |lab, _| {
                 if let Some(body) = lab.add_test_body_if_room(lab.lane(1))? {
                     lab.remove(body)?;
-                    let _refused_or_ignored = lab.solver.remove_body(lab.handle(body));
+                    let handle = lab.handle(body);
+                    let _refused_or_ignored = lab.solver.unchecked_mut().remove_body(handle);
                     // A free list that now holds the handle twice gives it to both of these.
                     lab.add_test_body_if_room(lab.lane(2))?;
                     lab.add_test_body_if_room(lab.lane(3))?;
@@ -185,7 +187,7 @@ fn illegal_times() -> Check {
                 let body = lab.add_test_body(SPOT)?;
                 lab.fly(lab.steps_between_events())?;
                 lab.control_state(body)?;
-                let _refused_or_taken = lab.solver.step(&StepInfo::new(end_time));
+                let _refused_or_taken = lab.solver.unchecked_mut().step(&StepInfo::new(end_time));
                 let before = lab.position(body).blaming_only_this_rule()?;
                 lab.fly(lab.flight_steps()).blaming_only_this_rule()?;
                 let moves = lab.position(body)? != before;
@@ -225,7 +227,7 @@ fn bad_step_settings() -> Check {
 
 /// Sends an update that the solver may refuse, and then an empty one that it may not.
 fn send_illegal(lab: &mut Lab, update: &SceneUpdate) -> Outcome {
-    let _refused_or_ignored = lab.solver.update_scene(update);
+    let _refused_or_ignored = lab.solver.unchecked_mut().update_scene(update);
     lab.send_update()
 }
 

@@ -39,7 +39,7 @@ fn step_never_changes() -> Check {
     Check::new("CALL-1", "calls::step_never_changes", scene, |subject| {
         let mut lab = Lab::for_flight(subject)?;
         let unchanged = |lab: &Lab, event: &str| {
-            let step = lab.solver.step_seconds();
+            let step = lab.solver.unchecked().step_seconds();
             let expected = format!("a step of {} s, as at first", lab.step);
             lab.require(
                 step == lab.step,

@@ -1,19 +1,17 @@
-//! Makes a sequence's calls, and judges the handles and states that come back.
+//! Makes a sequence's calls, and has the model judge the states that come back.
 
 use std::collections::BTreeMap;
 
 use ubot_physics_api::glam::DVec3;
 use ubot_physics_api::{
-    BackendError, BodyHandle, BodyState, Capabilities, STEP_SECONDS_SETTING, Solver, StepInfo,
-    validate_step_seconds,
+    BackendError, BodyHandle, BodyState, Capabilities, STEP_SECONDS_SETTING, StepInfo,
 };
 
 use super::model::{Model, Setting};
 use super::sequence::{Body, BodyShape, Call, FloorKind, MOST_STEPS_PER_CALL, Sequence};
 use super::states::{self, Bits};
 use crate::contract::{Capability, Failure, Outcome, Stop};
-use crate::subject::Probe;
-use crate::subject::Subject;
+use crate::subject::{Monitor, Probe, Subject};
 
 /// What a sequence that passed has shown.
 #[derive(Clone, Copy, Debug, Default)]
@@ -75,7 +73,7 @@ impl FloorKind {
 }
 
 struct Player<'a> {
-    solver: Box<dyn Solver>,
+    solver: Monitor,
     declared: Capabilities,
     probe: Option<&'a Probe>,
     model: Model,
@@ -83,7 +81,6 @@ struct Player<'a> {
     /// The clock is `start + steps × step`, as the host's is.
     start: f64,
     steps: u32,
-    has_stepped: bool,
     /// Every body that was taken, the removed ones too.
     taken: BTreeMap<u32, Taken<'a>>,
     tally: Tally,
@@ -98,19 +95,12 @@ struct Taken<'a> {
     /// Which of the probe's names it has.
     name: usize,
     is_live: bool,
-    is_stepped: bool,
 }
 
 impl<'a> Player<'a> {
     fn new(subject: &'a Subject, sequence: &Sequence, declared: Capabilities) -> Outcome<Self> {
         let solver = create_solver(subject, sequence)?;
         let step = solver.step_seconds();
-        if validate_step_seconds(step).is_err() {
-            let scene = "A new solver was asked for its step.";
-            return Err(
-                Failure::new("CALL-1", scene, "0.0001 to 100 s", format!("{step} s")).into(),
-            );
-        }
         let gravity = sequence.gravity.into();
         Ok(Self {
             solver,
@@ -120,7 +110,6 @@ impl<'a> Player<'a> {
             step,
             start: 0.0,
             steps: 0,
-            has_stepped: false,
             taken: BTreeMap::new(),
             tally: Tally::default(),
             bits: Bits::default(),
@@ -131,11 +120,11 @@ impl<'a> Player<'a> {
     fn play(mut self, sequence: &'a Sequence) -> Outcome<(Tally, Bits)> {
         for call in &sequence.calls {
             self.number += 1;
-            let made = self.make(call).and_then(|()| self.expect_same_step());
-            made.map_err(|stop| match stop {
+            self.make(call).map_err(|stop| match stop {
                 Stop::Failed(mut failure) => {
                     let (number, count) = (self.number, sequence.calls.len());
-                    failure.scene = format!("At call {number} of {count}: {}", failure.scene);
+                    let scene = format!("At call {number} of {count}. {}", failure.scene);
+                    failure.scene = scene.trim_end().to_owned();
                     Stop::Failed(failure)
                 }
                 stop => stop,
@@ -169,7 +158,7 @@ impl<'a> Player<'a> {
             Call::ReadHandle { handle } => self.read(BodyHandle(*handle)),
             Call::UpdateScene(update) => {
                 let update = self.model.update_scene(update, self.now());
-                succeeds("update_scene", self.solver.update_scene(&update).map(drop))
+                self.solver.update_scene(&update).map(drop)
             }
         }
     }
@@ -194,17 +183,10 @@ impl<'a> Player<'a> {
             desc = probe.apply_to(desc, probe.names.iter().cycle().nth(name).cloned());
             desc.linear_velocity = probe.velocity.unwrap_or_default();
         }
-        let handle = match self.solver.add_body(&desc) {
+        let handle = match self.solver.add_body(&desc)? {
             Ok(handle) => handle,
             Err(error) => return self.judge_refusal(body, &error),
         };
-        if let Some(owner) = self.live().find(|taken| taken.handle == handle) {
-            let observed = format!("handle {}, which body {} has", handle.0, owner.body.body);
-            let scene = format!("Body {} was added.", body.body);
-            return Err(
-                Failure::new("CALL-2", scene, "a handle that no live body has", observed).into(),
-            );
-        }
         let has_used_handle = self.taken.values().any(|taken| taken.handle == handle);
         let probe_speed = probe.map(|probe| probe.velocity.map_or(0.0, DVec3::length));
         self.model.add(body, probe_speed, has_used_handle);
@@ -213,7 +195,6 @@ impl<'a> Player<'a> {
             handle,
             name,
             is_live: true,
-            is_stepped: false,
         };
         self.taken.insert(body.body, taken);
         Ok(())
@@ -251,44 +232,27 @@ impl<'a> Player<'a> {
         };
         taken.is_live = false;
         self.model.remove(body);
-        succeeds("remove_body", self.solver.remove_body(taken.handle))
+        self.solver.remove_body(taken.handle)
     }
 
     fn take_steps(&mut self, count: u32) -> Outcome {
         for _ in 0..count {
             self.steps += 1;
-            succeeds("step", self.solver.step(&StepInfo::new(self.now())))?;
+            self.solver.step(&StepInfo::new(self.now()))?;
             self.model.step();
         }
-        self.has_stepped = true;
-        self.taken
-            .values_mut()
-            .for_each(|taken| taken.is_stepped = true);
         Ok(())
     }
 
     fn read(&mut self, handle: BodyHandle) -> Outcome {
-        let state = self.solver.body_state(handle);
+        let state = self.solver.read(handle)?;
         let owner = self.live().find(|taken| taken.handle == handle);
-        let owner = owner.map(|taken| (taken.body, taken.is_stepped));
-        if let Some((body, false)) = owner {
-            self.model.read_before_first_step(body.body);
+        match (owner.map(|taken| taken.body.body), state) {
+            (Some(body), Some(state)) => return self.judge_stepped(body, &state),
+            (Some(body), None) => self.model.read_before_first_step(body),
+            (None, _) => {}
         }
-        match owner {
-            _ if !self.has_stepped => {
-                states::expect_none(state, || "The solver has not stepped yet.".to_owned())
-            }
-            None => states::expect_none(state, || {
-                match self.taken.values().find(|taken| taken.handle == handle) {
-                    Some(taken) => format!("Body {} has been removed.", taken.body.body),
-                    None => format!("Handle {} was never given out.", handle.0),
-                }
-            }),
-            Some((body, false)) => states::expect_hand_over(state, body),
-            Some((body, true)) => {
-                self.judge_stepped(body.body, &states::expect_sound(state, body.body)?)
-            }
-        }
+        Ok(())
     }
 
     fn judge_stepped(&mut self, body: u32, state: &BodyState) -> Outcome {
@@ -304,25 +268,10 @@ impl<'a> Player<'a> {
         }
         Ok(())
     }
-
-    fn expect_same_step(&self) -> Outcome {
-        let step = self.solver.step_seconds();
-        if step != self.step {
-            let scene = "The solver was asked for its step again.";
-            return Err(Failure::new(
-                "CALL-1",
-                scene,
-                format!("{} s", self.step),
-                format!("{step} s"),
-            )
-            .into());
-        }
-        Ok(())
-    }
 }
 
 /// A backend may refuse a step that it cannot take, or a gravity that it cannot work in.
-fn create_solver(subject: &Subject, sequence: &Sequence) -> Outcome<Box<dyn Solver>> {
+fn create_solver(subject: &Subject, sequence: &Sequence) -> Outcome<Monitor> {
     let mut world = subject.world.clone();
     world.gravity = sequence.gravity.into();
     if let Some(step) = sequence
@@ -331,17 +280,10 @@ fn create_solver(subject: &Subject, sequence: &Sequence) -> Outcome<Box<dyn Solv
     {
         let mut asking = world.clone();
         asking.settings.set(STEP_SECONDS_SETTING, step);
-        if let Ok(solver) = subject.factory().create_solver(&asking) {
+        if let Ok(solver) = Monitor::create(subject, &asking)? {
             return Ok(solver);
         }
     }
-    let solver = subject.factory().create_solver(&world);
+    let solver = Monitor::create(subject, &world)?;
     solver.map_err(|error| Stop::NotRun(format!("the factory gave no solver: {error}")))
-}
-
-fn succeeds(callback: &str, result: Result<(), BackendError>) -> Outcome {
-    result.map_err(|error| {
-        let scene = format!("`{callback}` was called with legal input.");
-        Failure::new("CALL-9", scene, "success", format!("the error: {error}")).into()
-    })
 }
