@@ -25,12 +25,14 @@
 
 mod backend;
 mod collision;
-mod dynamics;
 pub mod movement;
 mod options;
+mod parallel;
+mod pipeline;
+mod solver;
+mod state;
 mod tuning;
 
-pub use backend::{
-    BodyRef, CastHit, ContactReport, ControlError, ReferenceFactory, ReferenceSolver,
-};
+pub use backend::{CastHit, ContactReport, ControlError, ReferenceFactory, ReferenceSolver};
 pub use options::{Combine, ReferenceOptions};
+pub use ubot_physics_api::ext::BodyRef;

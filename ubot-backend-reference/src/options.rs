@@ -110,7 +110,8 @@ impl ReferenceOptions {
             friction_combine: settings
                 .parse("friction_combine")?
                 .unwrap_or(self.friction_combine),
-            restitution_combine: (settings.parse("restitution_combine")?)
+            restitution_combine: settings
+                .parse("restitution_combine")?
                 .unwrap_or(self.restitution_combine),
             threads: settings.parse("threads")?.unwrap_or(self.threads),
         };

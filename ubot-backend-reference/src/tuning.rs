@@ -1,4 +1,4 @@
-//! Every tuning constant of the engine, with its unit and its reason.
+//! The constants that shape the dynamics, each with its unit and its reason.
 
 // ---- Time ----
 
@@ -7,12 +7,12 @@ pub(crate) const MAX_TICK: f64 = 1.0 / 60.0;
 /// The longest substep unless the options give a count, in seconds. It bounds the contacts' stiffness.
 pub(crate) const MAX_SUBSTEP: f64 = 1.0 / 360.0;
 
-// ---- Finding pairs ----
+// ---- Broad phase ----
 
-/// Room around a body in its index, in metres, so that small moves need no new search.
-pub(crate) const ROAMING_ROOM: f64 = 0.05;
-/// How far ahead that room follows the body's velocity, in seconds.
-pub(crate) const ROAMING_TIME: f64 = 0.06;
+/// The margin of a fat AABB, in metres, so that small moves need no new query.
+pub(crate) const AABB_MARGIN: f64 = 0.05;
+/// How far ahead a fat AABB follows the body's velocity, in seconds.
+pub(crate) const AABB_PREDICTION: f64 = 0.06;
 /// Speeds, in m/s and rad/s, past which the solver's `f32` products overflow and spoil an island.
 pub(crate) const MAX_SPEED: f64 = 1e12;
 
@@ -23,29 +23,29 @@ pub(crate) const CONTACT_MARGIN: f64 = 0.01;
 /// Contacts are kept until their bodies have moved this far in all, in metres. It must stay well
 /// under the margin, or a pair could close unseen.
 pub(crate) const REUSE_DISTANCE: f64 = 0.006;
-/// For a small body, that distance is at most this share of its reach.
+/// For a small body, that distance is at most this fraction of its bounding radius.
 pub(crate) const REUSE_SHARE: f64 = 0.02;
 /// Looking ahead along a fast body's path ends this close to the surface, in metres.
-pub(crate) const ARRIVAL_GAP: f64 = 0.0005;
+pub(crate) const TOUCHING_GAP: f64 = 0.0005;
 /// Up to this overlap, in metres, the last normal is trusted to lead to the shortest way out.
 pub(crate) const SHALLOW_OVERLAP: f64 = 0.001;
 /// Beyond this overlap, in metres, the shortest way out is searched for in every direction.
 pub(crate) const DEEP_OVERLAP: f64 = 0.02;
-/// A ledge lower than this, in metres, is a seam. It is half the thinnest legal shape.
+/// A ledge lower than this, in metres, is a seam. It is half the inner_radius legal shape.
 pub(crate) const FLUSH: f64 = 0.0005;
 /// The cosine of 5°. Normals this close are one contact, and a mesh edge this flat is no edge.
 pub(crate) const SMOOTH_COSINE: f64 = 0.996_194_698;
 /// Points this far above a contact's deepest, in metres, count half when four are chosen.
-pub(crate) const BEARING_GAP: f64 = 0.001;
+pub(crate) const SUPPORT_GAP: f64 = 0.001;
 /// Corners kept of one hull face. More would cost their square in clipping and add 0.1% of radius.
 pub(crate) const MAX_FACE_CORNERS: usize = 64;
 /// Friction is capped here, where nothing slides any more, to keep it within `f32`.
 pub(crate) const MAX_FRICTION: f64 = 1e6;
 
-// ---- The solver ----
+// ---- The wide solver ----
 
 /// A contact's natural frequency as a share of the substep rate. Softer, and tall stacks buckle.
-/// Stiffer, and one pass per substep cannot keep up, so that piles shiver.
+/// Stiffer, and one pass per substep cannot keep up, so that piles jitter.
 pub(crate) const CONTACT_STIFFNESS: f64 = 0.19;
 /// The highest natural frequency, in hertz. Beyond it, nothing visible is gained.
 pub(crate) const MAX_CONTACT_HERTZ: f64 = 240.0;
@@ -59,9 +59,9 @@ pub(crate) const SEPARATION_SPEED: f32 = 3.0;
 /// Passes that correct overlap. An acute corner needs several.
 pub(crate) const SEPARATION_PASSES: usize = 4;
 /// Slower impacts do not bounce, in m/s, on top of what gravity adds in two ticks.
-pub(crate) const BOUNCE_SPEED: f32 = 0.02;
+pub(crate) const RESTITUTION_SPEED: f32 = 0.02;
 /// Passes that apply restitution. A box that lands flat needs several to leave flat.
-pub(crate) const BOUNCE_PASSES: usize = 8;
+pub(crate) const RESTITUTION_PASSES: usize = 8;
 /// Islands are solved in groups of at least this many contacts: enough to fill the vector lanes,
 /// few enough to stay in the cache through all substeps.
 pub(crate) const GROUP_CONTACTS: usize = 512;
@@ -71,20 +71,20 @@ pub(crate) const CACHED_CONTACTS: usize = 1024;
 pub(crate) const HALVED_BODIES: usize = 1024;
 /// It is halved again until no part has more bodies than this, so that each stays in the cache.
 pub(crate) const PART_BODIES: usize = 4096;
-/// Below this turn in one tick, in radians, a cheaper rule for free rotation is as good.
-pub(crate) const GENTLE_TUMBLE: f64 = 0.02;
-/// A lopsided body turns at most this far in one part of its free rotation, in radians.
-pub(crate) const MAX_TUMBLE: f64 = 0.1;
+/// Below this rotation in one tick, in radians, the cheaper midpoint rule is as good as splitting.
+pub(crate) const MIDPOINT_ANGLE: f64 = 0.02;
+/// An asymmetric body rotates at most this far in one step of the splitting method, in radians.
+pub(crate) const MAX_SPLITTING_ANGLE: f64 = 0.1;
 
-// ---- Sweeping, sleeping, threads ----
+// ---- CCD, sleeping, threads ----
 
 /// The share of a shape's inner radius that is swept when it moves further than that in a tick.
 pub(crate) const SWEPT_CORE: f64 = 0.5;
-/// A supported body whose every point is slower than this, in m/s, is quiet.
-pub(crate) const QUIET_SPEED: f64 = 0.001;
-/// An island sleeps when all of it has been quiet this long, in seconds.
-pub(crate) const QUIET_TIME: f64 = 0.5;
-/// Quiet islands are looked for this often, in seconds.
+/// A supported body whose every point is slower than this, in m/s, is at rest.
+pub(crate) const SLEEP_SPEED: f64 = 0.001;
+/// An island sleeps when all of it has been at rest this long, in seconds.
+pub(crate) const SLEEP_TIME: f64 = 0.5;
+/// Islands are tested for sleep this often, in seconds.
 pub(crate) const SLEEP_INTERVAL: f64 = 0.1;
 /// Below this many bodies in contact, waking a thread costs more than it saves.
 pub(crate) const MIN_THREADED_BODIES: usize = 256;

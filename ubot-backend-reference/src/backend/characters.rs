@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use ubot_physics_api::{BackendError, BodyDesc, BodyHandle, BodyState, Pose};
 
+use super::{ControlError, ReferenceSolver};
 use crate::{
-    BodyRef, ControlError, ReferenceSolver,
     collision::Collider,
-    dynamics::Obstacle,
     movement::{Character, CharacterSettings},
+    state::{BodyRef, Obstacle},
 };
 
 /// CALL-2: set in a character's handle, and in no rigid body's. The other bits are its slot.
@@ -25,7 +25,7 @@ impl ReferenceSolver {
     ///
     /// If `body` was not handed over with [`CharacterSettings`], or has been removed.
     pub fn character(&self, body: BodyHandle) -> Result<&Character, ControlError> {
-        let walking = self.world.characters.get(&slot_of(body));
+        let walking = self.world.character(slot_of(body));
         Ok(&walking.ok_or(ControlError::NotACharacter(body))?.character)
     }
 
@@ -35,7 +35,7 @@ impl ReferenceSolver {
     ///
     /// If `body` was not handed over with [`CharacterSettings`], or has been removed.
     pub fn character_mut(&mut self, body: BodyHandle) -> Result<&mut Character, ControlError> {
-        let walking = self.world.characters.get_mut(&slot_of(body));
+        let walking = self.world.character_mut(slot_of(body));
         Ok(&mut walking.ok_or(ControlError::NotACharacter(body))?.character)
     }
 
@@ -50,7 +50,7 @@ impl ReferenceSolver {
             .iter()
             .map(|piece| (piece.convex.as_parry(), piece.pose));
         let pose = desc.transform.to_pose();
-        let mut character = Character::new(settings, shapes, pose, self.world.physics.gravity)
+        let mut character = Character::new(settings, shapes, pose, self.world.params().gravity)
             .ok_or_else(|| BackendError::new("a character needs at least one shape"))?;
         character.launch(desc.linear_velocity);
         let obstacle = Obstacle::new(
@@ -79,7 +79,7 @@ impl ReferenceSolver {
             return false;
         };
         character.teleport(pose);
-        self.world.place_character(slot_of(body), pose, true);
+        self.world.follow_teleport(slot_of(body));
         true
     }
 
@@ -87,9 +87,8 @@ impl ReferenceSolver {
     pub(super) fn character_state(&self, body: BodyHandle) -> Option<BodyState> {
         let walking = self
             .world
-            .characters
-            .get(&slot_of(body))
-            .filter(|_| self.world.steps > 0)?;
+            .character(slot_of(body))
+            .filter(|_| self.world.state().steps() > 0)?;
         let (linear, angular) = walking.character.velocities();
         let state = BodyState::new(walking.character.pose(), linear, angular);
         let seconds = self.options().step_seconds;

@@ -2,10 +2,8 @@
 
 use ubot_physics_api::{BodyHandle, DVec3, InvalidInput, Pose};
 
-use crate::{
-    ReferenceSolver,
-    dynamics::{Activity, Body, Load},
-};
+use super::ReferenceSolver;
+use crate::state::{Activity, Body, Load};
 
 /// Why a control or a query was refused. Nothing has changed then.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,7 +30,10 @@ pub enum ControlError {
 }
 
 pub(crate) fn finite(name: &'static str, vector: DVec3) -> Result<DVec3, ControlError> {
-    (vector.is_finite().then_some(vector)).ok_or(ControlError::NotFinite(name))
+    vector
+        .is_finite()
+        .then_some(vector)
+        .ok_or(ControlError::NotFinite(name))
 }
 
 /// # Controls
@@ -138,7 +139,7 @@ impl ReferenceSolver {
         pose.validate()?;
         if !self.teleport_character(body, pose) {
             self.body(body)?;
-            self.world.teleport_body(body.0, pose);
+            self.world.state_mut().teleport_body(body.0, pose);
         }
         Ok(())
     }
@@ -158,22 +159,24 @@ impl ReferenceSolver {
     /// Each stands at its last finite pose and collides with nothing, so that the others go on.
     /// A warning is logged when that happens.
     pub fn quarantined(&self) -> impl Iterator<Item = BodyHandle> + '_ {
-        let bodies = self.world.layers.bodies.iter();
+        let bodies = self.world.state().bodies().dynamic.iter();
         bodies.filter_map(|(slot, body)| {
             (body.activity == Activity::Quarantined).then_some(BodyHandle(slot))
         })
     }
 
     pub(crate) fn body(&self, handle: BodyHandle) -> Result<&Body, ControlError> {
-        (self.world.layers.bodies.get(handle.0)).ok_or(ControlError::UnknownBody(handle))
+        self.world
+            .state()
+            .body(handle.0)
+            .ok_or(ControlError::UnknownBody(handle))
     }
 
     fn woken(&mut self, handle: BodyHandle) -> Result<&mut Body, ControlError> {
         if self.body(handle)?.activity == Activity::Quarantined {
             return Err(ControlError::Quarantined(handle));
         }
-        self.world.wake(handle.0);
-        Ok(&mut self.world.layers.bodies[handle.0])
+        Ok(self.world.state_mut().woken_body(handle.0))
     }
 
     /// Changes a body's velocities. Finite numbers can still overflow, and no state may show that.
@@ -183,7 +186,7 @@ impl ReferenceSolver {
         change: impl FnOnce(&mut Body),
     ) -> Result<(), ControlError> {
         change(self.woken(handle)?);
-        self.world.quarantine_if_wild(handle.0);
+        self.world.quarantine_if_diverged(handle.0);
         Ok(())
     }
 }

@@ -5,7 +5,8 @@ use ubot_physics_api::{
     register_backend,
 };
 
-use crate::{ReferenceOptions, ReferenceSolver};
+use super::ReferenceSolver;
+use crate::options::ReferenceOptions;
 
 register_backend!(ReferenceFactory::default());
 
@@ -45,7 +46,7 @@ impl BackendFactory for ReferenceFactory {
     }
 
     // FACTORY-3: a bad setting is an error that names it.
-    // FACTORY-4, FACTORY-5 and CALL-10: a solver shares nothing with its factory or with others.
+    // FACTORY-4, FACTORY-5 and CALL-10: a solver split nothing with its factory or with others.
     fn create_solver(&self, world: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {
         Ok(Box::new(ReferenceSolver::new(world, &self.options)?))
     }

@@ -18,7 +18,10 @@ mod queries;
 
 mod characters;
 
+#[cfg(test)]
+mod tests;
+
 pub use controls::ControlError;
 pub use factory::ReferenceFactory;
-pub use queries::{BodyRef, CastHit, ContactReport};
+pub use queries::{CastHit, ContactReport};
 pub use solver::ReferenceSolver;

@@ -1,27 +1,17 @@
 //! Rays, shape casts, overlaps and the last step's contacts. They are no part of the contract.
 
-use ubot_physics_api::{BodyHandle, DVec3, Pose, SceneId, Shape};
+use ubot_physics_api::{BodyHandle, DVec3, Pose, Shape};
 
-use super::controls::finite;
+use super::{ControlError, ReferenceSolver, controls::finite};
 use crate::{
-    ControlError, ReferenceSolver,
-    collision::{Bounds, Collider, Hit, Piece, WarmStart, separation},
+    collision::{Aabb, Collider, Hit, Piece, WarmStart, separation},
     movement::limited,
+    state::BodyRef,
 };
 
 /// Casts are cut to this length, in metres. It reaches from any legal position to any other, and
 /// its square, unlike that of `f64::MAX`, is finite.
 const MAX_CAST: f64 = 1e10;
-
-/// Any body that a solver knows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum BodyRef {
-    /// One of its own.
-    Own(BodyHandle),
-    /// A static or kinematic body of its scene.
-    Scene(SceneId),
-}
 
 /// Where a ray or a shape first meets a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,7 +62,7 @@ impl ReferenceSolver {
         motion: DVec3,
         accept: impl Fn(BodyRef) -> bool,
     ) -> Result<Option<CastHit>, ControlError> {
-        let start = Bounds::around(finite("origin", origin)?, DVec3::ZERO);
+        let start = Aabb::around(finite("origin", origin)?, DVec3::ZERO);
         let motion = limited(finite("motion", motion)?, MAX_CAST);
         let cast = |collider: &Collider, to_local: &Pose| {
             collider.cast_ray(to_local.transform_point(origin), to_local.rotation * motion)
@@ -110,11 +100,11 @@ impl ReferenceSolver {
     pub fn overlaps(&self, shape: &Shape, pose: Pose) -> Result<Vec<BodyRef>, ControlError> {
         let piece = placed_piece(shape, pose)?;
         let (region, mut found) = (piece.convex.bounds(&piece.pose), Vec::new());
-        let layers = &self.world.layers;
-        layers.search(
+        let bodies = self.world.state().bodies();
+        bodies.search(
             |bounds| bounds.overlaps(&region),
             |key, collider, pose| {
-                let body = layers.name(key);
+                let body = bodies.name(key);
                 let local = piece.placed(&pose.inverse());
                 let (region, to_piece) = (local.convex.bounds(&local.pose), local.pose.inverse());
                 collider.search(
@@ -139,13 +129,14 @@ impl ReferenceSolver {
     /// The points that carried a force in the last step, or in its last tick if it has several.
     /// Those of a sleeping body are the ones that it fell asleep with.
     pub fn contacts(&self) -> impl Iterator<Item = ContactReport> + '_ {
-        let (layers, tick) = (&self.world.layers, self.world.physics.tick);
-        layers.bodies.iter().flat_map(move |(slot, body)| {
-            self.world.links[slot as usize]
-                .manifolds
+        let (bodies, tick) = (self.world.state().bodies(), self.world.params().tick);
+        bodies.dynamic.iter().flat_map(move |(slot, body)| {
+            self.world
+                .state()
+                .manifolds(slot)
                 .iter()
                 .flat_map(move |manifold| {
-                    let other = layers.name(manifold.other);
+                    let other = bodies.name(manifold.other);
                     let loaded = manifold.points().iter().filter(|point| point.total > 0.0);
                     loaded.map(move |point| ContactReport {
                         body: BodyHandle(slot),
@@ -162,15 +153,15 @@ impl ReferenceSolver {
     /// `cast` is given a collider, and the pose that takes the world into its frame.
     fn first_hit(
         &self,
-        start: Bounds,
+        start: Aabb,
         motion: DVec3,
         accept: &impl Fn(BodyRef) -> bool,
         cast: impl Fn(&Collider, &Pose) -> Option<Hit>,
     ) -> Option<CastHit> {
         let mut first: Option<CastHit> = None;
-        let layers = &self.world.layers;
-        layers.search(start.meets_on_its_way(motion), |key, collider, pose| {
-            let body = layers.name(key);
+        let bodies = self.world.state().bodies();
+        bodies.search(start.sweep_test(motion), |key, collider, pose| {
+            let body = bodies.name(key);
             let Some(hit) = accept(body)
                 .then(|| cast(collider, &pose.inverse()))
                 .flatten()

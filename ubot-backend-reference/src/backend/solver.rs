@@ -7,10 +7,12 @@ use ubot_physics_api::{
 
 use super::scene_mirror::SceneMirror;
 use crate::{
-    ReferenceOptions,
-    collision::Library,
-    dynamics::{Body, Mass, Physics, Workers, World},
+    collision::ColliderCache,
     movement::CharacterSettings,
+    options::ReferenceOptions,
+    parallel::Workers,
+    pipeline::World,
+    state::{Body, Mass, Params},
 };
 
 /// One world of the reference backend.
@@ -19,9 +21,9 @@ use crate::{
 /// a downcast.
 #[derive(Debug)]
 pub struct ReferenceSolver {
-    pub(crate) world: World,
+    pub(super) world: World,
     scene: SceneMirror,
-    pub(crate) colliders: Library,
+    pub(super) colliders: ColliderCache,
 }
 
 impl ReferenceSolver {
@@ -35,17 +37,17 @@ impl ReferenceSolver {
         let options = options.overridden_by(&world.settings)?;
         let workers = Workers::new(options.threads)?;
         // UNIT-3: gravity is the world's, whichever way it points.
-        let physics = Physics::new(world.gravity, options);
+        let params = Params::new(world.gravity, options);
         Ok(Self {
-            scene: SceneMirror::new(physics.tick),
-            world: World::new(physics, workers),
-            colliders: Library::default(),
+            scene: SceneMirror::new(params.tick),
+            world: World::new(params, workers),
+            colliders: ColliderCache::default(),
         })
     }
 
     /// The options in force, with the world's settings applied.
     pub fn options(&self) -> &ReferenceOptions {
-        &self.world.physics.options
+        &self.world.params().options
     }
 }
 
@@ -58,7 +60,7 @@ impl Solver for ReferenceSolver {
         // CALL-2 and CALL-11: all that can fail comes before the world is touched.
         desc.validate()?;
         refuse_meshes(desc)?;
-        // SHAPE-1 to SHAPE-7 are kept in `collision/library.rs`.
+        // SHAPE-1 to SHAPE-7 are kept in `collision/cache.rs`.
         let collider = self.colliders.collider(&desc.shapes)?;
         if let Some(settings) = CharacterSettings::of(desc)? {
             return self.add_character(desc, settings, collider);
@@ -93,21 +95,22 @@ impl Solver for ReferenceSolver {
     // CALL-5: the step's length is our own. The end time only says where kinematic bodies are.
     fn step(&mut self, step: &StepInfo) -> Result<(), BackendError> {
         let scene = &mut self.scene;
-        (self.world).step(|world, remaining| scene.steer(world, step.end_time - remaining));
+        self.world
+            .step(|state, remaining| scene.advance(state, step.end_time - remaining));
         Ok(())
     }
 
     // CALL-4: `&self`, and no cache behind it.
     fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
         // CALL-3: nothing before the first step, and nothing for an unknown handle.
-        let Some(body) = (self.world.layers.bodies.get(handle.0)).filter(|_| self.world.steps > 0)
-        else {
+        let steps = self.world.state().steps();
+        let Some(body) = self.world.state().body(handle.0).filter(|_| steps > 0) else {
             return self.character_state(handle);
         };
         // UNIT-1 and UNIT-2: the origin's pose and velocity, not the centre of mass's.
-        let state = BodyState::new(body.pose, body.origin_velocity(), body.spin);
+        let state = BodyState::new(body.pose, body.origin_velocity(), body.angular_velocity);
         // UNIT-6: the change of those velocities, not what an accelerometer would read.
-        let (linear, angular) = body.change_in(self.world.steps);
+        let (linear, angular) = body.change_in(steps);
         let per_second = self.step_seconds().recip();
         Some(state.with_accelerations(linear * per_second, angular * per_second))
     }
@@ -115,7 +118,7 @@ impl Solver for ReferenceSolver {
     fn update_scene(&mut self, update: &SceneUpdate) -> Result<SceneReport, BackendError> {
         Ok(self
             .scene
-            .apply(update, &mut self.world, &mut self.colliders))
+            .apply(update, self.world.state_mut(), &mut self.colliders))
     }
 }
 

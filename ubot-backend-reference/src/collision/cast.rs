@@ -3,7 +3,7 @@
 use parry3d_f64::query::{Ray, ShapeCastOptions, cast_shapes};
 use ubot_physics_api::{DVec3, Pose};
 
-use super::{Bounds, Collider, Convex, Piece, to_parry};
+use super::{Aabb, Collider, Convex, Piece, to_parry};
 
 /// Where a cast first met a surface, in the collider's frame.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +19,7 @@ impl Collider {
     /// The first hit of the ray from `origin` to `origin + motion`.
     pub(crate) fn cast_ray(&self, origin: DVec3, motion: DVec3) -> Option<Hit> {
         let ray = Ray::new(origin, motion);
-        self.first_hit(Bounds::around(origin, DVec3::ZERO), motion, |piece| {
+        self.first_hit(Aabb::around(origin, DVec3::ZERO), motion, |piece| {
             let shape = piece.convex.as_parry();
             let hit = shape.cast_ray_and_get_normal(&to_parry(&piece.pose), &ray, 1.0, true)?;
             Some(Hit {
@@ -51,12 +51,12 @@ impl Collider {
 
     fn first_hit(
         &self,
-        start: Bounds,
+        start: Aabb,
         motion: DVec3,
         cast: impl Fn(&Piece) -> Option<Hit>,
     ) -> Option<Hit> {
         let mut first: Option<Hit> = None;
-        self.search(start.meets_on_its_way(motion), |piece| {
+        self.search(start.sweep_test(motion), |piece| {
             if piece.turns_its_back_on(motion) {
                 return;
             }

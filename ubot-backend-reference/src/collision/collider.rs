@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use ubot_physics_api::{DVec3, InvalidInput, Pose};
 
-use super::{Bounds, Convex, mesh::Mesh, tree::Tree};
+use super::{Aabb, Convex, bvh::Bvh, mesh::Mesh};
 
 /// With more pieces than this, a collider gets a tree.
 const FEW_PIECES: usize = 8;
@@ -48,10 +48,10 @@ impl Piece {
 pub(crate) struct Collider {
     /// Most bodies have one, and holding that in place saves every pair a cache miss.
     pub(crate) pieces: SmallVec<[Piece; 1]>,
-    pub(crate) bounds: Bounds,
+    pub(crate) bounds: Aabb,
     /// A legal mesh has no pose of its own.
     meshes: Vec<Mesh>,
-    tree: Option<Box<Tree>>,
+    tree: Option<Box<Bvh>>,
 }
 
 impl Collider {
@@ -59,9 +59,9 @@ impl Collider {
         let of_piece = |piece: &Piece| piece.convex.bounds(&piece.pose);
         let of_meshes = meshes.iter().map(|mesh| mesh.bounds);
         let all = pieces.iter().map(of_piece).chain(of_meshes);
-        let bounds = all.fold(Bounds::EMPTY, |all, one| all.union(&one));
+        let bounds = all.fold(Aabb::EMPTY, |all, one| all.union(&one));
         let tree = (pieces.len() > FEW_PIECES)
-            .then(|| Tree::new(0..pieces.len() as u32, |i| of_piece(&pieces[i as usize])).into());
+            .then(|| Bvh::new(0..pieces.len() as u32, |i| of_piece(&pieces[i as usize])).into());
         Self {
             pieces,
             bounds,
@@ -81,7 +81,7 @@ impl Collider {
 
     /// The bounds of the collider placed at `pose`.
     #[inline]
-    pub(crate) fn bounds_at(&self, pose: &Pose) -> Bounds {
+    pub(crate) fn bounds_at(&self, pose: &Pose) -> Aabb {
         match self.only_piece() {
             Some(piece) => piece.convex.bounds(&(*pose * piece.pose)),
             None => self.bounds.placed(pose),
@@ -90,7 +90,7 @@ impl Collider {
 
     /// Visits each piece and triangle whose bounds, in the body's frame, are `wanted`.
     #[inline]
-    pub(crate) fn search(&self, wanted: impl Fn(&Bounds) -> bool, mut visit: impl FnMut(&Piece)) {
+    pub(crate) fn search(&self, wanted: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(&Piece)) {
         let mut offer = |piece: &Piece| {
             if wanted(&piece.convex.bounds(&piece.pose)) {
                 visit(piece);

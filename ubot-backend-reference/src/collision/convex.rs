@@ -1,4 +1,4 @@
-//! The convex shapes. Each is a core (a point, a segment or a polytope) grown by a radius.
+//! The convex shapes. Each is a core (a point, a segment or a polytope) expanded by a radius.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use parry3d_f64::{
 };
 use ubot_physics_api::{DVec3, Pose};
 
-use super::{Bounds, hull::Hull, mesh::Facet};
+use super::{Aabb, hull::Hull, mesh::Facet};
 
 /// A convex shape in its own frame.
 #[derive(Clone, Debug)]
@@ -58,16 +58,16 @@ impl Convex {
 
     /// The bounds of the shape placed at `pose`.
     #[inline]
-    pub(crate) fn bounds(&self, pose: &Pose) -> Bounds {
+    pub(crate) fn bounds(&self, pose: &Pose) -> Aabb {
         match self {
-            Self::Ball(ball) => Bounds::around(pose.position, DVec3::splat(ball.radius)),
+            Self::Ball(ball) => Aabb::around(pose.position, DVec3::splat(ball.radius)),
             Self::Capsule(capsule) => {
                 let half_size = (pose.rotation * capsule.segment.b).abs() + capsule.radius;
-                Bounds::around(pose.position, half_size)
+                Aabb::around(pose.position, half_size)
             }
-            Self::Cuboid(cuboid) => Bounds::around(DVec3::ZERO, cuboid.half_extents).placed(pose),
+            Self::Cuboid(cuboid) => Aabb::around(DVec3::ZERO, cuboid.half_extents).placed(pose),
             Self::Hull(hull) => hull.bounds.placed(pose),
-            Self::Facet(facet) => Bounds::of_points(&facet.corners()).placed(pose),
+            Self::Facet(facet) => Aabb::of_points(&facet.corners()).placed(pose),
         }
     }
 
@@ -131,7 +131,7 @@ impl Convex {
     }
 
     /// Puts into `corners` the part of the core that holds `point` and looks along `direction`.
-    /// Gives its normal if it is a polygon, whose corners then turn positively about that normal.
+    /// Returns its normal if it is a polygon, whose corners then turn positively about that normal.
     #[inline]
     pub(super) fn face(&self, direction: DVec3, point: DVec3, corners: &mut Vec<DVec3>) -> DVec3 {
         corners.clear();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use parry3d_f64::shape::ConvexPolyhedron;
 use ubot_physics_api::DVec3;
 
-use super::Bounds;
+use super::Aabb;
 use crate::tuning::MAX_FACE_CORNERS;
 
 /// How much the outermost points are moved out, as a share of their distance. The first nearly
@@ -17,7 +17,7 @@ const BULGES: [f64; 3] = [1e-9, 3e-8, 1e-6];
 pub(crate) struct Hull {
     pub(super) polyhedron: ConvexPolyhedron,
     pub(super) faces: Vec<Face>,
-    pub(super) bounds: Bounds,
+    pub(super) bounds: Aabb,
     /// A point well inside.
     pub(super) center: DVec3,
     /// The distance from `center` to the nearest face.
@@ -57,7 +57,7 @@ impl Hull {
             .map(|face| face.offset - face.normal.dot(center));
         let inner_radius = depths.reduce(f64::min).filter(|&radius| radius > 0.0)?;
         Some(Self {
-            bounds: Bounds::of_points(vertices),
+            bounds: Aabb::of_points(vertices),
             polyhedron,
             faces,
             center,

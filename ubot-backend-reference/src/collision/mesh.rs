@@ -8,7 +8,7 @@ use std::sync::Arc;
 use parry3d_f64::shape::Triangle;
 use ubot_physics_api::DVec3;
 
-use super::{Bounds, tree::Tree};
+use super::{Aabb, bvh::Bvh};
 use crate::tuning::SMOOTH_COSINE;
 
 /// The cosine of 10°. A corner is a tip if a triangle falls away from it more steeply than this.
@@ -19,8 +19,8 @@ pub(crate) struct Mesh {
     vertices: Arc<[DVec3]>,
     triangles: Arc<[[u32; 3]]>,
     sharp: Vec<Sharpness>,
-    tree: Tree,
-    pub(super) bounds: Bounds,
+    tree: Bvh,
+    pub(super) bounds: Aabb,
 }
 
 /// Bits 0 to 2: the edge from that corner to the next is sharp. Bits 3 to 5: that corner is.
@@ -64,24 +64,24 @@ impl Mesh {
     /// The triangles must be legal input.
     pub(super) fn new(vertices: Arc<[DVec3]>, triangles: Arc<[[u32; 3]]>) -> Self {
         let mut mesh = Self {
-            bounds: Bounds::of_points(&vertices),
+            bounds: Aabb::of_points(&vertices),
             vertices,
             triangles,
             sharp: Vec::new(),
-            tree: Tree::default(),
+            tree: Bvh::default(),
         };
         mesh.sharp = mesh.find_sharp_features();
         let all = 0..mesh.triangles.len() as u32;
-        mesh.tree = Tree::new(all, |index| Bounds::of_points(&mesh.corners(index)));
+        mesh.tree = Bvh::new(all, |index| Aabb::of_points(&mesh.corners(index)));
         mesh
     }
 
     /// Visits each triangle whose bounds are `wanted`.
     #[inline]
-    pub(super) fn search(&self, wanted: impl Fn(&Bounds) -> bool, mut visit: impl FnMut(Facet)) {
+    pub(super) fn search(&self, wanted: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(Facet)) {
         self.tree.search(&wanted, |index| {
             let corners @ [a, b, c] = self.corners(index);
-            if wanted(&Bounds::of_points(&corners)) {
+            if wanted(&Aabb::of_points(&corners)) {
                 visit(Facet {
                     triangle: Triangle::new(a, b, c),
                     normal: normal_of(corners),

@@ -11,7 +11,7 @@ use super::{
     mesh::Facet,
     separation::{Separation, gap_along, separation},
 };
-use crate::tuning::{ARRIVAL_GAP, CONTACT_MARGIN, FLUSH, SMOOTH_COSINE};
+use crate::tuning::{CONTACT_MARGIN, FLUSH, SMOOTH_COSINE, TOUCHING_GAP};
 
 /// Advances along a fast shape's path. A flat surface takes one, a near miss several.
 const MAX_ADVANCES: usize = 8;
@@ -83,7 +83,7 @@ impl PatchFinder {
         let is_fast = drift.length_squared() > CONTACT_MARGIN * CONTACT_MARGIN;
         for _ in 0..if is_fast { MAX_ADVANCES } else { 0 } {
             let closing = -near.at.normal.dot(drift);
-            if near.at.gap <= ARRIVAL_GAP || closing <= 0.0 || self.arrival == 1.0 {
+            if near.at.gap <= TOUCHING_GAP || closing <= 0.0 || self.arrival == 1.0 {
                 break;
             }
             if near.at.gap - closing * (1.0 - self.arrival) > margin {

@@ -17,26 +17,26 @@ const MAX_PLANES: usize = 8;
 /// The cosine of 8°. A hidden contact this close to its plane is turned to it, not dropped.
 const ALONG_PLANE: f64 = 0.99;
 
-/// The patch between one piece of a body and one piece of something else, in a frame with world
+/// The contact patch between one piece of a body and one piece of something else, in a frame with world
 /// axes and the body's centre of mass as its origin.
 #[derive(Clone, Debug)]
-pub(crate) struct Touch {
+pub(crate) struct Patch {
     pub(crate) normal: DVec3,
     /// The least gap of its points.
     pub(crate) gap: f64,
-    /// Where its points are in the caller's list. A hidden touch has none.
+    /// Where its points are in the caller's list. A hidden patch has none.
     pub(crate) points: Range<usize>,
     /// How far the piece's surface lies outside those points.
     pub(crate) radius: f64,
-    /// Which of the body's neighbours is touched.
-    pub(crate) neighbour: usize,
-    /// How far the body moves against that neighbour before they meet.
+    /// Which of the body's pairs it belongs to.
+    pub(crate) pair: usize,
+    /// How far the body moves against that pair before they meet.
     pub(crate) advance: DVec3,
 }
 
 #[derive(Debug)]
 struct Plane {
-    touch: usize,
+    patch: usize,
     normal: DVec3,
     gap: f64,
     /// `normal · x` on the surface.
@@ -44,8 +44,8 @@ struct Plane {
 }
 
 impl Plane {
-    fn hides(&self, touch: &Touch, piece: &Piece) -> bool {
-        self.gap <= touch.gap + 2.0 * SHALLOW_OVERLAP
+    fn hides(&self, patch: &Patch, piece: &Piece) -> bool {
+        self.gap <= patch.gap + 2.0 * SHALLOW_OVERLAP
             && piece.extent(self.normal) <= self.level + FLUSH
     }
 }
@@ -57,45 +57,45 @@ pub(crate) struct Seams {
 }
 
 impl Seams {
-    /// Hides the false ones among the `touches` of `own`. `pieces` holds what each touches.
-    pub(crate) fn hide(&mut self, own: &Piece, touches: &mut [Touch], pieces: &[Piece]) {
+    /// Hides the false ones among the `patches` of `own`. `pieces` holds the other piece of each.
+    pub(crate) fn hide(&mut self, own: &Piece, patches: &mut [Patch], pieces: &[Piece]) {
         let same_normal = |a: DVec3, b: DVec3| a.distance_squared(b) < 1e-18;
-        if (touches.iter()).all(|touch| same_normal(touch.normal, touches[0].normal)) {
+        if (patches.iter()).all(|patch| same_normal(patch.normal, patches[0].normal)) {
             return;
         }
-        self.find_planes(own, touches, pieces);
-        for (touch, piece) in touches.iter_mut().zip(pieces) {
+        self.find_planes(own, patches, pieces);
+        for (patch, piece) in patches.iter_mut().zip(pieces) {
             for plane in &self.planes {
-                if same_normal(plane.normal, touch.normal) || !plane.hides(touch, piece) {
+                if same_normal(plane.normal, patch.normal) || !plane.hides(patch, piece) {
                     continue;
                 }
-                if plane.normal.dot(touch.normal) > ALONG_PLANE {
-                    touch.normal = plane.normal;
+                if plane.normal.dot(patch.normal) > ALONG_PLANE {
+                    patch.normal = plane.normal;
                 } else {
-                    touch.points = 0..0;
+                    patch.points = 0..0;
                 }
                 break;
             }
         }
     }
 
-    /// The deepest touch in each direction, unless it is hidden itself.
-    fn find_planes(&mut self, own: &Piece, touches: &[Touch], pieces: &[Piece]) {
+    /// The deepest patch in each direction, unless it is hidden itself.
+    fn find_planes(&mut self, own: &Piece, patches: &[Patch], pieces: &[Piece]) {
         let planes = &mut self.planes;
         planes.clear();
-        for (index, (touch, piece)) in touches.iter().zip(pieces).enumerate() {
-            let Touch { normal, gap, .. } = *touch;
+        for (index, (patch, piece)) in patches.iter().zip(pieces).enumerate() {
+            let Patch { normal, gap, .. } = *patch;
             let known = (planes.iter()).position(|plane| plane.normal.dot(normal) > ALONG_PLANE);
             if known.map_or(planes.len() == MAX_PLANES, |known| planes[known].gap <= gap) {
                 continue;
             }
-            // A shape that tips over an edge reaches behind the plane, beyond the touch's points.
+            // A shape that tips over an edge reaches behind the plane, beyond the patch's points.
             let level = piece.extent(normal);
             if -own.extent(-normal) - level < gap - FLUSH {
                 continue;
             }
             let plane = Plane {
-                touch: index,
+                patch: index,
                 normal,
                 gap,
                 level,
@@ -108,8 +108,8 @@ impl Seams {
         // One at a time, or the two faces of a ridge would hide each other.
         planes.sort_unstable_by(|a, b| a.gap.total_cmp(&b.gap));
         for index in (0..planes.len()).rev() {
-            let touch = planes[index].touch;
-            let hides = |by: &Plane| by.touch != touch && by.hides(&touches[touch], &pieces[touch]);
+            let patch = planes[index].patch;
+            let hides = |by: &Plane| by.patch != patch && by.hides(&patches[patch], &pieces[patch]);
             if planes.iter().any(hides) {
                 planes.remove(index);
             }

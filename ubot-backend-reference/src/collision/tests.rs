@@ -130,14 +130,14 @@ proptest! {
     fn the_index_finds_what_a_scan_finds(
         edits in prop::collection::vec((0..200_u32, prop::option::weighted(0.8, vector(10.0)), any::<bool>()), 0..600),
     ) {
-        let (mut index, mut boxes) = (BoxIndex::default(), [Bounds::EMPTY; 200]);
+        let (mut index, mut boxes) = (DynamicBvh::default(), [Aabb::EMPTY; 200]);
         for (id, center, is_tidied) in edits {
-            boxes[id as usize] = center.map_or(Bounds::EMPTY, |center| Bounds::around(center, DVec3::ONE));
+            boxes[id as usize] = center.map_or(Aabb::EMPTY, |center| Aabb::around(center, DVec3::ONE));
             index.set(id, boxes[id as usize]);
             if is_tidied {
-                index.tidy();
+                index.optimize();
             }
-            let region = Bounds::around(-center.unwrap_or_default(), DVec3::splat(4.0));
+            let region = Aabb::around(-center.unwrap_or_default(), DVec3::splat(4.0));
             let mut found = Vec::new();
             index.overlapping(&region, |id| found.push(id));
             found.sort_unstable();

@@ -4,7 +4,7 @@ use ubot_physics_api::DVec3;
 
 use super::feeler::Nearby;
 use super::ground::Ground;
-use crate::BodyRef;
+use crate::state::BodyRef;
 
 /// What a character touched in its last step.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -4,8 +4,7 @@ use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::shape::Shape;
 use ubot_physics_api::{DQuat, DVec3, Pose};
 
-use crate::BodyRef;
-use crate::dynamics::Key;
+use crate::state::{BodyId, BodyRef, rotation_between};
 
 /// Every body but the character that is being moved.
 pub(crate) trait Surroundings {
@@ -31,7 +30,7 @@ pub(crate) struct Piece<'a> {
 /// Where the engine keeps a body, and its name, which tells it from a later body in that place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct BodyKey {
-    pub(crate) key: Key,
+    pub(crate) key: BodyId,
     pub(crate) name: BodyRef,
 }
 
@@ -67,12 +66,7 @@ impl Motion {
     /// The rotation of the whole tick, the short way round, as axis times angle.
     #[inline]
     pub(crate) fn turn(&self) -> DVec3 {
-        if self.start.rotation == self.end.rotation {
-            return DVec3::ZERO;
-        }
-        let turn = self.end.rotation * self.start.rotation.conjugate();
-        let (axis, sine) = turn.xyz().normalize_and_length();
-        axis * (2.0 * sine.atan2(turn.w.abs())).copysign(turn.w)
+        rotation_between(self.start.rotation, self.end.rotation)
     }
 
     /// How far the body's point that is at `point` at time `from` moves until time `to`.

@@ -1,0 +1,109 @@
+//! A bounding volume hierarchy (BVH) of AABBs, built top-down by median splits.
+//!
+//! It is written here because parry's takes five times the memory and the time to build, which
+//! decides how long a large level takes to load.
+
+use ubot_physics_api::glam::Vec3;
+
+use super::Aabb;
+use crate::parallel::Split;
+
+/// The most items in one leaf.
+const LEAF_ITEMS: usize = 4;
+
+/// A complete binary tree in heap order: node `n` has the children `2n` and `2n + 1`.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Bvh {
+    nodes: Vec<Aabb>,
+    items: Vec<u32>,
+    /// Which of those each leaf holds.
+    split: Split,
+}
+
+impl Bvh {
+    /// Halves the items again and again, across their longest spread.
+    pub(super) fn new(items: impl Iterator<Item = u32>, bounds: impl Fn(u32) -> Aabb) -> Self {
+        let mut tree = Self::default();
+        tree.rebuild(items, bounds, &mut Vec::new());
+        tree
+    }
+
+    /// [`new`](Self::new) in the memory of the old tree and of `centers`.
+    pub(super) fn rebuild(
+        &mut self,
+        items: impl Iterator<Item = u32>,
+        bounds: impl Fn(u32) -> Aabb,
+        centers: &mut Vec<(Vec3, u32)>,
+    ) {
+        centers.clear();
+        centers.extend(items.map(|item| (bounds(item).center().as_vec3(), item)));
+        self.split = Split::new(centers.len(), centers.len().div_ceil(LEAF_ITEMS));
+        self.split.arrange(centers);
+        self.items.clear();
+        self.items.extend(centers.iter().map(|center| center.1));
+        let leaves = self.split.count();
+        self.nodes.resize(2 * leaves, Aabb::EMPTY);
+        for node in (1..2 * leaves).rev() {
+            self.refit_node(node, &bounds);
+        }
+    }
+
+    /// The items of a leaf, or `None` for an inner node.
+    #[inline]
+    fn items_of(&self, node: usize) -> Option<&[u32]> {
+        let leaf = node.checked_sub(self.split.count())?;
+        Some(&self.items[self.split.range(leaf)])
+    }
+
+    fn refit_node(&mut self, node: usize, bounds: impl Fn(u32) -> Aabb) {
+        self.nodes[node] = match self.items_of(node) {
+            Some(items) => (items.iter()).fold(Aabb::EMPTY, |all, &i| all.union(&bounds(i))),
+            None => self.nodes[2 * node].union(&self.nodes[2 * node + 1]),
+        };
+    }
+
+    /// Follows a change to the bounds of an item in `leaf`.
+    pub(super) fn refit(&mut self, leaf: u32, bounds: impl Fn(u32) -> Aabb) {
+        let mut node = leaf as usize;
+        while node > 0 {
+            let before = self.nodes[node];
+            self.refit_node(node, &bounds);
+            if self.nodes[node] == before {
+                break;
+            }
+            node /= 2;
+        }
+    }
+
+    /// Each item with its leaf.
+    pub(super) fn leaves(&self) -> impl Iterator<Item = (u32, u32)> {
+        (1..self.nodes.len()).flat_map(|node| {
+            let items = self.items_of(node).unwrap_or_default();
+            items.iter().map(move |&item| (item, node as u32))
+        })
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Visits the items of each leaf whose bounds, and whose ancestors' bounds, are `wanted`.
+    #[inline]
+    pub(super) fn search(&self, wanted: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(u32)) {
+        let mut node = 1;
+        while let Some(bounds) = self.nodes.get(node) {
+            if wanted(bounds) {
+                let Some(items) = self.items_of(node) else {
+                    node *= 2;
+                    continue;
+                };
+                items.iter().for_each(|&item| visit(item));
+            }
+            // Up past every right child, then across.
+            node = (node + 1) >> (node + 1).trailing_zeros();
+            if node == 1 {
+                break;
+            }
+        }
+    }
+}

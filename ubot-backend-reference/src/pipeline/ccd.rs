@@ -1,0 +1,98 @@
+//! Continuous collision detection (CCD) against the scene: the last guard against tunnelling (PHYS-8).
+//!
+//! Speculative contacts cover each body's predicted path. But the solver can send a body along
+//! another, or fail to stop it. So the inscribed sphere of each fast shape is cast along the path
+//! that it took, and the body is moved back to the time of impact.
+
+use parry3d_f64::shape::Ball;
+use ubot_physics_api::{DVec3, Pose};
+
+use super::islands::Islands;
+use crate::{
+    collision::{Aabb, Convex, Piece},
+    parallel::Workers,
+    state::{Activity, Arena, Bodies, Body, Obstacle},
+    tuning::SWEPT_CORE,
+};
+
+/// A sphere's first hit.
+#[derive(Clone, Copy)]
+struct Impact {
+    /// The time of impact, as a fraction of the tick.
+    time: f64,
+    /// From the end of the path back to the impact.
+    rewind: DVec3,
+}
+
+/// `kinematic_travel` is the greatest of any kinematic body in this tick, in metres.
+pub(super) fn sweep_fast_bodies(
+    bodies: &mut Bodies,
+    islands: &Islands,
+    kinematic_travel: f64,
+    workers: &Workers,
+) {
+    let scene = [&bodies.statics, &bodies.kinematics];
+    workers.for_each(
+        &islands.touching,
+        &mut bodies.dynamic.slots,
+        |index, slot| {
+            if let Some(body) = slot
+                && body.activity == Activity::Awake
+                && body.moved + kinematic_travel > SWEPT_CORE * body.inner_radius
+            {
+                let member = &islands.members[islands.index[index as usize] as usize];
+                if let Some(impact) = first_impact(body, &member.start, scene) {
+                    body.displace(impact.rewind, DVec3::ZERO);
+                }
+            }
+        },
+    );
+}
+
+/// The first impact of any of the body's shapes since it was at `start`.
+#[inline]
+fn first_impact(body: &Body, start: &Pose, scene: [&Arena<Obstacle>; 2]) -> Option<Impact> {
+    let mut first: Option<Impact> = None;
+    for piece in &body.collider.pieces {
+        let (center, inner_radius) = piece.convex.inner_ball();
+        let (center, radius) = (
+            piece.pose.transform_point(center),
+            SWEPT_CORE * inner_radius,
+        );
+        let (from, to) = (
+            start.transform_point(center),
+            body.pose.transform_point(center),
+        );
+        let path = Aabb::of_points(&[from, to]).expanded(radius);
+        // A slow body can tunnel only through something that moves.
+        let is_fast = from.distance_squared(to) > radius * radius;
+        for obstacles in &scene[usize::from(!is_fast)..] {
+            obstacles.proxies.overlapping(&path, |index| {
+                first = cast_sphere(&obstacles[index], from, to, radius)
+                    .filter(|impact| first.is_none_or(|first| impact.time < first.time))
+                    .or(first);
+            });
+        }
+    }
+    first
+}
+
+/// Casts a sphere through this tick, in the obstacle's moving frame.
+fn cast_sphere(obstacle: &Obstacle, from: DVec3, to: DVec3, radius: f64) -> Option<Impact> {
+    let from = obstacle.start.inverse_transform_point(from);
+    let motion = obstacle.pose.inverse_transform_point(to) - from;
+    if motion.length_squared() <= radius * radius {
+        return None;
+    }
+    let sphere = Piece {
+        pose: Pose::from_position(from),
+        convex: Convex::Ball(Ball::new(radius)),
+    };
+    let hit = obstacle.collider.cast_piece(&sphere, motion)?;
+    // A body that starts deep inside is being pushed out, unless it goes much deeper.
+    let depth = -hit.normal.dot(motion) * (1.0 - hit.share);
+    (depth > 0.5 * radius).then(|| Impact {
+        time: hit.share,
+        rewind: obstacle.pose.rotation * motion * (hit.share - 1.0),
+    })
+}

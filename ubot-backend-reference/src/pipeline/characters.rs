@@ -1,0 +1,252 @@
+//! Characters move, among bodies that are already where the tick leaves them.
+//!
+//! To the stages before, a character is a kinematic body that goes along with whatever carries it.
+//! Its own walk is kept from them, so it pushes with its own limited force and crushes nothing.
+
+use std::collections::BTreeMap;
+
+use parry3d_f64::bounding_volume;
+use ubot_physics_api::{BodyHandle, DVec3, Pose, SceneBodyKind};
+
+use super::kinematics::move_kinematics;
+use crate::{
+    collision::Aabb,
+    movement::{BodyKey, Character, Motion, Piece, Push, Role, Surroundings},
+    state::{Bodies, BodyId, BodyRef, Obstacle, Params, State},
+};
+
+/// By the slot of the kinematic body that stands in for each.
+pub(crate) type Characters = BTreeMap<u32, Walking>;
+
+/// A character, and what the engine keeps about it.
+#[derive(Debug)]
+pub(crate) struct Walking {
+    pub(crate) character: Character,
+    /// The change of its velocities in the last step.
+    pub(crate) change: (DVec3, DVec3),
+    /// The number of that step.
+    stepped: u64,
+    /// The dynamic body underfoot, and its pose when the present tick began.
+    carrier: Option<(u32, Pose)>,
+}
+
+/// Adds a character, and returns the handle that `handle_of` makes from its slot.
+pub(super) fn add_character(
+    characters: &mut Characters,
+    state: &mut State,
+    character: Character,
+    obstacle: Obstacle,
+    handle_of: fn(u32) -> BodyHandle,
+) -> BodyHandle {
+    let BodyId::Kinematic(slot) = state.add_obstacle(SceneBodyKind::Kinematic, obstacle) else {
+        unreachable!("a kinematic body has a kinematic id");
+    };
+    state.bodies.kinematics[slot].name = BodyRef::Own(handle_of(slot));
+    let walking = Walking {
+        character,
+        change: Default::default(),
+        stepped: 0,
+        carrier: None,
+    };
+    characters.insert(slot, walking);
+    handle_of(slot)
+}
+
+/// Brings a character's kinematic body to stand at `pose`, and wakes what is near.
+pub(super) fn place_character(
+    state: &mut State,
+    params: &Params,
+    slot: u32,
+    pose: Pose,
+    jumped: bool,
+) {
+    let obstacle = &state.bodies.kinematics[slot];
+    if jumped || obstacle.travel > 0.0 || !is_same(&obstacle.pose, &pose) {
+        let last = if jumped { pose } else { obstacle.pose };
+        // The way there still counts on its odometer.
+        state.set_kinematic_motion(slot, last, pose, jumped);
+        state.set_kinematic_motion(slot, pose, pose, false);
+        move_kinematics(state, params);
+    }
+}
+
+/// Before the other stages: each character is expected to be carried as in the last tick.
+pub(super) fn predict_characters(characters: &mut Characters, state: &mut State, params: &Params) {
+    for (&slot, walking) in characters {
+        walking.carrier = match walking.character.ground().map(|ground| ground.key) {
+            Some(BodyId::Dynamic(index)) => state
+                .bodies
+                .dynamic
+                .get(index)
+                .map(|body| (index, body.pose)),
+            _ => None,
+        };
+        set_carrier(state, slot, walking.carrier.map(|(index, _)| index));
+
+        let start = walking.character.pose();
+        let shift = walking.character.carried_velocity() * params.tick;
+        if shift != DVec3::ZERO {
+            let end = Pose::new(start.position + shift, start.rotation);
+            state.set_kinematic_motion(slot, start, end, false);
+        }
+    }
+}
+
+pub(super) fn move_characters(characters: &mut Characters, state: &mut State, params: &Params) {
+    for (&slot, walking) in characters.iter_mut() {
+        if walking.stepped != state.steps {
+            (walking.stepped, walking.change) = (state.steps, Default::default());
+            walking.character.begin_step();
+        }
+        let (linear, angular) = walking.character.velocities();
+        walking.change = (walking.change.0 - linear, walking.change.1 - angular);
+        let others = seen_by(&state.bodies, slot, walking.carrier);
+        walking.character.ride(params.tick, &others);
+        place_character(state, params, slot, walking.character.pose(), false);
+    }
+    for (&slot, walking) in characters {
+        let others = seen_by(&state.bodies, slot, walking.carrier);
+        let pushes = walking.character.walk(params.tick, &others);
+        place_character(state, params, slot, walking.character.pose(), false);
+        pushes.iter().for_each(|push| apply_push(state, push));
+        let (linear, angular) = walking.character.velocities();
+        walking.change = (walking.change.0 + linear, walking.change.1 + angular);
+    }
+}
+
+/// A body makes no contacts with its rider, which would hold it down like a ceiling.
+fn set_carrier(state: &mut State, slot: u32, carrier: Option<u32>) {
+    if state.bodies.kinematics[slot].carrier != carrier {
+        state.bodies.kinematics[slot].carrier = carrier;
+        state.remove_pairs_with(BodyId::Kinematic(slot));
+        state.add_pairs_with(BodyId::Kinematic(slot));
+    }
+}
+
+fn apply_push(state: &mut State, push: &Push) {
+    let BodyId::Dynamic(index) = push.body.key else {
+        return;
+    };
+    state.wake(index);
+    let body = &mut state.bodies.dynamic[index];
+    let r_cross_n = (push.point - body.center).cross(push.direction);
+    let spin_per_impulse = body.inverse_inertia() * r_cross_n;
+    let speed = body.velocity.dot(push.direction) + body.angular_velocity.dot(r_cross_n);
+    let impulse = (push.speed - speed) / (body.mass.inverse + spin_per_impulse.dot(r_cross_n));
+    let impulse = impulse.clamp(0.0, push.max_impulse);
+    body.add_velocities(
+        push.direction * (impulse * body.mass.inverse),
+        spin_per_impulse * impulse,
+    );
+}
+
+fn seen_by(bodies: &Bodies, slot: u32, carrier: Option<(u32, Pose)>) -> Others<'_> {
+    Others {
+        bodies,
+        own: BodyId::Kinematic(slot),
+        carrier,
+    }
+}
+
+/// An obstacle's rotation is renormalised, so its last bits differ from the character's.
+fn is_same(a: &Pose, b: &Pose) -> bool {
+    a.position == b.position && a.rotation.abs_diff_eq(b.rotation, 1e-12)
+}
+
+/// The world as one character sees it.
+struct Others<'a> {
+    bodies: &'a Bodies,
+    own: BodyId,
+    carrier: Option<(u32, Pose)>,
+}
+
+impl Others<'_> {
+    /// Of the dynamic bodies, only the one underfoot is followed through the tick.
+    fn describe(&self, key: BodyId) -> Option<(Role, Motion)> {
+        let standing = |pose| Motion {
+            start: pose,
+            end: pose,
+        };
+        Some(match key {
+            BodyId::Static(index) => (Role::Static, standing(self.bodies.statics.get(index)?.pose)),
+            BodyId::Kinematic(index) => match *self.bodies.kinematics.get(index)? {
+                Obstacle {
+                    name: BodyRef::Own(_),
+                    pose,
+                    ..
+                } => (Role::Character, standing(pose)),
+                Obstacle { start, pose, .. } => (Role::Kinematic, Motion { start, end: pose }),
+            },
+            BodyId::Dynamic(index) => {
+                let body = self.bodies.dynamic.get(index)?;
+                let underfoot = self.carrier.filter(|&(carrier, _)| carrier == index);
+                let start = underfoot.map_or(body.pose, |(_, start)| start);
+                let role = Role::Dynamic {
+                    mass: body.mass.inverse.recip(),
+                    center_of_mass: body.center,
+                };
+                (
+                    role,
+                    Motion {
+                        start,
+                        end: body.pose,
+                    },
+                )
+            }
+        })
+    }
+}
+
+impl Surroundings for Others<'_> {
+    fn for_each_piece(
+        &self,
+        bounds: &bounding_volume::Aabb,
+        time: f64,
+        visit: &mut dyn FnMut(Piece),
+    ) {
+        let region = Aabb::from(bounds);
+        self.bodies.search(
+            |proxy| proxy.overlaps(&region),
+            |key, collider, _| {
+                let Some((role, motion)) = self.describe(key).filter(|_| key != self.own) else {
+                    return;
+                };
+                let (pose, body) = (
+                    motion.at(time),
+                    BodyKey {
+                        key,
+                        name: self.bodies.name(key),
+                    },
+                );
+                let local = region.placed(&pose.inverse());
+                collider.search(
+                    |bounds| bounds.overlaps(&local),
+                    |piece| {
+                        visit(Piece {
+                            shape: piece.convex.as_parry(),
+                            pose: pose * piece.pose,
+                            body,
+                            role,
+                        });
+                    },
+                );
+            },
+        );
+    }
+
+    fn for_each_body(&self, bounds: &bounding_volume::Aabb, visit: &mut dyn FnMut(Role, Motion)) {
+        let region = Aabb::from(bounds);
+        self.bodies.search(
+            |proxy| proxy.overlaps(&region),
+            |key, _, _| {
+                if let Some((role, motion)) = self.describe(key).filter(|_| key != self.own) {
+                    visit(role, motion);
+                }
+            },
+        );
+    }
+
+    fn motion(&self, body: BodyKey) -> Option<Motion> {
+        Some(self.describe(body.key)?.1)
+    }
+}

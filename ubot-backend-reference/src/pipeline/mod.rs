@@ -1,0 +1,15 @@
+//! The stages of a tick, one file each. A stage's signature shows what it reads and writes.
+
+mod broad_phase;
+mod ccd;
+mod characters;
+mod integrate;
+mod islands;
+mod kinematics;
+mod narrow_phase;
+mod reduction;
+mod sleep;
+mod solve;
+mod world;
+
+pub(crate) use world::World;

@@ -1,0 +1,190 @@
+//! Contact reduction: merges a pair's patches into a few manifolds of at most four points.
+
+use ubot_physics_api::{
+    DVec3,
+    glam::{Vec2, Vec3},
+};
+
+use crate::{
+    collision::{Patch, PatchPoint},
+    state::{Body, BodyId, BodyView, ContactPoint, Manifold, Params},
+    tuning::{FLUSH, MAX_FRICTION, SMOOTH_COSINE, SUPPORT_GAP},
+};
+
+/// The most manifolds of one pair. The deepest are kept.
+const MAX_MANIFOLDS: usize = 16;
+/// A point must widen a manifold by this much to be added, in metres.
+const MIN_WIDENING: f32 = 1e-5;
+/// A new manifold continues an old one whose normal is within this cosine of its own.
+const SAME_CONTACT: f32 = 0.9;
+
+/// A manifold between `body` and `other` that has no points yet.
+pub(super) fn empty_manifold(
+    body: &Body,
+    id: BodyId,
+    other: BodyView,
+    params: &Params,
+) -> Manifold {
+    let (material, offset) = match other {
+        BodyView::Dynamic(other) => (other.material, body.center - other.center),
+        BodyView::Obstacle(other) => (other.material, DVec3::ZERO),
+    };
+    let (own, options) = (body.material, &params.options);
+    let friction = options.friction_combine.of(own.friction, material.friction);
+    let restitution = options
+        .restitution_combine
+        .of(own.restitution, material.restitution);
+    Manifold {
+        other: id,
+        normal: Vec3::ZERO,
+        offset: offset.as_vec3(),
+        points: Default::default(),
+        point_count: 0,
+        friction: friction.min(MAX_FRICTION) as f32,
+        restitution: restitution as f32,
+        sliding: Vec3::ZERO,
+        twisting: 0.0,
+    }
+}
+
+/// Warm starting: takes the impulses of the old manifold that `new` continues. Each goes to the
+/// nearest new point, so their sum is kept when the points change.
+pub(super) fn inherit_impulses(new: &mut Manifold, old: &mut Vec<Manifold>) {
+    let cosine = |old: &Manifold| old.normal.dot(new.normal);
+    let continued = old
+        .iter()
+        .enumerate()
+        .filter(|(_, old)| old.other == new.other && cosine(old) > SAME_CONTACT)
+        .max_by(|a, b| cosine(a.1).total_cmp(&cosine(b.1)));
+    let Some((index, _)) = continued else {
+        return;
+    };
+    let old = old.swap_remove(index);
+    for from in old.points() {
+        let distance = |point: &ContactPoint| point.arm.distance_squared(from.arm);
+        let points = new.points_mut().iter_mut();
+        if let Some(nearest) = points.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
+            nearest.impulse += from.impulse;
+        }
+    }
+    (new.sliding, new.twisting) = (old.sliding, old.twisting);
+}
+
+#[derive(Debug, Default)]
+pub(super) struct ManifoldBuilder {
+    candidates: Vec<ContactPoint>,
+}
+
+impl ManifoldBuilder {
+    /// Emits one manifold for each normal among `patches`, which come deepest first.
+    pub(super) fn build(
+        &mut self,
+        empty: &Manifold,
+        mut patches: &mut [Patch],
+        points: &[PatchPoint],
+        mut emit: impl FnMut(Manifold),
+    ) {
+        for _ in 0..MAX_MANIFOLDS {
+            let Some(deepest) = patches.iter().position(|patch| !patch.points.is_empty()) else {
+                return;
+            };
+            patches = &mut patches[deepest..];
+            let (normal, advance, mut merged) = (patches[0].normal, patches[0].advance, 0);
+            self.candidates.clear();
+            for patch in patches
+                .iter_mut()
+                .filter(|t| t.normal.dot(normal) > SMOOTH_COSINE)
+            {
+                let taken = &points[std::mem::take(&mut patch.points)];
+                self.candidates
+                    .extend(taken.iter().map(|point| ContactPoint {
+                        arm: (point.at - normal * patch.radius).as_vec3(),
+                        gap: point.gap as f32,
+                        ..ContactPoint::default()
+                    }));
+                merged += 1;
+            }
+
+            let mut manifold = *empty;
+            manifold.normal = normal.as_vec3();
+            if manifold.other.is_dynamic() {
+                manifold.offset += advance.as_vec3();
+            }
+            let count = self.candidates.len();
+            manifold.point_count = if merged == 1 && count <= 4 {
+                manifold.points[..count].copy_from_slice(&self.candidates);
+                count as u8
+            } else {
+                choose_four(&self.candidates, manifold.normal, &mut manifold.points)
+            };
+            emit(manifold);
+        }
+    }
+}
+
+/// Chooses the points that support the body best: a deepest one, and then each time the one that
+/// widens the support most, with those that do not yet touch counting less. Returns their number.
+fn choose_four(candidates: &[ContactPoint], normal: Vec3, chosen: &mut [ContactPoint; 4]) -> u8 {
+    let least_gap = candidates
+        .iter()
+        .map(|point| point.gap)
+        .fold(f32::INFINITY, f32::min);
+    let middle = candidates.iter().map(|point| point.arm).sum::<Vec3>() / candidates.len() as f32;
+    let best = |score: &dyn Fn(&ContactPoint) -> f32| {
+        let scored = candidates.iter().map(|point| (score(point), *point));
+        scored.fold((f32::MIN, candidates[0]), |best, next| {
+            if next.0 > best.0 { next } else { best }
+        })
+    };
+    let is_deepest = |point: &ContactPoint| point.gap <= least_gap + 0.2 * FLUSH as f32;
+    chosen[0] = best(&|point| {
+        if is_deepest(point) {
+            point.arm.distance(middle)
+        } else {
+            -1.0
+        }
+    })
+    .1;
+
+    let (u, v) = normal.any_orthonormal_pair();
+    let flat = |point: &ContactPoint| Vec2::new(point.arm.dot(u), point.arm.dot(v));
+    let mut support = [flat(&chosen[0]); 3];
+    for count in 1..4 {
+        let (widening, point) = best(&|point| {
+            let weight = 1.0 + (point.gap - least_gap) / SUPPORT_GAP as f32;
+            distance_to(&support[..count], flat(point)) / weight
+        });
+        if widening < MIN_WIDENING {
+            return count as u8;
+        }
+        chosen[count] = point;
+        support[count % 3] = flat(&point);
+    }
+    4
+}
+
+/// The distance from `point` to a point, segment or triangle.
+#[inline]
+fn distance_to(corners: &[Vec2], point: Vec2) -> f32 {
+    let to_edge = |from: Vec2, to: Vec2| {
+        let (along, offset) = (to - from, point - from);
+        let share = (offset.dot(along) / along.length_squared()).clamp(0.0, 1.0);
+        (
+            (offset - along * share).length_squared(),
+            along.perp_dot(offset),
+        )
+    };
+    match *corners {
+        [a, b] => to_edge(a, b).0.sqrt(),
+        [a, b, c] => {
+            let (ab, bc, ca) = (to_edge(a, b), to_edge(b, c), to_edge(c, a));
+            let is_inside = ab.1 * bc.1 > 0.0 && bc.1 * ca.1 > 0.0;
+            if is_inside {
+                0.0
+            } else {
+                ab.0.min(bc.0).min(ca.0).sqrt()
+            }
+        }
+        _ => point.distance(corners[0]),
+    }
+}

@@ -1,0 +1,177 @@
+//! A world: its state, and the order in which a tick's stages change it.
+
+use ubot_physics_api::BodyHandle;
+
+use super::{
+    broad_phase::{BroadPhase, find_pairs},
+    ccd::sweep_fast_bodies,
+    characters::{
+        Characters, Walking, add_character, move_characters, place_character, predict_characters,
+    },
+    integrate::integrate,
+    islands::Islands,
+    kinematics::move_kinematics,
+    narrow_phase::{NarrowPhase, update_contacts},
+    sleep::{Sleep, sleep_islands},
+    solve::{Solvers, solve_islands},
+};
+use crate::{
+    movement::Character,
+    parallel::{Pool, Workers},
+    solver::wide::Level,
+    state::{Body, BodyId, Obstacle, Params, State},
+    tuning::MIN_THREADED_BODIES,
+};
+
+/// Everything that one solver simulates.
+#[derive(Debug)]
+pub(crate) struct World {
+    params: Params,
+    state: State,
+    characters: Characters,
+    scratch: Scratch,
+    workers: Workers,
+    /// The widest instruction set that the solver may use.
+    level: Level,
+}
+
+/// Buffers that are kept so that a steady scene allocates nothing. They change no result.
+#[derive(Debug, Default)]
+struct Scratch {
+    broad_phase: BroadPhase,
+    narrow_phases: Pool<NarrowPhase>,
+    islands: Islands,
+    solvers: Solvers,
+    sleep: Sleep,
+}
+
+impl World {
+    fn tick(&mut self, workers: &Workers) {
+        let (state, params, scratch) = (&mut self.state, &self.params, &mut self.scratch);
+        let (islands, solvers) = (&mut scratch.islands, &mut scratch.solvers);
+        predict_characters(&mut self.characters, state, params);
+        let kinematic_travel = move_kinematics(state, params);
+        find_pairs(state, params, &mut scratch.broad_phase, workers);
+        let (bodies, graph) = (&mut state.bodies, &mut state.graph);
+        update_contacts(graph, bodies, params, &scratch.narrow_phases, workers);
+        islands.build(graph, &bodies.dynamic);
+        solve_islands(islands, graph, bodies, params, solvers, self.level, workers);
+        integrate(state, islands, params, workers);
+        sweep_fast_bodies(&mut state.bodies, islands, kinematic_travel, workers);
+        sleep_islands(state, params, &mut scratch.sleep);
+        move_characters(&mut self.characters, state, params);
+    }
+
+    /// Runs one step. `before_tick` sets the motion of the kinematic bodies, and is given the
+    /// seconds of the step that remain after that tick.
+    pub(crate) fn step(&mut self, mut before_tick: impl FnMut(&mut State, f64)) {
+        self.begin_step();
+        for remaining in (0..self.params.ticks).rev() {
+            before_tick(&mut self.state, f64::from(remaining) * self.params.tick);
+            // A body in free flight costs about an eighth of one with contacts.
+            let work = self.scratch.islands.touching.len() + self.state.graph.awake.len() / 8;
+            if work < MIN_THREADED_BODIES {
+                self.tick(&Workers::default());
+            } else {
+                let workers = self.workers.clone();
+                workers.install(|| self.tick(&workers));
+            }
+        }
+    }
+
+    fn begin_step(&mut self) {
+        let (state, mut any_diverged) = (&mut self.state, false);
+        state.steps += 1;
+        for &index in &state.graph.awake {
+            let body = &mut state.bodies.dynamic[index];
+            body.begin_step(state.steps);
+            any_diverged |= body.load().is_some() && body.has_diverged(&self.params);
+        }
+        if any_diverged {
+            state.quarantine_diverged_bodies(&self.params);
+        }
+    }
+
+    pub(crate) fn new(params: Params, workers: Workers) -> Self {
+        Self {
+            params,
+            state: State::default(),
+            characters: Characters::new(),
+            scratch: Scratch::default(),
+            workers,
+            level: Level::new(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn params(&self) -> &Params {
+        &self.params
+    }
+
+    #[inline]
+    pub(crate) fn state(&self) -> &State {
+        &self.state
+    }
+
+    #[inline]
+    pub(crate) fn state_mut(&mut self) -> &mut State {
+        &mut self.state
+    }
+
+    pub(crate) fn add_body(&mut self, body: Body) -> u32 {
+        self.state.add_body(body, &self.params)
+    }
+
+    /// With the last body, the scratch buffers are freed too.
+    pub(crate) fn remove_body(&mut self, index: u32) {
+        self.state.remove_body(index);
+        if self.state.bodies.dynamic.len() == 0 {
+            self.scratch = Scratch::default();
+        }
+    }
+
+    pub(crate) fn quarantine_if_diverged(&mut self, index: u32) {
+        self.state.quarantine_if_diverged(index, &self.params);
+    }
+
+    /// Adds a character, and returns the handle that `handle_of` makes from its slot.
+    pub(crate) fn add_character(
+        &mut self,
+        character: Character,
+        obstacle: Obstacle,
+        handle_of: fn(u32) -> BodyHandle,
+    ) -> BodyHandle {
+        add_character(
+            &mut self.characters,
+            &mut self.state,
+            character,
+            obstacle,
+            handle_of,
+        )
+    }
+
+    pub(crate) fn remove_character(&mut self, slot: u32) {
+        self.characters.remove(&slot);
+        self.state.remove_obstacle(BodyId::Kinematic(slot));
+    }
+
+    /// Moves a character's kinematic body to where the character has been teleported.
+    pub(crate) fn follow_teleport(&mut self, slot: u32) {
+        let pose = self.characters[&slot].character.pose();
+        place_character(&mut self.state, &self.params, slot, pose, true);
+    }
+
+    pub(crate) fn character(&self, slot: u32) -> Option<&Walking> {
+        self.characters.get(&slot)
+    }
+
+    pub(crate) fn character_mut(&mut self, slot: u32) -> Option<&mut Walking> {
+        self.characters.get_mut(&slot)
+    }
+
+    /// Narrows the solver's vectors, to show that their width changes nothing.
+    #[cfg(test)]
+    pub(crate) fn limit_lanes(&mut self, level: Level) {
+        self.level = level;
+    }
+}

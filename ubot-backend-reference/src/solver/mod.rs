@@ -1,0 +1,3 @@
+//! The constraint solvers.
+
+pub(crate) mod wide;

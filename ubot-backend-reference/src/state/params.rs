@@ -1,0 +1,41 @@
+//! What stays the same for the life of a world.
+
+use ubot_physics_api::DVec3;
+
+use crate::{
+    options::ReferenceOptions,
+    tuning::{MAX_SUBSTEP, MAX_TICK},
+};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Params {
+    /// In m/s².
+    pub(crate) gravity: DVec3,
+    pub(crate) options: ReferenceOptions,
+    /// The number of ticks in a step.
+    pub(crate) ticks: u32,
+    /// The length of a tick, in seconds.
+    pub(crate) tick: f64,
+    /// The number of substeps in a tick.
+    pub(crate) substeps: u32,
+    /// The length of a substep, in seconds.
+    pub(crate) substep: f64,
+}
+
+impl Params {
+    pub(crate) fn new(gravity: DVec3, options: ReferenceOptions) -> Self {
+        // A step given as 0.01667 is one tick, not two.
+        let parts = |whole: f64, longest: f64| (0.999 * whole / longest).ceil() as u32;
+        let ticks = parts(options.step_seconds, MAX_TICK);
+        let tick = options.step_seconds / f64::from(ticks);
+        let substeps = options.substeps.unwrap_or(parts(tick, MAX_SUBSTEP));
+        Self {
+            gravity,
+            options,
+            ticks,
+            tick,
+            substeps,
+            substep: tick / f64::from(substeps),
+        }
+    }
+}
