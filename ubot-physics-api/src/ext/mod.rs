@@ -28,6 +28,7 @@ mod pair_filter;
 mod rays;
 mod snapshots;
 
+pub use crate::types::inertia::{ConvexHull, Solid};
 pub use body_inputs::{BodyInputs, Wrench};
 pub use body_ref::BodyRef;
 pub use contact_reports::{Contact, ContactReports};

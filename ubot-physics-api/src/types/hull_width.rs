@@ -10,6 +10,10 @@ const MIN_WIDTH: f64 = 2.0 * MIN_HALF_SIZE;
 const WIDTH_SLACK: f64 = 5e-7;
 /// Each round of a golden-section search keeps 0.618 of the range: 40 leave a tilt of 1e-8.
 const SEARCH_ROUNDS: usize = 40;
+/// The most points that a search samples. A plate needs about ten.
+const MAX_SAMPLE: usize = 64;
+/// A search ends when no point lies this far outside the sample's slab, in metres.
+const SAMPLE_TOLERANCE: f64 = 1e-9;
 
 /// Two parallel planes with all the points between them.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +37,7 @@ impl Slab {
 /// A slab thinner than the legal least that holds all the points, which are finite and not empty.
 ///
 /// The slab is its own proof, so a legal hull is never refused. The search is exact for plates.
-/// It may overlook a needle or a crumb that is only a little too thin.
+/// It may overlook a needle or a tiny hull that is only a little too thin.
 pub(crate) fn too_thin(points: &[DVec3]) -> Option<Slab> {
     let a = farthest(points, |p| p.distance_squared(points[0]));
     let b = farthest(points, |p| p.distance_squared(a));
@@ -58,7 +62,7 @@ pub(crate) fn too_thin(points: &[DVec3]) -> Option<Slab> {
         [along, across, normal],
     ]
     .into_iter()
-    .map(|axes| thinnest_near(points, axes))
+    .map(|axes| thinnest_near(points, [a, b, c, d], axes))
     .chain([first])
     .filter(Slab::is_too_thin)
     .min_by(|x, y| x.width.total_cmp(&y.width))
@@ -106,11 +110,35 @@ fn inscribed_diameter(a: DVec3, b: DVec3, c: DVec3, d: DVec3) -> f64 {
     (b - a).cross(c - a).dot(d - a).abs() / surface
 }
 
+/// Returns the thinnest slab whose normal is near the first of `axes`, by the cutting-plane method.
+///
+/// The search evaluates the extent some 1,800 times, so it runs on a sample of the points. The two
+/// outermost points along its result join the sample, until they lie within its slab.
+fn thinnest_near(points: &[DVec3], tetrahedron: [DVec3; 4], axes: [DVec3; 3]) -> Slab {
+    let is_few = points.len() <= MAX_SAMPLE / 4;
+    let mut sample = if is_few { points } else { &tetrahedron }.to_vec();
+    loop {
+        let direction = least_extent(&sample, axes);
+        let sampled = extent(&sample, direction);
+        // `direction` is at most √3 long, so no slab near this axis is too thin.
+        let is_thick = sampled >= MIN_WIDTH * 3.0_f64.sqrt();
+        if is_thick
+            || sample.len() >= MAX_SAMPLE
+            || extent(points, direction) <= sampled + SAMPLE_TOLERANCE
+        {
+            return Slab::around(points, direction);
+        }
+        let outermost = |side: DVec3| farthest(points, |p| (p - points[0]).dot(side));
+        sample.extend([direction, -direction].map(outermost));
+    }
+}
+
 /// The extent along `axis + s u + t v` is convex in (s, t), so a nested line search finds its least.
-fn thinnest_near(points: &[DVec3], [axis, u, v]: [DVec3; 3]) -> Slab {
+fn least_extent(points: &[DVec3], axes: [DVec3; 3]) -> DVec3 {
+    let [axis, u, v] = axes;
     let best_t = |s: f64| minimise(|t| extent(points, axis + s * u + t * v));
     let (s, _) = minimise(|s| best_t(s).1);
-    Slab::around(points, axis + s * u + best_t(s).0 * v)
+    axis + s * u + best_t(s).0 * v
 }
 
 /// Where a convex function is least on [-1, 1], and its value there, by golden-section search.

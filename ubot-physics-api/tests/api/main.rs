@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod convex_hull;
 mod export;
 mod ext;
 mod inertia;

@@ -1,4 +1,4 @@
-//! Mass distribution.
+//! Mass properties: centre of mass and inertia tensor.
 
 mod hull;
 mod solid;
@@ -9,7 +9,8 @@ use super::{
     shape::Shape,
     validate::{InvalidInput, in_range, require},
 };
-use solid::Solid;
+pub use hull::ConvexHull;
+pub use solid::Solid;
 
 /// The relative tolerance on a tensor's symmetry and triangle inequality. A flat plate meets the
 /// inequality exactly, and model files round their tensors.
@@ -43,16 +44,22 @@ impl Inertia {
     /// The mass is not above zero, there is no shape, one is a triangle mesh, which has no inside,
     /// or one is not legal.
     pub fn from_shapes(shapes: &[Shape], mass: f64) -> Result<Self, InvalidInput> {
+        let solids: Result<Vec<_>, _> = shapes.iter().map(Solid::of_shape).collect();
+        Self::from_solids(&solids?, mass)
+    }
+
+    /// [`from_shapes`](Self::from_shapes) for shapes whose [`Solid`]s are known already.
+    ///
+    /// # Errors
+    ///
+    /// The mass is not above zero, or there is no solid.
+    pub fn from_solids(solids: &[Solid], mass: f64) -> Result<Self, InvalidInput> {
         require!(mass > 0.0, "mass must be above 0, but is {mass:?}");
         require!(
-            !shapes.is_empty(),
+            !solids.is_empty(),
             "a body with no shape needs a given inertia"
         );
-        let solids = shapes
-            .iter()
-            .map(Solid::of)
-            .collect::<Result<Vec<_>, _>>()?;
-        let whole = Solid::sum(&solids);
+        let whole = Solid::sum(solids);
         let inertia = Self::new(whole.center, whole.tensor() * (mass / whole.volume));
         require!(
             inertia.center_of_mass.is_finite() && inertia.tensor.is_finite(),

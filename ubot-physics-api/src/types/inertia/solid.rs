@@ -1,25 +1,35 @@
-//! The volume of a shape, and how it is spread.
+//! Volume, centroid and second moments of the shapes.
 
 use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3};
 
-use super::hull;
+use super::hull::ConvexHull;
 use crate::types::{
     pose::Pose,
     shape::{Geometry, Shape},
     validate::InvalidInput,
 };
 
-pub(super) struct Solid {
+/// The mass properties of a shape at a density of one, in the body's frame.
+///
+/// Those of a large hull are dear. Keep them, and give them to
+/// [`Inertia::from_solids`](crate::Inertia::from_solids) for each body that has that hull.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Solid {
     pub(super) volume: f64,
     pub(super) center: DVec3,
-    /// ∫ r rᵀ dV, with r from the centre.
-    spread: DMat3,
+    /// ∫ r rᵀ dV, with r from the centroid.
+    covariance: DMat3,
 }
 
 impl Solid {
-    pub(super) fn of(shape: &Shape) -> Result<Self, InvalidInput> {
+    /// The solid of `shape` at its local pose.
+    ///
+    /// # Errors
+    ///
+    /// The shape is a triangle mesh, or is not legal.
+    pub fn of_shape(shape: &Shape) -> Result<Self, InvalidInput> {
         shape.validate()?;
         let solid = match &shape.geometry {
             Geometry::Sphere { radius } => Self::capsule(*radius, 0.0),
@@ -28,7 +38,7 @@ impl Solid {
                 half_segment,
             } => Self::capsule(*radius, *half_segment),
             Geometry::Box { half_extents } => Self::cuboid(*half_extents),
-            Geometry::Convex { points } => Self::hull(points),
+            Geometry::Convex { points } => Self::of_hull(&ConvexHull::new(points)?),
             Geometry::TriangleMesh { .. } => {
                 return Err(InvalidInput::new(format_args!(
                     "a triangle mesh has no volume: use hulls, or give the body an inertia"
@@ -38,31 +48,62 @@ impl Solid {
         Ok(solid.moved(shape.local_pose))
     }
 
+    /// The solid of a hull that is already built.
+    pub fn of_hull(hull: &ConvexHull) -> Self {
+        // One tetrahedron per triangle, from the first vertex. Coordinates relative to that vertex
+        // keep their precision far from the origin.
+        let (vertices, apex) = (hull.vertices(), hull.vertices()[0]);
+        let tetrahedron = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|i| vertices[i as usize] - apex);
+            let volume = (b - a).cross(c - a).dot(a) / 6.0;
+            let center = (a + b + c) / 4.0;
+            let corners = [DVec3::ZERO, a, b, c].map(|p| square(p - center));
+            Self {
+                volume,
+                center,
+                covariance: corners.iter().sum::<DMat3>() * (volume / 20.0),
+            }
+        };
+        let parts: Vec<Self> = hull.triangles().iter().map(tetrahedron).collect();
+        Self::sum(&parts).moved(Pose::from_position(apex))
+    }
+
+    /// In m³.
+    pub fn volume(&self) -> f64 {
+        self.volume
+    }
+
+    /// The centre of volume, in metres.
+    pub fn centroid(&self) -> DVec3 {
+        self.center
+    }
+
     /// By the parallel-axis theorem.
     pub(super) fn sum(parts: &[Self]) -> Self {
         let volume: f64 = parts.iter().map(|part| part.volume).sum();
         let moment: DVec3 = parts.iter().map(|part| part.center * part.volume).sum();
         let center = moment / volume;
-        let about_center = |part: &Self| part.spread + square(part.center - center) * part.volume;
+        let about_center =
+            |part: &Self| part.covariance + square(part.center - center) * part.volume;
         Self {
             volume,
             center,
-            spread: parts.iter().map(about_center).sum(),
+            covariance: parts.iter().map(about_center).sum(),
         }
     }
 
     /// The inertia tensor at a density of one: ∫ (r·r - r rᵀ) dV.
     pub(super) fn tensor(&self) -> DMat3 {
-        let [[x, ..], [_, y, _], [.., z]] = self.spread.to_cols_array_2d();
-        let off_diagonal = self.spread - DMat3::from_diagonal(DVec3::new(x, y, z));
+        let [[x, ..], [_, y, _], [.., z]] = self.covariance.to_cols_array_2d();
+        let off_diagonal = self.covariance - DMat3::from_diagonal(DVec3::new(x, y, z));
         DMat3::from_diagonal(DVec3::new(y + z, x + z, x + y)) - off_diagonal
     }
 
-    fn centered(volume: f64, spread: DVec3) -> Self {
+    fn centered(volume: f64, covariance: DVec3) -> Self {
         Self {
             volume,
             center: DVec3::ZERO,
-            spread: DMat3::from_diagonal(spread),
+            covariance: DMat3::from_diagonal(covariance),
         }
     }
 
@@ -79,28 +120,12 @@ impl Solid {
         Self::centered(cylinder + ball, DVec3::new(across, across, along))
     }
 
-    /// One tetrahedron per face, all with their tip at one of the points.
-    fn hull(points: &[DVec3]) -> Self {
-        let tetrahedron = |face: [usize; 3]| {
-            let (tip, [a, b, c]) = (points[0], face.map(|i| points[i]));
-            let volume = (b - a).cross(c - a).dot(a - tip) / 6.0;
-            let center = (tip + a + b + c) / 4.0;
-            let corners: DMat3 = [tip, a, b, c].map(|p| square(p - center)).iter().sum();
-            Self {
-                volume,
-                center,
-                spread: corners * (volume / 20.0),
-            }
-        };
-        Self::sum(&hull::faces(points).map(tetrahedron).collect::<Vec<_>>())
-    }
-
     fn moved(self, pose: Pose) -> Self {
         let axes = DMat3::from_quat(pose.rotation);
         Self {
             volume: self.volume,
             center: pose.transform_point(self.center),
-            spread: axes * self.spread * axes.transpose(),
+            covariance: axes * self.covariance * axes.transpose(),
         }
     }
 }
