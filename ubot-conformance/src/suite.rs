@@ -161,6 +161,13 @@ impl Suite {
         self
     }
 
+    /// Prints on standard error every call that a check makes, with its input and its answer, up to
+    /// a crash too. It needs a [filter](Self::filter), and is meant for one check.
+    pub fn trace(mut self, trace: bool) -> Self {
+        self.plan.options.trace = Some(trace);
+        self
+    }
+
     /// Runs only the checks of a rule, such as `"SHAPE-3"`, or those with this text in their name.
     /// Each call adds checks. A filtered run has no verdict and writes no report file.
     pub fn filter(mut self, filter: impl Into<String>) -> Self {
@@ -197,6 +204,7 @@ impl Suite {
     /// | `CONFIG=FILE` | as [`config_file`](Self::config_file) |
     /// | `SET="KEY=VALUE;KEY=VALUE"` | as [`setting`](Self::setting) |
     /// | `STRICT=1`, `IN_PROCESS=1` | as [`strict`](Self::strict) and [`in_process`](Self::in_process) |
+    /// | `TRACE=1` | as [`trace`](Self::trace) |
     /// | `TIME_LIMIT=SECONDS` | as [`time_limit`](Self::time_limit) |
     /// | `JSON=FILE`, `JUNIT=FILE`, `HTML=FILE` | writes that report |
     /// | `FUZZ=SECONDS` | plays random call sequences in place of the suite |

@@ -15,6 +15,7 @@ Examples:
   ubot-conformance run ./libmine.so --set step_seconds=0.005 --json report.json
   ubot-conformance run ./libmine.so --config conformance.toml
   ubot-conformance run ./libmine.so --filter SHAPE-3 --in-process
+  ubot-conformance run ./libmine.so --check calls::step_never_changes --trace
 
 A filtered run has no verdict and writes no report file. It exits by the checks that it ran.
 
@@ -29,6 +30,10 @@ pub(crate) struct Args {
     /// Make should rules count as must rules do
     #[arg(long)]
     strict: bool,
+
+    /// Print every call of the selected check, with its input and answer, on standard error
+    #[arg(long)]
+    trace: bool,
 
     /// Run this many checks at once [default: the number of cores]
     #[arg(short, long, value_name = "COUNT")]
@@ -74,7 +79,7 @@ impl FilterArgs {
 }
 
 pub(crate) fn run(args: Args) -> crate::Result<ExitCode> {
-    let mut suite = args.filters.apply(args.suite.suite());
+    let mut suite = args.filters.apply(args.suite.suite()).trace(args.trace);
     suite = args.json.into_iter().fold(suite, Suite::json_report);
     suite = args.junit.into_iter().fold(suite, Suite::junit_report);
     suite = args.html.into_iter().fold(suite, Suite::html_report);

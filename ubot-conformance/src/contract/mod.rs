@@ -11,7 +11,8 @@ pub(crate) use capability::Capability;
 pub(crate) use description::Description;
 pub(crate) use host_rules::{HOST_RULES, HostRule};
 pub(crate) use outcome::{
-    Because, Drawing, Failure, Outcome, Outline, OutlineKind, Plot, Stop, THIS_RULE,
+    Because, Drawing, Failure, Outcome, Outline, OutlineKind, Plot, Statement, StatementKind, Stop,
+    THIS_RULE,
 };
 pub(crate) use rule::{Level, Rule};
 pub(crate) use table::RULES;

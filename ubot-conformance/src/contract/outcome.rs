@@ -1,5 +1,7 @@
 //! How a check ends, and what a failure tells the author.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// What a check, or a part of one, gives. `?` ends the check at the first fault.
@@ -29,6 +31,8 @@ pub(crate) struct Failure {
     pub(crate) cause: Option<String>,
     /// Whether the cause reproduces the observed numbers, or is only the check's guess.
     pub(crate) is_measured: bool,
+    /// What the backend itself said in the failing case.
+    pub(crate) statements: Vec<Statement>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) drawing: Option<Drawing>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -49,6 +53,7 @@ impl Failure {
             observed: observed.into(),
             cause: None,
             is_measured: false,
+            statements: Vec::new(),
             drawing: None,
             plot: None,
         }
@@ -63,6 +68,38 @@ impl Failure {
 impl From<Failure> for Stop {
     fn from(failure: Failure) -> Self {
         Self::Failed(Box::new(failure))
+    }
+}
+
+/// An error that the backend returned, or a note in one of its scene reports.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Statement {
+    pub(crate) kind: StatementKind,
+    pub(crate) text: String,
+    /// How often it was made.
+    pub(crate) count: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum StatementKind {
+    /// From the callback of this name.
+    Error(String),
+    Skipped,
+    Approximated,
+}
+
+impl fmt::Display for Statement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}\" (", self.text)?;
+        match &self.kind {
+            StatementKind::Error(callback) => write!(f, "an error from `{callback}`")?,
+            StatementKind::Skipped => f.write_str("on a scene body that it skipped")?,
+            StatementKind::Approximated => f.write_str("on a scene body that it approximated")?,
+        }
+        match self.count {
+            1 => f.write_str(")"),
+            count => write!(f, ", {count} times)"),
+        }
     }
 }
 

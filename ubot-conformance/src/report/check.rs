@@ -159,8 +159,10 @@ impl CheckReport {
             .as_ref()
             .map(|cause| format!("\nLikely cause: {cause}"));
         let cause = cause.unwrap_or_default();
+        let said = failure.statements.iter();
+        let said: String = said.map(|it| format!("\nThe backend said: {it}")).collect();
         self.message = Some(format!(
-            "{scene}\nExpected: {expected}\nObserved: {observed}{cause}"
+            "{scene}\nExpected: {expected}\nObserved: {observed}{cause}{said}"
         ));
         self.outcome = CheckOutcome::Failed;
         self.failure = Some(failure);

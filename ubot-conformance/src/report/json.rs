@@ -36,6 +36,8 @@ struct Entry<'a> {
     outcome: String,
     description: &'a str,
     seconds: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    backend_said: Vec<String>,
     /// Only those that the check has.
     #[serde(flatten)]
     texts: BTreeMap<&'static str, &'a str>,
@@ -85,6 +87,7 @@ fn entry(check: &CheckReport) -> Entry<'_> {
         ("follows", check.follows.as_ref()),
         ("rerun", check.rerun.as_ref()),
     ];
+    let statements = failure.iter().flat_map(|failure| &failure.statements);
     Entry {
         name: &check.name,
         rules: &check.rules,
@@ -92,6 +95,7 @@ fn entry(check: &CheckReport) -> Entry<'_> {
         outcome: check.outcome.to_string(),
         description: &check.description,
         seconds: to_milliseconds(check.seconds),
+        backend_said: statements.map(ToString::to_string).collect(),
         texts: texts
             .into_iter()
             .filter_map(|(key, text)| Some((key, text?.as_str())))

@@ -2,6 +2,9 @@
 
 use std::any::Any;
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,6 +26,8 @@ pub(crate) enum Job {
     DescribeAndKeep,
     /// Run the check of this name.
     Check(String),
+    /// The same, with every call written to this file, or else to standard error.
+    Trace(String, Option<PathBuf>),
     /// Hash the states of a fixed scene.
     Digest,
     /// Play random call sequences.
@@ -85,7 +90,8 @@ impl Backend {
             subject = subject.with_other_process(move || digest_elsewhere(&launcher, &request));
         }
 
-        let product = do_job(&request, &subject).map_err(without_unsendable_numbers);
+        let product = do_job(&request, &subject)
+            .map_err(|stop| without_unsendable_numbers(subject.with_statements(stop)));
         if matches!(request.job, Job::DescribeAndKeep) {
             isolation::keep_for_ever(subject);
         }
@@ -111,17 +117,25 @@ fn do_job(request: &Request, subject: &Subject) -> Outcome<Product> {
         Job::Describe | Job::DescribeAndKeep => Ok(Product::Description(description)),
         Job::Digest => checks::state_digest(subject).map(Product::Digest),
         Job::Sequence(task) => task.run(subject).map(|()| Product::Nothing),
-        Job::Check(name) => {
-            let check = checks::catalogue()
-                .into_iter()
-                .find(|check| check.name == *name);
-            let rebuilt = || Stop::NotRun("the program was replaced during the run".to_owned());
-            check
-                .ok_or_else(rebuilt)?
-                .run(subject)
-                .map(|()| Product::Nothing)
+        Job::Check(name) => run_check(name, subject),
+        Job::Trace(name, None) => {
+            subject.trace_to(io::stderr());
+            run_check(name, subject)
+        }
+        Job::Trace(name, Some(path)) => {
+            let unwritable =
+                |error| Stop::NotRun(format!("cannot write {}: {error}", path.display()));
+            subject.trace_to(File::create(path).map_err(unwritable)?);
+            run_check(name, subject)
         }
     }
+}
+
+fn run_check(name: &str, subject: &Subject) -> Outcome<Product> {
+    let check = checks::catalogue().into_iter().find(|it| it.name == name);
+    let rebuilt = || Stop::NotRun("the program was replaced during the run".to_owned());
+    check.ok_or_else(rebuilt)?.run(subject)?;
+    Ok(Product::Nothing)
 }
 
 fn digest_elsewhere(launcher: &Launcher, request: &Request) -> Result<u64, String> {

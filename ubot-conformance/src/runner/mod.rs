@@ -8,5 +8,6 @@ pub(crate) mod run;
 pub(crate) mod selection;
 pub(crate) mod session;
 pub(crate) mod text_file;
+mod trace;
 
 pub(crate) use plan::Plan;

@@ -12,6 +12,7 @@ use crate::runner::job::Backend;
 use crate::runner::options::Options;
 use crate::runner::rerun::Rerun;
 use crate::runner::session::Session;
+use crate::runner::trace;
 use crate::{Error, isolation};
 
 /// Reduces a failure to its smallest form. It may replace the ending, and returns a note for the
@@ -47,7 +48,8 @@ impl Run {
         } else {
             Ok(())
         };
-        if let Err(error) = cleared.and_then(|()| options.validate(&catalogue)) {
+        let valid = cleared.and_then(|()| options.validate(&catalogue));
+        if let Err(error) = valid.and_then(|()| trace::validate(&options, is_full)) {
             // Dropping the factory would run the backend's code, which could change the exit status.
             isolation::keep_for_ever(backend);
             return Err(error);
@@ -77,9 +79,12 @@ impl Run {
         let strict = options.strict.unwrap_or(false);
         let waiver = options.waivers.get(&check.name).cloned();
         let terms = verdict::Terms::new(check, self.session.description(), strict, waiver);
-        let mut ending = self
-            .session
-            .run_check(check, verdict::death_is_breach(check, &terms));
+        let mut ending = match options.trace == Some(true) && !self.is_not_declared(check) {
+            true => trace::run_traced(&self.session, check),
+            false => self
+                .session
+                .run_check(check, verdict::death_is_breach(check, &terms)),
+        };
         let shrunk = (self.minimise)(check, &mut ending, &self.session);
         let mut result = verdict::judge(check, ending, &terms);
         if let Some(shrunk) = shrunk {

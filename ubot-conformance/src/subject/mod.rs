@@ -1,16 +1,23 @@
 //! The backend under test, wrapped so that every call into it is watched.
 
+mod ext;
 mod monitor;
+mod observer;
 mod probe;
+mod statements;
+mod trace;
 mod watched;
 
+use std::io::Write;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ubot_physics_api::{BackendFactory, WorldDesc};
 
 pub(crate) use self::monitor::Monitor;
+use self::observer::Observer;
 pub use self::probe::Probe;
 use self::watched::WatchedFactory;
+use crate::contract::Stop;
 use crate::isolation::Watch;
 
 type OtherProcess = dyn Fn() -> Result<u64, String> + Send + Sync;
@@ -23,6 +30,7 @@ pub(crate) struct Subject {
     /// Holds the user's settings and extension. Checks choose the gravity.
     pub(crate) world: WorldDesc,
     pub(crate) probe: Option<Probe>,
+    observer: Arc<Observer>,
     other_process: Option<Arc<OtherProcess>>,
 }
 
@@ -34,11 +42,13 @@ impl Subject {
         watch: Arc<Watch>,
     ) -> Self {
         let start = probe.as_ref().and_then(|probe| probe.start.clone());
-        let factory = WatchedFactory::new(backend, start, watch);
+        let observer = Arc::new(Observer::new(watch));
+        let factory = WatchedFactory::new(backend, start, Arc::clone(&observer));
         Self {
             factory: Arc::new(Mutex::new(Some(Arc::new(factory)))),
             world,
             probe,
+            observer,
             other_process: None,
         }
     }
@@ -50,6 +60,19 @@ impl Subject {
     ) -> Self {
         self.other_process = Some(Arc::new(digest));
         self
+    }
+
+    /// Writes every call from now on to `sink`.
+    pub(crate) fn trace_to(&self, sink: impl Write + Send + 'static) {
+        self.observer.trace_to(Box::new(sink));
+    }
+
+    /// Adds to a failure what the backend itself said in the failing case.
+    pub(crate) fn with_statements(&self, mut stop: Stop) -> Stop {
+        if let Stop::Failed(failure) = &mut stop {
+            failure.statements = self.observer.statements.to_vec();
+        }
+        stop
     }
 
     /// The backend, with each call to it or its solvers watched.

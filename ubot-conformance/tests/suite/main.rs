@@ -9,6 +9,7 @@ mod harness;
 mod isolation;
 mod launch;
 mod reports;
+mod trace;
 mod verdicts;
 
 use std::process::ExitCode;
@@ -33,6 +34,7 @@ fn main() -> ExitCode {
         harness::TESTS,
         isolation::TESTS,
         reports::TESTS,
+        trace::TESTS,
         verdicts::TESTS,
     ];
     let trials = tests.concat().into_iter().map(|(name, test)| {

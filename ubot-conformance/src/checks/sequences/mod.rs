@@ -128,7 +128,13 @@ impl Task {
     pub(crate) fn run(&self, subject: &Subject) -> Outcome {
         match self {
             Self::Seeds(theme, seeds) => play_seeds(subject, *theme, seeds.clone()),
-            Self::Play(sequence) => player::play(subject, sequence).map(drop),
+            Self::Play(sequence) => {
+                let tally = player::play(subject, sequence)?;
+                match tally.taken == 0 && tally.refused > 0 {
+                    true => Err(Stop::NotRun("the backend refused every body".to_owned())),
+                    false => Ok(()),
+                }
+            }
         }
     }
 }

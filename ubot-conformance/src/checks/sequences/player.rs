@@ -16,6 +16,9 @@ use crate::subject::{Monitor, Probe, Subject};
 /// What a sequence that passed has shown.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Tally {
+    /// Bodies that the backend took, and that it refused.
+    pub(super) taken: usize,
+    pub(super) refused: usize,
     /// States of stepped bodies.
     pub(super) states: usize,
     /// Those of them whose motion was certain.
@@ -197,12 +200,14 @@ impl<'a> Player<'a> {
             is_live: true,
         };
         self.taken.insert(body.body, taken);
+        self.tally.taken += 1;
         Ok(())
     }
 
     /// Which shapes are taken is for SHAPE-1's own checks to judge, as those can be waived.
     fn judge_refusal(&mut self, body: &Body, error: &BackendError) -> Outcome {
         self.model.refuse(body);
+        self.tally.refused += 1;
         // A probe that states no limit promises just one body.
         let is_promised =
             |probe: &Probe| probe.max_bodies != usize::MAX || self.live().count() == 0;

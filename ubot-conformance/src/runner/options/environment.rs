@@ -35,6 +35,7 @@ impl Options {
     fn parse_variables(&mut self) -> Result<(), Error> {
         self.strict = parsed_variable(STRICT, parse_switch)?;
         self.in_process = parsed_variable("UBOT_CONFORMANCE_IN_PROCESS", parse_switch)?;
+        self.trace = parsed_variable("UBOT_CONFORMANCE_TRACE", parse_switch)?;
         self.time_limit = parsed_variable(TIME_LIMIT, parse_seconds)?;
         let settings = parsed_variable(SET, |text| {
             let pairs = text.split(';').filter(|pair| !pair.trim().is_empty());

@@ -24,6 +24,7 @@ pub(crate) struct Options {
     pub(crate) config_file: Option<PathBuf>,
     pub(crate) strict: Option<bool>,
     pub(crate) in_process: Option<bool>,
+    pub(crate) trace: Option<bool>,
     pub(crate) time_limit: Option<Duration>,
     pub(crate) settings: BTreeMap<String, String>,
     /// The reason for each check's name, which is in lower case.
@@ -43,6 +44,7 @@ impl Options {
             config_file: upper.config_file.or(self.config_file),
             strict: upper.strict.or(self.strict),
             in_process: upper.in_process.or(self.in_process),
+            trace: upper.trace.or(self.trace),
             time_limit: upper.time_limit.or(self.time_limit),
             probe: upper.probe.or(self.probe),
             reports: self.reports.under(upper.reports),

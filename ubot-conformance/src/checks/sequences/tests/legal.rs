@@ -49,7 +49,7 @@ fn generated_sequences_are_legal() {
 
 #[test]
 fn the_motion_of_most_states_is_judged() {
-    let Tally { states, judged } = passes(&[], 40);
+    let Tally { states, judged, .. } = passes(&[], 40);
     assert!(judged * 3 > states * 2, "{judged} of {states}");
 }
 
