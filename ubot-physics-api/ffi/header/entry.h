@@ -1,3 +1,5 @@
+/* ---- The entry point. ---- */
+
 #if defined(_WIN32)
 #define UBOT_EXPORT __declspec(dllexport)
 #elif defined(__GNUC__)

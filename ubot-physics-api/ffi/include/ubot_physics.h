@@ -372,9 +372,9 @@ typedef struct UbotBackend {
                                const struct UbotSceneUpdate *update,
                                struct UbotSceneReport *report,
                                struct UbotError *error);
-    // Returns a further table by name, or NULL for a name that it does not know. This is how an
-    // application reaches a backend's own controls, such as forces and motors. Names that begin
-    // with "ubot." are reserved. May be NULL.
+    // Returns an extension's table by name, or NULL for a name that it does not know. Names that
+    // begin with "ubot." are reserved for the `UBOT_EXT_` tables; under any other name a backend
+    // may offer controls of its own. May be NULL.
     const void *(*get_extension)(void *context, const char *name);
 } UbotBackend;
 
@@ -451,6 +451,188 @@ typedef struct UbotKinematicPose {
 
 // Status, of `body_state` only: there is no state for this handle (CALL-3).
 #define UBOT_NO_STATE 2
+
+/* ---- Extensions. Each is optional. ----
+ *
+ * To offer one, return its table from get_extension under its UBOT_EXT_ name. Set struct_size and
+ * every callback, and keep the table valid and unchanged while the library is loaded. Every solver
+ * then supports it (EXT-1). A host asks for it by that name, and gets NULL if it is not offered.
+ *
+ * The callbacks follow the core's rules on threads, memory and statuses. A refusal changes nothing,
+ * reading changes nothing, and nothing set for a removed body passes to a later one with the same
+ * handle (EXT-2). Refuse or ignore an unknown handle and input that is not legal (EXT-3). */
+
+// Body kind: one of the solver's own bodies, named by `handle`.
+#define UBOT_BODY_OWN 1
+
+// Body kind: a scene body, named by `scene_id`.
+#define UBOT_BODY_SCENE 2
+
+// Any body that a solver knows. The field that its kind does not use is zero. Frozen.
+typedef struct UbotBodyRef {
+    // `UBOT_BODY_OWN` or `UBOT_BODY_SCENE`.
+    uint32_t kind;
+    UbotBodyHandle handle;
+    UbotSceneId scene_id;
+} UbotBodyRef;
+
+/* -- `body_inputs`: forces and torques on a body, and setting its state. -- */
+
+#define UBOT_EXT_BODY_INPUTS "ubot.body_inputs/1"
+
+// A force at a body's ORIGIN, in N, and a torque, in N m. Both are in world axes. Frozen.
+typedef struct UbotWrench {
+    UbotVec3 force;
+    UbotVec3 torque;
+} UbotWrench;
+
+// The table of `UBOT_EXT_BODY_INPUTS`.
+typedef struct UbotBodyInputs {
+    size_t struct_size;
+    // Replaces the body's wrench and wakes the body. The wrench acts in every step until it is
+    // replaced (INPUT-1). About the centre of mass, at r from the origin, its torque is
+    // torque - r x force, and r turns with the body.
+    UbotStatus (*set_wrench)(UbotSolver *solver,
+                             UbotBodyHandle body,
+                             const struct UbotWrench *wrench,
+                             UbotError *error);
+    // Sets the pose of the body's origin, in METRES, and its velocities. Other fields are ignored.
+    // The next step starts from this state. The body wakes and touches nothing on the way, what
+    // rested on it falls, and its wrench stays (INPUT-2).
+    UbotStatus (*set_body_state)(UbotSolver *solver,
+                                 UbotBodyHandle body,
+                                 const UbotBodyState *state,
+                                 UbotError *error);
+} UbotBodyInputs;
+
+/* -- `contact_reports` and `contact_forces`: the contact points of the last step. -- */
+
+#define UBOT_EXT_CONTACT_REPORTS "ubot.contact_reports/1"
+
+// Flag: the backend also offers `contact_forces`, so every contact has its force (CONTACT-2).
+#define UBOT_CONTACT_FORCES (1 << 0)
+
+// One point at which two bodies touch, in the world frame.
+typedef struct UbotContact {
+    size_t struct_size;
+    // The own body that `force` acts on.
+    UbotBodyHandle body;
+    // Not 0 if `force` is filled in.
+    uint32_t has_force;
+    UbotBodyRef other;
+    // In metres.
+    UbotVec3 point;
+    // The unit normal from `other` to `body`.
+    UbotVec3 normal;
+    // In N, friction included: the impulse of the whole step, divided by the step.
+    UbotVec3 force;
+} UbotContact;
+
+// Receives the contacts of one call: `out->add(out, &contact)`. The contact is copied. Call it
+// only inside `contacts`, on the thread that runs it, with the pointer as given.
+typedef struct UbotContactSink {
+    size_t struct_size;
+    // The host's own.
+    void *context;
+    void (*add)(struct UbotContactSink *out, const struct UbotContact *contact);
+} UbotContactSink;
+
+// The table of `UBOT_EXT_CONTACT_REPORTS`.
+typedef struct UbotContactReports {
+    size_t struct_size;
+    // `UBOT_CONTACT_FORCES`, or 0. A host ignores flags that it does not know.
+    uint64_t flags;
+    // Reports each pair that pushes at the end of the last step, also while it sleeps, and a pair
+    // of own bodies from one side only (CONTACT-1). A touch that began and ended within the step
+    // should be reported too (CONTACT-3). No contact names a removed body (EXT-2).
+    UbotStatus (*contacts)(UbotSolver *solver, struct UbotContactSink *out, UbotError *error);
+} UbotContactReports;
+
+/* -- `pair_filter`: switching collision off between two bodies. -- */
+
+#define UBOT_EXT_PAIR_FILTER "ubot.pair_filter/1"
+
+// The table of `UBOT_EXT_PAIR_FILTER`.
+typedef struct UbotPairFilter {
+    size_t struct_size;
+    // From the next step on, the pair collides only if `collides` is not 0, even if it was resting
+    // or asleep (FILTER-1). Two own bodies are the same pair in either order, and the last call
+    // wins. The setting is forgotten when either body is removed (EXT-2).
+    UbotStatus (*set_pair_collides)(UbotSolver *solver,
+                                    UbotBodyHandle body,
+                                    const UbotBodyRef *other,
+                                    uint32_t collides,
+                                    UbotError *error);
+} UbotPairFilter;
+
+/* -- `rays`: ray casts, for lidars and range sensors. -- */
+
+#define UBOT_EXT_RAYS "ubot.rays/1"
+
+// A ray in the world frame, in metres. Frozen.
+typedef struct UbotRay {
+    UbotVec3 origin;
+    // A unit vector.
+    UbotVec3 direction;
+    // Finite, and at least 0.
+    double max_distance;
+} UbotRay;
+
+// Where a ray first meets a body.
+typedef struct UbotRayHit {
+    size_t struct_size;
+    UbotBodyRef body;
+    // From the ray's origin, in metres.
+    double distance;
+    // The surface's outward unit normal, in world axes.
+    UbotVec3 normal;
+} UbotRayHit;
+
+// Receives the hits of one call: `hits->add(hits, index, &hit)`. The hit is copied. Call it only
+// inside `cast_rays`, on the thread that runs it, with the pointer as given.
+typedef struct UbotRayHitSink {
+    size_t struct_size;
+    // The host's own.
+    void *context;
+    // Reports the nearest hit of the ray at `index`. A ray with no call has missed.
+    void (*add)(struct UbotRayHitSink *hits, size_t index, const struct UbotRayHit *hit);
+} UbotRayHitSink;
+
+// The table of `UBOT_EXT_RAYS`.
+typedef struct UbotRays {
+    size_t struct_size;
+    // Reports each ray's nearest hit within its distance, on the own bodies and the scene (RAY-1).
+    // `rays` is of `UbotRay`, and `ignore` of the `UbotBodyHandle`s that no ray hits. Rays see the
+    // world as the last step left it, but no hit names a removed body (RAY-2).
+    UbotStatus (*cast_rays)(UbotSolver *solver,
+                            UbotArray rays,
+                            UbotArray ignore,
+                            struct UbotRayHitSink *hits,
+                            UbotError *error);
+} UbotRays;
+
+/* -- `snapshots`: saving a solver's state in memory, and restoring it. -- */
+
+#define UBOT_EXT_SNAPSHOTS "ubot.snapshots/1"
+
+// A solver's saved state. The backend defines `struct UbotSnapshot`; the host never looks inside.
+typedef struct UbotSnapshot UbotSnapshot;
+
+// The table of `UBOT_EXT_SNAPSHOTS`.
+typedef struct UbotSnapshots {
+    size_t struct_size;
+    // Saves all that decides the motion that follows, and stores it, not NULL, in `*snapshot`.
+    UbotStatus (*save)(UbotSolver *solver, struct UbotSnapshot **snapshot, UbotError *error);
+    // Puts back every state, wrench and filter, any number of times, but not the clock
+    // (SNAPSHOT-1). Refuses the snapshot if a body or scene body has been added or removed since,
+    // or if another solver of this backend saved it (SNAPSHOT-2). That solver may have been
+    // destroyed and its address reused, so give each solver a serial number.
+    UbotStatus (*restore)(UbotSolver *solver, const struct UbotSnapshot *snapshot, UbotError *error);
+    // Frees a snapshot, on the thread that saved it. Its solver may already be destroyed.
+    void (*destroy_snapshot)(struct UbotSnapshot *snapshot);
+} UbotSnapshots;
+
+/* ---- The entry point. ---- */
 
 #if defined(_WIN32)
 #define UBOT_EXPORT __declspec(dllexport)

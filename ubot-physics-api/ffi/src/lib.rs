@@ -26,6 +26,7 @@ mod abi;
 mod call;
 mod convert;
 mod export;
+mod ext;
 mod loader;
 #[cfg(test)]
 mod tests;

@@ -169,9 +169,9 @@ pub(crate) struct UbotBackend {
             error: *mut UbotError,
         ) -> UbotStatus,
     >,
-    /// Returns a further table by name, or NULL for a name that it does not know. This is how an
-    /// application reaches a backend's own controls, such as forces and motors. Names that begin
-    /// with "ubot." are reserved. May be NULL.
+    /// Returns an extension's table by name, or NULL for a name that it does not know. Names that
+    /// begin with "ubot." are reserved for the `UBOT_EXT_` tables; under any other name a backend
+    /// may offer controls of its own. May be NULL.
     pub get_extension: Option<
         unsafe extern "C-unwind" fn(context: *mut c_void, name: *const c_char) -> *const c_void,
     >,

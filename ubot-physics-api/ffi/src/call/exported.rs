@@ -27,7 +27,7 @@ struct Guarded {
 }
 
 /// `std::thread::current` leaks its handle on a thread that Rust did not start.
-fn current_thread() -> u64 {
+pub(crate) fn current_thread() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(0);
     thread_local!(static ID: u64 = NEXT.fetch_add(1, Ordering::Relaxed));
     ID.with(|id| *id)

@@ -5,6 +5,7 @@
 //! | Rust calls C | [`ForeignSolver`] | [`Reply`] |
 //! | C calls Rust | [`ExportedSolver`] | [`CallError`] |
 
+mod collector;
 mod exported;
 mod foreign;
 mod lock;
@@ -12,7 +13,8 @@ mod reply;
 mod status;
 mod unwind;
 
-pub(crate) use exported::{ExportedSolver, serve};
+pub(crate) use collector::Collector;
+pub(crate) use exported::{ExportedSolver, current_thread, serve};
 pub(crate) use foreign::{ForeignSolver, required};
 pub(crate) use lock::LibraryLock;
 pub(crate) use reply::Reply;

@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char};
 use std::fmt::Write as _;
-use std::mem::{self, offset_of};
+use std::mem;
 use std::ptr;
 
 use crate::abi::*;
@@ -26,6 +26,8 @@ pub(crate) enum Malformed {
     },
     #[error("{name}.count is {count}, which is more than memory can hold")]
     Count { name: &'static str, count: usize },
+    #[error("the index is {index}, but there are {count} items")]
+    Index { index: usize, count: usize },
     #[error("{name} is not UTF-8: {escaped}")]
     NotUtf8 { name: &'static str, escaped: String },
     #[error("{name} is {value}, which this version of the SDK does not know")]
@@ -60,16 +62,18 @@ pub(crate) unsafe trait Growable: Copy {
     }
 }
 
+/// Implements [`Growable`], given the last field that every version has and its type.
 macro_rules! growable {
     ($($name:ident through $last:ident: $type:ty;)*) => {$(
-        const _: () = assert!(offset_of!($name, struct_size) == 0);
+        const _: () = assert!(std::mem::offset_of!($name, struct_size) == 0);
         // SAFETY: these are `repr(C)` and hold only numbers, raw pointers and optional functions.
-        unsafe impl Growable for $name {
+        unsafe impl $crate::convert::memory::Growable for $name {
             const NAME: &'static str = stringify!($name);
-            const MIN_SIZE: usize = offset_of!($name, $last) + size_of::<$type>();
+            const MIN_SIZE: usize = std::mem::offset_of!($name, $last) + size_of::<$type>();
         }
     )*};
 }
+pub(crate) use growable;
 
 /// Returns [`Malformed::NullCallback`] from the enclosing function if a named callback is NULL.
 macro_rules! require_callbacks {

@@ -1,6 +1,6 @@
 //! Turns a factory into a C table.
 
-mod solver;
+mod callbacks;
 
 use std::ffi::c_void;
 use std::panic::catch_unwind;
@@ -9,15 +9,19 @@ use std::sync::OnceLock;
 
 use ubot_physics_api::BackendFactory;
 
+use self::callbacks::Context;
 use crate::abi::*;
 use crate::convert::arena::nul_terminated;
 use crate::convert::values::capability_bits;
+use crate::ext::ExtensionTables;
 
 /// Defines the entry point `ubot_physics_backend`, so that a `cdylib` serves a Rust backend to a C
 /// or C++ host.
 ///
 /// The expression gives the factory. It is evaluated once, when a host first asks. A library
 /// holds one backend. If the factory panics then, the entry point returns NULL.
+///
+/// The extensions in the factory's `ext_offered` are served through `get_extension`.
 ///
 /// A panic does not cross the border: the call returns `UBOT_FAULT` with the panic's message, and
 /// so does every later call to that solver. That needs `panic = "unwind"`, which is the default.
@@ -65,7 +69,7 @@ impl Export {
 
 struct Exported(UbotBackend);
 
-// SAFETY: the table points to a name and a `Send + Sync` factory, which are never changed or freed.
+// SAFETY: the table points to a name, tables and a `Send + Sync` factory, and none is changed or freed.
 unsafe impl Send for Exported {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Exported {}
@@ -81,16 +85,20 @@ impl Exported {
             contract_major: version.major(),
             contract_minor: version.minor(),
             capabilities: capability_bits(factory.capabilities()),
-            context: Box::into_raw(Box::new(factory)).cast(),
-            create_solver: Some(solver::create),
-            destroy_solver: Some(solver::destroy),
-            add_body: Some(solver::add_body),
-            remove_body: Some(solver::remove_body),
-            step_seconds: Some(solver::step_seconds),
-            step: Some(solver::step),
-            body_state: Some(solver::body_state),
-            update_scene: Some(solver::update_scene),
-            get_extension: None,
+            context: Box::into_raw(Box::new(Context {
+                extensions: ExtensionTables::export(factory.ext_offered()),
+                factory,
+            }))
+            .cast(),
+            create_solver: Some(callbacks::create),
+            destroy_solver: Some(callbacks::destroy),
+            add_body: Some(callbacks::add_body),
+            remove_body: Some(callbacks::remove_body),
+            step_seconds: Some(callbacks::step_seconds),
+            step: Some(callbacks::step),
+            body_state: Some(callbacks::body_state),
+            update_scene: Some(callbacks::update_scene),
+            get_extension: Some(callbacks::get_extension),
         })
     }
 }

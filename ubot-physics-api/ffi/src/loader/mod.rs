@@ -13,6 +13,7 @@ use std::path::Path;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
+use ubot_physics_api::ext::Extensions;
 use ubot_physics_api::{
     BackendError, BackendFactory, Capabilities, ContractVersion, Solver, WorldDesc,
 };
@@ -22,7 +23,6 @@ pub use self::error::LoadError;
 pub use self::solver::LoadedSolver;
 use self::table::Table;
 use crate::abi::{ENTRY_POINT, EntryPoint};
-use crate::call::abort_on_exception;
 use crate::convert::checks::ArgumentChecks;
 
 /// Loads the backend in a shared library.
@@ -82,6 +82,7 @@ unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
 
 /// A backend behind the C ABI. Register it, or test it, like any other factory.
 ///
+/// It offers each of the SDK's extensions whose table the backend's `get_extension` returns.
 /// Only one thread at a time calls into the library, unless it sets `UBOT_BACKEND_THREAD_SAFE`.
 /// The `extension` of a world or a body is a Rust value, and does not cross.
 ///
@@ -134,16 +135,12 @@ impl LoadedFactory {
         self
     }
 
-    /// Returns the backend's extension table of that name, if it has one. The backend defines its layout;
+    /// Returns the backend's extension table of that name, if it has one. This is for the backend's own tables:
     /// call its functions inside [`LoadedSolver::with_raw`].
     pub fn extension(&self, name: &CStr) -> Option<NonNull<c_void>> {
-        let get_extension = self.table.c.get_extension?;
         let _guard = self.table.lock.acquire();
-        // SAFETY: the context is the backend's own, and the name ends in a NUL.
-        let table = abort_on_exception("get_extension", || unsafe {
-            get_extension(self.table.c.context, name.as_ptr())
-        });
-        NonNull::new(table.cast_mut())
+        // SAFETY: whoever loaded the backend vouched for it, and the lock is held.
+        NonNull::new(unsafe { table::get_extension(&self.table.c, name) }.cast_mut())
     }
 }
 
@@ -158,6 +155,10 @@ impl BackendFactory for LoadedFactory {
 
     fn capabilities(&self) -> Capabilities {
         self.table.capabilities
+    }
+
+    fn ext_offered(&self) -> Extensions {
+        self.table.extensions.offered
     }
 
     fn create_solver(&self, world: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use ubot_physics_api::{
     BackendError, BodyDesc, BodyHandle, BodyState, SceneId, SceneReport, SceneUpdate, Solver,
-    StepInfo, WorldDesc,
+    StepInfo, WorldDesc, ext,
 };
 
 use super::table::Table;
@@ -17,6 +17,7 @@ use crate::convert::arena::Arena;
 use crate::convert::checks::ArgumentChecks;
 use crate::convert::from_c;
 use crate::convert::memory::{Growable, read_text};
+use crate::ext::ForeignExtensions;
 
 /// The solver that a [`LoadedFactory`](crate::LoadedFactory) makes. Downcast to it to reach a C
 /// backend's own controls.
@@ -24,6 +25,7 @@ pub struct LoadedSolver {
     table: Arc<Table>,
     /// Live until the drop.
     solver: ForeignSolver,
+    extensions: ForeignExtensions,
 }
 
 /// A state as a later header might define it. Assigning a whole `UbotBodyState` changes its size.
@@ -54,7 +56,12 @@ impl LoadedSolver {
         })?;
         let lock = table.lock;
         let solver = ForeignSolver { raw, lock, checks };
-        Ok(Self { table, solver })
+        let extensions = table.extensions.bind(solver);
+        Ok(Self {
+            table,
+            solver,
+            extensions,
+        })
     }
 
     /// Runs `control` with the backend's `UbotSolver *`, for the functions of an
@@ -161,6 +168,26 @@ impl Solver for LoadedSolver {
             update_scene(raw, update, &mut sink, error)
         })?;
         Ok(report)
+    }
+
+    fn ext_body_inputs(&mut self) -> Option<&mut dyn ext::BodyInputs> {
+        Some(self.extensions.body_inputs.as_mut()?)
+    }
+
+    fn ext_rays(&mut self) -> Option<&mut dyn ext::Rays> {
+        Some(self.extensions.rays.as_mut()?)
+    }
+
+    fn ext_contact_reports(&mut self) -> Option<&mut dyn ext::ContactReports> {
+        Some(self.extensions.contact_reports.as_mut()?)
+    }
+
+    fn ext_pair_filter(&mut self) -> Option<&mut dyn ext::PairFilter> {
+        Some(self.extensions.pair_filter.as_mut()?)
+    }
+
+    fn ext_snapshots(&mut self) -> Option<&mut dyn ext::Snapshots> {
+        Some(self.extensions.snapshots.as_mut()?)
     }
 }
 

@@ -1,14 +1,17 @@
 //! A backend's table, read once and validated.
 
+use std::ffi::{CStr, c_void};
 use std::mem::offset_of;
+use std::ptr;
 
 use ubot_physics_api::{Capabilities, ContractVersion};
 
 use super::error::Cause;
 use crate::abi::*;
-use crate::call::LibraryLock;
+use crate::call::{LibraryLock, abort_on_exception};
 use crate::convert::memory::{Malformed, read_struct, read_text, require_callbacks};
 use crate::convert::values::capabilities_from_bits;
+use crate::ext::ExtensionTables;
 
 pub(super) struct Table {
     /// A copy whose required callbacks are not NULL.
@@ -16,6 +19,7 @@ pub(super) struct Table {
     pub(super) name: String,
     pub(super) contract_version: ContractVersion,
     pub(super) capabilities: Capabilities,
+    pub(super) extensions: ExtensionTables,
     pub(super) lock: LibraryLock,
 }
 
@@ -48,15 +52,31 @@ impl Table {
         if wants_scene && c.update_scene.is_none() {
             return Err(Cause::NoUpdateScene);
         }
+        // SAFETY: the caller vouches for `get_extension`, and for the tables that it returns.
+        let extensions = unsafe { ExtensionTables::read(|name| get_extension(&c, name)) }?;
         let thread_safe = c.flags & UBOT_BACKEND_THREAD_SAFE != 0;
         Ok(Self {
             c,
             name,
             contract_version: ContractVersion::new(c.contract_major, c.contract_minor),
             capabilities,
+            extensions,
             lock: if thread_safe { LibraryLock::NONE } else { lock },
         })
     }
+}
+
+/// # Safety
+///
+/// `backend` follows the header's rules, and its library's lock is held.
+pub(super) unsafe fn get_extension(backend: &UbotBackend, name: &CStr) -> *const c_void {
+    let Some(get_extension) = backend.get_extension else {
+        return ptr::null();
+    };
+    // SAFETY: the context is the backend's own, and the name ends in a NUL.
+    abort_on_exception("get_extension", || unsafe {
+        get_extension(backend.context, name.as_ptr())
+    })
 }
 
 /// The version is checked before the size, since another version's table may have any size.

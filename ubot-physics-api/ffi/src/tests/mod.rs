@@ -1,6 +1,7 @@
 //! Both sides of the border, joined in one process, with tables and structs that C could write.
 
 mod argument_checks;
+mod extensions;
 mod faults;
 mod growth;
 mod round_trip;

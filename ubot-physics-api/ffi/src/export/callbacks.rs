@@ -2,8 +2,8 @@
 //!
 //! All have the same safety condition: each pointer is NULL or as the header describes.
 
-use std::ffi::c_void;
-use std::ptr::NonNull;
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr::{self, NonNull};
 
 use ubot_physics_api::{BackendFactory, BodyHandle, StepInfo};
 
@@ -12,6 +12,28 @@ use crate::call::{ExportedSolver, catch_panic, serve, write_status};
 use crate::convert::arena::{Arena, nul_terminated};
 use crate::convert::from_c::{self, ReadableUpdate};
 use crate::convert::memory::{Malformed, read_struct, shared_size};
+use crate::ext::ExtensionTables;
+
+/// What `UbotBackend.context` points to.
+pub(super) struct Context {
+    pub(super) factory: Box<dyn BackendFactory>,
+    pub(super) extensions: ExtensionTables,
+}
+
+pub(super) unsafe extern "C-unwind" fn get_extension(
+    context: *mut c_void,
+    name: *const c_char,
+) -> *const c_void {
+    if context.is_null() || name.is_null() {
+        return ptr::null();
+    }
+    // SAFETY: the module's condition; the context is the table's own.
+    unsafe {
+        (*context.cast::<Context>())
+            .extensions
+            .find(CStr::from_ptr(name))
+    }
+}
 
 pub(super) unsafe extern "C-unwind" fn create(
     context: *mut c_void,
@@ -19,11 +41,11 @@ pub(super) unsafe extern "C-unwind" fn create(
     solver: *mut *mut UbotSolver,
     error: *mut UbotError,
 ) -> UbotStatus {
-    // SAFETY: the module's condition; the table's context is its boxed factory.
+    // SAFETY: the module's condition; the context is the table's own.
     unsafe {
         let result = catch_panic(|| {
-            let factory = context.cast::<Box<dyn BackendFactory>>().as_ref();
-            let factory = factory.ok_or(Malformed::Null("context"))?;
+            let context = context.cast::<Context>().as_ref();
+            let factory = &context.ok_or(Malformed::Null("context"))?.factory;
             let out = NonNull::new(solver).ok_or(Malformed::Null("solver"))?;
             let solver = factory.create_solver(&from_c::world(world)?)?;
             out.write(ExportedSolver::into_raw(solver));
