@@ -8,7 +8,7 @@ use super::{ControlError, ReferenceSolver};
 use crate::{
     collision::Collider,
     movement::{Character, CharacterSettings},
-    state::{BodyRef, Obstacle},
+    state::{BodyId, BodyRef, Obstacle},
 };
 
 /// CALL-2: set in a character's handle, and in no rigid body's. The other bits are its slot.
@@ -62,6 +62,13 @@ impl ReferenceSolver {
         Ok(self
             .world
             .add_character(character, obstacle, |slot| BodyHandle(slot | CHARACTER)))
+    }
+
+    /// The kinematic body that stands in for `body`, if that is a character.
+    pub(super) fn character_id(&self, body: BodyHandle) -> Option<BodyId> {
+        self.character(body)
+            .ok()
+            .map(|_| BodyId::Kinematic(slot_of(body)))
     }
 
     /// False if `body` is no character.

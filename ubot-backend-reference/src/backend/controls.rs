@@ -73,7 +73,8 @@ impl ReferenceSolver {
     }
 
     /// Sets a force at the centre of mass and a torque that act in every step, until they are set
-    /// again. Use this from a host's frame, which may hold any number of steps.
+    /// again or [a wrench](ubot_physics_api::ext::BodyInputs::set_wrench) replaces them. Use this
+    /// from a host's frame, which may hold any number of steps.
     pub fn hold_force(
         &mut self,
         body: BodyHandle,
@@ -81,7 +82,7 @@ impl ReferenceSolver {
         torque: DVec3,
     ) -> Result<(), ControlError> {
         let (force, torque) = (finite("force", force)?, finite("torque", torque)?);
-        *self.woken(body)?.held_load() = Load { force, torque };
+        *self.woken(body)?.held_load() = Load::at_center(force, torque);
         Ok(())
     }
 
@@ -172,7 +173,8 @@ impl ReferenceSolver {
             .ok_or(ControlError::UnknownBody(handle))
     }
 
-    fn woken(&mut self, handle: BodyHandle) -> Result<&mut Body, ControlError> {
+    #[inline]
+    pub(super) fn woken(&mut self, handle: BodyHandle) -> Result<&mut Body, ControlError> {
         if self.body(handle)?.activity == Activity::Quarantined {
             return Err(ControlError::Quarantined(handle));
         }

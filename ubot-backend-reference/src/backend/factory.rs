@@ -2,7 +2,7 @@
 
 use ubot_physics_api::{
     BackendError, BackendFactory, Capabilities, ContractVersion, Solver, WorldDesc,
-    register_backend,
+    ext::Extensions, register_backend,
 };
 
 use super::ReferenceSolver;
@@ -43,6 +43,17 @@ impl BackendFactory for ReferenceFactory {
             .with_kinematic_foreign_bodies()
             .with_accelerations()
             .with_deterministic()
+    }
+
+    // EXT-1: each has its accessor in `solver.rs`.
+    fn ext_offered(&self) -> Extensions {
+        Extensions::NONE
+            .with_body_inputs()
+            .with_rays()
+            .with_contact_reports()
+            .with_contact_forces()
+            .with_pair_filter()
+            .with_snapshots()
     }
 
     // FACTORY-3: a bad setting is an error that names it.

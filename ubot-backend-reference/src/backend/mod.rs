@@ -6,8 +6,10 @@
 //! - `factory`: the name, the capabilities and making solvers.
 //! - `solver`: the callbacks.
 //! - `scene_mirror`: the engine's copy of the scene.
+//! - `ext`: the optional extensions.
 //! - `controls`, `queries` and `characters`: what this backend offers beyond the contract.
 
+mod ext;
 mod factory;
 mod scene_mirror;
 mod solver;

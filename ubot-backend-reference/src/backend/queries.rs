@@ -126,28 +126,20 @@ impl ReferenceSolver {
         Ok(found)
     }
 
-    /// The points that carried a force in the last step, or in its last tick if it has several.
-    /// Those of a sleeping body are the ones that it fell asleep with.
+    /// The points that carried a force in the last step. Those of a sleeping body are the ones that
+    /// it fell asleep with.
     pub fn contacts(&self) -> impl Iterator<Item = ContactReport> + '_ {
-        let (bodies, tick) = (self.world.state().bodies(), self.world.params().tick);
-        bodies.dynamic.iter().flat_map(move |(slot, body)| {
-            self.world
-                .state()
-                .manifolds(slot)
-                .iter()
-                .flat_map(move |manifold| {
-                    let other = bodies.name(manifold.other);
-                    let loaded = manifold.points().iter().filter(|point| point.total > 0.0);
-                    loaded.map(move |point| ContactReport {
-                        body: BodyHandle(slot),
-                        other,
-                        point: body.center + point.arm.as_dvec3(),
-                        normal: manifold.normal.as_dvec3().normalize_or_zero(),
-                        depth: -f64::from(point.gap),
-                        force: f64::from(point.total) / tick,
-                    })
-                })
-        })
+        let state = self.world.state();
+        state
+            .contacts(self.world.params())
+            .map(|contact| ContactReport {
+                body: BodyHandle(contact.body),
+                other: state.bodies().name(contact.other),
+                point: contact.point,
+                normal: contact.normal,
+                depth: -contact.gap,
+                force: contact.force.dot(contact.normal),
+            })
     }
 
     /// `cast` is given a collider, and the pose that takes the world into its frame.

@@ -11,7 +11,7 @@ use crate::{
     state::{BodyId, BodyRef, Obstacle, State},
 };
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct SceneMirror {
     /// SCENE-3 and SCENE-4: by id, which is opaque, and never by component.
     keys: HashMap<SceneId, BodyId>,
@@ -62,6 +62,10 @@ impl SceneMirror {
         for (motion, &slot) in self.paths.iter().filter(|(motion, _)| !motion.is_idle()) {
             state.set_kinematic_motion(slot, motion.start, motion.end, motion.jumped);
         }
+    }
+
+    pub(super) fn id_of(&self, id: SceneId) -> Option<BodyId> {
+        self.keys.get(&id).copied()
     }
 
     fn add(

@@ -2,7 +2,7 @@
 
 use ubot_physics_api::{
     BackendError, BodyDesc, BodyHandle, BodyState, Geometry, SceneReport, SceneUpdate, Solver,
-    StepInfo, WorldDesc,
+    StepInfo, WorldDesc, ext,
 };
 
 use super::scene_mirror::SceneMirror;
@@ -22,7 +22,8 @@ use crate::{
 #[derive(Debug)]
 pub struct ReferenceSolver {
     pub(super) world: World,
-    scene: SceneMirror,
+    pub(super) scene: SceneMirror,
+    pub(super) guard: ext::SnapshotGuard,
     pub(super) colliders: ColliderCache,
 }
 
@@ -41,6 +42,7 @@ impl ReferenceSolver {
         Ok(Self {
             scene: SceneMirror::new(params.tick),
             world: World::new(params, workers),
+            guard: ext::SnapshotGuard::new(),
             colliders: ColliderCache::default(),
         })
     }
@@ -63,7 +65,9 @@ impl Solver for ReferenceSolver {
         // SHAPE-1 to SHAPE-7 are kept in `collision/cache.rs`.
         let collider = self.colliders.collider(&desc.shapes)?;
         if let Some(settings) = CharacterSettings::of(desc)? {
-            return self.add_character(desc, settings, collider);
+            let handle = self.add_character(desc, settings, collider)?;
+            self.guard.invalidate();
+            return Ok(handle);
         }
         // UNIT-4 and UNIT-5: kilograms as given, and the given inertia before the shapes'.
         let mass = Mass::new(desc.mass, &desc.effective_inertia()?);
@@ -72,18 +76,19 @@ impl Solver for ReferenceSolver {
         let mut body = Body::new(collider, mass, desc.material, desc.transform.to_pose());
         // UNIT-3: the velocities are in metres already, and are the origin's.
         body.set_velocities(desc.linear_velocity, desc.angular_velocity);
+        self.guard.invalidate();
         // CALL-2: the handle is a slot, which no other body's coming or going moves.
         Ok(BodyHandle(self.world.add_body(body)))
     }
 
     fn remove_body(&mut self, handle: BodyHandle) -> Result<(), BackendError> {
-        if self.remove_character(handle) {
-            return Ok(());
+        if !self.remove_character(handle) {
+            // CALL-11: an unknown handle is refused.
+            self.body(handle)?;
+            // CALL-6 and SHAPE-8: the engine wakes what rested on the body, and touches nothing else.
+            self.world.remove_body(handle.0);
         }
-        // CALL-11: an unknown handle is refused.
-        self.body(handle)?;
-        // CALL-6 and SHAPE-8: the engine wakes what rested on the body, and touches nothing else.
-        self.world.remove_body(handle.0);
+        self.guard.invalidate();
         Ok(())
     }
 
@@ -116,9 +121,36 @@ impl Solver for ReferenceSolver {
     }
 
     fn update_scene(&mut self, update: &SceneUpdate) -> Result<SceneReport, BackendError> {
+        let removes = update
+            .removed
+            .iter()
+            .any(|&id| self.scene.id_of(id).is_some());
+        if removes || !update.added.is_empty() {
+            self.guard.invalidate();
+        }
         Ok(self
             .scene
             .apply(update, self.world.state_mut(), &mut self.colliders))
+    }
+
+    fn ext_body_inputs(&mut self) -> Option<&mut dyn ext::BodyInputs> {
+        Some(self)
+    }
+
+    fn ext_rays(&mut self) -> Option<&mut dyn ext::Rays> {
+        Some(self)
+    }
+
+    fn ext_contact_reports(&mut self) -> Option<&mut dyn ext::ContactReports> {
+        Some(self)
+    }
+
+    fn ext_pair_filter(&mut self) -> Option<&mut dyn ext::PairFilter> {
+        Some(self)
+    }
+
+    fn ext_snapshots(&mut self) -> Option<&mut dyn ext::Snapshots> {
+        Some(self)
     }
 }
 

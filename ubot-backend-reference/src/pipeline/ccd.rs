@@ -11,7 +11,7 @@ use super::islands::Islands;
 use crate::{
     collision::{Aabb, Convex, Piece},
     parallel::Workers,
-    state::{Activity, Arena, Bodies, Body, Obstacle},
+    state::{Activity, Arena, Bodies, Body, BodyId, Obstacle},
     tuning::SWEPT_CORE,
 };
 
@@ -31,7 +31,7 @@ pub(super) fn sweep_fast_bodies(
     kinematic_travel: f64,
     workers: &Workers,
 ) {
-    let scene = [&bodies.statics, &bodies.kinematics];
+    let (scene, filter) = ([&bodies.statics, &bodies.kinematics], &bodies.filter);
     workers.for_each(
         &islands.touching,
         &mut bodies.dynamic.slots,
@@ -41,7 +41,8 @@ pub(super) fn sweep_fast_bodies(
                 && body.moved + kinematic_travel > SWEPT_CORE * body.inner_radius
             {
                 let member = &islands.members[islands.index[index as usize] as usize];
-                if let Some(impact) = first_impact(body, &member.start, scene) {
+                let collides = |other| !filter.excludes(BodyId::Dynamic(index), other);
+                if let Some(impact) = first_impact(body, &member.start, scene, collides) {
                     body.displace(impact.rewind, DVec3::ZERO);
                 }
             }
@@ -51,7 +52,12 @@ pub(super) fn sweep_fast_bodies(
 
 /// The first impact of any of the body's shapes since it was at `start`.
 #[inline]
-fn first_impact(body: &Body, start: &Pose, scene: [&Arena<Obstacle>; 2]) -> Option<Impact> {
+fn first_impact(
+    body: &Body,
+    start: &Pose,
+    scene: [&Arena<Obstacle>; 2],
+    collides: impl Fn(BodyId) -> bool,
+) -> Option<Impact> {
     let mut first: Option<Impact> = None;
     for piece in &body.collider.pieces {
         let (center, inner_radius) = piece.convex.inner_ball();
@@ -66,8 +72,12 @@ fn first_impact(body: &Body, start: &Pose, scene: [&Arena<Obstacle>; 2]) -> Opti
         let path = Aabb::of_points(&[from, to]).expanded(radius);
         // A slow body can tunnel only through something that moves.
         let is_fast = from.distance_squared(to) > radius * radius;
-        for obstacles in &scene[usize::from(!is_fast)..] {
+        let kinds = scene.into_iter().zip([BodyId::Static, BodyId::Kinematic]);
+        for (obstacles, id) in kinds.skip(usize::from(!is_fast)) {
             obstacles.proxies.overlapping(&path, |index| {
+                if !collides(id(index)) {
+                    return;
+                }
                 first = cast_sphere(&obstacles[index], from, to, radius)
                     .filter(|impact| first.is_none_or(|first| impact.time < first.time))
                     .or(first);

@@ -19,7 +19,7 @@ use crate::{
 pub(crate) type Characters = BTreeMap<u32, Walking>;
 
 /// A character, and what the engine keeps about it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Walking {
     pub(crate) character: Character,
     /// The change of its velocities in the last step.
@@ -161,6 +161,10 @@ struct Others<'a> {
 }
 
 impl Others<'_> {
+    fn collides_with(&self, other: BodyId) -> bool {
+        other != self.own && !self.bodies.filter.excludes(self.own, other)
+    }
+
     /// Of the dynamic bodies, only the one underfoot is followed through the tick.
     fn describe(&self, key: BodyId) -> Option<(Role, Motion)> {
         let standing = |pose| Motion {
@@ -208,7 +212,8 @@ impl Surroundings for Others<'_> {
         self.bodies.search(
             |proxy| proxy.overlaps(&region),
             |key, collider, _| {
-                let Some((role, motion)) = self.describe(key).filter(|_| key != self.own) else {
+                let Some((role, motion)) = self.describe(key).filter(|_| self.collides_with(key))
+                else {
                     return;
                 };
                 let (pose, body) = (
@@ -239,7 +244,8 @@ impl Surroundings for Others<'_> {
         self.bodies.search(
             |proxy| proxy.overlaps(&region),
             |key, _, _| {
-                if let Some((role, motion)) = self.describe(key).filter(|_| key != self.own) {
+                if let Some((role, motion)) = self.describe(key).filter(|_| self.collides_with(key))
+                {
                     visit(role, motion);
                 }
             },

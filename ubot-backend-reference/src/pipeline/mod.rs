@@ -10,6 +10,7 @@ mod narrow_phase;
 mod reduction;
 mod sleep;
 mod solve;
+mod tick;
 mod world;
 
 pub(crate) use world::World;

@@ -6,27 +6,29 @@
 
 use ubot_physics_api::{DVec3, Pose};
 
-use super::reduction::{ManifoldBuilder, empty_manifold, inherit_impulses};
+use super::{
+    reduction::{ManifoldBuilder, empty_manifold, inherit_impulses},
+    tick::Tick,
+};
 use crate::{
     collision::{Approach, Collider, Patch, PatchFinder, PatchPoint, Piece, Seams},
-    parallel::{AHEAD, Pool, Workers, prefetch},
-    state::{Bodies, Body, BodyId, BodyView, ConstraintGraph, Manifold, Pair, PairCache, Params},
+    parallel::{AHEAD, Pool, prefetch},
+    state::{Bodies, Body, BodyId, BodyView, ConstraintGraph, Manifold, Pair, PairCache},
     tuning::{CONTACT_MARGIN, REUSE_DISTANCE, REUSE_SHARE},
 };
 
 pub(super) fn update_contacts(
     graph: &mut ConstraintGraph,
     bodies: &Bodies,
-    params: &Params,
     scratch: &Pool<NarrowPhase>,
-    workers: &Workers,
+    tick: Tick,
 ) {
-    workers.for_each_chunk(
+    tick.workers.for_each_chunk(
         &graph.awake,
         &mut graph.caches,
         0,
         &|chunk, caches, first| {
-            scratch.with(|phase| phase.update_all(chunk, caches, first, bodies, params));
+            scratch.with(|phase| phase.update_all(chunk, caches, first, bodies, tick));
         },
     );
 }
@@ -98,12 +100,16 @@ impl NarrowPhase {
         caches: &mut [PairCache],
         first: usize,
         bodies: &Bodies,
-        params: &Params,
+        tick: Tick,
     ) {
         // Each body is updated one round late, so that its prefetches have time to arrive.
         let mut waiting = None;
         for (position, &index) in chunk.iter().enumerate() {
             let cache = &mut caches[index as usize - first];
+            cache.has_slept = false;
+            if tick.is_first {
+                cache.ended.clear();
+            }
             if cache.pairs.is_empty() {
                 continue;
             }
@@ -111,7 +117,7 @@ impl NarrowPhase {
                 bodies.dynamic.prefetch(index);
                 prefetch(cache.manifolds.as_slice());
                 if let Some(index) = waiting.replace(index) {
-                    self.update(index, &mut caches[index as usize - first], bodies, params);
+                    self.update(index, &mut caches[index as usize - first], bodies, tick);
                 }
             }
             if let Some(&later) = chunk.get(position + AHEAD) {
@@ -119,12 +125,12 @@ impl NarrowPhase {
             }
         }
         if let Some(index) = waiting {
-            self.update(index, &mut caches[index as usize - first], bodies, params);
+            self.update(index, &mut caches[index as usize - first], bodies, tick);
         }
     }
 
     /// Replaces the manifolds of one body's due pairs.
-    fn update(&mut self, index: u32, cache: &mut PairCache, bodies: &Bodies, params: &Params) {
+    fn update(&mut self, index: u32, cache: &mut PairCache, bodies: &Bodies, tick: Tick) {
         remove_separated_pairs(cache, index, bodies);
         let (body, pairs) = (&bodies.dynamic[index], &mut cache.pairs);
         self.old.clear();
@@ -179,12 +185,16 @@ impl NarrowPhase {
             let Some(other) = bodies.get(pair.other) else {
                 continue;
             };
-            let empty = empty_manifold(body, pair.other, other, params);
+            let empty = empty_manifold(body, pair.other, other, tick.params);
             self.builder
                 .build(&empty, patches, &self.points, |mut manifold| {
                     inherit_impulses(&mut manifold, &mut self.old);
                     cache.manifolds.push(manifold);
                 });
+        }
+        if !tick.is_first {
+            let loaded = self.old.iter().filter(|old| old.total() > 0.0);
+            cache.ended.extend(loaded.map(|&old| (old, body.center)));
         }
     }
 

@@ -44,6 +44,7 @@ pub(super) fn empty_manifold(
         restitution: restitution as f32,
         sliding: Vec3::ZERO,
         twisting: 0.0,
+        friction_total: Vec3::ZERO,
     }
 }
 
@@ -65,9 +66,12 @@ pub(super) fn inherit_impulses(new: &mut Manifold, old: &mut Vec<Manifold>) {
         let points = new.points_mut().iter_mut();
         if let Some(nearest) = points.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
             nearest.impulse += from.impulse;
+            nearest.total += from.total;
         }
     }
     (new.sliding, new.twisting) = (old.sliding, old.twisting);
+    // What the old normal carried and the new one does not is booked as friction.
+    new.friction_total = old.friction_total + (old.normal - new.normal) * old.total();
 }
 
 #[derive(Debug, Default)]

@@ -2,11 +2,11 @@
 
 use std::mem::swap;
 
-use super::islands::Islands;
+use super::{islands::Islands, tick::Tick};
 use crate::{
-    parallel::{Pool, Workers},
-    solver::wide::{Context, Group, IslandBody, Level},
-    state::{Bodies, ConstraintGraph, Params},
+    parallel::Pool,
+    solver::wide::{Context, Group, IslandBody},
+    state::{Bodies, ConstraintGraph},
 };
 
 pub(super) type Solvers = Pool<Group>;
@@ -16,10 +16,8 @@ pub(super) fn solve_islands(
     islands: &mut Islands,
     graph: &mut ConstraintGraph,
     bodies: &Bodies,
-    params: &Params,
     solvers: &Solvers,
-    level: Level,
-    workers: &Workers,
+    tick: Tick,
 ) {
     if islands.touching.is_empty() {
         return;
@@ -34,12 +32,13 @@ pub(super) fn solve_islands(
     swap_manifolds(&mut islands.members);
     let context = Context {
         bodies,
-        params,
-        workers,
+        params: tick.params,
+        workers: tick.workers,
         island_index: &islands.index,
-        level,
+        is_first_tick: tick.is_first,
+        level: tick.level,
     };
-    workers.for_each_range(
+    tick.workers.for_each_range(
         &islands.group_starts,
         &mut islands.members,
         &|group, first| {

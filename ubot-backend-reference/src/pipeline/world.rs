@@ -1,5 +1,7 @@
 //! A world: its state, and the order in which a tick's stages change it.
 
+use std::mem::replace;
+
 use ubot_physics_api::BodyHandle;
 
 use super::{
@@ -14,6 +16,7 @@ use super::{
     narrow_phase::{NarrowPhase, update_contacts},
     sleep::{Sleep, sleep_islands},
     solve::{Solvers, solve_islands},
+    tick::Tick,
 };
 use crate::{
     movement::Character,
@@ -35,6 +38,13 @@ pub(crate) struct World {
     level: Level,
 }
 
+/// All that a world needs to go back in time.
+#[derive(Debug)]
+pub(crate) struct Saved {
+    state: State,
+    characters: Characters,
+}
+
 /// Buffers that are kept so that a steady scene allocates nothing. They change no result.
 #[derive(Debug, Default)]
 struct Scratch {
@@ -46,16 +56,22 @@ struct Scratch {
 }
 
 impl World {
-    fn tick(&mut self, workers: &Workers) {
+    fn tick(&mut self, workers: &Workers, is_first: bool) {
         let (state, params, scratch) = (&mut self.state, &self.params, &mut self.scratch);
         let (islands, solvers) = (&mut scratch.islands, &mut scratch.solvers);
+        let tick = Tick {
+            params,
+            workers,
+            level: self.level,
+            is_first,
+        };
         predict_characters(&mut self.characters, state, params);
         let kinematic_travel = move_kinematics(state, params);
         find_pairs(state, params, &mut scratch.broad_phase, workers);
         let (bodies, graph) = (&mut state.bodies, &mut state.graph);
-        update_contacts(graph, bodies, params, &scratch.narrow_phases, workers);
+        update_contacts(graph, bodies, &scratch.narrow_phases, tick);
         islands.build(graph, &bodies.dynamic);
-        solve_islands(islands, graph, bodies, params, solvers, self.level, workers);
+        solve_islands(islands, graph, bodies, solvers, tick);
         integrate(state, islands, params, workers);
         sweep_fast_bodies(&mut state.bodies, islands, kinematic_travel, workers);
         sleep_islands(state, params, &mut scratch.sleep);
@@ -70,11 +86,12 @@ impl World {
             before_tick(&mut self.state, f64::from(remaining) * self.params.tick);
             // A body in free flight costs about an eighth of one with contacts.
             let work = self.scratch.islands.touching.len() + self.state.graph.awake.len() / 8;
+            let is_first = remaining + 1 == self.params.ticks;
             if work < MIN_THREADED_BODIES {
-                self.tick(&Workers::default());
+                self.tick(&Workers::default(), is_first);
             } else {
                 let workers = self.workers.clone();
-                workers.install(|| self.tick(&workers));
+                workers.install(|| self.tick(&workers, is_first));
             }
         }
     }
@@ -82,6 +99,7 @@ impl World {
     fn begin_step(&mut self) {
         let (state, mut any_diverged) = (&mut self.state, false);
         state.steps += 1;
+        state.removed.clear();
         for &index in &state.graph.awake {
             let body = &mut state.bodies.dynamic[index];
             body.begin_step(state.steps);
@@ -167,6 +185,29 @@ impl World {
 
     pub(crate) fn character_mut(&mut self, slot: u32) -> Option<&mut Walking> {
         self.characters.get_mut(&slot)
+    }
+
+    pub(crate) fn save(&self) -> Saved {
+        Saved {
+            state: self.state.clone(),
+            characters: self.characters.clone(),
+        }
+    }
+
+    /// Goes back to `saved`, which must hold the same bodies. The scene is not rewound: a kinematic
+    /// body that has moved since is teleported to where it is now.
+    pub(crate) fn restore(&mut self, saved: &Saved) {
+        let present = replace(&mut self.state, saved.state.clone());
+        self.characters.clone_from(&saved.characters);
+        for (slot, now) in present.bodies.kinematics.iter() {
+            let then = &saved.state.bodies.kinematics[slot];
+            if !self.characters.contains_key(&slot)
+                && (then.start, then.pose) != (now.start, now.pose)
+            {
+                self.state
+                    .set_kinematic_motion(slot, now.pose, now.pose, then.pose != now.pose);
+            }
+        }
     }
 
     /// Narrows the solver's vectors, to show that their width changes nothing.

@@ -2,7 +2,7 @@
 
 use ubot_physics_api::{BodyHandle, Pose};
 
-use super::{Arena, Body, BodyId, BodyRef, Obstacle, forecast::Forecasts};
+use super::{Arena, Body, BodyId, BodyRef, Obstacle, filter::Filter, forecast::Forecasts};
 use crate::{
     collision::{Aabb, Collider},
     parallel::prefetch,
@@ -14,6 +14,7 @@ pub(crate) struct Bodies {
     pub(crate) statics: Arena<Obstacle>,
     pub(crate) kinematics: Arena<Obstacle>,
     pub(crate) forecasts: Forecasts,
+    pub(crate) filter: Filter,
     /// How far the last tick's contacts may have pushed a body out of its proxy, in metres.
     pub(crate) proxy_error: f64,
 }
@@ -76,6 +77,9 @@ impl Bodies {
     /// `other`, if `body` collides with it. A body does not collide with a character that it carries.
     #[inline]
     pub(crate) fn colliding(&self, body: u32, other: BodyId) -> Option<BodyView<'_>> {
+        if self.filter.excludes(BodyId::Dynamic(body), other) {
+            return None;
+        }
         self.get(other).filter(
             |other| !matches!(other, BodyView::Obstacle(rider) if rider.carrier == Some(body)),
         )

@@ -18,11 +18,33 @@ pub(crate) enum Activity {
     Quarantined,
 }
 
-/// A force at the centre of mass, in newtons, and a torque, in N·m. Both are in world axes.
+/// An external wrench, in world axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Load {
+    /// The sum of all forces, in newtons.
     pub(crate) force: DVec3,
+    /// In N·m, about the centre of mass, without the moment of `force_at_origin`.
     pub(crate) torque: DVec3,
+    /// The part of `force` that acts at the body's origin. Its lever arm turns with the body.
+    force_at_origin: DVec3,
+}
+
+impl Load {
+    pub(crate) fn at_center(force: DVec3, torque: DVec3) -> Self {
+        Self {
+            force,
+            torque,
+            force_at_origin: DVec3::ZERO,
+        }
+    }
+
+    pub(crate) fn at_origin(force: DVec3, torque: DVec3) -> Self {
+        Self {
+            force,
+            torque,
+            force_at_origin: force,
+        }
+    }
 }
 
 /// The external loads of a body that has any. Most have none, and so stay small.
@@ -195,8 +217,9 @@ impl Body {
         self.stepped = step;
         self.before = (self.origin_velocity(), self.angular_velocity);
         if let Some(loads) = &mut self.loads {
-            loads.now.force = loads.held.force + loads.next.force;
-            loads.now.torque = loads.held.torque + loads.next.torque;
+            loads.now = loads.held;
+            loads.now.force += loads.next.force;
+            loads.now.torque += loads.next.torque;
             loads.next = Load::default();
         }
     }
@@ -222,6 +245,20 @@ impl Body {
     pub(crate) fn acceleration(&self, gravity: DVec3) -> DVec3 {
         self.load()
             .map_or(gravity, |load| gravity + load.force * self.mass.inverse)
+    }
+
+    /// The external torque about the centre of mass, unless there is no load.
+    #[inline]
+    pub(crate) fn torque(&self) -> Option<DVec3> {
+        self.torque_at(self.axes)
+    }
+
+    /// The same when the principal axes are at `axes`.
+    #[inline(always)]
+    fn torque_at(&self, axes: DQuat) -> Option<DVec3> {
+        let load = self.load()?;
+        let origin = self.mass.origin(Pose::new(DVec3::ZERO, axes)).position;
+        Some(load.torque + origin.cross(load.force_at_origin))
     }
 
     /// In world axes.
@@ -262,8 +299,8 @@ impl Body {
     /// Adds to `momentum`, which is along `axes`, the torque's impulse over half of `seconds`.
     #[inline(always)]
     fn half_kick(&self, momentum: DVec3, axes: DQuat, seconds: f64) -> DVec3 {
-        self.load().map_or(momentum, |load| {
-            momentum + axes.conjugate() * (0.5 * seconds * load.torque)
+        self.torque_at(axes).map_or(momentum, |torque| {
+            momentum + axes.conjugate() * (0.5 * seconds * torque)
         })
     }
 
@@ -313,8 +350,8 @@ impl Body {
     #[inline]
     pub(crate) fn has_diverged(&self, params: &Params) -> bool {
         let mut size = self.velocity.length_squared() + self.angular_velocity.length_squared();
-        if let Some(load) = self.load() {
-            let angular = load.torque * self.mass.inverse_moments.max_element();
+        if let Some((load, torque)) = self.load().zip(self.torque()) {
+            let angular = torque * self.mass.inverse_moments.max_element();
             let linear = load.force * self.mass.inverse;
             size +=
                 (linear.length_squared() + angular.length_squared()) * params.tick * params.tick;

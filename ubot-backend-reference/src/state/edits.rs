@@ -1,10 +1,10 @@
 //! The state as a whole, and the changes that come from outside. Each wakes what it could affect.
 
+use std::collections::BTreeSet;
+
 use ubot_physics_api::{Pose, SceneBodyKind};
 
-use super::{
-    Activity, Bodies, Body, BodyId, ConstraintGraph, Manifold, Obstacle, PairCache, Params,
-};
+use super::{Activity, Bodies, Body, BodyId, ConstraintGraph, Obstacle, PairCache, Params};
 use crate::tuning::CONTACT_MARGIN;
 
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,8 @@ pub(crate) struct State {
     pub(crate) graph: ConstraintGraph,
     /// The kinematic bodies that have been given a motion for the next tick.
     pub(crate) moved_kinematics: Vec<u32>,
+    /// The bodies that were removed since the last step. Its contacts may still name their slots.
+    pub(crate) removed: BTreeSet<BodyId>,
     /// The steps begun so far.
     pub(crate) steps: u64,
     /// Seconds since islands were last tested for sleep.
@@ -43,11 +45,6 @@ impl State {
         &self.bodies
     }
 
-    /// The manifolds that a live body owns.
-    pub(crate) fn manifolds(&self, index: u32) -> &[Manifold] {
-        &self.graph.caches[index as usize].manifolds
-    }
-
     /// Call this after a batch of changes, to keep queries fast.
     pub(crate) fn optimize(&mut self) {
         self.bodies.optimize();
@@ -67,10 +64,11 @@ impl State {
     pub(crate) fn remove_body(&mut self, index: u32) {
         self.detach_body(index);
         self.bodies.dynamic.remove(index);
+        self.forget(BodyId::Dynamic(index));
         // Former neighbours may still have a pair with it. This makes those pairs expire.
         self.bodies.forecasts.set(index, f64::INFINITY);
         if self.bodies.dynamic.len() == 0 {
-            (self.graph, self.bodies.forecasts) = Default::default();
+            (self.graph, self.bodies.forecasts, self.removed) = Default::default();
         }
     }
 
@@ -125,6 +123,7 @@ impl State {
 
     pub(crate) fn remove_obstacle(&mut self, id: BodyId) {
         self.remove_pairs_with(id);
+        self.forget(id);
         match id {
             BodyId::Static(index) => self.bodies.statics.remove(index),
             BodyId::Kinematic(index) => self.bodies.kinematics.remove(index),
@@ -148,6 +147,25 @@ impl State {
         }
         self.bodies.kinematics[index].set_motion(start, end);
         self.moved_kinematics.push(index);
+    }
+
+    /// Switches collision between two bodies, and wakes them.
+    pub(crate) fn set_collides(&mut self, a: BodyId, b: BodyId, collides: bool) {
+        self.bodies.filter.set(a, b, collides);
+        for (body, other) in [(a, b), (b, a)] {
+            if let BodyId::Dynamic(index) = body {
+                self.woken_body(index).needs_proxy = true;
+                if !collides {
+                    self.graph.caches[index as usize].expire(other);
+                }
+            }
+        }
+    }
+
+    /// Leaves nothing of a removed body for the next one in its slot.
+    fn forget(&mut self, id: BodyId) {
+        self.bodies.filter.remove_body(id);
+        self.removed.insert(id);
     }
 
     /// Pairs an obstacle with the bodies that overlap its proxy, and wakes them.

@@ -3,7 +3,7 @@
 //! It alone says what is connected. Its components are the islands that are solved together, that
 //! fall asleep together and that wake together. The scene has infinite mass, and connects nothing.
 
-use super::{Activity, Arena, Body, BodyId, PairCache, UnionFind};
+use super::{Activity, Arena, Body, BodyId, Manifold, PairCache, UnionFind};
 use crate::parallel::{AHEAD, prefetch};
 
 /// Which edges count.
@@ -74,6 +74,10 @@ impl ConstraintGraph {
             // The root is the island's least body, so it comes first and starts the ring.
             self.next_asleep[body as usize] = body;
             self.next_asleep.swap(root as usize, body as usize);
+            let cache = &mut self.caches[body as usize];
+            cache.manifolds.iter_mut().for_each(Manifold::clear_totals);
+            cache.ended.clear();
+            cache.has_slept = true;
             bodies[body].stop();
             bodies[body].activity = Activity::Asleep;
             false

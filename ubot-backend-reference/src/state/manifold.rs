@@ -19,6 +19,8 @@ pub(crate) struct Manifold {
     /// The friction impulses of the last substep: tangential in N·s, about the normal in N·m·s.
     pub(crate) sliding: Vec3,
     pub(crate) twisting: f32,
+    /// The impulse of the present step so far, less the points' totals along the normal, in N·s.
+    pub(crate) friction_total: Vec3,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,11 +31,23 @@ pub(crate) struct ContactPoint {
     pub(crate) gap: f32,
     /// The normal impulse of the last substep, in N·s.
     pub(crate) impulse: f32,
-    /// The normal impulse of the whole last tick, in N·s.
+    /// The normal impulse of the present step so far, in N·s.
     pub(crate) total: f32,
 }
 
 impl Manifold {
+    /// The normal impulse of the present step so far, in N·s.
+    #[inline]
+    pub(crate) fn total(&self) -> f32 {
+        self.points().iter().map(|point| point.total).sum()
+    }
+
+    #[inline]
+    pub(crate) fn clear_totals(&mut self) {
+        self.points.iter_mut().for_each(|point| point.total = 0.0);
+        self.friction_total = Vec3::ZERO;
+    }
+
     #[inline]
     pub(crate) fn points(&self) -> &[ContactPoint] {
         &self.points[..usize::from(self.point_count)]

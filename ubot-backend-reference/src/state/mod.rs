@@ -7,6 +7,8 @@ mod arena;
 mod bodies;
 mod body;
 mod edits;
+mod filter;
+mod forces;
 mod forecast;
 mod graph;
 mod id;

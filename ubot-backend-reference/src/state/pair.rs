@@ -1,6 +1,6 @@
 //! The pair cache: what the broad and the narrow phase know of one body's neighbours.
 
-use ubot_physics_api::glam::Vec3;
+use ubot_physics_api::{DVec3, glam::Vec3};
 
 use super::{BodyId, Manifold};
 use crate::collision::WarmStart;
@@ -10,6 +10,11 @@ use crate::collision::WarmStart;
 pub(crate) struct PairCache {
     pub(crate) pairs: Vec<Pair>,
     pub(crate) manifolds: Vec<Manifold>,
+    /// The loaded manifolds that ended within the present step, each with the owner's centre of
+    /// mass at that time. They are kept for contact reports.
+    pub(crate) ended: Vec<(Manifold, DVec3)>,
+    /// The owner has slept since its manifolds were last solved.
+    pub(crate) has_slept: bool,
 }
 
 /// A body whose proxy overlaps the owner's, or did when the pair was last updated.
@@ -38,6 +43,13 @@ impl PairCache {
                 axis: Vec3::ZERO,
                 warm_start: WarmStart::default(),
             }),
+        }
+    }
+
+    /// Has the next narrow phase update the pair, if it exists.
+    pub(super) fn expire(&mut self, other: BodyId) {
+        for pair in self.pairs.iter_mut().filter(|pair| pair.other == other) {
+            pair.expiry = f64::NEG_INFINITY;
         }
     }
 

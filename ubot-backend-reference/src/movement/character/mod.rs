@@ -44,7 +44,7 @@ pub(crate) use self::surroundings::{BodyKey, Motion, Piece, Role, Surroundings};
 ///
 /// A velocity or an input holds until the next of either, and a turn rate until the next one. A
 /// command that is not finite counts as zero, and speeds are cut to 1,000 m/s or rad/s.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Character {
     settings: CharacterSettings,
     up: DVec3,

@@ -77,6 +77,8 @@ pub(super) struct Friction<S: Simd> {
     /// The accumulated impulses of this substep.
     pub(super) sliding: [Wide<S>; 2],
     pub(super) twisting: Wide<S>,
+    /// The sum of `sliding` over the tick so far.
+    pub(super) total: [Wide<S>; 2],
 }
 
 impl<S: Simd, const N: usize> Batch<S, N> {
@@ -114,6 +116,7 @@ impl<S: Simd, const N: usize> Batch<S, N> {
                 twist_mass: zero,
                 sliding: [zero; 2],
                 twisting: zero,
+                total: [zero; 2],
             },
             points: [point; N],
             block: BlockSolver::zero(simd),

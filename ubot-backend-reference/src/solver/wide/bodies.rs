@@ -61,9 +61,7 @@ impl SolverBodies {
                 body.velocity,
                 body.gyroscopic_velocity(params.tick),
             ));
-            let angular = body
-                .load()
-                .map_or(DVec3::ZERO, |load| inverse * load.torque);
+            let angular = body.torque().map_or(DVec3::ZERO, |torque| inverse * torque);
             let linear = body.acceleration(params.gravity);
             self.velocity_increments
                 .push(Packed::new(linear * substep, angular * substep));

@@ -60,6 +60,7 @@ impl<S: Simd, const N: usize> Batch<S, N> {
             twist_mass: inverse(simd, self.angular_term([self.normal; 2], [self.normal; 2])),
             sliding: [sliding.dot(u), sliding.dot(v)],
             twisting,
+            total: [splat(simd, 0.0); 2],
         };
     }
 
@@ -118,6 +119,8 @@ impl<S: Simd, const N: usize> Batch<S, N> {
             sticks.select(stick[1], slide[1] * scale),
         ];
         self.friction.sliding = after;
+        self.friction.total[0] += after[0];
+        self.friction.total[1] += after[1];
         self.apply_friction_impulse(pair, [after[0] - before[0], after[1] - before[1]]);
     }
 

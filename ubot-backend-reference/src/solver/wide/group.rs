@@ -61,7 +61,7 @@ impl Group {
             let passes = once(Pass::PrepareSplitImpulse).chain(passes);
             self.run(passes.chain([Pass::UpdateGaps]), &softness, workers);
         }
-        self.store(members, workers);
+        self.store(members, context);
     }
 
     fn load(
@@ -188,16 +188,18 @@ impl Group {
         }
     }
 
-    fn store(&mut self, members: &mut [IslandBody], workers: &Workers) {
+    fn store(&mut self, members: &mut [IslandBody], context: &Context) {
         let (parts, interface) = (&mut self.parts[..self.split.count()], &mut self.interface);
         if parts.len() > 1 {
-            interface.store_contacts(members);
+            interface.store_contacts(members, context);
         }
-        workers.for_each_part(parts, members, self.split, |part, members, _| {
-            part.bodies
-                .take_motion(&interface.bodies, part.border.iter().copied());
-            part.store_contacts(members);
-            part.bodies.store(members);
-        });
+        context
+            .workers
+            .for_each_part(parts, members, self.split, |part, members, _| {
+                part.bodies
+                    .take_motion(&interface.bodies, part.border.iter().copied());
+                part.store_contacts(members, context);
+                part.bodies.store(members);
+            });
     }
 }

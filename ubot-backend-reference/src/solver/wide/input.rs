@@ -30,5 +30,7 @@ pub(crate) struct Context<'a> {
     pub(crate) workers: &'a Workers,
     /// By body: its index among the bodies of all groups.
     pub(crate) island_index: &'a [u32],
+    /// The step's totals start anew.
+    pub(crate) is_first_tick: bool,
     pub(crate) level: Level,
 }

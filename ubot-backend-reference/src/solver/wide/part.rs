@@ -118,9 +118,9 @@ impl Part {
     }
 
     /// Stores the impulses in the manifolds, for the next tick's warm start.
-    pub(super) fn store_contacts(&mut self, members: &mut [IslandBody]) {
+    pub(super) fn store_contacts(&mut self, members: &mut [IslandBody], context: &Context) {
         if let Some(passes) = &mut self.widths[usize::from(self.is_wide)] {
-            passes.store(self.colouring.sorted(), members);
+            passes.store(self.colouring.sorted(), members, context.is_first_tick);
         }
     }
 }

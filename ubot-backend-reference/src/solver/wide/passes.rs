@@ -44,7 +44,7 @@ pub(super) trait Passes: Debug + Send {
         softness: &Softness,
         needs: &mut Needs,
     );
-    fn store(&mut self, contacts: &[Contact], members: &mut [IslandBody]);
+    fn store(&mut self, contacts: &[Contact], members: &mut [IslandBody], is_first_tick: bool);
 }
 
 pub(super) fn at(level: Level) -> Box<dyn Passes> {
@@ -171,7 +171,7 @@ impl<S: Simd> Passes for Batches<S> {
         }
     }
 
-    fn store(&mut self, contacts: &[Contact], members: &mut [IslandBody]) {
-        for_each!(batch in self => batch.store(contacts, members));
+    fn store(&mut self, contacts: &[Contact], members: &mut [IslandBody], is_first_tick: bool) {
+        for_each!(batch in self => batch.store(contacts, members, is_first_tick));
     }
 }

@@ -93,23 +93,35 @@ impl<S: Simd, const N: usize> Batch<S, N> {
     }
 
     #[inline(always)]
-    pub(super) fn store(&self, contacts: &[Contact], members: &mut [IslandBody]) {
+    pub(super) fn store(
+        &self,
+        contacts: &[Contact],
+        members: &mut [IslandBody],
+        is_first_tick: bool,
+    ) {
         let Friction {
             tangents: [u, v],
             sliding,
+            total,
             ..
         } = self.friction;
         self.prefetch_next(2..4);
         let sliding = u.scaled(sliding[0]) + v.scaled(sliding[1]);
+        let total = u.scaled(total[0]) + v.scaled(total[1]);
         for (lane, contact) in contacts[self.contacts.clone()].iter().enumerate() {
             let manifold =
                 &mut members[contact.member as usize].manifolds[contact.manifold as usize];
+            if is_first_tick {
+                manifold.clear_totals();
+            }
+            manifold.friction_total += total.lane(lane);
             manifold.sliding = sliding.lane(lane);
             manifold.twisting = self.friction.twisting[lane];
             let stored = manifold.points.iter_mut().take(contact.point_count.into());
             for ((stored, point), target) in stored.zip(&self.points).zip(&self.targets) {
                 stored.gap = point.gap[lane] - target.deep_overlap[lane];
-                (stored.impulse, stored.total) = (point.impulse[lane], point.total[lane]);
+                stored.impulse = point.impulse[lane];
+                stored.total += point.total[lane];
             }
         }
     }

@@ -1,0 +1,7 @@
+//! The optional extensions, one file each. The reference offers all of them.
+
+mod body_inputs;
+mod contact_reports;
+mod pair_filter;
+mod rays;
+mod snapshots;
