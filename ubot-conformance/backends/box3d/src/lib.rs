@@ -2,24 +2,22 @@
 //!
 //! It takes the world settings `step_seconds` (default 1/60) and `sleeping` (default `true`).
 //! It runs four substeps, and but for the sleep thresholds everything is at Box3D's defaults.
+//!
+//! It offers neither `snapshots` nor `contact_forces`: Box3D cannot restore a world in place, and
+//! keeps only the last substep's friction impulse.
 
 mod convert;
+mod ext;
 mod shapes;
+mod solver;
 
-use std::collections::HashMap;
-
-use boxddd::{BodyDef, BodyId, BodyType, Foundation, Vec3, World};
-use slab::Slab;
+use ubot_physics_api::ext::Extensions;
 use ubot_physics_api::{
-    BackendError, BackendFactory, BodyDesc, BodyHandle, BodyState, Capabilities, ContractVersion,
-    DVec3, KinematicTracker, Material, Pose, SceneBody, SceneBodyKind, SceneId, SceneReport,
-    SceneUpdate, Shape, Solver, StepInfo, WorldDesc, register_backend,
+    BackendError, BackendFactory, Capabilities, ContractVersion, Solver, WorldDesc,
+    register_backend,
 };
 
-use crate::convert::{from_transform, from_vector, to_mass_data, to_transform, to_vector};
-use crate::shapes::Caveat;
-
-const SUBSTEPS: i32 = 4;
+use crate::solver::Box3dSolver;
 
 /// Makes solvers that run on Box3D. At most 128 can live at once.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,198 +43,15 @@ impl BackendFactory for Box3dFactory {
             .with_deterministic()
     }
 
+    fn ext_offered(&self) -> Extensions {
+        Extensions::NONE
+            .with_body_inputs()
+            .with_rays()
+            .with_contact_reports()
+            .with_pair_filter()
+    }
+
     fn create_solver(&self, desc: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {
-        desc.validate()?;
-        let step_seconds = desc.requested_step_seconds()?.unwrap_or(1.0 / 60.0);
-        let foundation = Foundation::initialize_default()?;
-        let mut def = foundation.world_def();
-        def.gravity = to_vector(desc.gravity);
-        def.enable_sleep = desc.settings.parse("sleeping")?.unwrap_or(true);
-        Ok(Box::new(Box3dSolver {
-            foundation,
-            world: foundation.create_world(def)?,
-            step_seconds,
-            sleep_speed_limit: (desc.gravity.length() * step_seconds / 2.0) as f32,
-            has_stepped: false,
-            own: Slab::new(),
-            scene: HashMap::new(),
-            kinematics: KinematicTracker::new(step_seconds),
-        }))
-    }
-}
-
-struct Box3dSolver {
-    foundation: &'static Foundation,
-    world: World,
-    step_seconds: f64,
-    /// Half the speed that one step of falling gives. With a threshold above that speed, a body
-    /// that loses its support as it is about to sleep does so in mid-air, for good (SCENE-2).
-    sleep_speed_limit: f32,
-    has_stepped: bool,
-    /// Indexed by [`BodyHandle`].
-    own: Slab<OwnBody>,
-    scene: HashMap<SceneId, BodyId>,
-    kinematics: KinematicTracker<BodyId>,
-}
-
-struct OwnBody {
-    id: BodyId,
-    /// In the body's frame.
-    center_of_mass: DVec3,
-}
-
-impl Solver for Box3dSolver {
-    fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError> {
-        desc.validate()?;
-        let inertia = desc.effective_inertia()?;
-        let handle = BodyHandle(self.own.vacant_key().try_into()?);
-        // These are the origin's velocities. Box3D converts them whenever the centre of mass moves.
-        let mut def = self.body_def(BodyType::Dynamic, desc.transform.to_pose());
-        def.linear_velocity = to_vector(desc.linear_velocity);
-        def.angular_velocity = to_vector(desc.angular_velocity);
-        def.sleep_threshold = def.sleep_threshold.min(self.sleep_speed_limit);
-        let (id, _) = self.create_body(def, &desc.shapes, &desc.material)?;
-        self.world
-            .set_body_mass_data(id, to_mass_data(desc.mass, &inertia))?;
-        self.own.insert(OwnBody {
-            id,
-            center_of_mass: inertia.center_of_mass,
-        });
-        Ok(handle)
-    }
-
-    fn remove_body(&mut self, handle: BodyHandle) -> Result<(), BackendError> {
-        if let Some(body) = self.own.try_remove(handle.0 as usize) {
-            self.world.destroy_body(body.id)?;
-        }
-        Ok(())
-    }
-
-    fn step_seconds(&self) -> f64 {
-        self.step_seconds
-    }
-
-    fn step(&mut self, step: &StepInfo) -> Result<(), BackendError> {
-        let seconds = self.step_seconds as f32;
-        self.kinematics.step(step);
-        for (motion, &id) in self.kinematics.iter() {
-            if motion.jumped {
-                let start = to_transform(motion.start);
-                self.world.set_body_transform(id, start.p, start.q)?;
-                self.world.set_body_awake(id, true)?;
-            }
-            if motion.is_moving() {
-                self.world.set_body_target_transform(
-                    id,
-                    to_transform(motion.end),
-                    seconds,
-                    true,
-                )?;
-            } else if motion.stopped {
-                self.world.set_body_linear_velocity(id, Vec3::ZERO)?;
-                self.world.set_body_angular_velocity(id, Vec3::ZERO)?;
-            }
-        }
-        self.world.step(seconds, SUBSTEPS)?;
-        self.has_stepped = true;
-        Ok(())
-    }
-
-    fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
-        let body = self
-            .own
-            .get(handle.0 as usize)
-            .filter(|_| self.has_stepped)?;
-        let pose = from_transform(self.world.body_transform(body.id).ok()?);
-        let spin = from_vector(self.world.body_angular_velocity(body.id).ok()?);
-        // Box3D keeps the velocity of the centre of mass, the contract that of the origin (UNIT-2).
-        let velocity = from_vector(self.world.body_linear_velocity(body.id).ok()?);
-        Some(BodyState::new(
-            pose,
-            pose.origin_velocity(body.center_of_mass, velocity, spin),
-            spin,
-        ))
-    }
-
-    fn update_scene(&mut self, update: &SceneUpdate) -> Result<SceneReport, BackendError> {
-        let mut report = SceneReport::default();
-        for &id in &update.removed {
-            self.remove_scene_body(id)?;
-        }
-        for body in &update.added {
-            // One body that cannot be built does not fail the update (SCENE-10).
-            match self.add_scene_body(body, update.sim_time) {
-                Ok(None) => {}
-                Ok(Some(caveat)) => report.approximate(body.id, caveat),
-                Err(error) => report.skip(body.id, error),
-            }
-        }
-        // A new static shape wakes nothing, not even a body that it lands in (SCENE-11).
-        if !update.added.is_empty() {
-            for (_, body) in &self.own {
-                self.world.set_body_awake(body.id, true)?;
-            }
-        }
-        self.kinematics.set_poses(update);
-        Ok(report)
-    }
-}
-
-impl Box3dSolver {
-    fn body_def(&self, body_type: BodyType, pose: Pose) -> BodyDef {
-        let mut def = self.foundation.body_def();
-        let transform = to_transform(pose);
-        (def.body_type, def.position, def.rotation) = (body_type, transform.p, transform.q);
-        def
-    }
-
-    /// Makes a body with all its shapes, or leaves nothing behind (CALL-2).
-    fn create_body(
-        &mut self,
-        def: BodyDef,
-        shapes: &[Shape],
-        material: &Material,
-    ) -> Result<(BodyId, Caveat), BackendError> {
-        let mut shape_def = self.foundation.shape_def();
-        shape_def.base_material.friction = material.friction as f32;
-        shape_def.base_material.restitution = material.restitution as f32;
-        let id = self.world.create_body(def)?;
-        let attached = shapes.iter().try_fold(None, |caveat, shape| {
-            shapes::attach(&mut self.world, id, &shape_def, shape).map(|own| own.or(caveat))
-        });
-        if attached.is_err() {
-            self.world.destroy_body(id)?;
-        }
-        Ok((id, attached?))
-    }
-
-    fn add_scene_body(&mut self, body: &SceneBody, sim_time: f64) -> Result<Caveat, BackendError> {
-        body.validate()?;
-        self.remove_scene_body(body.id)?;
-        let kinematic = body.kind == SceneBodyKind::Kinematic;
-        let mut def = self.body_def(
-            if kinematic {
-                BodyType::Kinematic
-            } else {
-                BodyType::Static
-            },
-            body.pose,
-        );
-        // By default a platform slower than 5 cm/s falls asleep under its rider (SCENE-5).
-        def.sleep_threshold = 0.0;
-        let (id, caveat) = self.create_body(def, &body.shapes, &body.material)?;
-        self.scene.insert(body.id, id);
-        if kinematic {
-            self.kinematics.insert(body.id, body.pose, sim_time, id);
-        }
-        Ok(caveat)
-    }
-
-    fn remove_scene_body(&mut self, id: SceneId) -> Result<(), BackendError> {
-        if let Some(body) = self.scene.remove(&id) {
-            self.kinematics.remove(id);
-            self.world.destroy_body(body)?;
-        }
-        Ok(())
+        Ok(Box::new(Box3dSolver::new(desc)?))
     }
 }

@@ -3,7 +3,10 @@
 //! Axes stay as they are: Rapier holds no right-handed data, and physics is the same in a mirror.
 
 use rapier3d::prelude::{self as rapier, Collider, ColliderBuilder, MassProperties, TriMeshFlags};
-use ubot_physics_api::{BackendError, DVec3, Geometry, Inertia, Material, Pose, Shape};
+use ubot_physics_api::ext::BodyRef;
+use ubot_physics_api::{
+    BackendError, BodyHandle, DVec3, Geometry, Inertia, Material, Pose, SceneId, Shape,
+};
 
 pub(crate) fn to_rapier(pose: Pose) -> rapier::Pose {
     rapier::Pose::from_parts(pose.position.as_vec3(), pose.rotation.as_quat())
@@ -17,11 +20,31 @@ pub(crate) fn from_rapier(pose: &rapier::Pose) -> Pose {
     )
 }
 
-/// One collider for each shape of a body at `pose`. They weigh nothing: mass is set on the body.
+/// Marks a scene id in a collider's user data. Without it the data is an own body's handle.
+const SCENE_BIT: u128 = 1 << 64;
+
+fn user_data(owner: BodyRef) -> u128 {
+    match owner {
+        BodyRef::Own(handle) => handle.0.into(),
+        BodyRef::Scene(id) => SCENE_BIT | u128::from(id.0),
+        _ => unreachable!("the adapter makes only own bodies and scene bodies"),
+    }
+}
+
+/// Returns the body that a collider belongs to.
+pub(crate) fn owner(collider: &Collider) -> BodyRef {
+    match collider.user_data & SCENE_BIT {
+        0 => BodyRef::Own(BodyHandle(collider.user_data as u32)),
+        _ => BodyRef::Scene(SceneId(collider.user_data as u64)),
+    }
+}
+
+/// One collider for each shape of a body at `pose`. They have no density: mass is set on the body.
 pub(crate) fn colliders(
     shapes: &[Shape],
     pose: Pose,
     material: &Material,
+    owner: BodyRef,
 ) -> Result<Vec<Collider>, BackendError> {
     let collider = |shape: &Shape| {
         Ok(builder(&shape.geometry)?
@@ -29,6 +52,7 @@ pub(crate) fn colliders(
             .friction(material.friction as f32)
             .restitution(material.restitution as f32)
             .density(0.0)
+            .user_data(user_data(owner))
             .build())
     };
     shapes.iter().map(collider).collect()

@@ -1,19 +1,25 @@
 //! Rapier behind the physics backend contract, under the name `rapier`.
 //!
-//! It takes the world settings `step_seconds` (default 1/60) and `sleeping` (default `true`).
+//! | World setting | Default | |
+//! |---|---|---|
+//! | `step_seconds` | 1/60 | |
+//! | `sleeping` | `true` | |
+//! | `simplified_friction` | `false` | Rapier's own default, which is faster. It does not record the friction impulse of a whole step, so contact forces then use the last substep's, and are exact only in steady contact. |
+//!
 //! Everything else is at Rapier's defaults, four substeps among them.
 
 mod convert;
+mod disabled_pairs;
+mod ext;
+mod solver;
 
-use std::collections::HashMap;
-
-use rapier3d::prelude::{ColliderHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
-use slab::Slab;
+use ubot_physics_api::ext::Extensions;
 use ubot_physics_api::{
-    BackendError, BackendFactory, BodyDesc, BodyHandle, BodyState, Capabilities, ContractVersion,
-    Geometry, KinematicTracker, Pose, SceneBody, SceneBodyKind, SceneId, SceneReport, SceneUpdate,
-    Solver, StepInfo, WorldDesc, register_backend,
+    BackendError, BackendFactory, Capabilities, ContractVersion, Solver, WorldDesc,
+    register_backend,
 };
+
+use crate::solver::RapierSolver;
 
 /// Makes solvers that run on Rapier.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,176 +45,17 @@ impl BackendFactory for RapierFactory {
             .with_deterministic()
     }
 
+    fn ext_offered(&self) -> Extensions {
+        Extensions::NONE
+            .with_body_inputs()
+            .with_rays()
+            .with_contact_reports()
+            .with_contact_forces()
+            .with_pair_filter()
+            .with_snapshots()
+    }
+
     fn create_solver(&self, desc: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {
-        desc.validate()?;
-        let step_seconds = desc.requested_step_seconds()?.unwrap_or(1.0 / 60.0);
-        let mut world = PhysicsWorld::new();
-        world.gravity = desc.gravity.as_vec3();
-        world.integration_parameters.dt = step_seconds as f32;
-        Ok(Box::new(RapierSolver {
-            world,
-            step_seconds,
-            sleeping: desc.settings.parse("sleeping")?.unwrap_or(true),
-            has_stepped: false,
-            own: Slab::new(),
-            statics: HashMap::new(),
-            kinematics: KinematicTracker::new(step_seconds),
-        }))
-    }
-}
-
-struct RapierSolver {
-    world: PhysicsWorld,
-    step_seconds: f64,
-    sleeping: bool,
-    has_stepped: bool,
-    /// Indexed by [`BodyHandle`].
-    own: Slab<RigidBodyHandle>,
-    /// What never moves needs no rigid body in Rapier.
-    statics: HashMap<SceneId, Vec<ColliderHandle>>,
-    kinematics: KinematicTracker<RigidBodyHandle>,
-}
-
-impl Solver for RapierSolver {
-    fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError> {
-        // All that can fail comes first, so that a refusal changes nothing (CALL-2).
-        desc.validate()?;
-        let is_mesh = |geometry: &_| matches!(geometry, &Geometry::TriangleMesh { .. });
-        if desc.shapes.is_empty() || desc.shapes.iter().any(|shape| is_mesh(&shape.geometry)) {
-            return Err(BackendError::new(
-                "a body needs a shape, and cannot have a triangle mesh",
-            ));
-        }
-        let handle = BodyHandle(self.own.vacant_key().try_into()?);
-        let colliders = convert::colliders(&desc.shapes, Pose::IDENTITY, &desc.material)?;
-        let inertia = desc.effective_inertia()?;
-
-        // Rapier keeps the velocity of the centre of mass, the contract that of the origin (UNIT-3).
-        let pose = desc.transform.to_pose();
-        let velocity = pose.center_of_mass_velocity(
-            inertia.center_of_mass,
-            desc.linear_velocity,
-            desc.angular_velocity,
-        );
-        let body = self.world.insert_body(
-            RigidBodyBuilder::dynamic()
-                .pose(convert::to_rapier(pose))
-                .linvel(velocity.as_vec3())
-                .angvel(desc.angular_velocity.as_vec3())
-                .additional_mass_properties(convert::mass_properties(desc.mass, &inertia))
-                .can_sleep(self.sleeping),
-        );
-        for collider in colliders {
-            self.world.insert_collider(collider, Some(body));
-        }
-        // Rapier would wait for the next step, and a state read before it needs the centre of mass.
-        self.world.bodies[body].recompute_mass_properties_from_colliders(&self.world.colliders);
-        self.own.insert(body);
-        Ok(handle)
-    }
-
-    fn remove_body(&mut self, handle: BodyHandle) -> Result<(), BackendError> {
-        if let Some(body) = self.own.try_remove(handle.0 as usize) {
-            self.world.remove_body(body);
-        }
-        Ok(())
-    }
-
-    fn step_seconds(&self) -> f64 {
-        self.step_seconds
-    }
-
-    fn step(&mut self, step: &StepInfo) -> Result<(), BackendError> {
-        self.kinematics.step(step);
-        for (motion, &body) in self
-            .kinematics
-            .iter()
-            .filter(|(motion, _)| !motion.is_idle())
-        {
-            let body = &mut self.world.bodies[body];
-            if motion.jumped {
-                body.set_position(convert::to_rapier(motion.start), true);
-            }
-            body.set_next_kinematic_position(convert::to_rapier(motion.end));
-        }
-        self.world.step();
-        self.has_stepped = true;
-        Ok(())
-    }
-
-    fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
-        let &body = self
-            .own
-            .get(handle.0 as usize)
-            .filter(|_| self.has_stepped)?;
-        let body = &self.world.bodies[body];
-        let (pose, spin) = (
-            convert::from_rapier(body.position()),
-            body.angvel().as_dvec3(),
-        );
-        let velocity = pose.origin_velocity(
-            body.local_center_of_mass().as_dvec3(),
-            body.linvel().as_dvec3(),
-            spin,
-        );
-        Some(BodyState::new(pose, velocity, spin))
-    }
-
-    fn update_scene(&mut self, update: &SceneUpdate) -> Result<SceneReport, BackendError> {
-        let mut report = SceneReport::default();
-        for &id in &update.removed {
-            self.remove_scene_body(id);
-        }
-        for body in &update.added {
-            // One body that cannot be built does not fail the update (SCENE-10).
-            if let Err(error) = self.add_scene_body(body, update.sim_time) {
-                report.skip(body.id, error);
-            }
-        }
-        // A new collider wakes nothing, not even a body that it lands in (SCENE-11).
-        if !update.added.is_empty() {
-            for (_, &body) in &self.own {
-                self.world.wake_up(body, true);
-            }
-        }
-        self.kinematics.set_poses(update);
-        Ok(report)
-    }
-}
-
-impl RapierSolver {
-    fn add_scene_body(&mut self, body: &SceneBody, sim_time: f64) -> Result<(), BackendError> {
-        body.validate()?;
-        self.remove_scene_body(body.id);
-        if body.kind == SceneBodyKind::Kinematic {
-            let colliders = convert::colliders(&body.shapes, Pose::IDENTITY, &body.material)?;
-            let parent =
-                RigidBodyBuilder::kinematic_position_based().pose(convert::to_rapier(body.pose));
-            let parent = self.world.insert_body(parent);
-            for collider in colliders {
-                self.world.insert_collider(collider, Some(parent));
-            }
-            self.kinematics.insert(body.id, body.pose, sim_time, parent);
-        } else {
-            let colliders = convert::colliders(&body.shapes, body.pose, &body.material)?;
-            // `collect` would keep the colliders' far larger allocation for the handles.
-            let mut handles = Vec::with_capacity(colliders.len());
-            handles.extend(
-                colliders
-                    .into_iter()
-                    .map(|collider| self.world.insert_collider(collider, None)),
-            );
-            self.statics.insert(body.id, handles);
-        }
-        Ok(())
-    }
-
-    fn remove_scene_body(&mut self, id: SceneId) {
-        if let Some(body) = self.kinematics.remove(id) {
-            self.world.remove_body(body);
-        }
-        for collider in self.statics.remove(&id).into_iter().flatten() {
-            self.world.remove_collider(collider);
-        }
+        Ok(Box::new(RapierSolver::new(desc)?))
     }
 }

@@ -1,0 +1,36 @@
+use rapier3d::prelude::ActiveHooks;
+use ubot_physics_api::ext::{BodyRef, PairFilter, validate_pair};
+use ubot_physics_api::{BackendError, BodyHandle};
+
+use crate::solver::RapierSolver;
+
+impl PairFilter for RapierSolver {
+    fn set_pair_collides(
+        &mut self,
+        handle: BodyHandle,
+        other: BodyRef,
+        collides: bool,
+    ) -> Result<(), BackendError> {
+        validate_pair(handle, other)?;
+        let body = self.own_body(handle)?;
+        match other {
+            BodyRef::Own(other) => self.world.wake_up(self.own_body(other)?, true),
+            BodyRef::Scene(id)
+                if self.statics.contains_key(&id) || self.kinematics.get(id).is_some() => {}
+            _ => {
+                return Err(BackendError::new(format!(
+                    "the solver has no body {other:?}"
+                )));
+            }
+        }
+        self.disabled_pairs
+            .set([BodyRef::Own(handle), other], collides);
+        // The hook costs time and turns off contact recycling, so only filtered bodies ask for it.
+        for &collider in self.world.bodies[body].colliders() {
+            self.world.colliders[collider].set_active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
+        }
+        // The narrow phase skips sleeping pairs.
+        self.world.wake_up(body, true);
+        Ok(())
+    }
+}
