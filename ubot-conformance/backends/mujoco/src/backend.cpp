@@ -1,6 +1,6 @@
 // MuJoCo as a backend: the table, and the border at which exceptions become statuses.
-// Read on in solver.cpp (the contract), model.cpp (MuJoCo), input.cpp (checks and the mirror)
-// and patch.cpp (large meshes).
+// Read on in solver.cpp (the contract), extensions.cpp, model.cpp (MuJoCo), input.cpp (validation
+// and the mirror), patch.cpp (large meshes) and rays.cpp.
 #include "solver.h"
 
 namespace {
@@ -56,6 +56,54 @@ UbotStatus update_scene(UbotSolver* solver, const UbotSceneUpdate* update, UbotS
     return guarded(error, [&] { solver->update_scene(*update, *report); });
 }
 
+UbotStatus set_wrench(UbotSolver* solver, UbotBodyHandle body, const UbotWrench* wrench,
+                      UbotError* error) {
+    return guarded(error, [&] { solver->set_wrench(body, *wrench); });
+}
+
+UbotStatus set_body_state(UbotSolver* solver, UbotBodyHandle body, const UbotBodyState* state,
+                          UbotError* error) {
+    return guarded(error, [&] { solver->set_body_state(body, *state); });
+}
+
+UbotStatus cast_rays(UbotSolver* solver, UbotArray rays, UbotArray ignore, UbotRayHitSink* hits,
+                     UbotError* error) {
+    return guarded(error, [&] { solver->cast_rays(rays, ignore, *hits); });
+}
+
+UbotStatus contacts(UbotSolver* solver, UbotContactSink* out, UbotError* error) {
+    return guarded(error, [&] { solver->contacts(*out); });
+}
+
+UbotStatus set_pair_collides(UbotSolver* solver, UbotBodyHandle body, const UbotBodyRef* other,
+                             uint32_t collides, UbotError* error) {
+    return guarded(error, [&] { solver->set_pair_collides(body, *other, collides != 0); });
+}
+
+UbotStatus save(UbotSolver* solver, UbotSnapshot** snapshot, UbotError* error) {
+    return guarded(error, [&] { *snapshot = solver->save().release(); });
+}
+
+UbotStatus restore(UbotSolver* solver, const UbotSnapshot* snapshot, UbotError* error) {
+    return guarded(error, [&] { solver->restore(*snapshot); });
+}
+
+void destroy_snapshot(UbotSnapshot* snapshot) { delete snapshot; }
+
+const void* get_extension(void*, const char* name) {
+    static const UbotBodyInputs inputs{sizeof inputs, set_wrench, set_body_state};
+    static const UbotRays rays{sizeof rays, cast_rays};
+    static const UbotContactReports reports{sizeof reports, UBOT_CONTACT_FORCES, contacts};
+    static const UbotPairFilter filter{sizeof filter, set_pair_collides};
+    static const UbotSnapshots snapshots{sizeof snapshots, save, restore, destroy_snapshot};
+    if (strcmp(name, UBOT_EXT_BODY_INPUTS) == 0) return &inputs;
+    if (strcmp(name, UBOT_EXT_RAYS) == 0) return &rays;
+    if (strcmp(name, UBOT_EXT_CONTACT_REPORTS) == 0) return &reports;
+    if (strcmp(name, UBOT_EXT_PAIR_FILTER) == 0) return &filter;
+    if (strcmp(name, UBOT_EXT_SNAPSHOTS) == 0) return &snapshots;
+    return nullptr;
+}
+
 UbotBackend make_backend() {
     take_over_mujoco_log();
     UbotBackend backend{};
@@ -76,6 +124,7 @@ UbotBackend make_backend() {
     backend.step = step;
     backend.body_state = body_state;
     backend.update_scene = update_scene;
+    backend.get_extension = get_extension;
     return backend;
 }
 

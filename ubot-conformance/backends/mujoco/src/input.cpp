@@ -109,21 +109,39 @@ UbotPose read_pose(UbotPose pose) {
     return ubot_right_handed_pose(pose);
 }
 
+Motion read_motion(UbotPose pose, UbotVec3 linear_velocity, UbotVec3 angular_velocity) {
+    require(in_range(linear_velocity) && in_range(angular_velocity),
+            "a velocity is not finite or is too large");
+    return {read_pose(pose), ubot_right_handed_vector(linear_velocity),
+            ubot_right_handed_angular(angular_velocity)};
+}
+
+UbotWrench read_wrench(const UbotWrench& wrench) {
+    require(ubot_is_finite(wrench.force) && ubot_is_finite(wrench.torque),
+            "the wrench is not finite");
+    return {ubot_right_handed_vector(wrench.force), ubot_right_handed_angular(wrench.torque)};
+}
+
+UbotRay read_ray(const UbotRay& ray) {
+    require(in_range(ray.origin), "a ray's origin is not finite or is too far away");
+    require(std::abs(length(ray.direction) - 1.0) < 1.1e-6, "a ray's direction is no unit vector");
+    require(ray.max_distance >= 0.0 && std::isfinite(ray.max_distance),
+            "a ray's max_distance is negative or not finite");
+    return {ubot_right_handed_vector(ray.origin), ubot_right_handed_vector(ray.direction),
+            ray.max_distance};
+}
+
 Collider read_collider(const UbotSceneBody& body) {
     return read_collider(body.component, body.shapes, *body.material, true);
 }
 
 HandOver read_body(const UbotBodyDesc& body) {
-    HandOver taken{read_collider(body.component, body.shapes, *body.material, false),
-                   body.mass,
+    HandOver taken{read_collider(body.component, body.shapes, *body.material, false), body.mass,
                    std::nullopt,
-                   {read_pose(ubot_transform_to_pose(body.transform)),
-                    ubot_right_handed_vector(body.linear_velocity),
-                    ubot_right_handed_angular(body.angular_velocity)}};
+                   read_motion(ubot_transform_to_pose(body.transform), body.linear_velocity,
+                               body.angular_velocity)};
     require(!taken.collider.shapes.empty(), "a body needs a shape");
     require(body.mass >= 1e-6 && body.mass <= kLargest, "the mass is not from 1e-6 to 1e9 kg");
-    require(in_range(body.linear_velocity) && in_range(body.angular_velocity),
-            "a velocity is not finite or is too large");
     if (body.inertia) {
         require(in_range(body.inertia->center_of_mass), "the centre of mass is not finite");
         taken.inertia = ubot_right_handed_inertia(*body.inertia);

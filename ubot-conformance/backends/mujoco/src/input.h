@@ -1,7 +1,8 @@
 // What the host sends, checked, copied and mirrored into MuJoCo's right-handed frame.
-// Everything past this file is right-handed, until Solver::state mirrors it back.
+// Everything past this file is right-handed, until the solver mirrors its results back.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <vector>
@@ -13,13 +14,21 @@ struct Refusal : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+// The points p with dot(normal, p) = offset.
+struct Plane {
+    UbotVec3 normal;
+    double offset;
+};
+
 // A sphere, box, capsule or hull. A mesh gives one hull per triangle, which keeps the mesh's kind.
 struct Shape {
     uint32_t kind;
     UbotPose pose;
     UbotVec3 size;              // As mjsGeom::size.
-    double radius;              // Of a sphere about its position that holds it.
+    double radius;              // Of its bounding sphere about its position.
     std::vector<float> points;  // Of a hull, three numbers each.
+    // Of a hull, found when a ray first needs them.
+    mutable std::shared_ptr<const std::vector<Plane>> faces = nullptr;
 };
 
 // What own bodies and scene bodies have in common.
@@ -52,6 +61,9 @@ struct HandOver {
 HandOver read_body(const UbotBodyDesc& body);
 Collider read_collider(const UbotSceneBody& body);
 UbotPose read_pose(UbotPose pose);
+Motion read_motion(UbotPose pose, UbotVec3 linear_velocity, UbotVec3 angular_velocity);
+UbotWrench read_wrench(const UbotWrench& wrench);
+UbotRay read_ray(const UbotRay& ray);
 
 double length(UbotVec3 v);
 double distance(UbotVec3 a, UbotVec3 b);

@@ -70,6 +70,39 @@ void try_out(const Collider& scene_body) {
     alone.compile();
 }
 
+mjtGeom geom_type(const Shape& shape) {
+    switch (shape.kind) {
+        case UBOT_SHAPE_SPHERE:
+            return mjGEOM_SPHERE;
+        case UBOT_SHAPE_BOX:
+            return mjGEOM_BOX;
+        case UBOT_SHAPE_CAPSULE:
+            return mjGEOM_CAPSULE;
+        default:
+            return mjGEOM_MESH;
+    }
+}
+
+std::vector<Plane> hull_faces(const Shape& hull) {
+    Collider collider{0, {hull}, 0.0};
+    collider.shapes[0].pose = kIdentity;
+    Model alone({}, kContactSeconds);
+    alone.add_static(collider, kIdentity);
+    alone.compile();
+    // The compiler moves a mesh's vertices into its principal frame, and the geom with them.
+    const mjModel& model = *alone.model_;
+    UbotPose frame{load_vec3(model.geom_pos), load_quat(model.geom_quat)};
+    std::vector<Plane> faces;
+    for (int i = 0; i < model.mesh_polynum[0]; i++) {
+        const float* corner = model.mesh_vert + 3 * model.mesh_polyvert[model.mesh_polyvertadr[i]];
+        UbotVec3 normal = load_vec3(model.mesh_polynormal + 3 * i);
+        double offset = ubot_dot(normal, {corner[0], corner[1], corner[2]});
+        normal = ubot_rotate(frame.rotation, normal);
+        faces.push_back({normal, offset + ubot_dot(normal, frame.position)});
+    }
+    return faces;
+}
+
 Model::Model(UbotVec3 gravity, double timestep) {
     spec_->compiler.usethread = false;
     spec_->memory = kLeastMemory;
@@ -116,6 +149,7 @@ void Model::add_static(const Collider& collider, UbotPose pose) {
 
 mjsBody* Model::add_body(const Collider& collider, UbotPose shapes_frame, bool own) {
     mjsBody* body = mjs_addBody(mjs_findBody(spec_.get(), "world"), nullptr);
+    mjs_setString(mjs_getName(body->element), std::to_string(bodies_++).c_str());
     for (const Shape& shape : collider.shapes) {
         add_geom(body, shape, compose(shapes_frame, shape.pose), collider.friction, own);
     }
@@ -134,23 +168,23 @@ void Model::add_geom(mjsBody* body, const Shape& shape, UbotPose pose, double fr
     geom->friction[0] = friction;
     geom->solref[0] = kContactSeconds;
     geom->solref[1] = kContactDamping;
-    if (shape.kind == UBOT_SHAPE_SPHERE) {
-        geom->type = mjGEOM_SPHERE;
-    } else if (shape.kind == UBOT_SHAPE_BOX) {
-        geom->type = mjGEOM_BOX;
-    } else if (shape.kind == UBOT_SHAPE_CAPSULE) {
-        geom->type = mjGEOM_CAPSULE;
-    } else {
+    geom->type = geom_type(shape);
+    if (geom->type == mjGEOM_MESH) {
         // What MuJoCo calls a mesh collides as the hull of its points.
         mjsMesh* hull = mjs_addMesh(spec_.get(), nullptr);
         mjs_setFloat(hull->uservert, shape.points.data(), int(shape.points.size()));
         hull->inertia = mjMESH_INERTIA_CONVEX;
-        geom->type = mjGEOM_MESH;
         // Not mjs_setName, which searches all other names each time.
         std::string name = std::to_string(hulls_++);
         mjs_setString(mjs_getName(hull->element), name.c_str());
         mjs_setString(geom->meshname, name.c_str());
     }
+}
+
+void Model::exclude(size_t body, size_t other) {
+    mjsExclude* exclusion = mjs_addExclude(spec_.get());
+    mjs_setString(exclusion->bodyname1, std::to_string(body).c_str());
+    mjs_setString(exclusion->bodyname2, std::to_string(other).c_str());
 }
 
 void Model::compile() {
@@ -183,6 +217,12 @@ Motion Model::motion(int joint) const {
             ubot_rotate(rotation, load_vec3(velocity + 3))};
 }
 
+void Model::set_wrench(int joint, UbotVec3 force, UbotVec3 torque) {
+    double* applied = data_->xfrc_applied + 6 * model_->jnt_bodyid[joint];
+    store(force, applied);
+    store(torque, applied + 3);
+}
+
 void Model::step() {
     mj_step(model_.get(), data_.get());
     for (int kind = 0; kind < mjNWARNING; kind++) {
@@ -192,4 +232,35 @@ void Model::step() {
                           mju_warningText(kind, size_t(warning.lastinfo)));
         }
     }
+}
+
+std::vector<ModelContact> Model::contacts() const {
+    std::vector<ModelContact> contacts;
+    ContactFeature feature{-1, -1, 0};
+    for (int i = 0; i < data_->ncon; i++) {
+        const mjContact& contact = data_->contact[i];
+        // The contacts of two geoms are adjacent.
+        bool same_geoms = feature[0] == contact.geom[0] && feature[1] == contact.geom[1];
+        feature = {contact.geom[0], contact.geom[1], same_geoms ? feature[2] + 1 : 0};
+        // The rows of `frame` are the normal and two tangents. The force is on the second geom.
+        double local[6], force[3];
+        mj_contactForce(model_.get(), data_.get(), i, local);
+        if (!(local[0] > 0.0)) continue;
+        mju_mulMatTVec3(force, contact.frame, local);
+        // Body 0 is the world.
+        auto body = [&](int side) { return size_t(model_->geom_bodyid[contact.geom[side]] - 1); };
+        contacts.push_back({feature, body(1), body(0), load_vec3(contact.pos),
+                            load_vec3(contact.frame), load_vec3(force)});
+    }
+    return contacts;
+}
+
+std::vector<double> Model::state() const {
+    std::vector<double> state(size_t(mj_stateSize(model_.get(), mjSTATE_INTEGRATION)));
+    mj_getState(model_.get(), data_.get(), state.data(), mjSTATE_INTEGRATION);
+    return state;
+}
+
+void Model::set_state(const std::vector<double>& state) {
+    mj_setState(model_.get(), data_.get(), state.data(), mjSTATE_INTEGRATION);
 }

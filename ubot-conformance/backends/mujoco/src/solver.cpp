@@ -1,7 +1,7 @@
 #include "solver.h"
 
 #include <algorithm>
-#include <set>
+#include <atomic>
 
 namespace {
 
@@ -10,12 +10,15 @@ constexpr double kLongestSubstep = 0.002;
 // How long a body can go on at its speed before it needs a new patch of a large mesh.
 constexpr double kPatchSeconds = 0.05;
 
+std::atomic<uint64_t> next_serial{0};
+
 }  // namespace
 
 UbotSolver::UbotSolver(UbotVec3 gravity, double step_seconds)
     : gravity_(ubot_right_handed_vector(gravity)),
       step_seconds_(step_seconds),
-      substeps_(int(std::ceil(step_seconds / kLongestSubstep))) {
+      substeps_(int(std::ceil(step_seconds / kLongestSubstep))),
+      serial_(next_serial++) {
     if (!ubot_is_finite(gravity)) throw Refusal("the gravity is not finite");
 }
 
@@ -29,14 +32,14 @@ UbotBodyHandle UbotSolver::add_body(const UbotBodyDesc& body) {
             std::max(radius, distance(shape.pose.position, mass.frame.position) + shape.radius);
     }
     while (bodies_.count(next_handle_)) next_handle_++;
-    bodies_.emplace(next_handle_,
-                    OwnBody{std::move(taken.collider), mass, radius, center, taken.origin, {}, 0});
-    model_.reset();
+    OwnBodyState state{center, taken.origin, {}, {}};
+    bodies_.emplace(next_handle_, OwnBody{std::move(taken.collider), mass, radius, state, 0});
+    bodies_changed();
     return next_handle_++;
 }
 
 void UbotSolver::remove_body(UbotBodyHandle handle) {
-    if (bodies_.erase(handle)) model_.reset();
+    if (bodies_.erase(handle)) forget({UBOT_BODY_OWN, handle});
     for (auto& [id, body] : scene_) {
         if (body.patches) body.patches->forget(handle);
     }
@@ -45,7 +48,8 @@ void UbotSolver::remove_body(UbotBodyHandle handle) {
 void UbotSolver::update_scene(const UbotSceneUpdate& update, UbotSceneReport& report) {
     if (!std::isfinite(update.sim_time)) throw Refusal("the update's time is not finite");
     for (size_t i = 0; i < update.removed.count; i++) {
-        if (scene_.erase(*UBOT_AT(UbotSceneId, update.removed, i))) model_.reset();
+        UbotSceneId id = *UBOT_AT(UbotSceneId, update.removed, i);
+        if (scene_.erase(id)) forget({UBOT_BODY_SCENE, id});
     }
     for (size_t i = 0; i < update.added.count; i++) {
         const UbotSceneBody& body = *UBOT_AT(UbotSceneBody, update.added, i);
@@ -66,7 +70,8 @@ void UbotSolver::update_scene(const UbotSceneUpdate& update, UbotSceneReport& re
 
 void UbotSolver::add_scene_body(const UbotSceneBody& body, double sim_time,
                                 UbotSceneReport& report) {
-    SceneBody added{read_collider(body), {read_pose(body.pose), {}, {}}, {}, {}, {}};
+    UbotPose pose = read_pose(body.pose);
+    SceneBody added{read_collider(body), {pose, {}, {}}, pose, {}, {}, {}};
     try_out(added.collider);
     if (body.kind == UBOT_SCENE_KINEMATIC) {
         added.track = ubot_track_start(body.pose, sim_time, step_seconds_);
@@ -80,7 +85,31 @@ void UbotSolver::add_scene_body(const UbotSceneBody& body, double sim_time,
         report.approximate(&report, body.id, "MuJoCo has no coefficient of restitution");
     }
     scene_.insert_or_assign(body.id, std::move(added));
+    bodies_changed();
+}
+
+void UbotSolver::bodies_changed() {
     model_.reset();
+    generation_++;
+}
+
+// Nothing that was set for a removed body passes to a later one (EXT-2).
+void UbotSolver::forget(BodyKey removed) {
+    for (auto it = disabled_pairs_.begin(); it != disabled_pairs_.end();) {
+        it = it->first == removed || it->second == removed ? disabled_pairs_.erase(it) : ++it;
+    }
+    for (auto it = contacts_.begin(); it != contacts_.end();) {
+        bool names_it = it->second.body == removed || it->second.other == removed;
+        it = names_it ? contacts_.erase(it) : ++it;
+    }
+    bodies_changed();
+}
+
+// A component that was just bound is still in the scene, and that copy is left out (SCENE-4).
+std::set<uint64_t> UbotSolver::bound_components() const {
+    std::set<uint64_t> bound;
+    for (const auto& [handle, body] : bodies_) bound.insert(body.collider.component);
+    return bound;
 }
 
 void UbotSolver::step(double end_time) {
@@ -90,11 +119,27 @@ void UbotSolver::step(double end_time) {
     for (const auto& [id, body] : scene_) {
         if (body.joint) model_->set_motion(*body.joint, body.motion);
     }
-    for (int i = 0; i < substeps_; i++) model_->step();
+    contacts_.clear();
+    for (int i = 0; i < substeps_; i++) {
+        apply_wrenches();
+        model_->step();
+        gather_contacts();
+    }
     for (auto& [handle, body] : bodies_) {
-        body.center = model_->motion(body.joint);
-        body.origin_a_step_ago = body.origin;
-        body.origin = body.center.of_frame(inverse(body.mass.frame));
+        OwnBodyState& state = body.state;
+        state.center = model_->motion(body.joint);
+        state.origin_a_step_ago = state.origin;
+        state.origin = state.center.of_frame(inverse(body.mass.frame));
+    }
+}
+
+// MuJoCo applies a force at the centre of mass, whose offset turns with the body (INPUT-1).
+void UbotSolver::apply_wrenches() {
+    for (const auto& [handle, body] : bodies_) {
+        auto [force, torque] = body.state.wrench;
+        UbotQuat rotation = model_->motion(body.joint).pose.rotation;
+        UbotVec3 to_origin = ubot_rotate(rotation, inverse(body.mass.frame).position);
+        model_->set_wrench(body.joint, force, ubot_add(torque, ubot_cross(to_origin, force)));
     }
 }
 
@@ -103,6 +148,7 @@ void UbotSolver::move_kinematic_bodies(double end_time) {
         if (!body.track) continue;
         UbotKinematicMotion path = ubot_track_step(&*body.track, end_time);
         body.motion = Motion{path.start, path.linear_velocity, path.angular_velocity}.mirrored();
+        body.end_pose = ubot_right_handed_pose(path.end);
     }
 }
 
@@ -110,9 +156,9 @@ void UbotSolver::move_patches() {
     for (auto& [id, ground] : scene_) {
         if (!ground.patches) continue;
         for (const auto& [handle, body] : bodies_) {
-            UbotPose local = compose(inverse(ground.motion.pose), body.center.pose);
+            UbotPose local = compose(inverse(ground.motion.pose), body.state.center.pose);
             UbotVec3 ground_velocity = ground.motion.of_frame(local).linear_velocity;
-            double speed = distance(body.center.linear_velocity, ground_velocity) +
+            double speed = distance(body.state.center.linear_velocity, ground_velocity) +
                            length(gravity_) * step_seconds_;
             Reach reach{local.position, body.radius + speed * step_seconds_};
             double spare = 0.25 * body.radius + speed * kPatchSeconds;
@@ -122,16 +168,17 @@ void UbotSolver::move_patches() {
 }
 
 void UbotSolver::compile() {
-    auto model = std::make_unique<Model>(gravity_, step_seconds_ / substeps_);
-    std::set<uint64_t> bound;
+    auto model = std::make_shared<Model>(gravity_, step_seconds_ / substeps_);
+    model_bodies_.clear();
     for (auto& [handle, body] : bodies_) {
         body.joint = model->add_own(body.collider, body.mass);
-        bound.insert(body.collider.component);
+        model_bodies_.push_back({UBOT_BODY_OWN, handle});
     }
+    std::set<uint64_t> bound = bound_components();
     for (auto& [id, body] : scene_) {
         body.joint.reset();
-        // A component that was just bound must not collide with its own double (SCENE-4).
         if (bound.count(body.collider.component)) continue;
+        model_bodies_.push_back({UBOT_BODY_SCENE, id});
         Collider collider = body.patches ? body.patches->take(body.collider) : body.collider;
         if (body.track) {
             body.joint = model->add_kinematic(collider);
@@ -139,16 +186,22 @@ void UbotSolver::compile() {
             model->add_static(collider, body.motion.pose);
         }
     }
+    for (const auto& [body, other] : disabled_pairs_) {
+        // The keys are in ascending order.
+        auto begin = model_bodies_.begin(), end = model_bodies_.end();
+        auto index = [&](BodyKey key) { return size_t(std::lower_bound(begin, end, key) - begin); };
+        if (std::binary_search(begin, end, other)) model->exclude(index(body), index(other));
+    }
     model->compile();
-    for (const auto& [handle, body] : bodies_) model->set_motion(body.joint, body.center);
+    for (const auto& [handle, body] : bodies_) model->set_motion(body.joint, body.state.center);
     model_ = std::move(model);
 }
 
 bool UbotSolver::state(UbotBodyHandle handle, UbotBodyState& state) const {
     auto found = bodies_.find(handle);
-    if (found == bodies_.end() || !found->second.origin_a_step_ago) return false;
-    Motion now = found->second.origin.mirrored();
-    Motion before = found->second.origin_a_step_ago->mirrored();
+    if (found == bodies_.end() || !found->second.state.origin_a_step_ago) return false;
+    Motion now = found->second.state.origin.mirrored();
+    Motion before = found->second.state.origin_a_step_ago->mirrored();
     auto rate = [&](UbotVec3 from, UbotVec3 to) {
         return ubot_scale(ubot_subtract(to, from), 1.0 / step_seconds_);
     };

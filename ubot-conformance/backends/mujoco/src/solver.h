@@ -4,9 +4,34 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "model.h"
 #include "patch.h"
+
+// A UbotBodyRef that can be ordered: its kind, and its handle or scene id.
+using BodyKey = std::pair<uint32_t, uint64_t>;
+// The lesser key comes first.
+using BodyPair = std::pair<BodyKey, BodyKey>;
+
+// What changes of an own body.
+struct OwnBodyState {
+    Motion center;
+    Motion origin;
+    std::optional<Motion> origin_a_step_ago;  // Empty until it has been stepped.
+    UbotWrench wrench;
+};
+
+struct UbotSnapshot {
+    uint64_t solver;
+    uint64_t generation;
+    std::vector<OwnBodyState> bodies;
+    std::vector<std::optional<Patches>> patches;
+    std::set<BodyPair> disabled_pairs;
+    // The model itself, since the solver may compile another before the restore.
+    std::shared_ptr<Model> model;
+    std::vector<double> model_state;
+};
 
 struct UbotSolver {
   public:
@@ -20,36 +45,63 @@ struct UbotSolver {
     // False if the body has none.
     bool state(UbotBodyHandle handle, UbotBodyState& state) const;
 
+    // In extensions.cpp.
+    void set_wrench(UbotBodyHandle handle, const UbotWrench& wrench);
+    void set_body_state(UbotBodyHandle handle, const UbotBodyState& state);
+    void cast_rays(UbotArray rays, UbotArray ignore, UbotRayHitSink& hits) const;
+    void contacts(UbotContactSink& out) const;
+    void set_pair_collides(UbotBodyHandle handle, UbotBodyRef other, bool collides);
+    std::unique_ptr<UbotSnapshot> save() const;
+    void restore(const UbotSnapshot& snapshot);
+
   private:
     struct OwnBody {
         Collider collider;
         MassProperties mass;
-        double radius;  // Of a sphere about its centre of mass that holds it.
-        Motion center;
-        Motion origin;
-        std::optional<Motion> origin_a_step_ago;  // Empty until it has been stepped.
+        double radius;  // Of its bounding sphere about the centre of mass.
+        OwnBodyState state;
         int joint;
     };
 
     struct SceneBody {
         Collider collider;
-        Motion motion;                            // At the start of the step.
+        Motion motion;                            // At the start of the last step.
+        UbotPose end_pose;                        // At its end.
         std::optional<UbotKinematicTrack> track;  // In the host's frame. Empty if it is static.
         std::optional<Patches> patches;           // Empty if the model holds it whole.
         std::optional<int> joint;
     };
 
+    struct Contact {
+        BodyKey body;  // An own body.
+        BodyKey other;
+        UbotVec3 point;
+        UbotVec3 normal;  // From `other` to `body`.
+        UbotVec3 force;   // On `body`, averaged over the step.
+    };
+
+    OwnBody& own_body(UbotBodyHandle handle);
     void add_scene_body(const UbotSceneBody& body, double sim_time, UbotSceneReport& report);
+    void bodies_changed();
+    void forget(BodyKey removed);
+    std::set<uint64_t> bound_components() const;
     void move_kinematic_bodies(double end_time);
     void move_patches();
     void compile();
+    void apply_wrenches();
+    void gather_contacts();
 
     UbotVec3 gravity_;
     double step_seconds_;
     int substeps_;
+    uint64_t serial_;          // Unlike its address, no later solver has it.
+    uint64_t generation_ = 0;  // Counts the bodies and scene bodies that came or went.
     // Ordered, so that the same calls give the same model (DET-1).
     std::map<UbotBodyHandle, OwnBody> bodies_;
     std::map<UbotSceneId, SceneBody> scene_;
+    std::set<BodyPair> disabled_pairs_;
+    std::map<ContactFeature, Contact> contacts_;  // Of the last step.
     UbotBodyHandle next_handle_ = 0;
-    std::unique_ptr<Model> model_;  // Empty after a change.
+    std::shared_ptr<Model> model_;       // Empty after a change.
+    std::vector<BodyKey> model_bodies_;  // In the order in which the model got them.
 };
