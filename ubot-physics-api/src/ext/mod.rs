@@ -19,11 +19,14 @@
 //! `deterministic` covers it. Nothing set for a removed body passes to a later one with the same
 //! handle. Illegal input, an unknown handle and a slice of the wrong length should be refused or
 //! ignored (EXT-3).
+//!
+//! [`Model`] describes a robot as data, with its forward kinematics. No trait takes one yet.
 
 mod body_inputs;
 mod body_ref;
 mod contact_reports;
 mod extensions;
+mod models;
 mod pair_filter;
 mod rays;
 mod snapshots;
@@ -33,6 +36,7 @@ pub use body_inputs::{BodyInputs, Wrench};
 pub use body_ref::BodyRef;
 pub use contact_reports::{Contact, ContactReports};
 pub use extensions::Extensions;
+pub use models::{Frame, Joint, JointKind, Link, MAX_MODEL_LINKS, Mimic, Model, ModelState};
 pub use pair_filter::{PairFilter, validate_pair};
 pub use rays::{Ray, RayHit, Rays, validate_rays};
 pub use snapshots::{Snapshot, SnapshotError, SnapshotGuard, Snapshots};

@@ -47,10 +47,21 @@ pub enum Geometry {
         /// Indices of each triangle's a, b and c. Its front is where (b - a) × (c - a) points.
         triangles: Arc<[[u32; 3]]>,
     },
+    /// A cylinder along the shape's own Z.
+    ///
+    /// It is legal only on an [`ext::Link`](crate::ext::Link). A body or a scene never has one.
+    Cylinder {
+        /// The radius.
+        radius: f64,
+        /// Half the distance between the two flat faces.
+        half_height: f64,
+    },
 }
 
 impl Geometry {
     /// Checks sizes, counts, indices and areas, in time linear in the points and triangles.
+    ///
+    /// It refuses a cylinder, which only [`Link::validate`](crate::ext::Link::validate) accepts.
     pub fn validate(&self) -> Result<(), InvalidInput> {
         match self {
             Self::Sphere { radius } => validate_half_size("a sphere's radius", *radius),
@@ -70,6 +81,9 @@ impl Geometry {
                 vertices,
                 triangles,
             } => validate_mesh(vertices, triangles),
+            Self::Cylinder { .. } => Err(InvalidInput::new(format_args!(
+                "a cylinder is legal only on a link of a model: use a hull or a capsule"
+            ))),
         }
     }
 }
@@ -111,6 +125,14 @@ impl Shape {
         })
     }
 
+    /// A [`Geometry::Cylinder`] at the link's origin.
+    pub const fn cylinder(radius: f64, half_height: f64) -> Self {
+        Self::new(Geometry::Cylinder {
+            radius,
+            half_height,
+        })
+    }
+
     /// A [`Geometry::Convex`].
     pub fn convex(points: impl Into<Arc<[DVec3]>>) -> Self {
         Self::new(Geometry::Convex {
@@ -145,6 +167,19 @@ impl Shape {
             );
         }
         self.geometry.validate()
+    }
+
+    pub(crate) fn validate_allowing_cylinder(&self) -> Result<(), InvalidInput> {
+        let Geometry::Cylinder {
+            radius,
+            half_height,
+        } = self.geometry
+        else {
+            return self.validate();
+        };
+        self.local_pose.validate()?;
+        validate_half_size("a cylinder's radius", radius)?;
+        validate_half_size("a cylinder's half height", half_height)
     }
 }
 

@@ -7,6 +7,7 @@ mod export;
 mod ext;
 mod inertia;
 mod kinematic;
+mod models;
 mod registry;
 mod types;
 mod validation;

@@ -28,15 +28,19 @@ impl Solid {
     ///
     /// # Errors
     ///
-    /// The shape is a triangle mesh, or is not legal.
+    /// The shape is a triangle mesh, or is legal neither on a body nor on a link.
     pub fn of_shape(shape: &Shape) -> Result<Self, InvalidInput> {
-        shape.validate()?;
+        shape.validate_allowing_cylinder()?;
         let solid = match &shape.geometry {
             Geometry::Sphere { radius } => Self::capsule(*radius, 0.0),
             Geometry::Capsule {
                 radius,
                 half_segment,
             } => Self::capsule(*radius, *half_segment),
+            Geometry::Cylinder {
+                radius,
+                half_height,
+            } => Self::cylinder(*radius, *half_height),
             Geometry::Box { half_extents } => Self::cuboid(*half_extents),
             Geometry::Convex { points } => Self::of_hull(&ConvexHull::new(points)?),
             Geometry::TriangleMesh { .. } => {
@@ -110,6 +114,12 @@ impl Solid {
     fn cuboid(half_extents: DVec3) -> Self {
         let volume = 8.0 * half_extents.element_product();
         Self::centered(volume, half_extents * half_extents * volume / 3.0)
+    }
+
+    fn cylinder(r: f64, h: f64) -> Self {
+        let volume = 2.0 * PI * r * r * h;
+        let (across, along) = (volume * r * r / 4.0, volume * h * h / 3.0);
+        Self::centered(volume, DVec3::new(across, across, along))
     }
 
     /// A cylinder and two half balls, each with its centre 3/8 r beyond the segment's end.
