@@ -1,0 +1,8 @@
+//! Finds collision meshes and reads their convex hulls.
+
+mod collada;
+mod hulls;
+mod packages;
+
+pub(crate) use hulls::Meshes;
+pub(crate) use packages::Packages;
