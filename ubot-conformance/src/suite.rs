@@ -92,6 +92,7 @@ impl Suite {
     /// strict = false
     /// in_process = false
     /// time_limit_seconds = 300
+    /// memory_limit_mib = 4096
     ///
     /// [settings]
     /// step_seconds = 0.005
@@ -133,7 +134,8 @@ impl Suite {
         self
     }
 
-    /// Excuses the failure of one check, for a reason that the reports give.
+    /// Excuses the failure of one check, for a reason that the reports give. A name without its
+    /// variant covers every variant that can be waived.
     ///
     /// The check still runs, and a waiver that it does not need is reported as stale. To name a
     /// core check, a witness or an unknown check is an error. No waiver covers a crash or a time-out.
@@ -154,8 +156,18 @@ impl Suite {
         self
     }
 
+    /// Sets how much memory one check's process may use, in MiB: at least 64, and 2,048 by default.
+    ///
+    /// Only pages in use count, so an engine or a sanitizer may reserve any amount of address space.
+    /// A check that passes the limit has crashed. The limit holds on Linux and Windows.
+    pub fn memory_limit_mib(mut self, mebibytes: u64) -> Self {
+        self.plan.options.memory_limit_mib = Some(mebibytes);
+        self
+    }
+
     /// Runs the checks one by one on the calling thread, for a debugger. A panic is still that
-    /// check's outcome, but any other crash ends the run, and there is no time limit.
+    /// check's outcome, but any other crash ends the run, there is no limit on time or
+    /// memory, and leaks are not measured.
     pub fn in_process(mut self, in_process: bool) -> Self {
         self.plan.options.in_process = Some(in_process);
         self
@@ -206,9 +218,12 @@ impl Suite {
     /// | `STRICT=1`, `IN_PROCESS=1` | as [`strict`](Self::strict) and [`in_process`](Self::in_process) |
     /// | `TRACE=1` | as [`trace`](Self::trace) |
     /// | `TIME_LIMIT=SECONDS` | as [`time_limit`](Self::time_limit) |
+    /// | `MEMORY_LIMIT=MIB` | as [`memory_limit_mib`](Self::memory_limit_mib) |
     /// | `JSON=FILE`, `JUNIT=FILE`, `HTML=FILE` | writes that report |
     /// | `FUZZ=SECONDS` | plays random call sequences in place of the suite |
     /// | `REPLAY=FILE` | plays a saved sequence in place of the suite |
+    ///
+    /// A misspelling of one of these is a wrong call. Any other variable with the prefix is warned of.
     #[must_use = "return this from `main`, or a backend that fails will pass"]
     pub fn main(self) -> ExitCode {
         let status = self.plan.serve_if_child().and_then(harness::main);
@@ -218,7 +233,7 @@ impl Suite {
         })
     }
 
-    /// Runs the suite and gives its report. It reads no arguments or variables and prints nothing,
+    /// Runs the suite and returns its report. It reads no arguments or variables and prints nothing,
     /// so it can stand in an ordinary `#[test]` function.
     ///
     /// # Errors

@@ -94,6 +94,10 @@ pub(crate) struct SuiteArgs {
     #[arg(long, value_name = "SECONDS", value_parser = program::parse_seconds)]
     time_limit: Option<Duration>,
 
+    /// Limit each check's process to this much memory in use [default: 2048]
+    #[arg(long, value_name = "MIB", value_parser = program::parse_mebibytes)]
+    memory_limit: Option<u64>,
+
     /// Run the backend in this process, for a debugger; a crash then ends the run
     #[arg(long)]
     in_process: bool,
@@ -109,6 +113,10 @@ impl SuiteArgs {
         }
         suite = self.config.iter().fold(suite, Suite::config_file);
         suite = self.time_limit.into_iter().fold(suite, Suite::time_limit);
+        suite = self
+            .memory_limit
+            .into_iter()
+            .fold(suite, Suite::memory_limit_mib);
         if self.in_process {
             suite.in_process(true)
         } else {
@@ -133,6 +141,9 @@ impl SuiteArgs {
         }
         if let Some(limit) = self.time_limit {
             words.push(format!("--time-limit={}", limit.as_secs_f64()));
+        }
+        if let Some(limit) = self.memory_limit {
+            words.push(format!("--memory-limit={limit}"));
         }
         words
     }

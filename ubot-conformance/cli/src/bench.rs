@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
+use std::time::Duration;
 
 use serde_json::json;
 use ubot_conformance::bench::{self, BenchError, Job, Measurement, Scene};
@@ -47,16 +48,25 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
 
+    /// Limit loading, and any one step, to this time [default: 120, times a scale above 1]
+    #[arg(long, value_name = "SECONDS", value_parser = program::parse_seconds)]
+    time_limit: Option<Duration>,
+
+    /// Limit each scene's process to this much memory in use [default: 4096, times a scale above 1]
+    #[arg(long, value_name = "MIB", value_parser = program::parse_mebibytes)]
+    memory_limit: Option<u64>,
+
     /// Serve one scene to the parent. Peak memory needs a fresh process for each.
     #[arg(long, hide = true)]
-    worker: bool,
+    pub(crate) worker: bool,
 }
 
 impl Args {
     fn job(&self, scene: Scene) -> Result<Job, BenchError> {
         let job = Job::new(scene)
             .with_scale(self.scale)
-            .with_length(self.length);
+            .with_length(self.length)
+            .with_limits(self.time_limit, self.memory_limit);
         job.validate()?;
         Ok(self
             .backend
@@ -74,7 +84,13 @@ pub(crate) fn run(args: &Args) -> crate::Result<ExitCode> {
     if let Some(path) = &args.json {
         program::clear_report(path)?;
     }
+    // A library may change directory as it loads, and the workers and the report need this one.
+    let folder = std::env::current_dir();
     let factory = args.backend.load()?;
+    let name = plain_text(factory.name());
+    if let Ok(folder) = folder {
+        std::env::set_current_dir(folder)?;
+    }
     let scenes = if args.scenes.is_empty() {
         Scene::ALL
     } else {
@@ -89,12 +105,7 @@ pub(crate) fn run(args: &Args) -> crate::Result<ExitCode> {
             "This is a debug build. For times that mean something, build with --release.\n\n",
         )?;
     }
-    terminal::print(&format!(
-        "{}\n{:<8} {}\n",
-        plain_text(factory.name()),
-        "",
-        Measurement::HEADINGS
-    ))?;
+    terminal::print(&format!("{}\n{:<8} {}\n", name, "", Measurement::HEADINGS))?;
 
     let (mut results, mut failed) = (Vec::new(), false);
     for (scene, job) in scenes.iter().zip(jobs) {
@@ -115,8 +126,7 @@ pub(crate) fn run(args: &Args) -> crate::Result<ExitCode> {
     if let Some(path) = &args.json {
         let report =
             json!({"format": 1, "scale": args.scale, "length": args.length, "results": results});
-        std::fs::write(path, format!("{report:#}\n"))
-            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+        program::write_report(path, &format!("{report:#}\n"))?;
     }
     Ok(ExitCode::from(u8::from(failed || results.is_empty())))
 }

@@ -58,6 +58,11 @@ enum Command {
 
 fn main() -> ExitCode {
     let command = Cli::parse().command;
+    if !matches!(&command, Some(Command::Bench(args)) if args.worker) {
+        for warning in ubot_conformance::program::variable_warnings() {
+            let _ = writeln!(std::io::stderr(), "warning: {warning}");
+        }
+    }
     let result = match command.unwrap_or_else(|| Command::Run(run::Args::default())) {
         Command::Run(args) => run::run(args),
         Command::List(args) => list::run(args),
@@ -69,7 +74,7 @@ fn main() -> ExitCode {
     };
     result.unwrap_or_else(|error| {
         let message = ubot_conformance::program::plain_text(&error.to_string());
-        // With standard error closed too, the status is all that is left to say it with.
+        // If standard error is closed, the exit status still reports the error.
         let _ = writeln!(std::io::stderr(), "error: {message}");
         ExitCode::from(2)
     })

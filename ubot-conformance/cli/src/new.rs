@@ -75,7 +75,8 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
             c_files(name),
             format!(
                 "cmake -S . -B build\n  cmake --build build\n  \
-                 ubot-conformance run build/lib{name}.so"
+                 ubot-conformance run {}",
+                built_library(name)
             ),
         ),
     };
@@ -157,8 +158,23 @@ fn c_files(name: &str) -> Files {
     files
         .into_iter()
         .chain([("include/ubot_physics.h", ubot_physics_ffi::HEADER)])
+        .map(|(path, text)| {
+            (
+                path,
+                text.replace("build/lib{{name}}.so", &built_library(name)),
+            )
+        })
         .map(|(path, text)| (path, text.replace("{{name}}", name)))
         .collect()
+}
+
+/// Where CMake's default generator puts a module library on this system.
+fn built_library(name: &str) -> String {
+    if cfg!(windows) {
+        format!(r"build\Debug\{name}.dll")
+    } else {
+        format!("build/lib{name}.so")
+    }
 }
 
 /// The manifest's two tables of dependencies.

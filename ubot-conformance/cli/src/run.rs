@@ -58,7 +58,7 @@ pub(crate) struct Args {
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "Filters (each may be repeated)")]
 pub(crate) struct FilterArgs {
-    /// Take the check of exactly this name
+    /// Take the check of this name; without its variant, every variant
     #[arg(long = "check", value_name = "NAME")]
     checks: Vec<String>,
 

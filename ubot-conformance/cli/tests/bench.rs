@@ -92,3 +92,14 @@ fn a_wrong_call_names_its_cause() {
         assert!(text.contains(cause), "{text}");
     }
 }
+
+#[test]
+fn a_scene_ends_at_its_limits() {
+    let folder = TempDir::new().unwrap();
+    let text = bench(&folder, "--scene level --scale 10 --time-limit 0.001", 1);
+    assert!(text.contains("passed the time limit of 0.001 s"), "{text}");
+    if cfg!(target_os = "linux") {
+        let text = bench(&folder, "--scene level --scale 10 --memory-limit 64", 1);
+        assert!(text.contains("passed the memory limit of 64 MiB"), "{text}");
+    }
+}

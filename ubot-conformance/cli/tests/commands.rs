@@ -236,3 +236,32 @@ fn an_interrupt_is_quiet_and_leaves_no_report() {
     );
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }
+
+#[test]
+fn a_variable_that_the_program_does_not_read_is_warned_of() {
+    let folder = TempDir::new().unwrap();
+    let mut command = program(&folder, &["run", "--check", ONE_CHECK]);
+    command
+        .env("UBOT_CONFORMANCE_STRICT", "1")
+        .env("UBOT_CONFORMANCE_JSNO", "a.json");
+    let text = printed(command.output().unwrap(), 0);
+    for words in [
+        "UBOT_CONFORMANCE_STRICT is set",
+        "use --strict",
+        "`UBOT_CONFORMANCE_JSON`",
+    ] {
+        assert_eq!(text.matches(words).count(), 1, "{text}");
+    }
+}
+
+#[test]
+fn a_check_may_be_named_without_its_variant() {
+    let name = "factory::scenes_are_separate";
+    for arguments in [&["explain", name][..], &["list", "--check", name]] {
+        let text = call(arguments, 0);
+        for variant in ["static", "kinematic"] {
+            assert!(text.contains(&format!("{name}::{variant}")), "{text}");
+        }
+    }
+    call(&["explain", "factory::scenes"], 2);
+}

@@ -1,6 +1,7 @@
 //! What to measure, and why it may fail.
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +11,11 @@ use super::Scene;
 const SCALES: RangeInclusive<f64> = 0.001..=100.0;
 const LENGTHS: RangeInclusive<f64> = 0.001..=100.0;
 
+/// For loading a scene or for one step, at a scale up to 1. The slowest engine needs a few seconds.
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+/// At a scale up to 1.
+const MEMORY_LIMIT_MIB: f64 = 4096.0;
+
 /// One run of one scene.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {
@@ -17,6 +23,10 @@ pub struct Job {
     pub(super) scale: f64,
     pub(super) length: f64,
     pub(super) settings: Vec<(String, String)>,
+    #[serde(skip)]
+    time_limit: Option<Duration>,
+    #[serde(skip)]
+    memory_limit_mib: Option<u64>,
 }
 
 impl Job {
@@ -28,6 +38,8 @@ impl Job {
             scale: 1.0,
             length: 1.0,
             settings: Vec::new(),
+            time_limit: None,
+            memory_limit_mib: None,
         }
     }
 
@@ -50,6 +62,26 @@ impl Job {
     pub fn with_setting(mut self, key: impl Into<String>, value: impl ToString) -> Self {
         self.settings.push((key.into(), value.to_string()));
         self
+    }
+
+    /// Replaces the default limits of a job that runs in a process of its own.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_limits(mut self, time: Option<Duration>, memory_mib: Option<u64>) -> Self {
+        self.time_limit = time;
+        self.memory_limit_mib = memory_mib;
+        self
+    }
+
+    /// How long loading, or one turn of steps, may take.
+    pub(super) fn time_limit(&self) -> Duration {
+        self.time_limit
+            .unwrap_or_else(|| TIME_LIMIT.mul_f64(self.scale.max(1.0)))
+    }
+
+    pub(super) fn memory_limit_mib(&self) -> u64 {
+        self.memory_limit_mib
+            .unwrap_or((MEMORY_LIMIT_MIB * self.scale.max(1.0)) as u64)
     }
 
     /// Checks the scale and the length. Running a job does so too.
@@ -85,7 +117,7 @@ pub enum BenchError {
     /// A callback failed, or gave something that the contract forbids.
     #[error("{0}")]
     Backend(String),
-    /// The job's process could not start, or ended early.
+    /// The job's process could not start, ended early, or passed its limit on time or memory.
     #[error("{0}")]
     Process(String),
 }

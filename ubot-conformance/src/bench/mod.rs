@@ -18,11 +18,11 @@
 
 mod job;
 mod measurement;
-mod memory;
 mod overlap;
 mod run;
 mod scenes;
 mod turns;
+mod worker;
 
 pub use job::{BenchError, Job};
 pub use measurement::{Figure, Measurement};
@@ -30,4 +30,4 @@ pub use run::measure;
 pub use scenes::Scene;
 // For the programs of this project, which are built together with the kit.
 #[doc(hidden)]
-pub use turns::{serve, take_turns};
+pub use {turns::take_turns, worker::serve};

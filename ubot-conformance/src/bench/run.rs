@@ -11,7 +11,11 @@ use ubot_physics_api::{
 };
 
 use super::scenes::Setup;
-use super::{BenchError, Figure, Job, Measurement, Scene, memory};
+use super::{BenchError, Figure, Job, Measurement, Scene};
+use crate::isolation::ProcessStatus;
+
+/// Windows charges CPU time in ticks of its scheduler.
+const CPU_CLOCK_TICK: Duration = Duration::from_micros(if cfg!(windows) { 15_625 } else { 0 });
 
 /// Runs a job to its end in this process. Peak memory is left unknown.
 ///
@@ -58,9 +62,9 @@ impl Run {
         moves
             .kinematic_poses
             .clone_from(&setup.scenery.kinematic_poses);
-        let memory_before = memory::resident();
+        let memory_before = ProcessStatus::of_this_process().and_then(|it| it.resident_bytes());
 
-        let started = ProcessTime::now();
+        let (started, started_wall) = (ProcessTime::now(), Instant::now());
         let mut solver = factory
             .create_solver(&world)
             .map_err(failed("create_solver"))?;
@@ -72,7 +76,7 @@ impl Run {
         solver
             .step(&StepInfo::new(step_seconds))
             .map_err(failed("step"))?;
-        let load = started.elapsed();
+        let load = resolved_cpu_time(started.elapsed(), started_wall.elapsed(), CPU_CLOCK_TICK);
 
         // A solver with another step simulates the same time, so that the bounds keep their meaning.
         let seconds = f64::from(setup.steps) * setup.step_seconds * job.length;
@@ -106,7 +110,7 @@ impl Run {
     pub(super) fn advance(&mut self, turn: Duration) -> Result<(), BenchError> {
         let (cpu, wall, first) = (ProcessTime::now(), Instant::now(), self.steps_done);
         while self.steps_left() > 0 && wall.elapsed() < turn {
-            // A look at the clock costs as much as a tiny step, so looks grow rarer as the turn goes on.
+            // Reading the clock costs as much as a tiny step, so batches grow during the turn.
             let batch = 1 + (self.steps_done - first) / 4;
             for _ in 0..batch.min(self.steps_left()) {
                 self.step()?;
@@ -142,19 +146,21 @@ impl Run {
 
     pub(super) fn measurement(&self) -> Result<Measurement, BenchError> {
         // Read first, since judging the states takes memory too.
-        let peak = memory::peak()
+        let peak = ProcessStatus::of_this_process()
+            .and_then(|it| it.peak_resident_bytes())
             .zip(self.memory_before)
             .map(|(peak, before)| peak.saturating_sub(before));
         let states = self.last_states()?;
         let seconds = self.steps_done as f64 * self.step_seconds;
         let quality = (self.setup.judge)(&self.setup, &states, seconds);
+        let cpu = resolved_cpu_time(self.cpu, self.wall, CPU_CLOCK_TICK);
         Ok(Measurement {
             scene: self.scene,
             backend: self.backend.clone(),
             bodies: states.len(),
             steps: self.timed_steps,
             step_seconds: self.step_seconds,
-            seconds_per_step: self.cpu.as_secs_f64() / self.timed_steps as f64,
+            seconds_per_step: cpu.as_secs_f64() / self.timed_steps as f64,
             wall_seconds_per_step: self.wall.as_secs_f64() / self.timed_steps as f64,
             load_seconds: self.load.as_secs_f64(),
             peak_memory_bytes: peak,
@@ -176,6 +182,11 @@ impl Run {
         };
         self.handles.iter().enumerate().map(state_of).collect()
     }
+}
+
+/// The CPU time, or the wall time for work too short for the CPU clock to resolve it to a tenth.
+fn resolved_cpu_time(cpu: Duration, wall: Duration, tick: Duration) -> Duration {
+    if cpu.max(wall) < 10 * tick { wall } else { cpu }
 }
 
 fn require_capabilities(factory: &dyn BackendFactory, setup: &Setup) -> Result<(), BenchError> {

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::minimise::{Finding, NOT_ALONE, is_fault, minimise_failure, suite_folder};
+use super::minimise::{Finding, NOT_REPRODUCED, is_fault, minimise_failure, suite_folder};
 use crate::Error;
 use crate::checks::Check;
 use crate::checks::sequences::sequence::Sequence;
@@ -19,7 +19,7 @@ use crate::report::Ending;
 use crate::report::verdict;
 use crate::runner::Plan;
 use crate::runner::job::Job;
-use crate::runner::options;
+use crate::runner::options::{self, FUZZ, REPLAY};
 use crate::runner::rerun::Rerun;
 use crate::runner::run::Run;
 use crate::runner::session::Session;
@@ -30,7 +30,7 @@ const SEEDS_PER_PROCESS: u64 = SUITE_SEEDS.end - SUITE_SEEDS.start;
 
 const MOST_JOBS: usize = 1_024;
 
-/// Someone who fuzzes wants the least sequence, and can wait for it.
+/// The time limit for shrinking what `fuzz` finds.
 const FUZZ_SHRINKING: Duration = Duration::from_secs(120);
 
 /// What to print, with colours, and whether to exit with success.
@@ -67,7 +67,7 @@ pub enum Progress {
 }
 
 /// Seeds of one theme that did not pass together.
-struct Halt {
+struct FailedBatch {
     theme: Theme,
     seeds: Range<u64>,
     ending: Ending,
@@ -99,53 +99,56 @@ impl Fuzz {
                 && !session.options.waivers.contains_key(theme.check_name())
         };
         let themes: Vec<Theme> = Theme::ALL.into_iter().filter(applies).collect();
-        let (passed, halt) = self.search(&session, &themes, progress);
+        let (passed, failed) = self.search(&session, &themes, progress);
         let played = format!(
             "{} passed, from seed {}, with {} each.",
             count(passed as usize, "seed"),
             self.seed,
             count(themes.len(), "sequence")
         );
-        let Some(Halt {
+        let Some(FailedBatch {
             theme,
             seeds,
             ending,
-        }) = halt
+        }) = failed
         else {
             return Ok(Summary::success(&session, &played));
         };
         let finding = is_fault(&ending).then(|| {
             progress(Progress::Shrinking);
-            Finding::among(&session, theme, seeds.clone(), FUZZ_SHRINKING)
+            Finding::search(&session, theme, seeds.clone(), FUZZ_SHRINKING)
         });
-        let (ending, story) = match finding {
-            Some(Some(finding)) => (finding.ending.clone(), finding.save_and_tell(&self.folder)),
+        let (ending, note) = match finding {
+            Some(Some(finding)) => (
+                finding.ending.clone(),
+                finding.save_and_describe(&self.folder),
+            ),
             Some(None) => (
                 ending,
                 format!(
-                    "{NOT_ALONE}\nIt showed in the seeds from {} on.",
+                    "{NOT_REPRODUCED}\nIt showed in the seeds from {} on.",
                     seeds.start
                 ),
             ),
             None => (ending, String::new()),
         };
-        Ok(Summary::miss(&theme.check(), ending, &story))
+        Ok(Summary::failure(&theme.check(), ending, &note))
     }
 
-    /// Gives the number of seeds that passed.
+    /// Returns the number of seeds that passed.
     fn search(
         &self,
         session: &Session,
         themes: &[Theme],
         progress: &(dyn Fn(Progress) + Sync),
-    ) -> (u64, Option<Halt>) {
+    ) -> (u64, Option<FailedBatch>) {
         let started = Instant::now();
         let end = self
             .seed
             .saturating_add(self.seeds.map_or(u64::MAX, NonZero::get));
-        let (batches, passed, halt) = (AtomicU64::new(0), AtomicU64::new(0), OnceLock::new());
+        let (batches, passed, failed) = (AtomicU64::new(0), AtomicU64::new(0), OnceLock::new());
         let work = || {
-            while halt.get().is_none() {
+            while failed.get().is_none() {
                 let batch = batches.fetch_add(1, Relaxed);
                 let first = self.seed.saturating_add(batch * SEEDS_PER_PROCESS);
                 let seeds = first..first.saturating_add(SEEDS_PER_PROCESS).min(end);
@@ -154,7 +157,7 @@ impl Fuzz {
                     return;
                 }
                 match play_themes(session, themes, &seeds) {
-                    Some(found) => drop(halt.set(found)),
+                    Some(found) => drop(failed.set(found)),
                     None => {
                         let played = seeds.end - seeds.start;
                         progress(Progress::Passed(passed.fetch_add(played, Relaxed) + played));
@@ -163,19 +166,19 @@ impl Fuzz {
             }
         };
         session.in_parallel(self.jobs, MOST_JOBS, &work);
-        (passed.into_inner(), halt.into_inner())
+        (passed.into_inner(), failed.into_inner())
     }
 }
 
-fn play_themes(session: &Session, themes: &[Theme], seeds: &Range<u64>) -> Option<Halt> {
+fn play_themes(session: &Session, themes: &[Theme], seeds: &Range<u64>) -> Option<FailedBatch> {
     themes.iter().find_map(|&theme| {
         let play = |seeds| session.run(Job::Sequence(Task::Seeds(theme, seeds)));
         let is_not_run = |ending: &Ending| matches!(ending, Ending::Stopped(Stop::NotRun(_), _));
         match play(seeds.clone()) {
             Ending::Passed => None,
-            // A few seeds may happen to read no body. The suite's tell whether the backend is why.
+            // A few seeds may happen to read no body. If the suite's seeds do read one, that is why.
             ending if is_not_run(&ending) && !is_not_run(&play(SUITE_SEEDS)) => None,
-            ending => Some(Halt {
+            ending => Some(FailedBatch {
                 theme,
                 seeds: seeds.clone(),
                 ending,
@@ -192,7 +195,7 @@ pub(crate) fn replay(plan: Plan, file: &Path) -> Result<Summary, Error> {
     let check = sequence.theme().check();
     Ok(match session.run(Job::Sequence(Task::Play(sequence))) {
         Ending::Passed => Summary::success(&session, &format!("{calls} broke no rule.")),
-        ending => Summary::miss(&check, ending, ""),
+        ending => Summary::failure(&check, ending, ""),
     })
 }
 
@@ -204,24 +207,24 @@ pub(crate) enum Mode {
 
 impl Mode {
     pub(crate) fn from_environment() -> Result<Option<Self>, Error> {
-        let fuzz = options::parsed_variable("UBOT_CONFORMANCE_FUZZ", options::parse_seconds)?;
-        match (fuzz, options::path_variable("UBOT_CONFORMANCE_REPLAY")) {
-            (Some(_), Some(_)) => Err(Error::new(
-                "UBOT_CONFORMANCE_FUZZ and UBOT_CONFORMANCE_REPLAY are both set: unset one",
-            )),
+        let fuzz = options::parsed_variable(FUZZ, options::parse_seconds)?;
+        match (fuzz, options::path_variable(REPLAY)) {
+            (Some(_), Some(_)) => Err(Error::new(format!(
+                "{FUZZ} and {REPLAY} are both set: unset one"
+            ))),
             (fuzz, replay) => Ok(fuzz.map(Self::Fuzz).or(replay.map(Self::Replay))),
         }
     }
 
     pub(crate) fn run(self, plan: Plan) -> Result<ExitCode, Error> {
         let (summary, variable) = match self {
-            Self::Fuzz(time) => (Fuzz::lasting(time).run_plan(plan, &|_| {})?, "FUZZ"),
-            Self::Replay(file) => (replay(plan, &file)?, "REPLAY"),
+            Self::Fuzz(time) => (Fuzz::lasting(time).run_plan(plan, &|_| {})?, FUZZ),
+            Self::Replay(file) => (replay(plan, &file)?, REPLAY),
         };
         // Nobody reads a closed stream, and the exit status still tells.
         let _ = writeln!(
             anstream::stdout(),
-            "{}No verdict: UBOT_CONFORMANCE_{variable} is set, so the suite did not run.",
+            "{}No verdict: {variable} is set, so the suite did not run.",
             summary.text
         );
         Ok(summary.exit_code())
@@ -258,9 +261,9 @@ impl Summary {
         }
     }
 
-    fn miss(check: &Check, ending: Ending, story: &str) -> Self {
+    fn failure(check: &Check, ending: Ending, note: &str) -> Self {
         let mut text = verdict::judge(check, ending, &verdict::Terms::default()).in_full();
-        text.extend(lines(story).lines().map(|line| format!("  {line}\n")));
+        text.extend(lines(note).lines().map(|line| format!("  {line}\n")));
         Self {
             text,
             is_success: false,

@@ -5,20 +5,46 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use toml::{Spanned, Value};
 
 use crate::Error;
-use crate::checks::sequences::sequence::{FORMAT, Sequence};
+use crate::checks::sequences::sequence::{Call, FORMAT, Sequence};
 use crate::runner::text_file;
 use crate::text;
 
 /// Room for the longest legal sequence with long lines, in UTF-16.
 const MOST_BYTES: u64 = 2 << 20;
 
+/// The calls with their places in the file. Serde buffers a tagged enum, and so reports an error
+/// inside a call at the start of the whole list.
+#[derive(Deserialize)]
+struct RawCalls {
+    #[serde(default)]
+    calls: Vec<Spanned<Value>>,
+}
+
+impl RawCalls {
+    fn check(self, text: &str) -> Result<(), String> {
+        for (number, call) in (1..).zip(self.calls) {
+            let start = call.span().start;
+            if let Err(error) = call.into_inner().try_into::<Call>() {
+                let problem = text_file::explain_at(error.message(), text, start);
+                return Err(format!("call {number}, {problem}"));
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Sequence {
     /// Refuses a file that is too large, and a sequence that no host may send.
     pub(super) fn read(path: &Path) -> Result<Self, Error> {
         let text = text_file::read(path, MOST_BYTES)?;
+        let calls: RawCalls = text_file::parse_toml(path, &text, FORMAT.into())?;
+        calls
+            .check(&text)
+            .map_err(|problem| text_file::error_in(path, &problem))?;
         let sequence: Self = text_file::parse_toml(path, &text, FORMAT.into())?;
         let checked = sequence.check();
         checked.map_err(|problem| {

@@ -1,4 +1,4 @@
-//! The parent's side of a fault: which seed it was, the least that shows it, and the saved file.
+//! Finds the seed that failed, shrinks its sequence, and saves the result.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -10,13 +10,12 @@ use crate::checks::Check;
 use crate::checks::sequences::sequence::Sequence;
 use crate::checks::sequences::{SUITE_SEEDS, Task, Theme};
 use crate::contract::Stop;
-use crate::isolation::DeathKind;
 use crate::report::Ending;
 use crate::runner::job::Job;
 use crate::runner::session::Session;
 use crate::text::{count, shell_word};
 
-/// A suite has other things to report. What is left after this long is kept as it is.
+/// The time limit for shrinking within a suite. The shortest sequence so far is then kept.
 const SUITE_SHRINKING: Duration = Duration::from_secs(15);
 /// A longer sequence is only in its file.
 const MOST_CALLS_SHOWN: usize = 20;
@@ -26,10 +25,10 @@ pub(super) struct Finding {
     pub(super) ending: Ending,
     sequence: Sequence,
     seed: u64,
-    calls_at_first: usize,
+    original_calls: usize,
 }
 
-/// Shrinks and saves the fault of one of the suite's sequence checks, and tells of it in words.
+/// Shrinks and saves the fault of one of the suite's sequence checks, and returns a note on it.
 ///
 /// `ending` becomes that of the shrunk sequence, whose rule and cause are the more exact.
 pub(crate) fn minimise_failure(
@@ -43,27 +42,27 @@ pub(crate) fn minimise_failure(
     if !is_fault(ending) || session.description().is_none() {
         return None;
     }
-    let Some(finding) = Finding::among(session, theme, SUITE_SEEDS, SUITE_SHRINKING) else {
-        return Some(NOT_ALONE.to_owned());
+    let Some(finding) = Finding::search(session, theme, SUITE_SEEDS, SUITE_SHRINKING) else {
+        return Some(NOT_REPRODUCED.to_owned());
     };
     *ending = finding.ending.clone();
-    Some(finding.save_and_tell(&suite_folder()))
+    Some(finding.save_and_describe(&suite_folder()))
 }
 
-pub(super) const NOT_ALONE: &str = "No sequence fails in a process of its own, so none is saved. \
+pub(super) const NOT_REPRODUCED: &str = "No sequence fails in a process of its own, so none is saved. \
      The fault comes by chance, or from what earlier solvers leave behind in the process.";
 
 pub(super) fn is_fault(ending: &Ending) -> bool {
     match ending {
         Ending::Stopped(stop, _) => matches!(stop, Stop::Failed(_)),
-        Ending::Died(death) => death.kind != DeathKind::TooSlow,
+        Ending::Died(death) => death.kind.breaks_the_contract(),
         Ending::Passed | Ending::NotDeclared(_) => false,
     }
 }
 
 /// A crash must not shrink to a mere wrong number. The rule may change: it is only a suspicion
 /// until the calls that do not matter are gone.
-fn is_like(one: &Ending, other: &Ending) -> bool {
+fn is_same_kind(one: &Ending, other: &Ending) -> bool {
     match (one, other) {
         (Ending::Died(one), Ending::Died(other)) => one.kind == other.kind,
         _ => is_fault(one) && mem::discriminant(one) == mem::discriminant(other),
@@ -71,12 +70,12 @@ fn is_like(one: &Ending, other: &Ending) -> bool {
 }
 
 impl Finding {
-    /// The first of `seeds` that fails on its own, shrunk for at most `patience`.
-    pub(super) fn among(
+    /// The first of `seeds` that fails on its own, shrunk for at most `time_limit`.
+    pub(super) fn search(
         session: &Session,
         theme: Theme,
         mut seeds: Range<u64>,
-        patience: Duration,
+        time_limit: Duration,
     ) -> Option<Self> {
         let description = session.description()?;
         let play = |sequence: &Sequence| session.run(Job::Sequence(Task::Play(sequence.clone())));
@@ -85,27 +84,27 @@ impl Finding {
             let ending = Some(play(&sequence)).filter(is_fault)?;
             Some((seed, sequence, ending))
         })?;
-        let calls_at_first = sequence.calls.len();
+        let original_calls = sequence.calls.len();
         let started = Instant::now();
         let sequence = shrink(sequence, |candidate| {
-            let now = (started.elapsed() < patience).then(|| play(candidate));
-            let alike = now.filter(|now| is_like(now, &ending));
+            let now = (started.elapsed() < time_limit).then(|| play(candidate));
+            let alike = now.filter(|now| is_same_kind(now, &ending));
             alike.map(|now| ending = now).is_some()
         });
         Some(Self {
             ending,
             sequence,
             seed,
-            calls_at_first,
+            original_calls,
         })
     }
 
-    /// Gives the calls, where they are saved, and how to play them again.
-    pub(super) fn save_and_tell(&self, folder: &Path) -> String {
+    /// Returns the calls, where they are saved, and how to play them again.
+    pub(super) fn save_and_describe(&self, folder: &Path) -> String {
         let (seed, calls) = (self.seed, self.sequence.calls.len());
         let shrunk = format!(
             "Seed {seed}, shrunk from {} to {}",
-            self.calls_at_first,
+            self.original_calls,
             count(calls, "call")
         );
         let saved = self.sequence.save(

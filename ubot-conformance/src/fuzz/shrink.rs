@@ -9,8 +9,8 @@ use crate::checks::sequences::sequence::{
 /// Further than the generator's lanes reach, in metres.
 const ASIDE: f64 = 12.0;
 
-/// Gives a sequence for which `fails` holds, as it does for `sequence`. `fails` sees only legal
-/// sequences, and can end the search early by saying no from then on.
+/// Returns a sequence for which `fails` holds, as it does for `sequence`. `fails` sees only legal
+/// sequences, and can end the search early by returning false from then on.
 pub(crate) fn shrink(sequence: Sequence, fails: impl FnMut(&Sequence) -> bool) -> Sequence {
     let mut search = Search {
         best: sequence,

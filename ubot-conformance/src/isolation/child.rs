@@ -1,6 +1,7 @@
 //! The child's side: serve one request, and exit.
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{env, io, process, thread};
@@ -17,11 +18,14 @@ pub(super) const CHILD_VARIABLE: &str = "UBOT_CONFORMANCE_CHILD";
 /// How often a child says where it is, and looks whether its parent lives.
 pub(super) const SAMPLE_PERIOD: Duration = Duration::from_millis(20);
 
+/// The exit status of a child whose mailbox failed. It prints the reason last.
+pub(super) const MAILBOX_FAILED: i32 = 113;
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct Envelope<T> {
     pub(super) parent: u32,
     /// How many entries to and returns from callbacks the child traces.
-    pub(super) marks: u64,
+    pub(super) traces: u64,
     pub(super) request: T,
 }
 
@@ -37,31 +41,38 @@ pub(crate) fn is_child() -> bool {
 
 /// Answers the parent's request with `job`, and ends the process.
 pub(crate) fn serve<Q: DeserializeOwned, A: Serialize>(job: impl FnOnce(Q, &Arc<Watch>) -> A) -> ! {
-    let Err(error) = try_serve(job);
-    eprintln!("error: {CHILD_VARIABLE} is the kit's own, and came with no request: {error}");
-    process::exit(2)
+    let opened = Mailbox::inherit().and_then(|mailbox| Ok((mailbox.take()?, mailbox)));
+    let (envelope, mailbox) = opened.unwrap_or_else(|error| {
+        eprintln!("error: {CHILD_VARIABLE} is the kit's own, and came with no request: {error}");
+        process::exit(2)
+    });
+    let Err(error) = answer(envelope, &Arc::new(mailbox), job);
+    give_up(&error)
 }
 
-fn try_serve<Q: DeserializeOwned, A: Serialize>(
+fn answer<Q, A: Serialize>(
+    envelope: Envelope<Q>,
+    mailbox: &Arc<Mailbox>,
     job: impl FnOnce(Q, &Arc<Watch>) -> A,
 ) -> io::Result<std::convert::Infallible> {
-    let mailbox = Arc::new(Mailbox::inherit()?);
     let Envelope {
         parent,
-        marks,
+        traces,
         request,
-    } = mailbox.take()?;
+    } = envelope;
     mailbox.set_trace(Trace::Running(Callbacks::default()))?;
     platform::crash_quietly();
 
-    let watch = Arc::new(Watch::tracing(Arc::clone(&mailbox), marks));
-    let (sampled, outbox) = (Arc::clone(&watch), Arc::clone(&mailbox));
+    let watch = Arc::new(Watch::tracing(Arc::clone(mailbox), traces));
+    let (sampled, outbox) = (Arc::clone(&watch), Arc::clone(mailbox));
     thread::Builder::new().spawn(move || {
         loop {
             thread::sleep(SAMPLE_PERIOD);
             platform::end_if_orphaned(parent);
-            // Without samples the parent still has the limit on the whole job.
-            let _ = outbox.set_sample(sampled.sample());
+            // The parent would take samples that stop for a hang.
+            if let Err(error) = outbox.set_sample(sampled.sample()) {
+                give_up(&error);
+            }
         }
     })?;
 
@@ -69,4 +80,10 @@ fn try_serve<Q: DeserializeOwned, A: Serialize>(
     platform::end_if_orphaned(parent);
     mailbox.set_trace(Trace::Running(Callback::Exit.into()))?;
     watch.call(Callback::Exit, || process::exit(0))
+}
+
+fn give_up(error: &io::Error) -> ! {
+    // The status alone still tells the parent that the backend did not crash.
+    let _ = writeln!(io::stderr(), "\n{error}");
+    process::exit(MAILBOX_FAILED)
 }

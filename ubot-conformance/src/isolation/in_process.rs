@@ -1,6 +1,7 @@
 //! Runs a job on the calling thread, where a debugger can follow it.
 
 use std::cell::RefCell;
+use std::env;
 use std::io::{self, Write};
 use std::sync::Arc;
 
@@ -31,7 +32,14 @@ impl Drop for ExitAlarm {
 pub(crate) fn run_here<A>(job: impl FnOnce(&Arc<Watch>) -> A) -> Result<A, Death> {
     let watch = Arc::new(Watch::default());
     RUNNING.with(|alarm| alarm.0.replace(Some(Arc::clone(&watch))));
+    let folder = env::current_dir();
     let result = watch.run(|| job(&watch));
+    // The paths of libraries and reports must keep their meaning if the backend changes directory.
+    if let Ok(folder) = folder
+        && env::current_dir().ok().as_ref() != Some(&folder)
+    {
+        let _ = env::set_current_dir(folder);
+    }
     RUNNING.with(|alarm| alarm.0.take());
     result
 }

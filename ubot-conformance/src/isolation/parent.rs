@@ -2,34 +2,38 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::{Child, Command, ExitStatus};
-use std::time::{Duration, Instant};
+use std::process::{Command, ExitStatus};
+use std::time::Duration;
 use std::{env, io, process, thread};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::child::{CHILD_VARIABLE, Envelope, SAMPLE_PERIOD};
-use super::mailbox::{Mailbox, Sample, Trace};
+use super::child::{CHILD_VARIABLE, Envelope, MAILBOX_FAILED};
+use super::mailbox::{Mailbox, Trace};
 use super::output::Output;
-use super::platform::{self, Family};
-use super::{Callback, Callbacks, Death, DeathKind, Limits};
+use super::supervisor::supervise;
+use super::{Callback, Callbacks, Death, DeathKind, Limits, Process, describe_exit, platform};
 
 /// Tracing costs a system call on each side of a callback, so a job traces only its first calls,
 /// where most crashes are. One that crashes later is run again with every call traced.
-const FIRST_MARKS: u64 = 128;
-
-/// The pipe closes a moment before the process can be reaped. The pause doubles from here.
-const FIRST_PAUSE: Duration = Duration::from_micros(25);
+const FIRST_TRACES: u64 = 128;
 
 /// How long the last output of a dead child may take to arrive.
 const OUTPUT_GRACE: Duration = Duration::from_millis(100);
+
+/// Only the kit's arithmetic runs outside the callbacks, and it relies on infinities and NaNs.
+const TRAPS_LEFT_ON: &str = "It has left floating-point traps on, as `feenableexcept` does, so \
+     the caller's own arithmetic trapped. Restore the floating-point environment before each \
+     callback returns.";
 
 /// Starts this program again, once for each job.
 #[derive(Debug)]
 pub(crate) struct Launcher {
     program: PathBuf,
     arguments: Vec<OsString>,
+    /// The working directory at the start, which the backend may change later.
+    folder: Option<PathBuf>,
     caller: String,
 }
 
@@ -48,7 +52,7 @@ pub(crate) fn caller() -> String {
 }
 
 impl Launcher {
-    /// Call this on the thread that made the suite: children take the same way there.
+    /// Call this on the thread that made the suite: a child runs the same test function.
     pub(crate) fn new() -> io::Result<Self> {
         let arguments = match harness_test_name() {
             Some(test) => [&test, "--exact", "--include-ignored", "--nocapture"]
@@ -59,95 +63,103 @@ impl Launcher {
         Ok(Self {
             program: env::current_exe()?,
             arguments,
+            folder: env::current_dir().ok(),
             caller: caller(),
         })
     }
 
-    /// Runs one job in a new process. The outer error is the machine's, not the backend's.
+    /// Runs one job in a new process.
     pub(crate) fn run<A: DeserializeOwned>(
         &self,
         request: &impl Serialize,
         limits: &Limits,
-    ) -> io::Result<Result<Answer<A>, Death>> {
-        Ok(match self.attempt(request, limits, FIRST_MARKS)? {
+    ) -> Result<Answer<A>, Death> {
+        let attempt = |traces| {
+            self.attempt(request, limits, traces)
+                .unwrap_or_else(|error| Attempt::Died(kit_failure(&error.to_string())))
+        };
+        match attempt(FIRST_TRACES) {
             Attempt::Answered(answer) => Ok(answer),
             Attempt::Died(death) => Err(death),
-            Attempt::DiedUntraced(death) => match self.attempt::<A>(request, limits, u64::MAX) {
-                Ok(Attempt::Died(traced)) if traced.kind == death.kind => Err(traced),
+            Attempt::DiedUntraced(death) => match attempt(u64::MAX) {
+                Attempt::Died(traced) | Attempt::Killed(traced) if traced.kind == death.kind => {
+                    Err(traced)
+                }
                 _ => Err(death),
             },
-        })
+            // A kill from outside is the machine's doing, unless this job brings it about again.
+            Attempt::Killed(_) => match attempt(u64::MAX) {
+                Attempt::Answered(answer) => Ok(answer),
+                Attempt::Died(death) | Attempt::DiedUntraced(death) | Attempt::Killed(death) => {
+                    Err(death)
+                }
+            },
+        }
     }
 
     fn attempt<A: DeserializeOwned>(
         &self,
         request: &impl Serialize,
         limits: &Limits,
-        marks: u64,
+        traces: u64,
     ) -> io::Result<Attempt<A>> {
-        let mailbox = Mailbox::create()?;
-        mailbox.put(&Envelope {
+        let mailbox = Mailbox::create(&Envelope {
             parent: process::id(),
-            marks,
+            traces,
             request,
         })?;
         let (reader, writer) = io::pipe()?;
         let output = Output::collect(reader)?;
-        let (mut child, family) = Family::spawn(
-            Command::new(&self.program)
-                .args(&self.arguments)
-                .env(CHILD_VARIABLE, &self.caller)
+        let mut process = Process::spawn(
+            self.command()
                 .stdin(mailbox.as_stdin()?)
                 .stdout(writer.try_clone()?)
                 .stderr(writer),
         )?;
 
-        let ending = supervise(&mut child, &mailbox, &output, limits);
-        child.kill()?;
-        drop(family);
-        child.wait()?;
+        let breach = supervise(&mut process, &mailbox, &output, limits)?;
+        let status = process.end()?;
         output.wait_for_close(OUTPUT_GRACE);
+        let output = output.tail();
 
-        let mut attempt = match ending? {
-            Ok(status) => read_ending(status, &mailbox)?,
-            Err(death) => Attempt::Died(death),
+        let mut attempt = match breach {
+            Some(death) => Attempt::Died(death),
+            None if status.code() == Some(MAILBOX_FAILED) => {
+                let reason = output
+                    .lines()
+                    .last()
+                    .unwrap_or("its standard streams were closed");
+                Attempt::Died(kit_failure(reason))
+            }
+            None => read_ending(status, &mailbox)?,
         };
         match &mut attempt {
-            Attempt::Answered(answer) => answer.output = output.tail(),
-            Attempt::Died(death) | Attempt::DiedUntraced(death) => death.output = output.tail(),
+            Attempt::Answered(answer) => answer.output = output,
+            Attempt::Died(death) | Attempt::DiedUntraced(death) | Attempt::Killed(death) => {
+                death.output = output
+            }
         }
         Ok(attempt)
     }
-}
 
-/// Waits until the child ends or passes a limit.
-fn supervise(
-    child: &mut Child,
-    mailbox: &Mailbox,
-    output: &Output,
-    limits: &Limits,
-) -> io::Result<Result<ExitStatus, Death>> {
-    let mut progress = Progress::new();
-    let mut pause = FIRST_PAUSE;
-    loop {
-        if output.wait_for_close(SAMPLE_PERIOD) {
-            thread::sleep(pause);
-            pause = (pause * 2).min(SAMPLE_PERIOD);
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command
+            .args(&self.arguments)
+            .env(CHILD_VARIABLE, &self.caller);
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder);
         }
-        if let Some(status) = child.try_wait()? {
-            return Ok(Ok(status));
-        }
-        progress.update(mailbox.sample()?, output.total_bytes());
-        if let Some(death) = progress.breach(limits) {
-            if death.kind != DeathKind::TooSlow {
-                limits.note_runaway(death.during);
-            }
-            return Ok(Err(death));
-        }
+        command
     }
 }
 
-/// What a job gave, and the last that its process printed.
+fn kit_failure(reason: &str) -> Death {
+    let message = format!("the kit got no result from the backend's process: {reason}");
+    Death::new(DeathKind::KitFailed, Callbacks::default(), message)
+}
+
+/// A job's result, and the end of what its process printed.
 pub(crate) struct Answer<A> {
     pub(crate) value: A,
     pub(crate) output: String,
@@ -163,7 +175,10 @@ impl<A> Answer<A> {
 enum Attempt<A> {
     Answered(Answer<A>),
     Died(Death),
+    /// After its last trace, so the callback is not known.
     DiedUntraced(Death),
+    /// By a signal that no fault raises.
+    Killed(Death),
 }
 
 /// A job has a result only if the child wrote one and then exited cleanly.
@@ -176,96 +191,35 @@ fn read_ending<A: DeserializeOwned>(
         Ok(Err(panic)) => return Ok(Attempt::Died(panic)),
         _ => {}
     }
-    let what = platform::fault(status).unwrap_or_else(|| {
-        let code = status.code().unwrap_or_default();
-        format!("ended the process with exit status {code}")
-    });
-    let crash = |during, message| Death::new(DeathKind::Crashed, during, message);
-    Ok(match mailbox.trace()? {
-        Trace::Running(during) => {
-            Attempt::Died(crash(during, format!("The backend {what} {during}.")))
-        }
-        Trace::NotBegun => Attempt::Died(crash(
+    let what = describe_exit(status);
+    let trace = mailbox.trace()?;
+    let (during, message) = match trace {
+        Trace::Running(during) if during.is_empty() && platform::is_arithmetic_fault(status) => (
+            during,
+            format!("The backend {what} {during}. {TRAPS_LEFT_ON}"),
+        ),
+        Trace::Running(during) => (during, format!("The backend {what} {during}.")),
+        Trace::NotBegun => (
             Callback::Construct.into(),
             format!(
                 "The program {what} before it reached the suite. It is started once for each \
                  check, and must build the same suite each time."
             ),
-        )),
-        Trace::Over => Attempt::DiedUntraced(crash(
+        ),
+        Trace::Over => (
             Callbacks::default(),
             format!(
                 "The backend {what} late in the check. A second run, to find the callback, did \
-                 not crash: look for a race, or a use of freed or unset memory."
+                 not crash: look for a race, or a use of freed or uninitialised memory."
             ),
-        )),
+        ),
+    };
+    let death = Death::new(DeathKind::Crashed, during, message);
+    Ok(if platform::was_killed(status) {
+        Attempt::Killed(death)
+    } else if trace == Trace::Over {
+        Attempt::DiedUntraced(death)
+    } else {
+        Attempt::Died(death)
     })
-}
-
-/// What the parent has seen of a running child.
-struct Progress {
-    started: Instant,
-    sample: Sample,
-    /// When the sample last changed.
-    moved: Instant,
-    /// The last callbacks that any sample showed.
-    last_running: Callbacks,
-    printed_bytes: u64,
-}
-
-impl Progress {
-    fn new() -> Self {
-        let now = Instant::now();
-        Self {
-            started: now,
-            sample: Sample::default(),
-            moved: now,
-            last_running: Callbacks::default(),
-            printed_bytes: 0,
-        }
-    }
-
-    fn update(&mut self, sample: Sample, printed_bytes: u64) {
-        self.printed_bytes = printed_bytes;
-        if sample != self.sample {
-            (self.sample, self.moved) = (sample, Instant::now());
-        }
-        if !sample.running.is_empty() {
-            self.last_running = sample.running;
-        }
-    }
-
-    fn breach(&self, limits: &Limits) -> Option<Death> {
-        let during = self.last_running;
-        let (elapsed, stalled) = (self.started.elapsed(), self.moved.elapsed());
-        let out_of_time = elapsed > limits.job_time();
-        // A call that has had most of the job's time is the reason why that ran out.
-        let stuck = stalled > limits.call_time(during) || (out_of_time && stalled > elapsed / 2);
-
-        let (kind, message) = if self.printed_bytes > limits.output_bytes(during) {
-            let mebibytes = limits.output_bytes(during) >> 20;
-            let message = format!("The backend flooded its output {during}: over {mebibytes} MiB.");
-            (DeathKind::Crashed, message)
-        } else if stuck && !self.sample.running.is_empty() {
-            let seconds = stalled.as_secs_f64();
-            let message = format!("The backend hung {during}: no return after {seconds:.1} s.");
-            (DeathKind::Hung, message)
-        } else if out_of_time {
-            let seconds = limits.job_time().as_secs_f64();
-            let message = format!(
-                "The check passed its time limit of {seconds} s, with the backend last seen \
-                 {during}. If it is only slow, optimise the build or raise the limit."
-            );
-            (DeathKind::TooSlow, message)
-        } else {
-            return None;
-        };
-        let was_cut = kind != DeathKind::TooSlow && limits.is_cut(during);
-        let why = if was_cut {
-            " The limit was cut, as an earlier call had run away."
-        } else {
-            ""
-        };
-        Some(Death::new(kind, during, message + why))
-    }
 }

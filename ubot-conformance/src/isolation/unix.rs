@@ -3,24 +3,26 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::os::unix::process::{CommandExt, ExitStatusExt, parent_id};
 use std::process::{Child, Command, ExitStatus};
 
-use rustix::process::{self, Pid, Resource, Rlimit, Signal};
+use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
+
+use super::ProcessStatus;
 
 /// A child and all that it starts. Dropping this ends them.
-pub(super) struct Family(Pid);
+pub(super) struct ProcessGroup(Pid);
 
-impl Family {
+impl ProcessGroup {
     pub(super) fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
         let child = command.process_group(0).spawn()?;
-        let family = Self(Pid::from_child(&child));
-        Ok((child, family))
+        let group = Self(Pid::from_child(&child));
+        Ok((child, group))
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         // This fails when nobody is left, which is the usual case.
         let _ = process::kill_process_group(self.0, Signal::KILL);
@@ -30,8 +32,22 @@ impl Drop for Family {
 /// Ends this child and all that it started, if its parent is gone.
 pub(super) fn end_if_orphaned(parent: u32) {
     if parent_id() != parent {
-        drop(Family(process::getpid()));
+        end_own_group();
     }
+}
+
+pub(super) fn end_own_group() {
+    drop(ProcessGroup(process::getpid()));
+}
+
+/// Leaves the child unreaped, so that its id stays its own.
+pub(super) fn has_exited(child: &mut Child) -> io::Result<bool> {
+    let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    Ok(process::waitid(WaitId::Pid(Pid::from_child(child)), options)?.is_some())
+}
+
+pub(super) fn memory_bytes(child: &Child) -> Option<u64> {
+    ProcessStatus::of(child.id())?.memory_bytes()
 }
 
 /// A backend that crashes in every check would otherwise write hundreds of core dumps.
@@ -57,6 +73,21 @@ pub(super) fn fault(status: ExitStatus) -> Option<String> {
         _ => return Some(format!("was ended by signal {number}")),
     };
     Some(fault.to_owned())
+}
+
+pub(super) fn is_arithmetic_fault(status: ExitStatus) -> bool {
+    status.signal() == Some(Signal::FPE.as_raw())
+}
+
+/// Whether the signal is one that users and the system send, and no fault raises.
+pub(super) fn was_killed(status: ExitStatus) -> bool {
+    let signal = status.signal().and_then(Signal::from_named_raw);
+    matches!(signal, Some(Signal::KILL | Signal::TERM))
+}
+
+/// Tells a file from one that took its descriptor after a `close`.
+pub(super) fn file_id(file: &File) -> io::Result<[u64; 2]> {
+    file.metadata().map(|found| [found.dev(), found.ino()])
 }
 
 pub(super) fn clone_stdin() -> io::Result<File> {

@@ -16,14 +16,14 @@ pub(crate) struct Watch {
     left: PerCallback<AtomicU64>,
     panic: OnceLock<Death>,
     /// How many more entries and returns are written to the mailbox, at a system call each.
-    marks_left: AtomicU64,
+    traces_left: AtomicU64,
     mailbox: Option<Mutex<Arc<Mailbox>>>,
 }
 
 impl Watch {
-    pub(super) fn tracing(mailbox: Arc<Mailbox>, marks: u64) -> Self {
+    pub(super) fn tracing(mailbox: Arc<Mailbox>, traces: u64) -> Self {
         Self {
-            marks_left: AtomicU64::new(marks),
+            traces_left: AtomicU64::new(traces),
             mailbox: Some(Mutex::new(mailbox)),
             ..Self::default()
         }
@@ -51,8 +51,8 @@ impl Watch {
         }
         result.map_err(|payload| {
             let text = panic_text(&*payload);
-            let message = format!("The check panicked outside the backend's callbacks: {text}");
-            Death::new(DeathKind::Crashed, Callbacks::default(), message)
+            let message = format!("the kit's own code panicked, which is a bug in the kit: {text}");
+            Death::new(DeathKind::KitFailed, Callbacks::default(), message)
         })
     }
 
@@ -75,20 +75,20 @@ impl Watch {
 
     fn count(&self, counter: &AtomicU64) {
         counter.fetch_add(1, Relaxed);
-        if self.marks_left.load(Relaxed) > 0 {
-            self.mark();
+        if self.traces_left.load(Relaxed) > 0 {
+            self.trace();
         }
     }
 
     #[cold]
-    fn mark(&self) {
+    fn trace(&self) {
         let Some(Ok(mailbox)) = self.mailbox.as_ref().map(Mutex::lock) else {
             return;
         };
-        let marks_left = self.marks_left.load(Relaxed).saturating_sub(1);
-        self.marks_left.store(marks_left, Relaxed);
-        // A lost mark costs only the callback's name in a message.
-        let _ = mailbox.set_trace(match marks_left {
+        let traces_left = self.traces_left.load(Relaxed).saturating_sub(1);
+        self.traces_left.store(traces_left, Relaxed);
+        // A lost trace costs only the callback's name in a message.
+        let _ = mailbox.set_trace(match traces_left {
             0 => Trace::Over,
             _ => Trace::Running(self.sample().running),
         });

@@ -3,6 +3,7 @@
 use crate::Error;
 use crate::checks::{self, Check};
 use crate::contract::{Capability, HOST_RULES, HostRule, RULES, Rule};
+use crate::runner::selection::names_check;
 use crate::text::names;
 
 /// What a rule says and which checks prove it, what a check does, or what a capability promises.
@@ -25,12 +26,22 @@ pub fn explain(name: Option<&str>) -> Result<String, Error> {
             checks.map(entry).collect::<String>()
         ));
     }
-    if let Some(check) = catalogue
-        .iter()
-        .find(|check| check.name.eq_ignore_ascii_case(name))
-    {
-        let rules: Vec<String> = check.rules.iter().copied().map(statement).collect();
-        return Ok(format!("{}\nCheck:\n{}", rules.join("\n"), entry(check)));
+    let named = || catalogue.iter().filter(|check| names_check(name, check));
+    if named().next().is_some() {
+        let mut rules: Vec<&Rule> = Vec::new();
+        for rule in named().flat_map(|check| &check.rules) {
+            if !rules.contains(rule) {
+                rules.push(rule);
+            }
+        }
+        let rules: Vec<String> = rules.into_iter().map(statement).collect();
+        let heading = if named().count() == 1 {
+            "Check"
+        } else {
+            "Checks"
+        };
+        let entries: String = named().map(entry).collect();
+        return Ok(format!("{}\n{heading}:\n{entries}", rules.join("\n")));
     }
     let is_named = |flag: &Capability| flag.name().eq_ignore_ascii_case(name);
     if let Some(flag) = Capability::ALL.into_iter().find(is_named) {

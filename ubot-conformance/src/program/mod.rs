@@ -16,6 +16,7 @@ pub use self::explain::explain;
 use crate::checks::Check;
 use crate::fuzz;
 pub use crate::fuzz::{Fuzz, Progress, Summary};
+use crate::isolation;
 use crate::runner::Plan;
 use crate::runner::options;
 use crate::runner::rerun::Rerun;
@@ -30,7 +31,7 @@ pub fn suite(
     Suite::loading(load)
 }
 
-/// Adds checks by their whole names, and filters for checks to leave out.
+/// Adds checks by their names, and filters for checks to leave out.
 pub fn select(mut suite: Suite, checks: Vec<String>, skips: Vec<String>) -> Suite {
     suite.plan.selection.checks.extend(checks);
     suite.plan.selection.skips.extend(skips);
@@ -113,9 +114,29 @@ pub fn list(suite: Suite) -> Result<String, Error> {
         .collect())
 }
 
-/// Removes an earlier report, and finds out now whether a new one can be written.
+/// Removes an earlier JSON report, and finds out now whether a new one can be written.
 pub fn clear_report(path: &Path) -> Result<(), Error> {
-    report::clear_report(path)
+    report::clear_report(path, report::Format::Json)
+}
+
+/// Writes a whole report, or leaves none.
+pub fn write_report(path: &Path, text: &str) -> Result<(), Error> {
+    report::write_report(path, text)
+}
+
+/// A warning for each `UBOT_CONFORMANCE_…` variable that is set, since the program reads none.
+pub fn variable_warnings() -> Vec<String> {
+    if isolation::is_child() {
+        return Vec::new();
+    }
+    options::unread_variables()
+        .chain(options::unknown_variables())
+        .collect()
+}
+
+/// Parses a memory limit, in MiB.
+pub fn parse_mebibytes(text: &str) -> Result<u64, String> {
+    options::parse_mebibytes(text)
 }
 
 /// Parses `KEY=VALUE`.

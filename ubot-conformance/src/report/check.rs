@@ -14,7 +14,8 @@ pub enum CheckOutcome {
     Passed,
     /// It did something else.
     Failed,
-    /// It panicked, was ended by a signal, ended the process or flooded its output.
+    /// It panicked, was ended by a signal, ended the process, or passed the limit on memory or
+    /// output.
     Crashed,
     /// It hung, or the check passed its time limit.
     TimedOut,
@@ -62,6 +63,8 @@ pub struct CheckReport {
     pub(crate) name: String,
     pub(crate) description: String,
     pub(crate) rules: Vec<&'static str>,
+    /// The first rule of the check itself, whichever rule the backend broke.
+    pub(crate) own_rule: &'static str,
     pub(crate) level: Level,
     pub(crate) is_core: bool,
     pub(crate) witness: Option<Capability>,
@@ -122,6 +125,7 @@ impl CheckReport {
             name: check.name.clone(),
             description: check.description.clone(),
             rules: check.rules.iter().map(|rule| rule.name).collect(),
+            own_rule: check.rules[0].name,
             level: check.level,
             is_core: check.core,
             witness: check.witness,

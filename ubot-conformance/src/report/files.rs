@@ -1,5 +1,6 @@
 //! Where the report files go.
 
+use std::io::Read;
 use std::path::{self, Path, PathBuf};
 use std::{fs, io};
 
@@ -25,62 +26,136 @@ impl ReportFiles {
         }
     }
 
+    fn files(&self) -> impl Iterator<Item = (&Path, Format)> {
+        let all = [
+            (&self.json, Format::Json),
+            (&self.junit, Format::Junit),
+            (&self.html, Format::Html),
+        ];
+        all.into_iter()
+            .filter_map(|(path, format)| Some((path.as_deref()?, format)))
+    }
+
     pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
-        [&self.json, &self.junit, &self.html]
-            .into_iter()
-            .filter_map(Option::as_deref)
+        self.files().map(|(path, _)| path)
     }
 
     /// Removes the reports of an earlier run, and finds out now whether new ones can be written.
     pub(crate) fn clear(&self) -> Result<(), Error> {
         let mut seen = Vec::new();
-        let results = self.paths().map(|path| {
+        let results = self.files().map(|(path, format)| {
             let absolute = path::absolute(path).map_err(|error| cannot_write(path, error))?;
             if seen.contains(&absolute) {
                 return Err(cannot_write(path, "two reports are given this name"));
             }
             seen.push(absolute);
-            clear_report(path)
+            clear_report(path, format)
         });
         // One bad path must not leave the others' old reports in place.
         results.collect::<Vec<_>>().into_iter().collect()
     }
 }
 
-impl Report {
-    /// Writes the files that were asked for, if the run has a verdict.
-    pub(crate) fn write_files(&self) -> Result<(), Error> {
-        if self.verdict.is_none() {
-            return Ok(());
+#[derive(Clone, Copy)]
+pub(crate) enum Format {
+    Json,
+    Junit,
+    Html,
+}
+
+impl Format {
+    fn render(self, report: &Report) -> io::Result<String> {
+        match self {
+            Self::Json => json::render(report),
+            Self::Junit => junit::render(report),
+            Self::Html => Ok(html::render(report)),
         }
-        let write = |path: &Option<PathBuf>, render: fn(&Self) -> io::Result<String>| match path {
-            None => Ok(()),
-            Some(path) => render(self)
-                .and_then(|text| fs::write(path, text))
-                .map_err(|error| cannot_write(path, error)),
-        };
-        write(&self.files.json, json::render)?;
-        write(&self.files.junit, junit::render)?;
-        write(&self.files.html, |report| Ok(html::render(report)))
+    }
+
+    fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Json => &["json"],
+            Self::Junit => &["xml", "junit"],
+            Self::Html => &["html", "htm"],
+        }
     }
 }
 
+impl Report {
+    /// Writes the files that were asked for, if the run has a verdict.
+    pub(crate) fn write_files(&self) -> Result<(), Error> {
+        let Some(verdict) = self.verdict else {
+            return Ok(());
+        };
+        let results = self.files.files().map(|(path, format)| {
+            let text = format
+                .render(self)
+                .map_err(|error| cannot_write(path, error))?;
+            write_report(path, &text)
+        });
+        // One that fails must not cost the others.
+        let written: Result<(), Error> = results.collect::<Vec<_>>().into_iter().collect();
+        written.map_err(|error| Error::new(format!("{error}. The run's verdict was {verdict}.")))
+    }
+}
+
+/// Writes the whole report, or leaves none.
+pub(crate) fn write_report(path: &Path, text: &str) -> Result<(), Error> {
+    fs::write(path, text).map_err(|error| {
+        // The first error is the one to report.
+        let _ = clear_file(path);
+        cannot_write(path, error)
+    })
+}
+
 /// Removes one earlier report, and finds out now whether a new one can be written.
-pub(crate) fn clear_report(path: &Path) -> Result<(), Error> {
+///
+/// `--json backend.c`, with the report's name forgotten, must not cost the user that file.
+pub(crate) fn clear_report(path: &Path, format: Format) -> Result<(), Error> {
     if is_named_as_input(path) {
-        let why = "that is the name of a library or a source file";
+        return Err(cannot_write(
+            path,
+            "that is the name of a library or a source file",
+        ));
+    }
+    if holds_other_content(path, format).map_err(|error| cannot_write(path, error))? {
+        let extension = format.extensions()[0];
+        let why = format!("that file exists, is not a report, and is not named *.{extension}");
         return Err(cannot_write(path, why));
     }
     clear_file(path).map_err(|error| cannot_write(path, error))
 }
 
-/// `--json libmine.so`, with the report's name forgotten, must not cost the user that file.
 fn is_named_as_input(path: &Path) -> bool {
     const EXTENSIONS: [&str; 5] = [".so", ".dll", ".dylib", ".toml", ".rs"];
     let name = path.to_string_lossy().to_ascii_lowercase();
     // A library's version may follow, as in `libmine.so.1.2`.
     let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     EXTENSIONS.iter().any(|extension| name.ends_with(extension))
+}
+
+/// Whether the path is a file with content, and neither its name nor its start is a report's.
+fn holds_other_content(path: &Path, format: Format) -> io::Result<bool> {
+    const REPORT_STARTS: [&str; 3] = [
+        "{\n  \"format\": ",
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites ",
+        "<!DOCTYPE html><html lang=\"en\"><head><meta charset=\"utf-8\"><meta http-equiv=",
+    ];
+    let extension = path.extension().unwrap_or_default();
+    let is_named_as_report = format
+        .extensions()
+        .iter()
+        .any(|it| extension.eq_ignore_ascii_case(it));
+    // `/dev/stdout` may lead to a log that the shell has opened.
+    if is_named_as_report || !path.is_file() || path.starts_with("/dev") {
+        return Ok(false);
+    }
+    let mut start = Vec::new();
+    fs::File::open(path)?.take(128).read_to_end(&mut start)?;
+    Ok(!start.is_empty()
+        && !REPORT_STARTS
+            .iter()
+            .any(|it| start.starts_with(it.as_bytes())))
 }
 
 fn clear_file(path: &Path) -> io::Result<()> {

@@ -24,7 +24,10 @@ pub(super) fn render(report: &Report) -> io::Result<String> {
     }
     let mut document = quick_junit::Report::new("ubot-conformance");
     document.set_time(time).add_test_suite(suite);
-    document.to_string().map_err(io::Error::other)
+    let text = document.to_string().map_err(io::Error::other)?;
+    // quick-junit always counts `skipped` on the root, where Jenkins' schema forbids it. The root
+    // comes first, and holds no text from the backend.
+    Ok(text.replacen(&format!(" skipped=\"{}\"", document.skipped), "", 1))
 }
 
 fn case(check: &CheckReport) -> TestCase {
@@ -49,7 +52,7 @@ fn case(check: &CheckReport) -> TestCase {
     }
 
     let mut case = TestCase::new(check.name.as_str(), status);
-    case.set_classname(check.rules[0])
+    case.set_classname(check.own_rule)
         .set_time(Duration::from_secs_f64(check.seconds));
     if !check.output.is_empty() {
         case.set_system_out(lines(&check.output));

@@ -20,7 +20,7 @@ use std::time::SystemTime;
 pub(crate) use causes::link_consequences;
 pub use check::{CheckOutcome, CheckReport};
 pub(crate) use ending::Ending;
-pub(crate) use files::{ReportFiles, clear_report};
+pub(crate) use files::{Format, ReportFiles, clear_report, write_report};
 
 use crate::contract::{Capability, Description};
 use crate::text;

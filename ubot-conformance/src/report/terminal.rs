@@ -11,7 +11,7 @@ const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 const GOOD: Style = AnsiColor::Green.on_default().bold();
 const BOLD: Style = Style::new().bold();
 
-/// How many root causes are told in full. More would scroll the first off the screen.
+/// How many root causes are shown in full. More would scroll the first off the screen.
 const MAX_IN_FULL: usize = 5;
 /// How many entries a list of one-line entries has.
 const MAX_IN_BRIEF: usize = 12;
@@ -32,7 +32,7 @@ impl Report {
         sections.join("\n")
     }
 
-    /// Breaches, or warnings. A full run gives a warning one line, and its rerun gives the rest.
+    /// Breaches, or warnings. A full run shows warnings in brief, and a rerun shows one in full.
     fn faults(&self, binding: bool) -> Vec<String> {
         let roots = self.roots(binding);
         let in_full = if binding || self.verdict.is_none() {
@@ -48,10 +48,17 @@ impl Report {
                 0 => String::new(),
                 number => format!(" (and {number} like it)"),
             };
-            format!("{}{more}\n  {}\n", root.heading(), root.headline())
+            let cause = root
+                .failure
+                .as_ref()
+                .and_then(|failure| failure.cause.as_deref());
+            let cause = cause.map_or_else(String::new, |cause| {
+                format!("  Likely cause: {}\n", line(cause))
+            });
+            format!("{}{more}\n  {}\n{cause}", root.heading(), root.headline())
         }));
         if let Some(rerun) = rest.first().and_then(|root| root.rerun.as_ref()) {
-            brief += &format!("For the whole story of one, rerun it: {}\n", line(rerun));
+            brief += &format!("For the details of one, rerun it: {}\n", line(rerun));
         }
         sections.push(brief);
         sections

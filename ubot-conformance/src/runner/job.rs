@@ -47,6 +47,8 @@ pub(crate) struct Request {
     pub(crate) job: Job,
     pub(crate) settings: BTreeMap<String, String>,
     pub(crate) probe: Option<ProbeTable>,
+    /// For the process that DET-1 starts in turn.
+    pub(crate) memory_limit_mib: Option<u64>,
     /// What the backend said of itself when the checks were chosen.
     pub(crate) expected: Option<Description>,
 }
@@ -144,10 +146,9 @@ fn digest_elsewhere(launcher: &Launcher, request: &Request) -> Result<u64, Strin
         ..request.clone()
     };
     // The check's own time limit covers this wait.
-    let limits = Limits::new(Some(Duration::MAX));
+    let limits = Limits::new(Some(Duration::MAX), request.memory_limit_mib);
     let ending = launcher.run::<Outcome<Product>>(&request, &limits);
-    let answer = ending.map_err(|error| error.to_string())?;
-    match answer.map_err(|death| death.message)?.value {
+    match ending.map_err(|death| death.message)?.value {
         Ok(Product::Digest(digest)) => Ok(digest),
         Ok(_) => Err("the other process gave no digest".to_owned()),
         Err(Stop::NotRun(reason)) => Err(reason),
@@ -155,7 +156,7 @@ fn digest_elsewhere(launcher: &Launcher, request: &Request) -> Result<u64, Strin
     }
 }
 
-/// JSON has no NaN, and a picture must not cost a failure its way to the parent.
+/// JSON has no NaN, so a picture with one is dropped, and the failure still reaches the parent.
 fn without_unsendable_numbers(mut stop: Stop) -> Stop {
     if let Stop::Failed(failure) = &mut stop {
         let finite = |points: &[[f64; 2]]| points.as_flattened().iter().all(|x| x.is_finite());

@@ -1,5 +1,7 @@
 //! One run of the suite, from its options to its report.
 
+use std::collections::BTreeSet;
+use std::iter::zip;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
@@ -42,7 +44,7 @@ impl Run {
         let started = (SystemTime::now(), Instant::now());
         let options = options.over_file();
         let catalogue = checks::catalogue();
-        // First of all, so that no way to fail leaves an old report in the place of a new one.
+        // This comes first, so that no later error leaves an old report in place.
         let cleared = if is_full {
             options.reports.clear()
         } else {
@@ -77,7 +79,7 @@ impl Run {
 
         let options = &self.session.options;
         let strict = options.strict.unwrap_or(false);
-        let waiver = options.waivers.get(&check.name).cloned();
+        let waiver = options.waiver_for(check).map(|it| it.reason.to_owned());
         let terms = verdict::Terms::new(check, self.session.description(), strict, waiver);
         let mut ending = match options.trace == Some(true) && !self.is_not_declared(check) {
             true => trace::run_traced(&self.session, check),
@@ -113,6 +115,23 @@ impl Run {
         self.session.in_parallel(jobs, indices.len(), &work);
     }
 
+    /// A waiver that covers several variants is stale only if all have run and none needs it.
+    fn keep_shared_waivers_fresh(&self, results: &mut [Option<CheckReport>]) {
+        let name_of = |check| Some(self.session.options.waiver_for(check)?.name);
+        let names: Vec<Option<&str>> = self.catalogue.iter().map(name_of).collect();
+        let needed: BTreeSet<&str> = zip(&names, &*results)
+            .filter(|(_, result)| result.as_ref().is_none_or(CheckReport::is_miss))
+            .filter_map(|(name, _)| *name)
+            .collect();
+        for (name, result) in zip(names, results) {
+            if let Some(result) = result.as_mut().filter(|result| !result.is_miss())
+                && name.is_some_and(|name| needed.contains(name))
+            {
+                result.waiver = None;
+            }
+        }
+    }
+
     /// The report on the checks that have run.
     pub(crate) fn report(&self) -> Report {
         let mut results = self
@@ -122,6 +141,7 @@ impl Run {
             .clone();
         report::link_consequences(&self.catalogue, &mut results);
         let is_complete = self.is_full && results.iter().all(Option::is_some);
+        self.keep_shared_waivers_fresh(&mut results);
         let checks: Vec<CheckReport> = results.into_iter().flatten().collect();
         let description = self.session.description();
         let gaps = if is_complete {

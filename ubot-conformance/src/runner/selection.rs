@@ -8,7 +8,7 @@ use crate::text::names;
 /// With no entry at all, every check.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Selection {
-    /// Whole names.
+    /// Names of checks, with or without their variants.
     pub(crate) checks: Vec<String>,
     /// Rules, or parts of names.
     pub(crate) filters: Vec<String>,
@@ -58,8 +58,14 @@ impl Selection {
     }
 }
 
-fn names_check(name: &str, check: &Check) -> bool {
-    check.name.eq_ignore_ascii_case(name)
+/// Whether `name` is the check's, with or without its variant: `family::what` names
+/// `family::what::static` too. A family alone names no check.
+pub(crate) fn names_check(name: &str, check: &Check) -> bool {
+    let Some((start, variant)) = check.name.split_at_checked(name.len()) else {
+        return false;
+    };
+    let is_whole = variant.is_empty() || (variant.starts_with("::") && name.contains("::"));
+    is_whole && start.eq_ignore_ascii_case(name)
 }
 
 fn matches(filter: &str, check: &Check) -> bool {

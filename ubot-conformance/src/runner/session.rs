@@ -9,7 +9,7 @@ use std::thread;
 use crate::Error;
 use crate::checks::Check;
 use crate::contract::{Capability, Description, Outcome, Stop};
-use crate::isolation::{self, Answer, Callback, Death, Launcher, Limits};
+use crate::isolation::{self, Answer, Callback, Death, DeathKind, Launcher, Limits};
 use crate::report::Ending;
 use crate::runner::job::{Backend, Job, Product, Request};
 use crate::runner::options::Options;
@@ -31,16 +31,19 @@ impl Session {
             probe.validate().map_err(Error::new)?;
         }
         let jobs = Jobs::new(backend, &options)?;
-        let limits = Limits::new(options.time_limit);
+        let limits = Limits::new(options.time_limit, options.memory_limit_mib);
         let describe = |job| jobs.run(job, &options, &limits, None);
         let answer = match describe(Job::Describe) {
-            // A factory that only fails to drop is still to be known by its name.
+            // A factory that only fails to drop still has a name for the report.
             Err(death) if death.during == Callback::DropFactory.into() => {
                 describe(Job::DescribeAndKeep)
             }
             answer => answer,
         };
         let description = match answer {
+            Err(death) if death.kind == DeathKind::KitFailed => {
+                return Err(Error::new(death.message));
+            }
             Err(death) => Err(death),
             Ok(answer) => match answer.value {
                 Ok(Product::Description(description)) => Ok(known_version(description)?),
@@ -49,7 +52,7 @@ impl Session {
             },
         };
         Ok(Self {
-            side_limits: Limits::new(options.time_limit),
+            side_limits: Limits::new(options.time_limit, options.memory_limit_mib),
             limits,
             options,
             description,
@@ -61,7 +64,7 @@ impl Session {
         self.description.as_ref().ok()
     }
 
-    /// For a caller that has no check to give the factory's death to.
+    /// For a caller that has no check to report the factory's crash under.
     pub(crate) fn require_description(&self) -> Result<&Description, Error> {
         self.description
             .as_ref()
@@ -194,13 +197,11 @@ impl Jobs {
             job,
             settings: options.settings.clone(),
             probe: options.probe.clone(),
+            memory_limit_mib: options.memory_limit_mib,
             expected: expected.cloned(),
         };
         let ending = match (&self.launcher, self.in_process) {
-            (Some(launcher), false) => launcher.run(&request, limits).unwrap_or_else(|error| {
-                let reason = format!("cannot run a process for the check: {error}");
-                Ok(Answer::silent(Err(Stop::NotRun(reason))))
-            }),
+            (Some(launcher), false) => launcher.run(&request, limits),
             (launcher, _) => isolation::run_here(|watch| {
                 let backend = self.backend.clone().expect("it is there until the drop");
                 Answer::silent(backend.perform(request, watch, launcher.clone()))

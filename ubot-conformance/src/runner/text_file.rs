@@ -88,15 +88,24 @@ fn line_number(bytes: &[u8], offset: usize) -> usize {
 }
 
 fn explain_toml(error: &toml::de::Error, text: &str) -> String {
+    match error.span() {
+        Some(span) => explain_at(error.message(), text, span.start),
+        None => explain(error.message()),
+    }
+}
+
+fn explain(message: &str) -> String {
+    let message = message.trim_end();
+    explain_unknown_name(message).unwrap_or_else(|| format!("{message}."))
+}
+
+/// A parser's message, with the number and the text of the line that holds the byte at `offset`.
+pub(crate) fn explain_at(message: &str, text: &str, offset: usize) -> String {
     /// Enough of a line to recognise it by.
     const QUOTED_CHARACTERS: usize = 120;
 
-    let message = error.message().trim_end();
-    let problem = explain_unknown_name(message).unwrap_or_else(|| format!("{message}."));
-    let Some(span) = error.span() else {
-        return problem;
-    };
-    let number = line_number(text.as_bytes(), span.start);
+    let problem = explain(message);
+    let number = line_number(text.as_bytes(), offset);
     let line = text.lines().nth(number - 1).unwrap_or_default();
     let hint = if line.contains(['“', '”', '‘', '’']) {
         " The line has typographic quotes: use straight ones."

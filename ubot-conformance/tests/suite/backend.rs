@@ -10,10 +10,10 @@ use ubot_backend_reference::ReferenceFactory;
 use ubot_conformance::Suite;
 use ubot_physics_api::{
     BackendError, BackendFactory, BodyDesc, BodyHandle, BodyState, Capabilities, ContractVersion,
-    DVec3, SceneReport, SceneUpdate, Solver, StepInfo, WorldDesc,
+    DVec3, SceneBodyKind, SceneReport, SceneUpdate, Solver, StepInfo, WorldDesc,
 };
 
-/// A word, or `DEED:CALLBACK`, or `DEED:CALLBACK:CALLS` to behave for that many calls first.
+/// A word, or `ACTION:CALLBACK`, or `ACTION:CALLBACK:CALLS` to behave for that many calls first.
 pub(crate) const BEHAVIOUR: &str = "TEST_BACKEND";
 /// An argument for [`Suite::filter`].
 pub(crate) const FILTER: &str = "TEST_FILTER";
@@ -33,6 +33,10 @@ pub(crate) fn main(behaviour: &str) -> ExitCode {
         fs::write(HELPER_STARTED, "").unwrap();
         thread::sleep(Duration::from_secs(60));
         return ExitCode::SUCCESS;
+    }
+    #[cfg(target_os = "linux")]
+    if behaviour == "small-disk" {
+        crate::process_state::limit_file_size(16 << 10);
     }
     let mut suite = match behaviour.ends_with(":new") {
         true => Suite::deferred(Factory::new),
@@ -72,20 +76,20 @@ fn behaviour() -> &'static str {
     &VALUE
 }
 
-/// Does the chosen deed, if this is its callback.
+/// Does the chosen action, if this is its callback.
 fn enter(callback: &str) {
     static CALLS: AtomicUsize = AtomicUsize::new(0);
     let mut parts = behaviour().split(':');
-    let (Some(deed), true) = (parts.next(), parts.next() == Some(callback)) else {
+    let (Some(action), true) = (parts.next(), parts.next() == Some(callback)) else {
         return;
     };
     if CALLS.fetch_add(1, Relaxed) >= parts.next().map_or(0, |calls| calls.parse().unwrap()) {
-        deed.split('+').for_each(act);
+        action.split('+').for_each(act);
     }
 }
 
-fn act(deed: &str) {
-    match deed {
+fn act(action: &str) {
+    match action {
         "panic" => panic!("the engine gave up"),
         "markup" => panic!("{MARKUP_MESSAGE}"),
         "abort" => process::abort(),
@@ -107,7 +111,10 @@ fn act(deed: &str) {
         "catch" => assert!(std::panic::catch_unwind(|| panic!("handled")).is_err()),
         "read" => _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink()).unwrap(),
         "spawn" => spawn_helper(),
-        _ => unreachable!("no such deed: {deed}"),
+        #[cfg(target_os = "linux")]
+        _ => crate::process_state::act(action),
+        #[cfg(not(target_os = "linux"))]
+        _ => unreachable!("no such action: {action}"),
     }
 }
 
@@ -189,6 +196,9 @@ impl BackendFactory for Factory {
         match behaviour() {
             "own-model" => Capabilities::NONE,
             "contacts-alone" => Capabilities::NONE.with_contacts(),
+            "ignores-kinematic" => free_flight
+                .with_static_scene_geometry()
+                .with_kinematic_foreign_bodies(),
             scene if scene.ends_with(":update_scene") => free_flight.with_static_scene_geometry(),
             _ => free_flight.with_cloth(),
         }
@@ -259,7 +269,14 @@ impl Solver for Engine {
 
     fn update_scene(&mut self, update: &SceneUpdate) -> Result<SceneReport, BackendError> {
         enter("update_scene");
-        self.0.update_scene(update)
+        let mut update = update.clone();
+        if behaviour() == "ignores-kinematic" {
+            update
+                .added
+                .retain(|body| body.kind == SceneBodyKind::Static);
+            update.kinematic_poses.clear();
+        }
+        self.0.update_scene(&update)
     }
 }
 

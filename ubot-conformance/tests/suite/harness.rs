@@ -12,6 +12,8 @@ crate::tests![
     json_events_stay_alone_on_standard_output,
     the_environment_is_over_the_builder_and_that_over_the_file,
     a_bad_variable_is_named,
+    a_variable_that_is_not_read_is_never_passed_over,
+    the_standard_harness_arguments_are_taken,
     a_second_suite_is_refused,
     a_suite_is_never_answered_for_by_another_threads,
 ];
@@ -109,6 +111,51 @@ fn a_bad_variable_is_named() {
             .file("report.json", "old")
             .run();
         run.is_refused(&format!("UBOT_CONFORMANCE_{name} is `{value}`"));
+    }
+}
+
+fn a_variable_that_is_not_read_is_never_passed_over() {
+    for name in ["STRCIT", "strict", "STRICT_"]
+        .into_iter()
+        .filter(|it| !cfg!(windows) || *it != "strict")
+    {
+        let run = Launch::new("sound").option(name, "1").run();
+        run.is_refused("Did you mean UBOT_CONFORMANCE_STRICT?");
+    }
+    let run = Launch::new("sound")
+        .option("REV", "1")
+        .only(ONE_CHECK)
+        .run();
+    let warning = "warning: UBOT_CONFORMANCE_REV is set, but the kit does not read it";
+    assert!(run.exits(0).stderr.contains(warning), "{run:?}");
+}
+
+fn the_standard_harness_arguments_are_taken() {
+    let other = "factory::name_is_legal";
+    for arguments in [
+        &["creates_a_solver", "--no-capture", "NAME_IS_LEGAL"][..],
+        &[
+            "--exact",
+            ONE_CHECK,
+            "--test-threads",
+            "1",
+            "factory",
+            "--",
+            other,
+        ],
+        &[
+            "--skip",
+            "calls::",
+            "creates_a_solver",
+            "calls::",
+            other,
+            "--nocapture",
+        ],
+    ] {
+        let run = Launch::new("sound").args(arguments).run();
+        run.exits(0)
+            .says("test: 2 passed (")
+            .says("verdict: none (filtered run)");
     }
 }
 

@@ -31,7 +31,7 @@ fn each_way_to_die_is_told_apart() {
     } else {
         "segmentation fault"
     };
-    for (deed, words) in [
+    for (action, words) in [
         ("panic", "panicked in `create_solver`: the engine gave up"),
         ("abort", "aborted"),
         ("segfault", segfault),
@@ -39,7 +39,7 @@ fn each_way_to_die_is_told_apart() {
         ("exit", "exit status 0"),
         ("flood", "flooded its output"),
     ] {
-        let run = Launch::new(&format!("{deed}:create_solver"))
+        let run = Launch::new(&format!("{action}:create_solver"))
             .only(ONE_CHECK)
             .run();
         run.exits(1)
@@ -65,8 +65,10 @@ fn a_death_names_its_callback() {
         ("body_state", "CALL-3", "in `body_state`"),
         ("update_scene", "SCENE-3", "in `update_scene`"),
     ] {
-        for deed in ["panic", "exit"] {
-            let run = Launch::new(&format!("{deed}:{callback}")).rule(rule).run();
+        for action in ["panic", "exit"] {
+            let run = Launch::new(&format!("{action}:{callback}"))
+                .rule(rule)
+                .run();
             run.exits(1).says("crashed  CALL-9").says(words);
         }
     }
@@ -144,8 +146,8 @@ fn printing_reading_and_handled_panics_are_harmless() {
 }
 
 fn a_helper_process_ends_with_its_check() {
-    for (deeds, status) in [("spawn", 0), ("spawn+abort", 1), ("spawn+hang", 1)] {
-        let launch = Launch::new(&format!("{deeds}:create_solver")).option("TIME_LIMIT", "2");
+    for (actions, status) in [("spawn", 0), ("spawn+abort", 1), ("spawn+hang", 1)] {
+        let launch = Launch::new(&format!("{actions}:create_solver")).option("TIME_LIMIT", "2");
         let run = launch.only(ONE_CHECK).run();
         assert!(run.exits(status).path(HELPER_STARTED).exists());
         assert_all_end(&run.path(LOCK_FILE));

@@ -8,6 +8,10 @@ mod files;
 mod harness;
 mod isolation;
 mod launch;
+#[cfg(target_os = "linux")]
+mod machine;
+#[cfg(target_os = "linux")]
+mod process_state;
 mod reports;
 mod trace;
 mod verdicts;
@@ -33,6 +37,8 @@ fn main() -> ExitCode {
         files::TESTS,
         harness::TESTS,
         isolation::TESTS,
+        #[cfg(target_os = "linux")]
+        machine::TESTS,
         reports::TESTS,
         trace::TESTS,
         verdicts::TESTS,

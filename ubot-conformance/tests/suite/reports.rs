@@ -9,6 +9,8 @@ crate::tests![
     no_old_report_survives_a_run_that_writes_none,
     a_report_that_cannot_be_written_is_refused_before_the_run,
     a_files_paths_start_at_its_folder,
+    only_a_report_is_overwritten,
+    junit_keeps_to_jenkins_schema_and_to_one_class_for_each_check,
 ];
 
 fn with_all_reports(behaviour: &str) -> Launch {
@@ -144,4 +146,36 @@ fn a_files_paths_start_at_its_folder() {
     );
     let run = launch.option("CONFIG", "ci/kit.toml").run();
     assert!(run.read("ci/out/kit.xml").contains("type=\"not-run\""));
+}
+
+fn only_a_report_is_overwritten() {
+    for name in ["backend.c", "Makefile", "CMakeLists.txt", "robot.xml"] {
+        let run = Launch::new("sound")
+            .file(name, "kept")
+            .option("JSON", name)
+            .run();
+        run.is_refused("is not a report");
+        assert_eq!(run.read(name), "kept");
+    }
+    let oddly_named = |behaviour| {
+        Launch::new(behaviour)
+            .option("JSON", "a")
+            .option("JUNIT", "b.txt")
+            .option("HTML", "c.out")
+    };
+    let first = oddly_named("exit:name").run();
+    let names = ["a", "b.txt", "c.out"];
+    let again = names.iter().fold(oddly_named("exit:name"), |launch, name| {
+        launch.file(name, first.read(name))
+    });
+    again.run().exits(1);
+}
+
+fn junit_keeps_to_jenkins_schema_and_to_one_class_for_each_check() {
+    let xml = with_all_reports("exit:name").run().read("report.xml");
+    let element = |start: &str| xml.lines().find(|line| line.contains(start)).unwrap();
+    assert!(!element("<testsuites ").contains("skipped"));
+    assert!(element("<testsuite ").contains(" skipped="));
+    // The crash breaks CALL-9.
+    assert!(element(&format!("name=\"{ONE_CHECK}\"")).contains("classname=\"FACTORY-3\""));
 }

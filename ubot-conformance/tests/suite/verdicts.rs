@@ -7,6 +7,7 @@ crate::tests![
     a_waiver_excuses_a_failure_and_is_stale_without_one,
     a_waiver_does_not_excuse_a_crash,
     a_wrong_waiver_is_refused,
+    a_waiver_without_a_variant_covers_every_variant,
     a_missed_should_rule_fails_only_when_strict,
     an_own_model_is_unproven_until_it_gives_a_probe,
     a_flag_without_a_witness_is_unproven,
@@ -75,6 +76,21 @@ fn a_waiver_does_not_excuse_a_crash() {
     run.exits(1).says("Its waiver does not apply");
 }
 
+fn a_waiver_without_a_variant_covers_every_variant() {
+    let name = "shapes::capsule_stands_on_its_z_axis";
+    let waive = |behaviour| Launch::new(behaviour).config(&format!("[waivers]\n'{name}' = 'x'"));
+    let run = waive("ignores-kinematic").rule(name).run();
+    run.exits(0).says("waived").says("passed");
+    assert!(!run.stdout.contains("stale"), "{}", run.stdout);
+    waive("sound")
+        .rule(name)
+        .run()
+        .exits(0)
+        .says("stale waiver");
+    let family = Launch::new("sound").config("[waivers]\nshapes = 'x'");
+    family.run().is_refused("no such check");
+}
+
 fn a_wrong_waiver_is_refused() {
     let refusal =
         |config: &str, words: &str| Launch::new("sound").config(config).run().is_refused(words);
@@ -96,6 +112,8 @@ fn a_missed_should_rule_fails_only_when_strict() {
     let run = Launch::new("coarse-far-away").run();
     run.has_verdict("conformant").says("warning  UNIT-7");
     assert_eq!(run.checks("failed")[0]["level"], "should");
+    let cause = run.checks("failed")[0]["cause"].clone();
+    run.says(&format!("Likely cause: {}", cause.as_str().unwrap()));
     Launch::new("coarse-far-away")
         .option("STRICT", "1")
         .run()

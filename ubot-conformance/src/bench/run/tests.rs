@@ -144,3 +144,11 @@ fn a_run_that_cannot_be_compared_is_an_error_that_says_why() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn work_shorter_than_a_coarse_cpu_clock_is_timed_by_the_wall() {
+    let ms = Duration::from_millis;
+    assert_eq!(resolved_cpu_time(ms(0), ms(3), ms(16)), ms(3));
+    assert_eq!(resolved_cpu_time(ms(320), ms(400), ms(16)), ms(320));
+    assert_eq!(resolved_cpu_time(ms(2), ms(3), ms(0)), ms(2));
+}

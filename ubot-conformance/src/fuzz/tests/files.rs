@@ -80,6 +80,21 @@ fn a_wrong_name_or_version_is_explained() {
 }
 
 #[test]
+fn a_mistake_inside_a_call_is_given_its_line_and_number() {
+    for (right, wrong) in [
+        ("shape", "shap"),
+        ("add_body", "add_bdy"),
+        ("\"ball\"", "7"),
+        (", at = [0, 0, 1]", ""),
+    ] {
+        let call = BALL.replace(right, wrong);
+        let text = with_calls(&[BALL, "{ call = \"read\" }", &call]);
+        let line = 1 + text.lines().position(|line| line.contains(&call)).unwrap();
+        assert_refused(&text, &format!("call 3, line {line}: "));
+    }
+}
+
+#[test]
 fn calls_that_no_host_may_make_are_refused() {
     let remove = r#"{ call = "remove_body", body = 1 }"#;
     let remove_floor = r#"{ call = "update_scene", removed = [7] }"#;

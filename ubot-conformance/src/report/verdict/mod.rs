@@ -12,7 +12,7 @@ use crate::text::shortened;
 /// The rule that a crash or a hang on legal input breaks, in any check.
 const NO_CRASH_RULE: &str = "CALL-9";
 
-/// What bears on one check's result, besides its ending.
+/// The options and versions that decide how one check's ending counts.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Terms {
     strict: bool,
@@ -63,7 +63,7 @@ pub(crate) fn death_is_breach(check: &Check, terms: &Terms) -> bool {
     !terms.is_later && (terms.strict || check.level == Level::Must || !check.sends_illegal_input)
 }
 
-/// Writes the ending into the result, and gives the rule that it broke.
+/// Writes the ending into the result, and returns the rule that it broke.
 fn record(result: &mut CheckReport, check: &Check, ending: Ending) -> Option<&'static Rule> {
     match ending {
         Ending::Passed => None,
@@ -88,12 +88,12 @@ fn record(result: &mut CheckReport, check: &Check, ending: Ending) -> Option<&'s
             result.outcome = match death.kind {
                 DeathKind::Crashed => CheckOutcome::Crashed,
                 DeathKind::Hung | DeathKind::TooSlow => CheckOutcome::TimedOut,
+                DeathKind::KitFailed => CheckOutcome::NotRun,
             };
             result.callback = death.during.label();
             result.message = Some(shortened(&death.message));
             result.output = death.output;
-            // Slowness fails the check, but is no hang.
-            let is_breach = death.kind != DeathKind::TooSlow && !check.sends_illegal_input;
+            let is_breach = death.kind.breaks_the_contract() && !check.sends_illegal_input;
             Rule::find(NO_CRASH_RULE).filter(|_| is_breach)
         }
     }

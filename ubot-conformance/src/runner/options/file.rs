@@ -7,7 +7,7 @@ use serde::de::{self, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 use toml::{Table, Value};
 
-use super::{Options, parse_seconds};
+use super::{Options, parse_mebibytes, parse_seconds};
 use crate::Error;
 use crate::report::ReportFiles;
 use crate::runner::text_file::{self, error_in};
@@ -18,7 +18,12 @@ const FORMAT: i64 = 1;
 /// Room for a page of reasons on every check.
 const MAX_BYTES: u64 = 1 << 20;
 
-const TOP_LEVEL_KEYS: [&str; 3] = ["strict", "in_process", "time_limit_seconds"];
+const TOP_LEVEL_KEYS: [&str; 4] = [
+    "strict",
+    "in_process",
+    "time_limit_seconds",
+    "memory_limit_mib",
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -28,6 +33,7 @@ struct ConfigFile {
     strict: Option<bool>,
     in_process: Option<bool>,
     time_limit_seconds: Option<f64>,
+    memory_limit_mib: Option<f64>,
     #[serde(default, deserialize_with = "settings_as_text")]
     settings: BTreeMap<String, String>,
     #[serde(default)]
@@ -83,6 +89,10 @@ impl ConfigFile {
             parse_seconds(&seconds.to_string())
                 .map_err(|why| format!("time_limit_seconds is {seconds}, but {why}"))
         });
+        let memory_limit = self.memory_limit_mib.map(|limit| {
+            parse_mebibytes(&limit.to_string())
+                .map_err(|why| format!("memory_limit_mib is {limit}, but {why}"))
+        });
         if let Some(probe) = &self.probe {
             probe.to_probe()?;
         }
@@ -91,6 +101,7 @@ impl ConfigFile {
             strict: self.strict,
             in_process: self.in_process,
             time_limit: time_limit.transpose()?,
+            memory_limit_mib: memory_limit.transpose()?,
             settings: self.settings,
             probe: self.probe,
             reports: ReportFiles {

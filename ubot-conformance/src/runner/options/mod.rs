@@ -2,23 +2,25 @@
 
 mod environment;
 mod file;
+mod waivers;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 pub(crate) use environment::{
-    OUTCOME_VARIABLES, parse_seconds, parse_setting, parsed_variable, path_variable,
+    FUZZ, OUTCOME_VARIABLES, REPLAY, parse_mebibytes, parse_seconds, parse_setting,
+    parsed_variable, path_variable, unknown_variables, unread_variables,
 };
 pub(crate) use file::ProbeTable;
+use waivers::Waiver;
 
 use crate::Error;
 use crate::checks::Check;
-use crate::contract::Rule;
+use crate::isolation::validate_memory_limit;
 use crate::report::ReportFiles;
-use crate::text::names;
 
-/// The options of one source. What it leaves unsaid comes from the sources below it.
+/// The options of one source. Those that it does not set come from the sources below it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
     pub(crate) config_file: Option<PathBuf>,
@@ -26,17 +28,18 @@ pub(crate) struct Options {
     pub(crate) in_process: Option<bool>,
     pub(crate) trace: Option<bool>,
     pub(crate) time_limit: Option<Duration>,
+    pub(crate) memory_limit_mib: Option<u64>,
     pub(crate) settings: BTreeMap<String, String>,
-    /// The reason for each check's name, which is in lower case.
+    /// The reason for each name, which is in lower case. A name may leave out a check's variant.
     pub(crate) waivers: BTreeMap<String, String>,
     pub(crate) probe: Option<ProbeTable>,
     pub(crate) reports: ReportFiles,
-    /// A fault of this source. It waits here, so that old report files are removed in spite of it.
+    /// An error in this source. It is reported later, after old report files have been removed.
     pub(crate) problem: Option<Error>,
 }
 
 impl Options {
-    /// These options, with `upper` deciding where both speak.
+    /// These options, overridden by those that `upper` sets.
     pub(crate) fn under(mut self, upper: Self) -> Self {
         self.settings.extend(upper.settings);
         self.waivers.extend(upper.waivers);
@@ -46,6 +49,7 @@ impl Options {
             in_process: upper.in_process.or(self.in_process),
             trace: upper.trace.or(self.trace),
             time_limit: upper.time_limit.or(self.time_limit),
+            memory_limit_mib: upper.memory_limit_mib.or(self.memory_limit_mib),
             probe: upper.probe.or(self.probe),
             reports: self.reports.under(upper.reports),
             problem: upper.problem.or(self.problem),
@@ -72,6 +76,11 @@ impl Options {
         }
     }
 
+    /// The waiver that covers this check, if there is one.
+    pub(crate) fn waiver_for(&self, check: &Check) -> Option<Waiver<'_>> {
+        waivers::find(&self.waivers, check)
+    }
+
     pub(crate) fn validate(&self, catalogue: &[Check]) -> Result<(), Error> {
         if let Some(problem) = &self.problem {
             return Err(problem.clone());
@@ -79,41 +88,13 @@ impl Options {
         if self.time_limit.is_some_and(|limit| limit.is_zero()) {
             return Err(Error::new("the time limit must be above zero"));
         }
+        if let Some(limit) = self.memory_limit_mib {
+            validate_memory_limit(limit).map_err(Error::new)?;
+        }
         for (name, reason) in &self.waivers {
-            validate_waiver(name, reason, catalogue)
+            waivers::validate(name, reason, catalogue)
                 .map_err(|why| Error::new(format!("cannot waive `{name}`: {why}")))?;
         }
         Ok(())
     }
-}
-
-fn validate_waiver(name: &str, reason: &str, catalogue: &[Check]) -> Result<(), String> {
-    let Some(check) = catalogue
-        .iter()
-        .find(|check| check.name.eq_ignore_ascii_case(name))
-    else {
-        return Err(match Rule::find(name) {
-            Some(Rule { name, .. }) => format!(
-                "a waiver names one check, and this is a rule. `ubot-conformance explain {name}` \
-                 lists its checks."
-            ),
-            None => {
-                let known = catalogue.iter().map(|check| check.name.as_str());
-                format!("there is no such check.{}", names::suggestion(name, known))
-            }
-        });
-    };
-    if check.core {
-        return Err("it is a core check, which every backend must pass.".to_owned());
-    }
-    if let Some(flag) = check.witness {
-        let flag = flag.name();
-        return Err(format!(
-            "it is the witness of `{flag}`. Pass it, or do not declare the flag."
-        ));
-    }
-    if reason.trim().is_empty() {
-        return Err("the waiver gives no reason.".to_owned());
-    }
-    Ok(())
 }
