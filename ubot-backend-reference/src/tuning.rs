@@ -27,18 +27,14 @@ pub(crate) const REUSE_DISTANCE: f64 = 0.006;
 pub(crate) const REUSE_SHARE: f64 = 0.02;
 /// Looking ahead along a fast body's path ends this close to the surface, in metres.
 pub(crate) const TOUCHING_GAP: f64 = 0.0005;
-/// Up to this overlap, in metres, the last normal is trusted to lead to the shortest way out.
+/// The overlap of a resting contact stays below this, in metres.
 pub(crate) const SHALLOW_OVERLAP: f64 = 0.001;
-/// Beyond this overlap, in metres, the shortest way out is searched for in every direction.
-pub(crate) const DEEP_OVERLAP: f64 = 0.02;
 /// A ledge lower than this, in metres, is a seam. It is half the inner_radius legal shape.
 pub(crate) const FLUSH: f64 = 0.0005;
 /// The cosine of 5°. Normals this close are one contact, and a mesh edge this flat is no edge.
 pub(crate) const SMOOTH_COSINE: f64 = 0.996_194_698;
 /// Points this far above a contact's deepest, in metres, count half when four are chosen.
 pub(crate) const SUPPORT_GAP: f64 = 0.001;
-/// Corners kept of one hull face. More would cost their square in clipping and add 0.1% of radius.
-pub(crate) const MAX_FACE_CORNERS: usize = 64;
 /// Friction is capped here, where nothing slides any more, to keep it within `f32`.
 pub(crate) const MAX_FRICTION: f64 = 1e6;
 

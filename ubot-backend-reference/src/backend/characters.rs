@@ -45,12 +45,9 @@ impl ReferenceSolver {
         settings: CharacterSettings,
         collider: Arc<Collider>,
     ) -> Result<BodyHandle, BackendError> {
-        let shapes = collider
-            .pieces
-            .iter()
-            .map(|piece| (piece.convex.as_parry(), piece.pose));
+        let gravity = self.world.params().gravity;
         let pose = desc.transform.to_pose();
-        let mut character = Character::new(settings, shapes, pose, self.world.params().gravity)
+        let mut character = Character::new(settings, &collider.pieces, pose, gravity)
             .ok_or_else(|| BackendError::new("a character needs at least one shape"))?;
         character.launch(desc.linear_velocity);
         let obstacle = Obstacle::new(

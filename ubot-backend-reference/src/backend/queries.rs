@@ -4,13 +4,11 @@ use ubot_physics_api::{BodyHandle, DVec3, Pose, Shape};
 
 use super::{ControlError, ReferenceSolver, controls::finite};
 use crate::{
-    collision::{Aabb, Collider, Hit, Piece, WarmStart, separation},
-    movement::limited,
-    state::BodyRef,
+    collision::{AabbCast, Collider, ColliderCache, Hit, Piece, Ray},
+    state::{BodyId, BodyRef},
 };
 
-/// Casts are cut to this length, in metres. It reaches from any legal position to any other, and
-/// its square, unlike that of `f64::MAX`, is finite.
+/// Casts are cut to this length, in metres. It reaches from any legal position to any other.
 const MAX_CAST: f64 = 1e10;
 
 /// Where a ray or a shape first meets a body.
@@ -62,12 +60,13 @@ impl ReferenceSolver {
         motion: DVec3,
         accept: impl Fn(BodyRef) -> bool,
     ) -> Result<Option<CastHit>, ControlError> {
-        let start = Aabb::around(finite("origin", origin)?, DVec3::ZERO);
-        let motion = limited(finite("motion", motion)?, MAX_CAST);
-        let cast = |collider: &Collider, to_local: &Pose| {
-            collider.cast_ray(to_local.transform_point(origin), to_local.rotation * motion)
+        let origin = finite("origin", origin)?;
+        let (direction, length) = direction_and_length(motion)?;
+        let ray = Ray { origin, direction };
+        let cast = |collider: &Collider, pose: &Pose, limit: f64| {
+            collider.cast_ray(&ray.in_frame(pose), limit)
         };
-        Ok(self.first_hit(start, motion, &accept, cast))
+        Ok(self.nearest_hit(&ray.aabb_cast(), length, accept, cast))
     }
 
     /// The first hit of `shape`, on a body at `pose`, as it moves by `motion` without turning.
@@ -84,12 +83,20 @@ impl ReferenceSolver {
         accept: impl Fn(BodyRef) -> bool,
     ) -> Result<Option<CastHit>, ControlError> {
         let piece = placed_piece(shape, pose)?;
-        let start = piece.convex.bounds(&piece.pose);
-        let motion = limited(finite("motion", motion)?, MAX_CAST);
-        let cast = |collider: &Collider, to_local: &Pose| {
-            collider.cast_piece(&piece.placed(to_local), to_local.rotation * motion)
+        let (direction, length) = direction_and_length(motion)?;
+        if length == 0.0 {
+            return Ok(None);
+        }
+        let path = AabbCast::new(&piece.convex.bounds(&piece.pose), direction);
+        let cast = |collider: &Collider, pose: &Pose, limit: f64| {
+            let to_local = pose.inverse();
+            collider.cast_piece(
+                &piece.placed(&to_local),
+                to_local.rotation * direction,
+                limit,
+            )
         };
-        Ok(self.first_hit(start, motion, &accept, cast))
+        Ok(self.nearest_hit(&path, length, accept, cast))
     }
 
     /// The bodies that `shape` overlaps, on a body at `pose`, sorted.
@@ -103,23 +110,10 @@ impl ReferenceSolver {
         let bodies = self.world.state().bodies();
         bodies.search(
             |bounds| bounds.overlaps(&region),
-            |key, collider, pose| {
-                let body = bodies.name(key);
-                let local = piece.placed(&pose.inverse());
-                let (region, to_piece) = (local.convex.bounds(&local.pose), local.pose.inverse());
-                collider.search(
-                    |bounds| bounds.overlaps(&region),
-                    |other| {
-                        let (shapes, pose) =
-                            ((&local.convex, &other.convex), to_piece * other.pose);
-                        let is_new = found.last() != Some(&body);
-                        if is_new
-                            && separation(shapes, &pose, None, &mut WarmStart::default()).gap < 0.0
-                        {
-                            found.push(body);
-                        }
-                    },
-                );
+            |id, collider, pose| {
+                if collider.overlaps(&piece.placed(&pose.inverse())) {
+                    found.push(bodies.name(id));
+                }
             },
         );
         found.sort_unstable();
@@ -142,44 +136,66 @@ impl ReferenceSolver {
             })
     }
 
-    /// `cast` is given a collider, and the pose that takes the world into its frame.
-    fn first_hit(
+    /// `cast` takes a collider, its pose and the distance to beat, and returns a hit in its frame.
+    #[inline]
+    fn nearest_hit(
         &self,
-        start: Aabb,
-        motion: DVec3,
-        accept: &impl Fn(BodyRef) -> bool,
-        cast: impl Fn(&Collider, &Pose) -> Option<Hit>,
+        path: &AabbCast,
+        mut limit: f64,
+        accept: impl Fn(BodyRef) -> bool,
+        cast: impl Fn(&Collider, &Pose, f64) -> Option<Hit>,
     ) -> Option<CastHit> {
-        let mut first: Option<CastHit> = None;
-        let bodies = self.world.state().bodies();
-        bodies.search(start.sweep_test(motion), |key, collider, pose| {
-            let body = bodies.name(key);
-            let Some(hit) = accept(body)
-                .then(|| cast(collider, &pose.inverse()))
-                .flatten()
-            else {
-                return;
-            };
-            let (Hit { point, normal, .. }, distance) =
-                (hit.placed(pose), hit.share * motion.length());
-            if first.is_none_or(|first| distance < first.distance) {
-                first = Some(CastHit {
+        let (bodies, mut nearest) = (self.world.state().bodies(), None::<CastHit>);
+        let mut visit = |id, collider: &Collider, pose: &Pose, limit: &mut f64| {
+            let body = bodies.name(id);
+            if accept(body)
+                && let Some(hit) = cast(collider, pose, *limit).map(|hit| hit.placed(pose))
+                // A tie goes to the least name, so that it does not depend on the BVHs' shape.
+                && nearest.is_none_or(|best| (hit.distance, body) < (best.distance, best.body))
+            {
+                *limit = hit.distance;
+                nearest = Some(CastHit {
                     body,
-                    distance,
-                    point,
-                    normal,
+                    distance: hit.distance,
+                    point: hit.point,
+                    normal: hit.normal,
                 });
             }
+        };
+        let (statics, kinematics, dynamic) = (&bodies.statics, &bodies.kinematics, &bodies.dynamic);
+        statics.proxies.cast(path, &mut limit, |slot, limit| {
+            let body = &statics[slot];
+            visit(BodyId::Static(slot), &body.collider, &body.pose, limit);
         });
-        first
+        kinematics.proxies.cast(path, &mut limit, |slot, limit| {
+            let body = &kinematics[slot];
+            visit(BodyId::Kinematic(slot), &body.collider, &body.pose, limit);
+        });
+        let path = path.expanded(bodies.proxy_error);
+        dynamic.proxies.cast(&path, &mut limit, |slot, limit| {
+            let body = &dynamic[slot];
+            visit(BodyId::Dynamic(slot), &body.collider, &body.pose, limit);
+        });
+        nearest
     }
+}
+
+/// The length is at most [`MAX_CAST`]. No motion has the direction +X.
+#[inline]
+fn direction_and_length(motion: DVec3) -> Result<(DVec3, f64), ControlError> {
+    // Scaled first, since the square of a very long or very short vector does not fit an `f64`.
+    let scale = finite("motion", motion)?.abs().max_element();
+    let (direction, length) = (motion / scale).normalize_and_length();
+    Ok((direction, (length * scale).min(MAX_CAST)))
 }
 
 fn placed_piece(shape: &Shape, pose: Pose) -> Result<Piece, ControlError> {
     pose.validate()?;
-    let collider = Collider::from_shapes(std::slice::from_ref(shape))
+    let collider = ColliderCache::default()
+        .build(std::slice::from_ref(shape))
         .map_err(|error| ControlError::BadShape(error.to_string()))?;
-    let piece =
-        (collider.only_piece()).ok_or_else(|| ControlError::BadShape("it is a mesh".into()))?;
+    let piece = collider
+        .only_piece()
+        .ok_or_else(|| ControlError::BadShape("it is a mesh".into()))?;
     Ok(piece.placed(&Pose::new(pose.position, pose.rotation.normalize())))
 }

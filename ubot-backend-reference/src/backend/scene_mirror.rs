@@ -1,13 +1,13 @@
 //! The engine's copy of the scene: static bodies as they were sent, kinematic ones on their paths.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, error::Error, sync::Arc};
 
 use ubot_physics_api::{
     KinematicTracker, SceneBody, SceneBodyKind, SceneId, SceneReport, SceneUpdate, StepInfo,
 };
 
 use crate::{
-    collision::{ColliderCache, ShapeError},
+    collision::{Collider, ColliderCache},
     state::{BodyId, BodyRef, Obstacle, State},
 };
 
@@ -35,6 +35,12 @@ impl SceneMirror {
         state: &mut State,
         colliders: &mut ColliderCache,
     ) -> SceneReport {
+        // Built before the removals, so that a mesh that is sent again keeps its BVH.
+        let built: Vec<_> = update
+            .added
+            .iter()
+            .map(|body| build(body, colliders))
+            .collect();
         // SCENE-3: removals come first, since an id may come back in the same update.
         for &id in &update.removed {
             self.remove(id, state);
@@ -43,10 +49,11 @@ impl SceneMirror {
         self.keys.reserve(update.added.len());
         let is_static = |body: &&SceneBody| body.kind == SceneBodyKind::Static;
         state.reserve_statics(update.added.iter().filter(is_static).count());
-        for body in &update.added {
-            // SCENE-10: a body that cannot be built is named, and the others go on.
-            if let Err(error) = self.add(body, update.sim_time, state, colliders) {
-                report.skip(body.id, error);
+        for (body, collider) in update.added.iter().zip(built) {
+            match collider {
+                Ok(collider) => self.add(body, collider, update.sim_time, state),
+                // SCENE-10: a body that cannot be built is named, and the others go on.
+                Err(error) => report.skip(body.id, error),
             }
         }
         state.optimize();
@@ -68,17 +75,7 @@ impl SceneMirror {
         self.keys.get(&id).copied()
     }
 
-    fn add(
-        &mut self,
-        body: &SceneBody,
-        sim_time: f64,
-        state: &mut State,
-        colliders: &mut ColliderCache,
-    ) -> Result<(), ShapeError> {
-        // CALL-11. The cache checks the shapes, once for all the bodies that share them.
-        body.pose.validate()?;
-        body.material.validate()?;
-        let collider = colliders.collider(&body.shapes)?;
+    fn add(&mut self, body: &SceneBody, collider: Arc<Collider>, sim_time: f64, state: &mut State) {
         // SCENE-7 and SCENE-8: the material goes along. SCENE-11: the engine wakes what is in the way.
         let obstacle = Obstacle::new(BodyRef::Scene(body.id), collider, body.material, body.pose);
         let key = state.add_obstacle(body.kind, obstacle);
@@ -90,7 +87,6 @@ impl SceneMirror {
         if let BodyId::Kinematic(slot) = key {
             self.paths.insert(body.id, body.pose, sim_time, slot);
         }
-        Ok(())
     }
 
     /// SCENE-2: the engine wakes what rested on the body. CALL-11: an unknown id is ignored.
@@ -100,4 +96,11 @@ impl SceneMirror {
             state.remove_obstacle(key);
         }
     }
+}
+
+/// CALL-11. The cache validates the shapes, once for all the bodies that share them.
+fn build(body: &SceneBody, colliders: &mut ColliderCache) -> Result<Arc<Collider>, Box<dyn Error>> {
+    body.pose.validate()?;
+    body.material.validate()?;
+    Ok(colliders.collider(&body.shapes)?)
 }

@@ -60,7 +60,8 @@ impl ReferenceSolver {
 impl Solver for ReferenceSolver {
     fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError> {
         // CALL-2 and CALL-11: all that can fail comes before the world is touched.
-        desc.validate()?;
+        // The cache validates the shapes, once for all the bodies that share them.
+        desc.clone().with_shapes([]).validate()?;
         refuse_meshes(desc)?;
         // SHAPE-1 to SHAPE-7 are kept in `collision/cache.rs`.
         let collider = self.colliders.collider(&desc.shapes)?;
@@ -70,7 +71,8 @@ impl Solver for ReferenceSolver {
             return Ok(handle);
         }
         // UNIT-4 and UNIT-5: kilograms as given, and the given inertia before the shapes'.
-        let mass = Mass::new(desc.mass, &desc.effective_inertia()?);
+        let of_shapes = || collider.inertia(&desc.shapes, desc.mass);
+        let mass = Mass::new(desc.mass, &desc.inertia.map_or_else(of_shapes, Ok)?);
 
         // UNIT-1: the transform is the one thing in centimetres. SHAPE-7: its scale is dropped.
         let mut body = Body::new(collider, mass, desc.material, desc.transform.to_pose());

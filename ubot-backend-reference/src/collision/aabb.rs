@@ -1,7 +1,6 @@
-//! Axis-aligned boxes.
+//! Axis-aligned bounding boxes (AABBs).
 
-use parry3d_f64::bounding_volume;
-use ubot_physics_api::{DMat3, DVec3, Pose};
+use ubot_physics_api::{DMat3, DVec3, Pose, glam::BVec3};
 
 /// An axis-aligned box, in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,17 +9,8 @@ pub(crate) struct Aabb {
     pub(crate) max: DVec3,
 }
 
-impl From<&bounding_volume::Aabb> for Aabb {
-    fn from(aabb: &bounding_volume::Aabb) -> Self {
-        Self {
-            min: aabb.mins,
-            max: aabb.maxs,
-        }
-    }
-}
-
 impl Aabb {
-    /// Overlaps nothing that has an end, and changes no union.
+    /// Overlaps no finite box, and changes no union.
     pub(crate) const EMPTY: Self = Self {
         min: DVec3::MAX,
         max: DVec3::MIN,
@@ -40,6 +30,17 @@ impl Aabb {
 
     pub(crate) fn center(&self) -> DVec3 {
         0.5 * self.min + 0.5 * self.max
+    }
+
+    pub(crate) fn half_extents(&self) -> DVec3 {
+        0.5 * self.max - 0.5 * self.min
+    }
+
+    pub(crate) fn translated(&self, offset: DVec3) -> Self {
+        Self {
+            min: self.min + offset,
+            max: self.max + offset,
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -74,7 +75,7 @@ impl Aabb {
             return *self;
         }
         let axes = DMat3::from_quat(pose.rotation);
-        let half_size = axes.abs() * (0.5 * self.max - 0.5 * self.min);
+        let half_size = axes.abs() * self.half_extents();
         Self::around(pose.position + axes * self.center(), half_size)
     }
 
@@ -95,30 +96,60 @@ impl Aabb {
     pub(crate) fn contains(&self, other: &Self) -> bool {
         (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
     }
+}
 
-    /// A test of whether this box, moving by `motion`, meets another.
-    pub(crate) fn sweep_test(self, motion: DVec3) -> impl Fn(&Self) -> bool + Copy {
-        let (path, half_size) = (self.swept(motion), 0.5 * (self.max - self.min));
-        move |other| {
-            let (min, max) = (other.min - half_size, other.max + half_size);
-            path.overlaps(other) && Self { min, max }.is_crossed(self.center(), motion)
+/// A box that moves along a line, prepared for slab tests against many others. A ray is a box of no
+/// size. The test is conservative: rounding never turns a touch into a miss.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AabbCast {
+    /// The corners of the moving box that come first and last.
+    leading: DVec3,
+    trailing: DVec3,
+    inverse_direction: DVec3,
+    is_negative: BVec3,
+}
+
+impl AabbCast {
+    /// The padding against rounding: in metres, and as a share of coordinates and distances.
+    const PADDING: f64 = 1e-9;
+    const RELATIVE_PADDING: f64 = 1e-14;
+    /// Stands in for 1 / 0, whose product with 0 would be NaN.
+    const HUGE: f64 = 1e150;
+
+    #[inline]
+    pub(crate) fn new(start: &Aabb, direction: DVec3) -> Self {
+        let magnitude = start.max.max(-start.min).max_element();
+        let start = start.expanded(Self::PADDING + Self::RELATIVE_PADDING * magnitude);
+        let huge = DVec3::splat(Self::HUGE);
+        let inverse_direction = direction.recip().min(huge).max(-huge);
+        let is_negative = inverse_direction.cmplt(DVec3::ZERO);
+        Self {
+            leading: DVec3::select(is_negative, start.min, start.max),
+            trailing: DVec3::select(is_negative, start.max, start.min),
+            inverse_direction,
+            is_negative,
         }
     }
 
-    /// Whether `point` enters the box on its way to `point + motion`.
-    fn is_crossed(&self, point: DVec3, motion: DVec3) -> bool {
-        let (mut enter, mut leave) = (0.0_f64, 1.0_f64);
-        for axis in 0..3 {
-            let (low, high) = (self.min[axis] - point[axis], self.max[axis] - point[axis]);
-            if motion[axis] == 0.0 {
-                if low > 0.0 || high < 0.0 {
-                    return false;
-                }
-            } else {
-                let (a, b) = (low / motion[axis], high / motion[axis]);
-                (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
-            }
+    /// The same cast for a box that is larger by `margin` on every side.
+    #[inline]
+    pub(crate) fn expanded(&self, margin: f64) -> Self {
+        let ahead = DVec3::splat(margin).copysign(self.inverse_direction);
+        Self {
+            leading: self.leading + ahead,
+            trailing: self.trailing - ahead,
+            ..*self
         }
-        enter <= leave
+    }
+
+    /// Returns how far the box moves until it touches `other`, if that is at most `limit`.
+    #[inline]
+    pub(crate) fn entry(&self, other: &Aabb, limit: f64) -> Option<f64> {
+        let near = DVec3::select(self.is_negative, other.max, other.min);
+        let far = DVec3::select(self.is_negative, other.min, other.max);
+        let enter = ((near - self.leading) * self.inverse_direction).max_element();
+        let exit = ((far - self.trailing) * self.inverse_direction).min_element();
+        let enter = enter.max(0.0) * (1.0 - Self::RELATIVE_PADDING);
+        (enter <= exit.min(limit)).then_some(enter)
     }
 }

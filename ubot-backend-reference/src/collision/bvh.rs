@@ -5,7 +5,7 @@
 
 use ubot_physics_api::glam::Vec3;
 
-use super::Aabb;
+use super::{Aabb, AabbCast};
 use crate::parallel::Split;
 
 /// The most items in one leaf.
@@ -85,6 +85,50 @@ impl Bvh {
 
     pub(super) fn len(&self) -> usize {
         self.items.len()
+    }
+
+    /// Visits the items of the leaves that `cast` enters within `limit`, the nearer child first.
+    /// `visit` shortens the limit when it finds a hit, which prunes all that lies beyond.
+    #[inline]
+    pub(super) fn cast(
+        &self,
+        cast: &AabbCast,
+        limit: &mut f64,
+        mut visit: impl FnMut(u32, &mut f64),
+    ) {
+        let root = self.nodes.get(1);
+        if root.and_then(|root| cast.entry(root, *limit)).is_none() {
+            return;
+        }
+        // The farther children that wait, with their entry distances. At most one for each level.
+        let (mut waiting, mut count) = ([(0_u32, 0.0); 32], 0);
+        let mut node = 1;
+        loop {
+            if let Some(items) = self.items_of(node) {
+                items.iter().for_each(|&item| visit(item, limit));
+            } else {
+                let (left, right) = (2 * node, 2 * node + 1);
+                let entry = |child: usize| cast.entry(&self.nodes[child], *limit);
+                let nearer = match (entry(left), entry(right)) {
+                    (Some(to_left), Some(to_right)) => {
+                        let nearer = if to_left <= to_right { left } else { right };
+                        waiting[count] = (nearer as u32 ^ 1, to_left.max(to_right));
+                        count += 1;
+                        Some(nearer)
+                    }
+                    (to_left, to_right) => to_left.and(Some(left)).or(to_right.and(Some(right))),
+                };
+                if let Some(nearer) = nearer {
+                    node = nearer;
+                    continue;
+                }
+            }
+            let in_reach = |&(_, entry): &(u32, f64)| entry <= *limit;
+            let Some(last) = waiting[..count].iter().rposition(in_reach) else {
+                return;
+            };
+            (node, count) = (waiting[last].0 as usize, last);
+        }
     }
 
     /// Visits the items of each leaf whose bounds, and whose ancestors' bounds, are `wanted`.

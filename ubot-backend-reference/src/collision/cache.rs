@@ -1,55 +1,59 @@
-//! Builds colliders from the contract's shapes, once for all the bodies that share them.
+//! Builds colliders from the contract's shapes, and shares what is built from shared buffers.
+//!
+//! A hull is cached by the address of its points, and a mesh with its BVH by those of its vertices
+//! and triangles. So they are validated and built once, also for different lists of shapes.
 
 use std::{
     collections::HashMap,
+    hash::Hash,
     sync::{Arc, Weak},
 };
 
 use parry3d_f64::shape::{Ball, Capsule, Cuboid};
 use smallvec::SmallVec;
-use ubot_physics_api::{DVec3, Geometry, Pose, Shape};
+use ubot_physics_api::{DVec3, Geometry, InvalidInput, Pose, Shape};
 
-use super::{Collider, Convex, Piece, ShapeError, hull::Hull, mesh::Mesh};
+use super::{Collider, Convex, Piece, hull::Hull, mesh::Mesh};
 
-/// Remembers the colliders that are in use, by the address of their shapes.
+/// Why shapes could not be made into a collider.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ShapeError {
+    #[error("shape {0}: {1}")]
+    Illegal(usize, InvalidInput),
+    #[error("shape {0} is of a kind that this backend does not know")]
+    UnknownKind(usize),
+}
+
+/// The colliders, hulls and meshes that are in use.
 #[derive(Debug, Default)]
 pub(crate) struct ColliderCache {
-    /// A weak reference to the shapes keeps their address from being given to others.
-    built: HashMap<usize, (Weak<[Shape]>, Weak<Collider>)>,
-    /// The size at which dead entries are next cleared out.
-    crowded: usize,
+    colliders: WeakCache<usize, Weak<[Shape]>, Collider>,
+    hulls: WeakCache<usize, Weak<[DVec3]>, Hull>,
+    meshes: WeakCache<[usize; 2], (), Mesh>,
 }
 
 impl ColliderCache {
-    /// Checks the shapes and gives their collider.
+    /// Validates the shapes and returns their collider.
     pub(crate) fn collider(&mut self, shapes: &Arc<[Shape]>) -> Result<Arc<Collider>, ShapeError> {
-        let address = shapes.as_ptr().addr();
-        if let Some(collider) = self.built.get(&address).and_then(|entry| entry.1.upgrade()) {
+        if let Some(collider) = self.colliders.get(&address(shapes)) {
             return Ok(collider);
         }
-        let collider = Arc::new(Collider::from_shapes(shapes)?);
-        if self.built.len() >= self.crowded {
-            self.built.retain(|_, entry| entry.1.strong_count() > 0);
-            self.crowded = 2 * self.built.len() + 16;
-        }
-        let entry = (Arc::downgrade(shapes), Arc::downgrade(&collider));
-        self.built.insert(address, entry);
-        Ok(collider)
+        let (collider, guard) = (self.build(shapes)?, Arc::downgrade(shapes));
+        Ok(self.colliders.insert(address(shapes), guard, collider))
     }
-}
 
-impl Collider {
     /// Shapes are in metres with the scale already in them, so they are taken as they are (SHAPE-7).
     /// None is simplified, whatever its size (SHAPE-9).
-    pub(crate) fn from_shapes(shapes: &[Shape]) -> Result<Self, ShapeError> {
+    pub(crate) fn build(&mut self, shapes: &[Shape]) -> Result<Collider, ShapeError> {
         let (mut pieces, mut meshes) = (SmallVec::with_capacity(shapes.len()), Vec::new());
-        for shape in shapes {
-            shape.validate()?;
+        for (number, shape) in shapes.iter().enumerate() {
+            let illegal = |error| ShapeError::Illegal(number, error);
+            if !self.is_cached(shape) {
+                shape.validate().map_err(illegal)?;
+            }
             // SHAPE-6: every shape lies at its local pose.
-            let pose = Pose::new(
-                shape.local_pose.position,
-                shape.local_pose.rotation.normalize(),
-            );
+            let Pose { position, rotation } = shape.local_pose;
+            let pose = Pose::new(position, rotation.normalize());
             let convex = match &shape.geometry {
                 // SHAPE-2: a radius and half extents, as in parry.
                 Geometry::Sphere { radius } => Convex::Ball(Ball::new(*radius)),
@@ -63,22 +67,90 @@ impl Collider {
                     Convex::Capsule(Capsule::new(-top, top, *radius))
                 }
                 // SHAPE-4: the points may repeat or lie inside, so the hull has to be computed.
-                Geometry::Convex { points } => {
-                    let hull = Hull::new(points).ok_or(ShapeError::NoHull(points.len()))?;
-                    Convex::Hull(Arc::new(hull))
-                }
+                Geometry::Convex { points } => Convex::Hull(self.hull(points).map_err(illegal)?),
                 // SHAPE-5: the triangles themselves, never their hull.
                 Geometry::TriangleMesh {
                     vertices,
                     triangles,
                 } => {
-                    meshes.push(Mesh::new(Arc::clone(vertices), Arc::clone(triangles)));
+                    meshes.push(self.mesh(vertices, triangles));
                     continue;
                 }
-                _ => return Err(ShapeError::UnknownKind),
+                _ => return Err(ShapeError::UnknownKind(number)),
             };
             pieces.push(Piece { pose, convex });
         }
-        Ok(Self::new(pieces, meshes))
+        Ok(Collider::new(pieces, meshes))
+    }
+
+    /// Whether the shape is known to be legal, from a hull or mesh that is in use.
+    fn is_cached(&self, shape: &Shape) -> bool {
+        let is_built = match &shape.geometry {
+            Geometry::Convex { points } => self.hulls.get(&address(points)).is_some(),
+            Geometry::TriangleMesh {
+                vertices,
+                triangles,
+            } => {
+                let key = [address(vertices), address(triangles)];
+                self.meshes.get(&key).is_some()
+            }
+            _ => false,
+        };
+        is_built && shape.local_pose == Pose::IDENTITY
+    }
+
+    fn hull(&mut self, points: &Arc<[DVec3]>) -> Result<Arc<Hull>, InvalidInput> {
+        if let Some(hull) = self.hulls.get(&address(points)) {
+            return Ok(hull);
+        }
+        let (hull, guard) = (Hull::new(points)?, Arc::downgrade(points));
+        Ok(self.hulls.insert(address(points), guard, hull))
+    }
+
+    /// A mesh holds its buffers itself, so its entry needs no guard.
+    fn mesh(&mut self, vertices: &Arc<[DVec3]>, triangles: &Arc<[[u32; 3]]>) -> Arc<Mesh> {
+        let key = [address(vertices), address(triangles)];
+        self.meshes.get(&key).unwrap_or_else(|| {
+            let mesh = Mesh::new(Arc::clone(vertices), Arc::clone(triangles));
+            self.meshes.insert(key, (), mesh)
+        })
+    }
+}
+
+fn address<T>(buffer: &Arc<[T]>) -> usize {
+    buffer.as_ptr().addr()
+}
+
+/// A map that does not keep its values alive. Each entry has a guard, a weak reference that keeps
+/// the address in its key from being reused.
+#[derive(Debug)]
+struct WeakCache<Key, Guard, Value> {
+    entries: HashMap<Key, (Guard, Weak<Value>)>,
+    /// The size at which dead entries are next purged.
+    purge_at: usize,
+}
+
+impl<Key, Guard, Value> Default for WeakCache<Key, Guard, Value> {
+    fn default() -> Self {
+        Self {
+            entries: HashMap::new(),
+            purge_at: 0,
+        }
+    }
+}
+
+impl<Key: Eq + Hash, Guard, Value> WeakCache<Key, Guard, Value> {
+    fn get(&self, key: &Key) -> Option<Arc<Value>> {
+        self.entries.get(key)?.1.upgrade()
+    }
+
+    fn insert(&mut self, key: Key, guard: Guard, value: Value) -> Arc<Value> {
+        if self.entries.len() >= self.purge_at {
+            self.entries.retain(|_, entry| entry.1.strong_count() > 0);
+            self.purge_at = 2 * self.entries.len() + 16;
+        }
+        let value = Arc::new(value);
+        self.entries.insert(key, (guard, Arc::downgrade(&value)));
+        value
     }
 }

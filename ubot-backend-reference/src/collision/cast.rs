@@ -1,86 +1,172 @@
-//! Moves a ray or a convex shape along a line until it meets a collider.
+//! Ray casts, shape casts and overlap tests against a collider, in its frame.
 
-use parry3d_f64::query::{Ray, ShapeCastOptions, cast_shapes};
+use std::cell::Cell;
+
 use ubot_physics_api::{DVec3, Pose};
 
-use super::{Aabb, Collider, Convex, Piece, to_parry};
+use super::{
+    Collider, Convex, Piece, Ray, WarmStart,
+    aabb::AabbCast,
+    ray::{Entry, TriangleRay},
+    separation::separation,
+    time_of_impact::{CAST_TOLERANCE, time_of_impact},
+};
+use crate::tuning::SMOOTH_COSINE;
 
-/// Where a cast first met a surface, in the collider's frame.
+/// A cast looks this far past its end, in metres, to confirm a touch at the very end.
+const OVERRUN: f64 = 1e-6;
+/// A motion within this angle of a triangle's plane, in radians, slides along it.
+const PARALLEL: f64 = 1e-12;
+/// A point this near a plane, in metres, lies on it but for rounding.
+const ON_PLANE: f64 = 1e-11;
+
+/// Where a cast first meets a surface.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hit {
-    /// The share of the motion that was free.
-    pub(crate) share: f64,
+    /// How far the ray or the shape has moved, in metres.
+    pub(crate) distance: f64,
     pub(crate) point: DVec3,
     /// Out of the collider. Zero for a ray that starts inside.
     pub(crate) normal: DVec3,
 }
 
-impl Collider {
-    /// The first hit of the ray from `origin` to `origin + motion`.
-    pub(crate) fn cast_ray(&self, origin: DVec3, motion: DVec3) -> Option<Hit> {
-        let ray = Ray::new(origin, motion);
-        self.first_hit(Aabb::around(origin, DVec3::ZERO), motion, |piece| {
-            let shape = piece.convex.as_parry();
-            let hit = shape.cast_ray_and_get_normal(&to_parry(&piece.pose), &ray, 1.0, true)?;
-            Some(Hit {
-                share: hit.time_of_impact,
-                point: ray.point_at(hit.time_of_impact),
-                normal: hit.normal,
-            })
-        })
-    }
-
-    /// The first hit of `moving` as it goes by `motion`. What it overlaps and leaves is no hit.
-    pub(crate) fn cast_piece(&self, moving: &Piece, motion: DVec3) -> Option<Hit> {
-        let options = ShapeCastOptions {
-            stop_at_penetration: false,
-            ..ShapeCastOptions::with_max_time_of_impact(1.0)
-        };
-        let (pose, shape) = (to_parry(&moving.pose), moving.convex.as_parry());
-        self.first_hit(moving.convex.bounds(&moving.pose), motion, |piece| {
-            let (at, fixed) = (to_parry(&piece.pose), piece.convex.as_parry());
-            let hit =
-                cast_shapes(&at, DVec3::ZERO, fixed, &pose, motion, shape, options).ok()??;
-            Some(Hit {
-                share: hit.time_of_impact,
-                point: piece.pose.transform_point(hit.witness1),
-                normal: piece.pose.rotation * hit.normal1,
-            })
-        })
-    }
-
-    fn first_hit(
-        &self,
-        start: Aabb,
-        motion: DVec3,
-        cast: impl Fn(&Piece) -> Option<Hit>,
-    ) -> Option<Hit> {
-        let mut first: Option<Hit> = None;
-        self.search(start.sweep_test(motion), |piece| {
-            if piece.turns_its_back_on(motion) {
-                return;
-            }
-            let is_first = |hit: &Hit| first.is_none_or(|first| hit.share < first.share);
-            first = cast(piece).filter(is_first).or(first);
-        });
-        first
-    }
-}
-
-impl Piece {
-    /// Triangles stop only what comes from the front.
-    fn turns_its_back_on(&self, motion: DVec3) -> bool {
-        matches!(&self.convex, Convex::Facet(facet)
-            if (self.pose.rotation * facet.normal).dot(motion) >= 0.0)
-    }
-}
-
 impl Hit {
+    /// Transforms a hit from the local frame of `pose`.
+    #[inline]
     pub(crate) fn placed(self, pose: &Pose) -> Self {
         Self {
             point: pose.transform_point(self.point),
             normal: pose.rotation * self.normal,
             ..self
         }
+    }
+}
+
+impl Collider {
+    /// Returns the nearest hit within `limit` metres.
+    pub(crate) fn cast_ray(&self, ray: &Ray, mut limit: f64) -> Option<Hit> {
+        let mut nearest = None;
+        let mut offer = |entry: Option<Entry>, limit: &mut f64| {
+            if let Some(entry) = entry.filter(|entry| entry.distance <= *limit) {
+                (nearest, *limit) = (Some(entry), entry.distance);
+            }
+        };
+        let enter = |piece: &Piece| {
+            let entry = ray.in_frame(&piece.pose).enter(&piece.convex)?;
+            let normal = piece.pose.rotation * entry.normal;
+            Some(Entry { normal, ..entry })
+        };
+        if let Some(piece) = self.only_piece() {
+            offer(enter(piece), &mut limit);
+        } else {
+            let (cast, triangle_ray) = (ray.aabb_cast(), TriangleRay::new(ray));
+            self.cast_pieces(&cast, &mut limit, |piece, limit| offer(enter(piece), limit));
+            for mesh in &self.meshes {
+                mesh.bvh.cast(&cast, &mut limit, |triangle, limit| {
+                    offer(triangle_ray.enter(mesh.corners(triangle)), limit);
+                });
+            }
+        }
+        nearest.map(|Entry { distance, normal }| Hit {
+            distance,
+            point: ray.at(distance),
+            normal,
+        })
+    }
+
+    /// Returns the nearest hit of `moving` within `limit` metres along the unit `direction`. What
+    /// it starts in and moves out of is no hit.
+    pub(crate) fn cast_piece(&self, moving: &Piece, direction: DVec3, limit: f64) -> Option<Hit> {
+        let cast = AabbCast::new(&moving.convex.bounds(&moving.pose), direction);
+        let (mut nearest, end, mut limit) = (None, limit, limit + OVERRUN);
+        let mut offer = |target: &Piece, limit: &mut f64| {
+            let aabb = target.convex.bounds(&target.pose).expanded(OVERRUN);
+            if let Some(skipped) = cast.entry(&aabb, *limit)
+                && let Some(found) = target.cast_piece(moving, direction, skipped, *limit)
+                && found.hit.distance <= end
+                && (nearest.is_none() || found.rank < *limit)
+            {
+                (nearest, *limit) = (Some(found.hit), found.rank);
+            }
+        };
+        self.cast_pieces(&cast, &mut limit, &mut offer);
+        for mesh in &self.meshes {
+            mesh.bvh.cast(&cast, &mut limit, |triangle, limit| {
+                let facet = mesh.facet(triangle);
+                // Triangles stop only what comes from the front.
+                if facet.normal.dot(direction) < -PARALLEL {
+                    offer(&Piece::from(facet), limit);
+                }
+            });
+        }
+        nearest
+    }
+
+    /// Whether `piece` overlaps any of the collider's pieces or triangles.
+    pub(crate) fn overlaps(&self, piece: &Piece) -> bool {
+        let (region, is_found) = (piece.convex.bounds(&piece.pose), Cell::new(false));
+        self.search(
+            |bounds| !is_found.get() && bounds.overlaps(&region),
+            |other| is_found.set(piece.separation_from(other, DVec3::ZERO).gap < 0.0),
+        );
+        is_found.get()
+    }
+}
+
+/// A hit on one piece.
+struct Candidate {
+    hit: Hit,
+    /// The least rank wins. It is the distance, or a little more for a hit that should lose a tie.
+    rank: f64,
+}
+
+impl Piece {
+    /// Casts `moving` at this piece. It is known to move freely for the first `skipped` metres.
+    fn cast_piece(
+        &self,
+        moving: &Piece,
+        direction: DVec3,
+        skipped: f64,
+        limit: f64,
+    ) -> Option<Candidate> {
+        // In the moving shape's frame, and from beside the target, where coordinates are small.
+        let start = moving.pose.position + direction * skipped;
+        let frame = Pose::new(start, moving.pose.rotation);
+        let to_moving = frame.rotation.conjugate();
+        let offset = to_moving * (self.pose.position - start);
+        let (rotation, velocity) = (to_moving * self.pose.rotation, to_moving * direction);
+        let pose_at = |distance: f64| Pose::new(offset - velocity * distance, rotation);
+
+        let (a, b, cache) = (&moving.convex, &self.convex, &mut WarmStart::default());
+        let mut measure = |distance, guess| separation(a, b, &pose_at(distance), guess, cache);
+        let (first, remaining) = (measure(0.0, None), limit - skipped + OVERRUN);
+        let impact = time_of_impact(first, velocity, remaining, CAST_TOLERANCE, measure)?;
+        let (found, overlap) = (impact.separation, -first.gap.min(0.0));
+        let time = if overlap > 0.0 { 0.0 } else { impact.time };
+
+        let distance = skipped + time;
+        let mut rank = distance;
+        let mut normal = rotation.conjugate() * found.normal;
+        if let Convex::Facet(facet) = &self.convex {
+            // An internal edge offers normals that the neighbouring triangle hides. So the face's
+            // own is taken, unless the shape has dipped through its plane beside a convex edge.
+            let front = rotation * facet.normal;
+            let lowest = moving.convex.support(-front) - pose_at(time).transform_point(found.on_b);
+            let dips = front.dot(lowest) - moving.convex.radius() < -overlap - ON_PLANE;
+            // A ridge that is too flat to count as sharp still has normals of its own.
+            let is_ridge = overlap == 0.0 && normal.dot(facet.normal) > SMOOTH_COSINE;
+            if !(dips && (is_ridge || facet.is_sharp_at(found.on_b))) {
+                normal = facet.normal;
+                // At a vertex, another triangle may hold the convex edge that was really hit.
+                rank += if dips { OVERRUN } else { 0.0 };
+            }
+        }
+        let hit = Hit {
+            distance,
+            point: found.on_b + normal * self.convex.radius(),
+            normal,
+        };
+        let hit = hit.placed(&self.pose);
+        Some(Candidate { hit, rank })
     }
 }

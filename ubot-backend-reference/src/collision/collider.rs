@@ -1,23 +1,18 @@
 //! All the shapes of one body.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
-use ubot_physics_api::{DVec3, InvalidInput, Pose};
+use ubot_physics_api::{DVec3, Inertia, InvalidInput, Pose, Shape, ext::Solid};
 
-use super::{Aabb, Convex, bvh::Bvh, mesh::Mesh};
+use super::{
+    Aabb, AabbCast, Convex,
+    bvh::Bvh,
+    mesh::{Facet, Mesh},
+};
 
-/// With more pieces than this, a collider gets a tree.
+/// With more pieces than this, a collider gets a BVH.
 const FEW_PIECES: usize = 8;
-
-/// Why shapes could not be made into a collider.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum ShapeError {
-    #[error(transparent)]
-    Illegal(#[from] InvalidInput),
-    #[error("no convex hull could be built from its {0} points")]
-    NoHull(usize),
-    #[error("it has a kind of shape that this backend does not know")]
-    UnknownKind,
-}
 
 /// A convex shape or one triangle, at a pose.
 #[derive(Clone, Debug)]
@@ -26,9 +21,18 @@ pub(crate) struct Piece {
     pub(crate) convex: Convex,
 }
 
+impl From<Facet> for Piece {
+    fn from(facet: Facet) -> Self {
+        Self {
+            pose: Pose::IDENTITY,
+            convex: Convex::Facet(facet),
+        }
+    }
+}
+
 impl Piece {
     /// The greatest `direction · x` over the piece, for a unit direction.
-    pub(super) fn extent(&self, direction: DVec3) -> f64 {
+    pub(crate) fn extent(&self, direction: DVec3) -> f64 {
         let local = self.pose.rotation.conjugate() * direction;
         let core = self.convex.support(local).dot(local);
         self.pose.position.dot(direction) + core + self.convex.radius()
@@ -50,12 +54,12 @@ pub(crate) struct Collider {
     pub(crate) pieces: SmallVec<[Piece; 1]>,
     pub(crate) bounds: Aabb,
     /// A legal mesh has no pose of its own.
-    meshes: Vec<Mesh>,
+    pub(super) meshes: Vec<Arc<Mesh>>,
     tree: Option<Box<Bvh>>,
 }
 
 impl Collider {
-    pub(super) fn new(pieces: SmallVec<[Piece; 1]>, meshes: Vec<Mesh>) -> Self {
+    pub(super) fn new(pieces: SmallVec<[Piece; 1]>, meshes: Vec<Arc<Mesh>>) -> Self {
         let of_piece = |piece: &Piece| piece.convex.bounds(&piece.pose);
         let of_meshes = meshes.iter().map(|mesh| mesh.bounds);
         let all = pieces.iter().map(of_piece).chain(of_meshes);
@@ -68,6 +72,17 @@ impl Collider {
             meshes,
             tree,
         }
+    }
+
+    /// Returns the inertia of a body of `mass` kilograms, without building its hulls again.
+    /// `shapes` are those that the collider was built from, and none is a mesh.
+    pub(crate) fn inertia(&self, shapes: &[Shape], mass: f64) -> Result<Inertia, InvalidInput> {
+        let solid = |(piece, shape): (&Piece, &Shape)| match &piece.convex {
+            Convex::Hull(hull) => Ok(hull.solid),
+            _ => Solid::of_shape(shape),
+        };
+        let solids = self.pieces.iter().zip(shapes).map(solid);
+        Inertia::from_solids(&solids.collect::<Result<SmallVec<[_; 1]>, _>>()?, mass)
     }
 
     /// The collider's piece, if it is one convex shape and nothing else.
@@ -91,22 +106,44 @@ impl Collider {
     /// Visits each piece and triangle whose bounds, in the body's frame, are `wanted`.
     #[inline]
     pub(crate) fn search(&self, wanted: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(&Piece)) {
-        let mut offer = |piece: &Piece| {
+        self.search_pieces(&wanted, |index| visit(&self.pieces[index]));
+        for mesh in &self.meshes {
+            mesh.search(&wanted, |facet| visit(&facet.into()));
+        }
+    }
+
+    /// Visits the index of each of [`pieces`](Self::pieces) whose bounds are `wanted`.
+    #[inline]
+    pub(crate) fn search_pieces(
+        &self,
+        wanted: impl Fn(&Aabb) -> bool,
+        mut visit: impl FnMut(usize),
+    ) {
+        let mut offer = |index: usize| {
+            let piece = &self.pieces[index];
             if wanted(&piece.convex.bounds(&piece.pose)) {
-                visit(piece);
+                visit(index);
             }
         };
         match &self.tree {
-            Some(tree) => tree.search(&wanted, |index| offer(&self.pieces[index as usize])),
-            None => self.pieces.iter().for_each(offer),
+            Some(tree) => tree.search(&wanted, |index| offer(index as usize)),
+            None => (0..self.pieces.len()).for_each(offer),
         }
-        for mesh in &self.meshes {
-            mesh.search(&wanted, |facet| {
-                visit(&Piece {
-                    pose: Pose::IDENTITY,
-                    convex: Convex::Facet(facet),
-                });
-            });
+    }
+
+    /// Visits at least the pieces that `cast` enters within `limit`, which `visit` may shorten.
+    #[inline]
+    pub(super) fn cast_pieces(
+        &self,
+        cast: &AabbCast,
+        limit: &mut f64,
+        mut visit: impl FnMut(&Piece, &mut f64),
+    ) {
+        match &self.tree {
+            Some(tree) => tree.cast(cast, limit, |i, limit| {
+                visit(&self.pieces[i as usize], limit)
+            }),
+            None => self.pieces.iter().for_each(|piece| visit(piece, limit)),
         }
     }
 }

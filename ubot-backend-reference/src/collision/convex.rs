@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parry3d_f64::{
     query::{PointQuery, sweep_toi::ToiProxy},
-    shape::{Ball, Capsule, Cuboid, Shape},
+    shape::{Ball, Capsule, Cuboid},
 };
 use ubot_physics_api::{DVec3, Pose};
 
@@ -20,22 +20,12 @@ pub(crate) enum Convex {
     Facet(Facet),
 }
 
-pub(crate) fn to_parry(pose: &Pose) -> parry3d_f64::math::Pose {
-    parry3d_f64::math::Pose::from_parts(pose.position, pose.rotation)
-}
-
 impl Convex {
-    pub(crate) fn as_parry(&self) -> &dyn Shape {
-        match self {
-            Self::Ball(ball) => ball,
-            Self::Capsule(capsule) => capsule,
-            Self::Cuboid(cuboid) => cuboid,
-            Self::Hull(hull) => &hull.polyhedron,
-            Self::Facet(facet) => &facet.triangle,
-        }
+    pub(crate) fn ball(radius: f64) -> Self {
+        Self::Ball(Ball::new(radius))
     }
 
-    /// How far the surface lies outside the core.
+    /// The convex radius: how far the surface lies outside the core.
     #[inline]
     pub(crate) fn radius(&self) -> f64 {
         match self {
@@ -50,7 +40,7 @@ impl Convex {
     pub(crate) fn inner_ball(&self) -> (DVec3, f64) {
         match self {
             Self::Cuboid(cuboid) => (DVec3::ZERO, cuboid.half_extents.min_element()),
-            Self::Hull(hull) => (hull.center, hull.inner_radius),
+            Self::Hull(hull) => (hull.solid.centroid(), hull.inner_radius),
             Self::Facet(facet) => (facet.triangle.center(), 0.0),
             _ => (DVec3::ZERO, self.radius()),
         }
@@ -66,7 +56,7 @@ impl Convex {
                 Aabb::around(pose.position, half_size)
             }
             Self::Cuboid(cuboid) => Aabb::around(DVec3::ZERO, cuboid.half_extents).placed(pose),
-            Self::Hull(hull) => hull.bounds.placed(pose),
+            Self::Hull(hull) => hull.aabb.placed(pose),
             Self::Facet(facet) => Aabb::of_points(&facet.corners()).placed(pose),
         }
     }
@@ -85,36 +75,57 @@ impl Convex {
                     |i| cuboid.half_extents * DVec3::new(sign(i, 1), sign(i, 2), sign(i, 4));
                 ToiProxy::from_array::<8>(std::array::from_fn(corner), 0.0)
             }
-            Self::Hull(hull) => ToiProxy::from_points(hull.polyhedron.points(), 0.0),
+            Self::Hull(hull) => ToiProxy::from_points(&hull.vertices, 0.0),
             Self::Facet(facet) => ToiProxy::from_array(facet.corners(), 0.0),
         }
     }
 
-    /// How far the core reaches from `point`.
+    /// The size of the core's coordinates, to which its rounding errors are proportional.
+    #[inline]
+    pub(super) fn magnitude(&self) -> f64 {
+        let corner = match self {
+            Self::Ball(_) => DVec3::ZERO,
+            Self::Capsule(capsule) => capsule.segment.b,
+            Self::Cuboid(cuboid) => cuboid.half_extents,
+            Self::Hull(hull) => hull.aabb.max.max(-hull.aabb.min),
+            Self::Facet(facet) => {
+                let [a, b, c] = facet.corners();
+                a.abs().max(b.abs()).max(c.abs())
+            }
+        };
+        corner.max_element()
+    }
+
+    /// The distance from `point` to the furthest point of the core. For a large hull it is an upper
+    /// bound, and exact at the centroid.
     pub(crate) fn core_reach(&self, point: DVec3) -> f64 {
+        if let Self::Hull(hull) = self
+            && hull.is_large()
+        {
+            let by_sphere = hull.outer_radius + point.distance(hull.solid.centroid());
+            return by_sphere.min(hull.aabb.reach_from(point));
+        }
         let core = self.core();
         let distances = core.points().iter().map(|corner| corner.distance(point));
         distances.fold(0.0, f64::max)
     }
 
-    /// The point of the core that lies furthest along `direction`.
+    /// The support mapping: the point of the core that lies furthest along `direction`.
     #[inline]
     pub(super) fn support(&self, direction: DVec3) -> DVec3 {
-        let furthest = |points: &[DVec3]| {
-            let mut best = (f64::MIN, DVec3::ZERO);
-            for &point in points {
-                if point.dot(direction) > best.0 {
-                    best = (point.dot(direction), point);
-                }
-            }
-            best.1
-        };
         match self {
             Self::Ball(_) => DVec3::ZERO,
             Self::Capsule(capsule) => capsule.segment.b.copysign(direction),
             Self::Cuboid(cuboid) => cuboid.half_extents.copysign(direction),
-            Self::Hull(hull) => furthest(hull.polyhedron.points()),
-            Self::Facet(facet) => furthest(&facet.corners()),
+            Self::Hull(hull) => hull.vertices[hull.support(direction) as usize],
+            Self::Facet(facet) => {
+                let further = |a: DVec3, b: DVec3| match b.dot(direction) > a.dot(direction) {
+                    true => b,
+                    false => a,
+                };
+                let [a, b, c] = facet.corners();
+                further(further(a, b), c)
+            }
         }
     }
 
@@ -130,7 +141,7 @@ impl Convex {
         }
     }
 
-    /// Puts into `corners` the part of the core that holds `point` and looks along `direction`.
+    /// Puts into `corners` the supporting feature of the core along `direction`, through `point`.
     /// Returns its normal if it is a polygon, whose corners then turn positively about that normal.
     #[inline]
     pub(super) fn face(&self, direction: DVec3, point: DVec3, corners: &mut Vec<DVec3>) -> DVec3 {
@@ -155,15 +166,22 @@ impl Convex {
         DVec3::ZERO
     }
 
-    /// Visits the normals of the core's faces: all, or an even sample of at most `most`.
+    /// Visits the normals of the core's faces: all, or about `most` with the largest among them.
     #[inline]
-    pub(super) fn for_each_normal(&self, most: usize, mut visit: impl FnMut(DVec3)) {
+    pub(crate) fn for_each_normal(&self, most: usize, mut visit: impl FnMut(DVec3)) {
         match self {
             Self::Ball(_) | Self::Capsule(_) => {}
-            Self::Cuboid(_) => (DVec3::AXES.iter().flat_map(|&axis| [axis, -axis])).for_each(visit),
+            Self::Cuboid(_) => {
+                for axis in DVec3::AXES {
+                    visit(axis);
+                    visit(-axis);
+                }
+            }
             Self::Hull(hull) => {
-                let sample = hull.faces.iter().step_by(hull.faces.len().div_ceil(most));
-                sample.for_each(|face| visit(face.normal));
+                let (normals, half) = (hull.normals(), most.div_ceil(2));
+                let (largest, rest) = normals.split_at(half.min(normals.len()));
+                let sample = rest.iter().step_by(rest.len().div_ceil(half).max(1));
+                largest.iter().chain(sample).copied().for_each(visit);
             }
             Self::Facet(facet) => visit(facet.normal),
         }

@@ -2,7 +2,7 @@
 
 use ubot_physics_api::glam::Vec3;
 
-use super::{Aabb, bvh::Bvh};
+use super::{Aabb, AabbCast, bvh::Bvh};
 
 /// In `leaves`: the id is neither in the tree nor loose.
 const ABSENT: u32 = u32::MAX;
@@ -89,6 +89,25 @@ impl DynamicBvh {
         };
         self.tree.search(&wanted, &mut offer);
         self.loose.iter().copied().for_each(offer);
+    }
+
+    /// Visits the id of each box that `cast` enters within `limit`, roughly nearest first. `visit`
+    /// may shorten the limit.
+    #[inline]
+    pub(crate) fn cast(
+        &self,
+        cast: &AabbCast,
+        limit: &mut f64,
+        mut visit: impl FnMut(u32, &mut f64),
+    ) {
+        let mut offer = |id: u32, limit: &mut f64| {
+            let bounds = &self.boxes[id as usize];
+            if cast.entry(bounds, *limit).is_some() && !bounds.is_empty() {
+                visit(id, limit);
+            }
+        };
+        self.tree.cast(cast, limit, &mut offer);
+        self.loose.iter().for_each(|&id| offer(id, limit));
     }
 
     #[inline]

@@ -1,7 +1,7 @@
-//! Triangle meshes, and which of their edges and corners are real.
+//! Triangle meshes, and their active edges and vertices.
 //!
-//! An edge inside a flat or hollow stretch is no feature of the surface. Taken for one, it trips
-//! whatever slides or rolls across it.
+//! An edge within a flat or concave region is internal: no feature of the surface. Contacts with it
+//! would be ghost collisions, which trip whatever slides or rolls across it. The others are sharp.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ pub(crate) struct Mesh {
     vertices: Arc<[DVec3]>,
     triangles: Arc<[[u32; 3]]>,
     sharp: Vec<Sharpness>,
-    tree: Bvh,
+    pub(super) bvh: Bvh,
     pub(super) bounds: Aabb,
 }
 
@@ -68,44 +68,49 @@ impl Mesh {
             vertices,
             triangles,
             sharp: Vec::new(),
-            tree: Bvh::default(),
+            bvh: Bvh::default(),
         };
         mesh.sharp = mesh.find_sharp_features();
         let all = 0..mesh.triangles.len() as u32;
-        mesh.tree = Bvh::new(all, |index| Aabb::of_points(&mesh.corners(index)));
+        mesh.bvh = Bvh::new(all, |index| Aabb::of_points(&mesh.corners(index)));
         mesh
     }
 
     /// Visits each triangle whose bounds are `wanted`.
     #[inline]
     pub(super) fn search(&self, wanted: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(Facet)) {
-        self.tree.search(&wanted, |index| {
-            let corners @ [a, b, c] = self.corners(index);
-            if wanted(&Aabb::of_points(&corners)) {
-                visit(Facet {
-                    triangle: Triangle::new(a, b, c),
-                    normal: normal_of(corners),
-                    sharp: self.sharp[index as usize],
-                });
+        self.bvh.search(&wanted, |triangle| {
+            if wanted(&Aabb::of_points(&self.corners(triangle))) {
+                visit(self.facet(triangle));
             }
         });
     }
 
     #[inline]
-    fn corners(&self, triangle: u32) -> [DVec3; 3] {
+    pub(super) fn facet(&self, triangle: u32) -> Facet {
+        let corners @ [a, b, c] = self.corners(triangle);
+        Facet {
+            triangle: Triangle::new(a, b, c),
+            normal: normal_of(corners),
+            sharp: self.sharp[triangle as usize],
+        }
+    }
+
+    #[inline]
+    pub(super) fn corners(&self, triangle: u32) -> [DVec3; 3] {
         self.triangles[triangle as usize].map(|vertex| self.vertices[vertex as usize])
     }
 
     /// Looks at the fan of triangles around each vertex. An edge is sharp until a neighbour
-    /// shows it to be flat or hollow, so open borders are sharp.
+    /// shows it to be flat or concave, so open borders are sharp.
     fn find_sharp_features(&self) -> Vec<Sharpness> {
-        let places = places(&self.vertices);
-        let place = |triangle: u32, corner: usize| {
-            places[self.triangles[triangle as usize][corner % 3] as usize]
+        let welded = weld(&self.vertices);
+        let vertex = |triangle: u32, corner: usize| {
+            welded[self.triangles[triangle as usize][corner % 3] as usize]
         };
-        // Every corner of every triangle as (place, next place, 3 × triangle + corner).
+        // Every corner of every triangle as (vertex, next vertex, 3 × triangle + corner).
         let mut edges: Vec<(u32, u32, u32)> = (0..3 * self.triangles.len() as u32)
-            .map(|i| (place(i / 3, i as usize), place(i / 3, i as usize + 1), i))
+            .map(|i| (vertex(i / 3, i as usize), vertex(i / 3, i as usize + 1), i))
             .collect();
         edges.sort_unstable();
 
@@ -125,7 +130,7 @@ impl Mesh {
                     normal.dot(outward) < TIP_COSINE && (to_next + to_last).dot(outward) < 0.0;
 
                 // The edge that arrives here is shared with the triangle whose edge leaves that way.
-                let from = place(triangle, corner + 2);
+                let from = vertex(triangle, corner + 2);
                 if let Ok(neighbour) = fan.binary_search_by_key(&from, |edge| edge.1) {
                     let across = normals[neighbour];
                     if across.dot(normal) > SMOOTH_COSINE || across.dot(to_next) > 0.0 {
@@ -145,8 +150,8 @@ fn normal_of([a, b, c]: [DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a).normalize_or(DVec3::Z)
 }
 
-/// Numbers the vertices so that those in one place share a number. Exporters often repeat them.
-fn places(vertices: &[DVec3]) -> Vec<u32> {
+/// Returns for each vertex the first one at the same position. Exporters often repeat them.
+fn weld(vertices: &[DVec3]) -> Vec<u32> {
     // Adding zero turns -0 into +0.
     let bits = |vertex: &u32| {
         (vertices[*vertex as usize] + 0.0)
@@ -155,11 +160,11 @@ fn places(vertices: &[DVec3]) -> Vec<u32> {
     };
     let mut order: Vec<u32> = (0..vertices.len() as u32).collect();
     order.sort_by_key(bits);
-    let mut places = vec![0; vertices.len()];
+    let mut welded = vec![0; vertices.len()];
     for same in order.chunk_by(|a, b| bits(a) == bits(b)) {
         for &vertex in same {
-            places[vertex as usize] = same[0];
+            welded[vertex as usize] = same[0];
         }
     }
-    places
+    welded
 }

@@ -1,6 +1,6 @@
 //! Collision detection: shapes, BVHs, distances, casts and contact patches.
 //!
-//! Nothing here knows of mass or time. Hulls, distances and casts come from parry.
+//! Nothing here knows of mass or time. GJK and EPA come from parry.
 
 mod aabb;
 mod bvh;
@@ -10,21 +10,26 @@ mod clip;
 mod collider;
 mod convex;
 mod dynamic_bvh;
+mod gjk;
 mod hull;
 mod mesh;
 mod patch;
+mod ray;
 mod seams;
 mod separation;
+mod time_of_impact;
 
 #[cfg(test)]
 mod tests;
 
-pub(crate) use aabb::Aabb;
+pub(crate) use aabb::{Aabb, AabbCast};
 pub(crate) use cache::ColliderCache;
 pub(crate) use cast::Hit;
-pub(crate) use collider::{Collider, Piece, ShapeError};
-pub(crate) use convex::{Convex, to_parry};
+pub(crate) use collider::{Collider, Piece};
+pub(crate) use convex::Convex;
 pub(crate) use dynamic_bvh::DynamicBvh;
 pub(crate) use patch::{Approach, PatchFinder, PatchPoint};
+pub(crate) use ray::Ray;
 pub(crate) use seams::{Patch, Seams};
-pub(crate) use separation::{WarmStart, separation};
+pub(crate) use separation::{Separation, WarmStart};
+pub(crate) use time_of_impact::time_of_impact;

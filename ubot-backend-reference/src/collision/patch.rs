@@ -68,7 +68,7 @@ impl PatchFinder {
         let mut pose = approach.pose;
         if let Some(axis) = approach.guess {
             // Most pairs that were apart still are, along the same axis.
-            let gap = gap_along(shapes, &pose, axis);
+            let gap = gap_along(shapes.0, shapes.1, &pose, axis);
             if gap + axis.dot(drift).min(0.0) > margin {
                 self.normal = axis;
                 return gap;
@@ -108,7 +108,8 @@ impl PatchFinder {
                 let (at, gap) = (near.at.on_a, near.at.gap);
                 self.points.push(PatchPoint { at, gap });
             }
-        } else if deepest < -CONTACT_MARGIN && separation(shapes, &pose, None, warm_start).gap > 0.0
+        } else if deepest < -CONTACT_MARGIN
+            && separation(shapes.0, shapes.1, &pose, None, warm_start).gap > 0.0
         {
             // Behind the triangle's plane, but not through the triangle.
             self.points.clear();
@@ -188,7 +189,7 @@ fn measure(
     match shapes.1 {
         Convex::Facet(facet) => measure_to_facet(shapes, facet, pose, warm_start),
         _ => Some(Measure {
-            at: separation(shapes, pose, guess, warm_start),
+            at: separation(shapes.0, shapes.1, pose, guess, warm_start),
             is_exact: true,
         }),
     }
@@ -220,7 +221,7 @@ fn measure_to_facet(
     if facet.is_smooth() && !is_round {
         return Some(to_plane);
     }
-    let mut at = separation(shapes, pose, None, warm_start);
+    let mut at = separation(shapes.0, shapes.1, pose, None, warm_start);
     let facing = at.normal.dot(front);
     let is_real = facing > SMOOTH_COSINE || (facing > -0.1 && facet.is_sharp_at(at.on_b));
     if !is_real {

@@ -1,4 +1,4 @@
-//! The input of the plain functions, and the border at which bad numbers are dropped.
+//! Contact planes, and the filters that drop non-finite input.
 
 use ubot_physics_api::DVec3;
 
@@ -19,7 +19,7 @@ impl Contact {
         Self { normal, depth }
     }
 
-    /// The same contact with a unit normal, or nothing if it must be ignored.
+    /// The same contact with a unit normal, or `None` if it must be ignored.
     pub(super) fn normalized(self) -> Option<Self> {
         let normal = unit(self.normal)?;
         self.depth.is_finite().then_some(Self { normal, ..self })
@@ -41,7 +41,7 @@ pub(super) fn finite_or_zero(vector: DVec3) -> DVec3 {
 }
 
 /// `vector` at no more than `length`, or zero if it is not finite.
-pub(crate) fn limited(vector: DVec3, length: f64) -> DVec3 {
+pub(super) fn limited(vector: DVec3, length: f64) -> DVec3 {
     match unit(vector) {
         Some(direction) if vector.length() > length => direction * length,
         Some(_) => vector,

@@ -4,7 +4,6 @@
 //! another, or fail to stop it. So the inscribed sphere of each fast shape is cast along the path
 //! that it took, and the body is moved back to the time of impact.
 
-use parry3d_f64::shape::Ball;
 use ubot_physics_api::{DVec3, Pose};
 
 use super::islands::Islands;
@@ -96,13 +95,14 @@ fn cast_sphere(obstacle: &Obstacle, from: DVec3, to: DVec3, radius: f64) -> Opti
     }
     let sphere = Piece {
         pose: Pose::from_position(from),
-        convex: Convex::Ball(Ball::new(radius)),
+        convex: Convex::ball(radius),
     };
-    let hit = obstacle.collider.cast_piece(&sphere, motion)?;
+    let (direction, length) = motion.normalize_and_length();
+    let hit = obstacle.collider.cast_piece(&sphere, direction, length)?;
+    let remaining = direction * (length - hit.distance);
     // A body that starts deep inside is being pushed out, unless it goes much deeper.
-    let depth = -hit.normal.dot(motion) * (1.0 - hit.share);
-    (depth > 0.5 * radius).then(|| Impact {
-        time: hit.share,
-        rewind: obstacle.pose.rotation * motion * (hit.share - 1.0),
+    (-hit.normal.dot(remaining) > 0.5 * radius).then(|| Impact {
+        time: hit.distance / length,
+        rewind: obstacle.pose.rotation * -remaining,
     })
 }

@@ -1,17 +1,16 @@
-//! Characters move, among bodies that are already where the tick leaves them.
+//! The character stage: characters move last, among bodies that are at their end poses.
 //!
-//! To the stages before, a character is a kinematic body that goes along with whatever carries it.
-//! Its own walk is kept from them, so it pushes with its own limited force and crushes nothing.
+//! To the earlier stages a character is a kinematic body that moves with whatever carries it. They
+//! do not see its own walk, so it pushes only with its limited force and crushes nothing.
 
 use std::collections::BTreeMap;
 
-use parry3d_f64::bounding_volume;
 use ubot_physics_api::{BodyHandle, DVec3, Pose, SceneBodyKind};
 
 use super::kinematics::move_kinematics;
 use crate::{
     collision::Aabb,
-    movement::{BodyKey, Character, Motion, Piece, Push, Role, Surroundings},
+    movement::{BodyInfo, BodyKey, Character, Motion, MotionType, PieceVisitor, Push, Scene},
     state::{Bodies, BodyId, BodyRef, Obstacle, Params, State},
 };
 
@@ -52,7 +51,7 @@ pub(super) fn add_character(
     handle_of(slot)
 }
 
-/// Brings a character's kinematic body to stand at `pose`, and wakes what is near.
+/// Puts a character's kinematic body at rest at `pose`, and wakes what is near.
 pub(super) fn place_character(
     state: &mut State,
     params: &Params,
@@ -63,7 +62,7 @@ pub(super) fn place_character(
     let obstacle = &state.bodies.kinematics[slot];
     if jumped || obstacle.travel > 0.0 || !is_same(&obstacle.pose, &pose) {
         let last = if jumped { pose } else { obstacle.pose };
-        // The way there still counts on its odometer.
+        // The move still counts on its odometer.
         state.set_kinematic_motion(slot, last, pose, jumped);
         state.set_kinematic_motion(slot, pose, pose, false);
         move_kinematics(state, params);
@@ -73,7 +72,7 @@ pub(super) fn place_character(
 /// Before the other stages: each character is expected to be carried as in the last tick.
 pub(super) fn predict_characters(characters: &mut Characters, state: &mut State, params: &Params) {
     for (&slot, walking) in characters {
-        walking.carrier = match walking.character.ground().map(|ground| ground.key) {
+        walking.carrier = match walking.character.ground().map(|ground| ground.id) {
             Some(BodyId::Dynamic(index)) => state
                 .bodies
                 .dynamic
@@ -124,7 +123,7 @@ fn set_carrier(state: &mut State, slot: u32, carrier: Option<u32>) {
 }
 
 fn apply_push(state: &mut State, push: &Push) {
-    let BodyId::Dynamic(index) = push.body.key else {
+    let BodyId::Dynamic(index) = push.body.id else {
         return;
     };
     state.wake(index);
@@ -140,8 +139,8 @@ fn apply_push(state: &mut State, push: &Push) {
     );
 }
 
-fn seen_by(bodies: &Bodies, slot: u32, carrier: Option<(u32, Pose)>) -> Others<'_> {
-    Others {
+fn seen_by(bodies: &Bodies, slot: u32, carrier: Option<(u32, Pose)>) -> SceneView<'_> {
+    SceneView {
         bodies,
         own: BodyId::Kinematic(slot),
         carrier,
@@ -154,43 +153,48 @@ fn is_same(a: &Pose, b: &Pose) -> bool {
 }
 
 /// The world as one character sees it.
-struct Others<'a> {
+struct SceneView<'a> {
     bodies: &'a Bodies,
     own: BodyId,
     carrier: Option<(u32, Pose)>,
 }
 
-impl Others<'_> {
+impl SceneView<'_> {
     fn collides_with(&self, other: BodyId) -> bool {
         other != self.own && !self.bodies.filter.excludes(self.own, other)
     }
 
     /// Of the dynamic bodies, only the one underfoot is followed through the tick.
-    fn describe(&self, key: BodyId) -> Option<(Role, Motion)> {
+    fn describe(&self, id: BodyId) -> Option<(MotionType, Motion)> {
         let standing = |pose| Motion {
             start: pose,
             end: pose,
         };
-        Some(match key {
-            BodyId::Static(index) => (Role::Static, standing(self.bodies.statics.get(index)?.pose)),
+        Some(match id {
+            BodyId::Static(index) => (
+                MotionType::Static,
+                standing(self.bodies.statics.get(index)?.pose),
+            ),
             BodyId::Kinematic(index) => match *self.bodies.kinematics.get(index)? {
                 Obstacle {
                     name: BodyRef::Own(_),
                     pose,
                     ..
-                } => (Role::Character, standing(pose)),
-                Obstacle { start, pose, .. } => (Role::Kinematic, Motion { start, end: pose }),
+                } => (MotionType::Character, standing(pose)),
+                Obstacle { start, pose, .. } => {
+                    (MotionType::Kinematic, Motion { start, end: pose })
+                }
             },
             BodyId::Dynamic(index) => {
                 let body = self.bodies.dynamic.get(index)?;
                 let underfoot = self.carrier.filter(|&(carrier, _)| carrier == index);
                 let start = underfoot.map_or(body.pose, |(_, start)| start);
-                let role = Role::Dynamic {
+                let motion_type = MotionType::Dynamic {
                     mass: body.mass.inverse.recip(),
                     center_of_mass: body.center,
                 };
                 (
-                    role,
+                    motion_type,
                     Motion {
                         start,
                         end: body.pose,
@@ -201,58 +205,36 @@ impl Others<'_> {
     }
 }
 
-impl Surroundings for Others<'_> {
-    fn for_each_piece(
-        &self,
-        bounds: &bounding_volume::Aabb,
-        time: f64,
-        visit: &mut dyn FnMut(Piece),
-    ) {
-        let region = Aabb::from(bounds);
-        self.bodies.search(
-            |proxy| proxy.overlaps(&region),
-            |key, collider, _| {
-                let Some((role, motion)) = self.describe(key).filter(|_| self.collides_with(key))
-                else {
-                    return;
-                };
-                let (pose, body) = (
-                    motion.at(time),
-                    BodyKey {
-                        key,
-                        name: self.bodies.name(key),
-                    },
-                );
-                let local = region.placed(&pose.inverse());
-                collider.search(
-                    |bounds| bounds.overlaps(&local),
-                    |piece| {
-                        visit(Piece {
-                            shape: piece.convex.as_parry(),
-                            pose: pose * piece.pose,
-                            body,
-                            role,
-                        });
-                    },
-                );
-            },
-        );
+impl Scene for SceneView<'_> {
+    fn for_each_piece(&self, region: &Aabb, time: f64, visit: &mut PieceVisitor) {
+        let overlaps = |proxy: &Aabb| proxy.overlaps(region);
+        self.bodies.search(overlaps, |id, collider, _| {
+            let Some((motion_type, motion)) = self.describe(id).filter(|_| self.collides_with(id))
+            else {
+                return;
+            };
+            let (pose, name) = (motion.at(time), self.bodies.name(id));
+            let key = BodyKey { id, name };
+            let local = region.placed(&pose.inverse());
+            collider.search(
+                |bounds| bounds.overlaps(&local),
+                |piece| visit(piece, &pose, BodyInfo { key, motion_type }),
+            );
+        });
     }
 
-    fn for_each_body(&self, bounds: &bounding_volume::Aabb, visit: &mut dyn FnMut(Role, Motion)) {
-        let region = Aabb::from(bounds);
-        self.bodies.search(
-            |proxy| proxy.overlaps(&region),
-            |key, _, _| {
-                if let Some((role, motion)) = self.describe(key).filter(|_| self.collides_with(key))
-                {
-                    visit(role, motion);
-                }
-            },
-        );
+    fn for_each_body(&self, region: &Aabb, visit: &mut dyn FnMut(MotionType, Motion)) {
+        let overlaps = |proxy: &Aabb| proxy.overlaps(region);
+        self.bodies.search(overlaps, |id, _, _| {
+            if let Some((motion_type, motion)) =
+                self.describe(id).filter(|_| self.collides_with(id))
+            {
+                visit(motion_type, motion);
+            }
+        });
     }
 
     fn motion(&self, body: BodyKey) -> Option<Motion> {
-        Some(self.describe(body.key)?.1)
+        Some(self.describe(body.id)?.1)
     }
 }

@@ -1,8 +1,10 @@
 //! The reference's physics, through its public API. Expected values are closed forms.
 
+mod casts;
 mod closed_forms;
 mod controls;
 mod fast_bodies;
+mod hulls;
 mod kinematics;
 mod large_islands;
 mod memory;

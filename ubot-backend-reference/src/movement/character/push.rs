@@ -1,15 +1,13 @@
 //! Pushing the dynamic bodies that are in the way.
 
-use parry3d_f64::math::Pose as Placement;
-use parry3d_f64::query::sweep_toi::ToiProxy;
-use ubot_physics_api::DVec3;
+use ubot_physics_api::{DVec3, Pose};
 
-use super::convex::Convex;
-use super::feeler::{Feeler, Nearby};
-use super::figure::Figure;
-use super::surroundings::{BodyKey, Role};
-use super::tuning::{FLUSH, TOUCH};
-use super::walker::Walker;
+use super::mover::Mover;
+use super::query::{CharacterContact, ShapeQuery};
+use super::scene::{BodyKey, MotionType};
+use super::shape::CharacterShape;
+use super::tuning::{CONTACT_DISTANCE, FLUSH_DISTANCE};
+use crate::collision::{Convex, Piece};
 
 /// Asks the engine to bring a point of a body up to `speed` along `direction`.
 pub(crate) struct Push {
@@ -21,35 +19,36 @@ pub(crate) struct Push {
     pub(crate) max_impulse: f64,
 }
 
-impl Walker<'_> {
-    /// One level push for each dynamic body among `walls`, and for one that the next tick would
-    /// reach. Without that, the character would stall for a whole tick or for none, by a hair.
+impl Mover<'_> {
+    /// Returns one horizontal push for each dynamic body among `walls`, and for one that the next tick would
+    /// reach. Without that, the character would stall for a tick whenever it just fails to touch.
     pub(super) fn pushes(
         &self,
         position: DVec3,
-        walls: &[Nearby],
-        (wanted, carried): (DVec3, DVec3),
+        walls: &[CharacterContact],
+        desired: DVec3,
+        carried: DVec3,
         seconds: f64,
     ) -> Vec<Push> {
-        let ahead = (wanted != DVec3::ZERO)
-            .then(|| self.feeler.sweep(position, wanted * seconds))
+        let ahead = (desired != DVec3::ZERO)
+            .then(|| self.query.sweep(position, desired * seconds))
             .flatten()
-            .filter(|hit| !self.is_walkable(hit.obstacle.normal))
-            .map(|hit| (hit.obstacle, hit.fraction));
+            .filter(|hit| !self.is_walkable(hit.contact.normal))
+            .map(|hit| (hit.contact, hit.fraction));
         let mut pushes: Vec<Push> = Vec::new();
         for (wall, free) in walls.iter().map(|&wall| (wall, 0.0)).chain(ahead) {
-            if let Role::Dynamic { center_of_mass, .. } = wall.role
-                && let Some(direction) = self.level(-wall.normal).try_normalize()
-                && wall.normal.dot(wanted) < 0.0
+            if let MotionType::Dynamic { center_of_mass, .. } = wall.motion_type
+                && let Some(direction) = self.horizontal(-wall.normal).try_normalize()
+                && wall.normal.dot(desired) < 0.0
                 && pushes.iter().all(|push| push.body != wall.body)
             {
-                let touching = position + wanted * (seconds * free);
+                let touching = position + desired * (seconds * free);
                 let point = self.point_facing(touching, &wall, center_of_mass);
                 pushes.push(Push {
                     body: wall.body,
                     point: point.unwrap_or(wall.point),
                     direction,
-                    speed: direction.dot(carried + wanted * (1.0 - free)),
+                    speed: direction.dot(carried + desired * (1.0 - free)),
                     max_impulse: self.settings.push_force * seconds,
                 });
             }
@@ -59,26 +58,29 @@ impl Walker<'_> {
 
     /// Where flat sides meet, a sweep finds any of their common points, and a push there would spin
     /// the body. This finds the one nearest to `center`.
-    fn point_facing(&self, position: DVec3, wall: &Nearby, center: DVec3) -> Option<DVec3> {
-        let target = Convex {
-            core: ToiProxy::point(center - position, 0.0),
-            placement: Placement::IDENTITY,
+    fn point_facing(
+        &self,
+        position: DVec3,
+        wall: &CharacterContact,
+        center: DVec3,
+    ) -> Option<DVec3> {
+        let target = Piece {
+            pose: Pose::from_position(center - position),
+            convex: Convex::ball(0.0),
         };
-        let gaps = self
-            .feeler
-            .figure
-            .parts()
-            .map(|part| (target.gap(&part, DVec3::ZERO), part.radius));
-        let (gap, radius) = gaps.min_by(|a, b| a.0.width.total_cmp(&b.0.width))?;
-        let figure = &Figure::ball(TOUCH);
-        let pieces = Feeler {
-            figure,
-            ..self.feeler
+        let parts = self.query.shape.parts.iter();
+        let measured = parts.map(|part| (part.piece.separation_from(&target, DVec3::ZERO), part));
+        let (nearest, part) = measured.min_by(|a, b| a.0.gap.total_cmp(&b.0.gap))?;
+        let radius = part.piece.convex.radius() + part.skin;
+        let shape = &CharacterShape::ball(CONTACT_DISTANCE);
+        let contacts = ShapeQuery {
+            shape,
+            ..self.query
         }
-        .nearby(position + gap.core_point, radius + FLUSH);
-        pieces
+        .contacts(position + nearest.on_a, radius + FLUSH_DISTANCE);
+        contacts
             .iter()
-            .find(|piece| piece.body == wall.body)
-            .map(|piece| piece.point)
+            .find(|contact| contact.body == wall.body)
+            .map(|contact| contact.point)
     }
 }

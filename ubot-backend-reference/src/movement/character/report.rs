@@ -2,8 +2,8 @@
 
 use ubot_physics_api::DVec3;
 
-use super::feeler::Nearby;
 use super::ground::Ground;
+use super::query::CharacterContact;
 use crate::state::BodyRef;
 
 /// What a character touched in its last step.
@@ -38,11 +38,11 @@ impl CharacterReport {
     }
 
     /// The ground is the latest, and walls gather over the ticks of a step.
-    pub(super) fn add_touches(&mut self, ground: Option<Ground>, walls: &[Nearby]) {
+    pub(super) fn add_touches(&mut self, ground: Option<Ground>, walls: &[CharacterContact]) {
         /// Normals within about 1° of each other belong to one wall.
         const SAME_WALL: f64 = 0.9998;
 
-        let touch = |Nearby { body, point, .. }, normal| Touch {
+        let touch = |CharacterContact { body, point, .. }, normal| Touch {
             body: body.name,
             point,
             normal,

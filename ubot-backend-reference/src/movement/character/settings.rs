@@ -1,4 +1,4 @@
-//! What kind of character a body is to be.
+//! A character's settings, from a body's extension or its text settings.
 
 use std::ops::RangeInclusive;
 
@@ -64,7 +64,7 @@ impl CharacterSettings {
         with_push_force => push_force,
     }
 
-    /// Nothing if `desc` asks for an ordinary body.
+    /// `None` if `desc` asks for an ordinary body.
     pub(crate) fn of(desc: &BodyDesc) -> Result<Option<Self>, BackendError> {
         let typed = desc
             .extension
@@ -79,7 +79,7 @@ impl CharacterSettings {
         let degrees = read("slope_limit_degrees", typed_degrees, 0.0..=89.0)?;
         Ok(Some(Self {
             skin: read("skin", typed.skin, 0.0..=1.0)?,
-            // The way through degrees may change the last bit.
+            // A round trip through degrees may change the last bit.
             slope_limit: if degrees == typed_degrees {
                 typed.slope_limit
             } else {

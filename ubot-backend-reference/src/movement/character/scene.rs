@@ -1,49 +1,52 @@
-//! What the mover asks of the engine.
+//! The character controller's view of the world.
 
-use parry3d_f64::bounding_volume::Aabb;
-use parry3d_f64::shape::Shape;
 use ubot_physics_api::{DQuat, DVec3, Pose};
 
-use crate::state::{BodyId, BodyRef, rotation_between};
+use crate::{
+    collision::{Aabb, Piece},
+    state::{BodyId, BodyRef, rotation_between},
+};
+
+/// Takes a piece, the pose of its body, and that body.
+pub(crate) type PieceVisitor<'a> = dyn FnMut(&Piece, &Pose, BodyInfo) + 'a;
 
 /// Every body but the character that is being moved.
-pub(crate) trait Surroundings {
+pub(crate) trait Scene {
     /// Visits at least the pieces that are in `bounds` at `time`, which runs from 0 at the tick's
     /// start to 1 at its end.
-    fn for_each_piece(&self, bounds: &Aabb, time: f64, visit: &mut dyn FnMut(Piece));
+    fn for_each_piece(&self, bounds: &Aabb, time: f64, visit: &mut PieceVisitor);
 
     /// Visits at least the bodies that are in `bounds` at some time of the tick.
-    fn for_each_body(&self, bounds: &Aabb, visit: &mut dyn FnMut(Role, Motion));
+    fn for_each_body(&self, bounds: &Aabb, visit: &mut dyn FnMut(MotionType, Motion));
 
-    /// Nothing if the body is gone.
+    /// `None` if the body is gone.
     fn motion(&self, body: BodyKey) -> Option<Motion>;
 }
 
-/// A convex shape, or one triangle of a mesh.
-pub(crate) struct Piece<'a> {
-    pub(crate) shape: &'a dyn Shape,
-    pub(crate) pose: Pose,
-    pub(crate) body: BodyKey,
-    pub(crate) role: Role,
+/// The body that a piece belongs to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BodyInfo {
+    pub(crate) key: BodyKey,
+    pub(crate) motion_type: MotionType,
 }
 
-/// Where the engine keeps a body, and its name, which tells it from a later body in that place.
+/// A body's slot, and its name, which tells it from a later body in that slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct BodyKey {
-    pub(crate) key: BodyId,
+    pub(crate) id: BodyId,
     pub(crate) name: BodyRef,
 }
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Role {
+pub(crate) enum MotionType {
     Static,
     Kinematic,
     Dynamic { mass: f64, center_of_mass: DVec3 },
     Character,
 }
 
-/// A body's way through one tick.
+/// A body's motion through one tick.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Motion {
     pub(crate) start: Pose,
@@ -69,7 +72,7 @@ impl Motion {
         rotation_between(self.start.rotation, self.end.rotation)
     }
 
-    /// How far the body's point that is at `point` at time `from` moves until time `to`.
+    /// Returns the displacement, until time `to`, of the material point at `point` at time `from`.
     pub(super) fn travel(&self, point: DVec3, from: f64, to: f64) -> DVec3 {
         let (from_pose, to_pose) = (self.at(from), self.at(to));
         let arm = point - from_pose.position;
