@@ -50,7 +50,9 @@ struct CartSolver {
 impl Solver for CartSolver {
     fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError> {
         desc.validate()?;
-        self.last_handle = (self.last_handle.checked_add(1))
+        self.last_handle = self
+            .last_handle
+            .checked_add(1)
             .ok_or_else(|| BackendError::new("this solver has run out of handles"))?;
         let handle = BodyHandle(self.last_handle);
         // `initial_state` turns the hand-over's centimetres into metres (UNIT-1).
@@ -78,7 +80,10 @@ impl Solver for CartSolver {
 
     fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
         // There is no state before the first step (CALL-3).
-        (self.carts.get(&handle).cloned()).filter(|_| self.has_stepped)
+        self.carts
+            .get(&handle)
+            .cloned()
+            .filter(|_| self.has_stepped)
     }
 }
 

@@ -25,7 +25,9 @@ impl BackendFactory for Drift {
     }
 
     fn capabilities(&self) -> Capabilities {
-        (Capabilities::NONE.with_static_scene_geometry()).with_kinematic_foreign_bodies()
+        Capabilities::NONE
+            .with_static_scene_geometry()
+            .with_kinematic_foreign_bodies()
     }
 
     fn create_solver(&self, _: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {

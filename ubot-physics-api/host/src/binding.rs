@@ -6,7 +6,7 @@ use ubot_physics_api::{BindingId, BodyDesc, ComponentId, Inertia, Settings};
 
 use crate::{Component, HostError};
 
-/// Where a binding stands. [`World::binding_error`](crate::World::binding_error) says why.
+/// A binding's status. [`World::binding_error`](crate::World::binding_error) says why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BindingStatus {
@@ -16,7 +16,7 @@ pub enum BindingStatus {
     Bound,
     /// Its backend is not registered, or was unregistered.
     BackendMissing,
-    /// Its backend gave no solver or refused a body, or a component could not be handed over.
+    /// Its backend made no solver or refused a body, or a component could not be handed over.
     Rejected,
     /// Its backend failed or panicked in this world.
     Faulted,
@@ -97,13 +97,15 @@ impl BodySpec {
         self
     }
 
-    /// The hand-over of `component` as it now is.
+    /// Describes `component`, in its current state, for `add_body`.
     pub(crate) fn describe(
         &self,
         component: &Component,
         binding: BindingId,
     ) -> Result<BodyDesc, HostError> {
-        let shapes = (component.exported_shapes()).map(|exported| Arc::clone(&exported.shapes));
+        let shapes = component
+            .exported_shapes()
+            .map(|exported| Arc::clone(&exported.shapes));
         let mut desc = BodyDesc::new(self.component, component.world, [])
             .with_component_name(&component.name)
             .with_binding(binding)
@@ -116,7 +118,8 @@ impl BodySpec {
         desc.name.clone_from(&self.name);
         desc.extension.clone_from(&self.extension);
         // Exported shapes are legal already, and a mesh is slow to check again.
-        (desc.validate()).map_err(HostError::in_component(&component.name))?;
+        desc.validate()
+            .map_err(HostError::in_component(&component.name))?;
         Ok(desc.with_shapes(shapes.unwrap_or_default()))
     }
 }
@@ -130,7 +133,7 @@ impl From<ComponentId> for BodySpec {
 #[derive(Debug)]
 pub(crate) struct Binding {
     pub(crate) backend: String,
-    /// By their place in the list that was given, so that one can leave cheaply. Never empty.
+    /// Keyed by index in the list that was given, so that removing one is cheap. Never empty.
     pub(crate) bodies: BTreeMap<usize, BodySpec>,
     /// Why it is not bound, if something went wrong.
     pub(crate) error: Option<HostError>,

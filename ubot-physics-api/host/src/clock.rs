@@ -2,13 +2,6 @@
 
 use std::ops::Range;
 
-/// How many steps a frame may run for one solver, unless the world is told otherwise.
-pub const DEFAULT_MAX_STEPS_PER_FRAME: u32 = 1000;
-
-/// The greatest size of a frame's time, in seconds. Past it, `f64` can hardly tell the end times
-/// of the shortest steps apart.
-pub const MAX_FRAME_TIME: f64 = 1e11;
-
 /// What a solver's clock has done since the solver was made.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -45,7 +38,7 @@ impl Clock {
     }
 
     /// Takes the steps that end by `time`, and starts the clock if it was stopped.
-    pub(crate) fn take_due(&mut self, time: f64, most: u32) -> DueSteps {
+    pub(crate) fn take_due(&mut self, time: f64, max_steps: u32) -> DueSteps {
         let start = *self.start.get_or_insert(time);
         let mut last = ((time - start) / self.stats.step_seconds) as u64;
         // The division can round either way. The end times themselves decide.
@@ -56,7 +49,7 @@ impl Clock {
             last -= 1;
         }
         let due = last - self.passed;
-        let count = due.min(most.into());
+        let count = due.min(max_steps.into());
         let first = self.passed + 1;
         self.passed = last;
         self.stats.dropped_steps += due - count;
@@ -66,7 +59,7 @@ impl Clock {
         }
     }
 
-    /// From the integer, so that rounding does not add up.
+    /// Computed from the integer, so that rounding errors do not accumulate.
     pub(crate) fn end_time(&self, step: u64) -> f64 {
         self.start.unwrap_or_default() + step as f64 * self.stats.step_seconds
     }

@@ -7,13 +7,13 @@ use ubot_physics_api::{
     Transform,
 };
 
-use crate::{ActorId, session::BodyRef, shapes::Collision};
+use crate::{ActorId, ids::BodySlot, shapes::Collision};
 
 /// Whether a component is expected to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Mobility {
-    /// A static scene body. It can be moved, but each move exports it anew (HOST-14).
+    /// A static scene body. It can be moved, but each move sends it again (HOST-14).
     Static,
     /// A kinematic scene body. Only movable components can be bound.
     Movable,
@@ -29,7 +29,7 @@ pub struct ComponentDesc {
     pub mobility: Mobility,
     /// The component that it is attached to, of any actor.
     pub parent: Option<ComponentId>,
-    /// Its place relative to its parent, or in the world if it has none.
+    /// Its transform relative to its parent, or in the world if it has none.
     pub transform: Transform,
     /// Its authored collision.
     pub collision: Option<Arc<CollisionSetup>>,
@@ -39,7 +39,7 @@ pub struct ComponentDesc {
     pub material: Material,
     /// The velocity of its origin, in m/s and world axes, which a binding hands over.
     pub linear_velocity: DVec3,
-    /// Its spin, in rad/s and world axes, which a binding hands over.
+    /// Its angular velocity, in rad/s and world axes, which a binding hands over.
     pub angular_velocity: DVec3,
     /// Its tags. The host reads only [`NO_SCENE_TAG`](ubot_physics_api::NO_SCENE_TAG).
     pub tags: Vec<String>,
@@ -148,7 +148,7 @@ pub struct Component {
     pub(crate) teleported_in: Option<u64>,
     /// With its key in that binding's bodies.
     pub(crate) binding: Option<(BindingId, usize)>,
-    pub(crate) body: Option<BodyRef>,
+    pub(crate) body: Option<BodySlot>,
 }
 
 impl Component {
@@ -172,17 +172,17 @@ impl Component {
         self.children.iter().copied()
     }
 
-    /// Its place in the world, in centimetres.
+    /// Its world transform, in centimetres.
     pub fn transform(&self) -> Transform {
         self.world
     }
 
-    /// Its place relative to its parent, or in the world if it has none.
+    /// Its transform relative to its parent, or in the world if it has none.
     pub fn relative_transform(&self) -> Transform {
         self.parent.map_or(self.world, |_| self.relative)
     }
 
-    /// Its place in the world, in metres.
+    /// Its world pose, in metres.
     #[inline]
     pub fn pose(&self) -> Pose {
         self.world.to_pose()
@@ -193,7 +193,7 @@ impl Component {
         self.linear_velocity
     }
 
-    /// Its spin in rad/s, as last set or written back.
+    /// Its angular velocity in rad/s, as last set or written back.
     pub fn angular_velocity(&self) -> DVec3 {
         self.angular_velocity
     }
@@ -208,7 +208,7 @@ impl Component {
         self.collision.as_ref().map(|collision| &collision.setup)
     }
 
-    /// The shapes that its collision gives at its world scale, and what was left out of them.
+    /// Its collision as shapes, at its world scale, and what was left out of them.
     pub fn exported_shapes(&self) -> Option<&ExportedShapes> {
         self.collision.as_ref().map(|collision| &collision.exported)
     }
@@ -228,7 +228,7 @@ impl Component {
         self.tags.contains(tag)
     }
 
-    /// The id that it has, as it now is, in any scene that holds it (HOST-14).
+    /// Its current id in any scene that holds it (HOST-14).
     pub fn scene_id(&self) -> SceneId {
         self.scene_id
     }

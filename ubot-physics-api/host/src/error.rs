@@ -6,15 +6,15 @@ use ubot_physics_api::{
 
 use crate::{ActorId, MAX_ATTACHMENT_DEPTH, MAX_FRAME_TIME};
 
-/// Why the world refused a call, or why a binding or a backend is out of action.
+/// Why the world refused a call, or why a binding or a backend is not running.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum HostError {
     /// The actor was destroyed, or never existed.
-    #[error("{0:?} is stale: that actor was destroyed, or never was in this world")]
+    #[error("{0:?} is stale: that actor was destroyed, or belongs to another world")]
     StaleActor(ActorId),
     /// The component was destroyed, or never existed.
-    #[error("{0:?} is stale: that component was destroyed, or never was in this world")]
+    #[error("{0:?} is stale: that component was destroyed, or belongs to another world")]
     StaleComponent(ComponentId),
     /// The binding's components were all destroyed or have joined another binding.
     #[error("{0:?} is stale: its components were destroyed, or have joined another binding")]
@@ -102,7 +102,7 @@ pub enum HostError {
         /// Whether the backend had been there.
         was_unregistered: bool,
     },
-    /// The backend gave no usable solver, or refused a body.
+    /// The backend made no usable solver, or refused a body.
     #[error("backend `{backend}` rejected {subject}: {cause}")]
     #[non_exhaustive]
     Rejected {
@@ -154,7 +154,7 @@ pub enum HostError {
         last: f64,
     },
     /// A frame must be allowed at least one step.
-    #[error("the most steps per frame must be at least 1")]
+    #[error("the maximum number of steps per frame must be at least 1")]
     ZeroStepsPerFrame,
     /// The call came from inside a backend's callback (HOST-4).
     #[error(transparent)]

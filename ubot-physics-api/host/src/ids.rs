@@ -12,6 +12,17 @@ use ubot_physics_api::{BindingId, ComponentId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ActorId(u64);
 
+/// One solver of a world. A backend that is reset or registered again gets a new one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SessionId(pub(crate) u64);
+
+/// Where a bound component's body is: its session, and its index in that session's bodies.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BodySlot {
+    pub(crate) session: SessionId,
+    pub(crate) index: usize,
+}
+
 pub(crate) trait Id: Copy {
     fn from_bits(bits: u64) -> Self;
     fn bits(self) -> u64;
@@ -44,7 +55,7 @@ impl<I, T> Default for Table<I, T> {
     }
 }
 
-/// `from_ffi` rounds a made-up id to a possible one, which must not then find something.
+/// `from_ffi` forces the version bits to be odd, so an invalid id could alias a live key.
 #[inline]
 fn key(id: impl Id) -> DefaultKey {
     let key = KeyData::from_ffi(id.bits());

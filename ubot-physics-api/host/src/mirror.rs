@@ -1,4 +1,4 @@
-//! What one solver has been told of the scene, and what it is owed (HOST-12 to HOST-14).
+//! The scene as one solver knows it, and the changes that it has yet to be sent (HOST-12 to HOST-14).
 
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
@@ -10,7 +10,7 @@ use ubot_physics_api::{
     SceneUpdate,
 };
 
-use crate::{Component, Mobility, WarningKind, session::SessionId, tree::Tree, warning::Warnings};
+use crate::{Component, Mobility, WarningKind, ids::SessionId, tree::Tree, warning::Warnings};
 
 /// A backend's scene as of its last update (HOST-16).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,9 +24,9 @@ pub struct SceneStats {
     pub shapes: usize,
     /// Components that it would have been sent, but whose collision gives no shape.
     pub not_exported: usize,
-    /// Bodies that it said it left out.
+    /// Bodies that it reported as skipped.
     pub skipped: usize,
-    /// Bodies that it said it approximated.
+    /// Bodies that it reported as approximated.
     pub approximated: usize,
 }
 
@@ -43,8 +43,8 @@ pub(crate) struct Mirror {
     session: SessionId,
     wants_static: bool,
     wants_kinematic: bool,
-    /// Components to look at again before the next update.
-    stale: BTreeSet<ComponentId>,
+    /// Components to compare with the tree before the next update.
+    dirty: BTreeSet<ComponentId>,
     sent: HashMap<ComponentId, Sent>,
     kinematics: Vec<ComponentId>,
     shapes: usize,
@@ -59,7 +59,7 @@ pub(crate) struct Mirror {
 }
 
 impl Mirror {
-    /// A mirror that is owed the whole scene, or `None` for a backend that wants none of it.
+    /// A mirror whose first update holds the whole scene, or `None` if the backend wants no scene.
     pub(crate) fn new(session: SessionId, capabilities: Capabilities, tree: &Tree) -> Option<Self> {
         let wants_static = capabilities.static_scene_geometry;
         let wants_kinematic = capabilities.kinematic_foreign_bodies;
@@ -67,7 +67,7 @@ impl Mirror {
             session,
             wants_static,
             wants_kinematic,
-            stale: tree.components.ids().collect(),
+            dirty: tree.components.ids().collect(),
             sent: HashMap::new(),
             kinematics: Vec::new(),
             shapes: 0,
@@ -91,13 +91,14 @@ impl Mirror {
         }
     }
 
-    /// Notes the tree's changes. What came and went while the solver was idle leaves no trace.
-    pub(crate) fn note_changes(&mut self, tree: &Tree) {
+    /// Marks the tree's changes as dirty. What was added and destroyed while the solver was idle is
+    /// never sent.
+    pub(crate) fn mark_dirty(&mut self, tree: &Tree) {
         for &id in &tree.changed {
             if tree.components.get(id).is_some() || self.sent.contains_key(&id) {
-                self.stale.insert(id);
+                self.dirty.insert(id);
             } else {
-                self.stale.remove(&id);
+                self.dirty.remove(&id);
                 self.not_exported.remove(&id);
             }
         }
@@ -114,7 +115,7 @@ impl Mirror {
         self.update.sim_time = time;
         self.update.removed.clear();
         self.update.added.clear();
-        for id in std::mem::take(&mut self.stale) {
+        for id in std::mem::take(&mut self.dirty) {
             self.reconcile(id, tree, backend, warnings);
         }
 
@@ -134,9 +135,12 @@ impl Mirror {
         (!is_empty).then_some(update)
     }
 
-    /// Brings one component's entry into line with the tree.
+    /// Adds to the update whatever makes one component's entry match the tree.
     fn reconcile(&mut self, id: ComponentId, tree: &Tree, backend: &str, warnings: &mut Warnings) {
-        let mut wanted = (tree.components.get(id)).filter(|_| self.is_in_scene(id, tree));
+        let mut wanted = tree
+            .components
+            .get(id)
+            .filter(|_| self.is_in_scene(id, tree));
         let has_no_shape =
             |c: &mut &Component| c.exported_shapes().is_some_and(|e| e.shapes.is_empty());
         match wanted.take_if(has_no_shape) {
@@ -159,11 +163,11 @@ impl Mirror {
         let component = &tree.components[id];
         let is_own = |c: &Component| c.body.is_some_and(|body| body.session == self.session);
         component.collision.is_some()
-            && tree.is_for_scenes(component)
+            && tree.collides_in_scenes(component)
             && match component.mobility {
                 Mobility::Static => self.wants_static,
                 Mobility::Movable => {
-                    self.wants_kinematic && !tree.self_and_above(id).any(|(_, c)| is_own(c))
+                    self.wants_kinematic && !tree.self_and_ancestors(id).any(|(_, c)| is_own(c))
                 }
             }
     }
@@ -206,13 +210,17 @@ impl Mirror {
         self.approximated.remove(&sent.id);
         if let Some(index) = sent.kinematic {
             self.kinematics.swap_remove(index);
-            if let Some(moved) = (self.kinematics.get(index)).and_then(|id| self.sent.get_mut(id)) {
+            if let Some(moved) = self
+                .kinematics
+                .get(index)
+                .and_then(|id| self.sent.get_mut(id))
+            {
                 moved.kinematic = Some(index);
             }
         }
     }
 
-    /// Counts and passes on the solver's answer. Ids that are not in its scene are ignored.
+    /// Counts and warns of the notes in the solver's report. Ids that are not in its scene are ignored.
     pub(crate) fn take_report(
         &mut self,
         report: SceneReport,
@@ -220,7 +228,7 @@ impl Mirror {
         backend: &str,
         warnings: &mut Warnings,
     ) {
-        // A level's worth of added bodies is not worth keeping as a buffer.
+        // Free the buffer, which may have held a whole level.
         self.update.added = Vec::new();
         for (notes, counted, kind, verb) in [
             (

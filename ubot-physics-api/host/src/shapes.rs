@@ -35,7 +35,10 @@ impl ShapeCache {
         scale: DVec3,
     ) -> Result<Rc<Collision>, InvalidInput> {
         self.sweep();
-        let alike = (self.by_fingerprint.entry(fingerprint(setup, scale))).or_default();
+        let alike = self
+            .by_fingerprint
+            .entry(fingerprint(setup, scale))
+            .or_default();
         alike.retain(|collision| collision.strong_count() > 0);
         let same = alike.iter().filter_map(Weak::upgrade).find(|other| {
             other.scale == scale && (Arc::ptr_eq(&other.setup, setup) || other.setup == *setup)
@@ -55,7 +58,8 @@ impl ShapeCache {
     /// Forgets dead entries whenever the table has doubled, which is constant time on average.
     fn sweep(&mut self) {
         if self.by_fingerprint.len() > 2 * self.len_after_sweep {
-            (self.by_fingerprint).retain(|_, alike| alike.iter().any(|c| c.strong_count() > 0));
+            self.by_fingerprint
+                .retain(|_, alike| alike.iter().any(|c| c.strong_count() > 0));
             self.len_after_sweep = self.by_fingerprint.len();
         }
     }
@@ -64,12 +68,17 @@ impl ShapeCache {
 fn fingerprint(setup: &CollisionSetup, scale: DVec3) -> u64 {
     let sample = |points: &[DVec3], add: &mut dyn FnMut(&[f64])| {
         let stride = points.len().div_ceil(SAMPLED_POINTS).max(1);
-        (points.iter().step_by(stride)).for_each(|point| add(point.as_ref()));
+        points
+            .iter()
+            .step_by(stride)
+            .for_each(|point| add(point.as_ref()));
     };
     let mut hasher = DefaultHasher::new();
     // Adding zero turns -0 into 0, which it equals.
     let mut add = |numbers: &[f64]| {
-        (numbers.iter()).for_each(|number| (number + 0.0).to_bits().hash(&mut hasher));
+        numbers
+            .iter()
+            .for_each(|number| (number + 0.0).to_bits().hash(&mut hasher));
     };
     add(scale.as_ref());
     for sphere in &setup.spheres {

@@ -25,14 +25,14 @@ pub struct Warning {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WarningKind {
-    /// A body's state was missing, not finite or out of reach, and was not written (HOST-11).
+    /// A body's state was missing, not finite or out of range, and was not written (HOST-11).
     /// Raised once, until the body has a good state again.
     BadState,
     /// A frame had more steps due than it may run (HOST-9).
     StepsDropped,
     /// A callback failed or panicked (HOST-15).
     Faulted,
-    /// The backend left a scene body out.
+    /// The backend skipped a scene body.
     Skipped,
     /// The backend approximated a scene body.
     Approximated,

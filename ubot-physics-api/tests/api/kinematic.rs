@@ -44,7 +44,8 @@ impl Rig {
     }
 
     fn send(&mut self, time: f64, pose: KinematicPose) {
-        (self.tracker).apply(&SceneUpdate::new(self.epoch + time).with_kinematic_poses([pose]));
+        self.tracker
+            .apply(&SceneUpdate::new(self.epoch + time).with_kinematic_poses([pose]));
     }
 
     fn update(&mut self, time: f64, pose: Pose) {

@@ -112,7 +112,9 @@ fn each_capability_has_its_own_name() {
 #[test]
 fn a_requested_step_is_a_number_in_range() {
     let requested = |value: &str| {
-        (WorldDesc::default().with_setting(STEP_SECONDS_SETTING, value)).requested_step_seconds()
+        WorldDesc::default()
+            .with_setting(STEP_SECONDS_SETTING, value)
+            .requested_step_seconds()
     };
     assert_eq!(WorldDesc::default().requested_step_seconds(), Ok(None));
     assert_eq!(requested(" 0.001\r"), Ok(Some(0.001)));

@@ -15,8 +15,8 @@ pub(crate) struct Body {
     /// The solver's last good state, or the hand-over until there is one.
     state: BodyState,
     has_state: bool,
-    /// What was wrong with the last state that was read.
-    flaw: Option<&'static str>,
+    /// Why the last state that was read is unusable.
+    problem: Option<&'static str>,
     has_warned: bool,
 }
 
@@ -28,7 +28,7 @@ impl Body {
             stepped_until: None,
             state: desc.initial_state(),
             has_state: false,
-            flaw: None,
+            problem: None,
             has_warned: false,
         }
     }
@@ -45,7 +45,7 @@ impl Body {
     #[inline]
     pub(super) fn read(&mut self, solver: &dyn Solver, end_time: f64) {
         self.stepped_until = Some(end_time);
-        self.flaw = match &mut solver.body_state(self.handle) {
+        self.problem = match &mut solver.body_state(self.handle) {
             None => Some("is missing"),
             Some(state) if !state.is_finite() => Some("is not finite"),
             Some(state) => {
@@ -80,9 +80,9 @@ impl Body {
         let component = &mut tree.components[self.component];
         component.linear_velocity = self.state.linear_velocity;
         component.angular_velocity = self.state.angular_velocity;
-        if let Some(flaw) = self.flaw.filter(|_| !self.has_warned) {
+        if let Some(problem) = self.problem.filter(|_| !self.has_warned) {
             let message = format!(
-                "the state of `{}` {flaw}; it keeps its pose",
+                "the state of `{}` {problem}; it keeps its pose",
                 component.name
             );
             warnings.raise(
@@ -92,7 +92,7 @@ impl Body {
                 message,
             );
         }
-        self.has_warned = self.flaw.is_some();
+        self.has_warned = self.problem.is_some();
         tree.write_pose(self.component, self.state.pose);
     }
 }

@@ -20,7 +20,7 @@ pub(super) fn guarded<T>(
     call: impl FnOnce() -> Result<T, BackendError>,
 ) -> Result<T, Fault> {
     let _inside = callback::enter(callback);
-    // A solver that has panicked is dropped and never called again, so its broken state is unseen.
+    // A solver that has panicked is dropped and never called again, so its broken state is unused.
     catch_unwind(AssertUnwindSafe(call))
         .unwrap_or_else(|panic| Err(describe(&*panic)))
         .map_err(|cause| Fault { callback, cause })

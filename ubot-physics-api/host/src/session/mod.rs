@@ -10,19 +10,16 @@ use ubot_physics_api::{
     StepInfo, WorldDesc, validate_step_seconds,
 };
 
-use crate::{HostError, WarningKind, clock::Clock, mirror::Mirror, tree::Tree, warning::Warnings};
+use crate::{
+    HostError, WarningKind,
+    clock::Clock,
+    ids::{BodySlot, SessionId},
+    mirror::Mirror,
+    tree::Tree,
+    warning::Warnings,
+};
 pub(crate) use body::Body;
 use guarded::{Fault, guarded};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct SessionId(pub(crate) u64);
-
-/// Where a bound component's [`Body`] is.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct BodyRef {
-    pub(crate) session: SessionId,
-    pub(crate) index: usize,
-}
 
 #[derive(Debug)]
 pub(crate) struct Session {
@@ -42,7 +39,7 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    /// Makes the solver (HOST-3). A refusal is an error; a panic gives a faulted session.
+    /// Makes the solver (HOST-3). A refusal is an error; a panic returns a faulted session.
     pub(crate) fn start(
         id: SessionId,
         name: &str,
@@ -87,11 +84,15 @@ impl Session {
     }
 
     pub(crate) fn solver(&self) -> Result<&dyn Solver, HostError> {
-        (self.solver.as_deref()).ok_or_else(|| no_solver(&self.fault, &self.name))
+        self.solver
+            .as_deref()
+            .ok_or_else(|| no_solver(&self.fault, &self.name))
     }
 
     pub(crate) fn solver_mut(&mut self) -> Result<&mut dyn Solver, HostError> {
-        (self.solver.as_deref_mut()).ok_or_else(|| no_solver(&self.fault, &self.name))
+        self.solver
+            .as_deref_mut()
+            .ok_or_else(|| no_solver(&self.fault, &self.name))
     }
 
     /// Hands over all the bodies or none (HOST-5).
@@ -109,11 +110,11 @@ impl Session {
             Err(fault) => return Err(self.fail(fault, warnings)),
         }
         for (desc, handle) in descs.iter().zip(handles) {
-            tree.components[desc.component].body = Some(BodyRef {
+            tree.components[desc.component].body = Some(BodySlot {
                 session: self.id,
                 index: self.bodies.len(),
             });
-            tree.mark_with_all_below(desc.component);
+            tree.mark_subtree(desc.component);
             self.bodies.push(Body::new(desc, handle));
         }
         Ok(())
@@ -121,13 +122,13 @@ impl Session {
 
     /// Reads a body's last state, removes it, and leaves its component that way (HOST-6).
     pub(crate) fn take_back(&mut self, id: ComponentId, tree: &mut Tree, warnings: &mut Warnings) {
-        let Some(BodyRef { index, .. }) = tree.components[id].body.take() else {
+        let Some(BodySlot { index, .. }) = tree.components[id].body.take() else {
             return;
         };
         let mut body = self.bodies.swap_remove(index);
         if let Some(moved) = self.bodies.get(index) {
             let session = self.id;
-            tree.components[moved.component].body = Some(BodyRef { session, index });
+            tree.components[moved.component].body = Some(BodySlot { session, index });
         }
         if let Some(solver) = self.solver.as_deref_mut() {
             let read = guarded("body_state", || {
@@ -143,7 +144,7 @@ impl Session {
             }
         }
         body.write_back(tree, &self.name, warnings);
-        tree.mark_with_all_below(id);
+        tree.mark_subtree(id);
     }
 
     /// The solver's part of a frame: the scene, the steps that are due, and the new states.
@@ -158,14 +159,15 @@ impl Session {
             return;
         }
         if let Some(mirror) = &mut self.mirror {
-            mirror.note_changes(tree);
+            mirror.mark_dirty(tree);
         }
         if self.bodies.is_empty() {
             self.clock.stop();
             self.teleport_scene();
             return;
         }
-        let result = (self.update_scene(time, tree, warnings))
+        let result = self
+            .update_scene(time, tree, warnings)
             .and_then(|()| self.run_due_steps(time, max_steps, warnings));
         if let Err(fault) = result {
             self.fail(fault, warnings);
@@ -190,12 +192,15 @@ impl Session {
     fn run_due_steps(
         &mut self,
         time: f64,
-        most: u32,
+        max_steps: u32,
         warnings: &mut Warnings,
     ) -> Result<(), Fault> {
-        let due = self.clock.take_due(time, most);
+        let due = self.clock.take_due(time, max_steps);
         if due.dropped > 0 {
-            let message = format!("dropped {} steps: a frame runs at most {most}", due.dropped);
+            let message = format!(
+                "dropped {} steps: a frame runs at most {max_steps}",
+                due.dropped
+            );
             warnings.raise(WarningKind::StepsDropped, &self.name, None, message);
             self.teleport_scene();
         }
@@ -275,12 +280,12 @@ impl Drop for Session {
 }
 
 fn no_solver(fault: &Option<HostError>, backend: &str) -> HostError {
-    (fault.clone()).unwrap_or_else(|| HostError::NoSolver {
+    fault.clone().unwrap_or_else(|| HostError::NoSolver {
         backend: backend.to_owned(),
     })
 }
 
-/// Fills `handles`, or gives the name of the component that was refused, and why.
+/// Fills `handles`, or returns the name of the component that was refused, and why.
 fn add_all_or_none<'a>(
     solver: &mut dyn Solver,
     descs: &'a [BodyDesc],

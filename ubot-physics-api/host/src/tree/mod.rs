@@ -1,21 +1,17 @@
 //! Actors and components, how they are attached, and which have changed since the last frame.
 
-mod placement;
+pub(crate) mod placement;
+mod transforms;
 
 use std::collections::BTreeSet;
 
-use ubot_physics_api::{
-    BodyDesc, ComponentId, DVec3, InvalidInput, NO_SCENE_TAG, SceneId, Transform,
-};
+use ubot_physics_api::{BodyState, ComponentId, DVec3, InvalidInput, NO_SCENE_TAG, Pose, SceneId};
 
 use crate::{
-    ActorId, Component, ComponentDesc, HostError, Mobility, ids::Table, shapes::ShapeCache,
+    ActorId, Component, ComponentDesc, HostError, MAX_ATTACHMENT_DEPTH, Mobility, ids::Table,
+    shapes::ShapeCache,
 };
-pub(crate) use placement::Place;
-use placement::{compose, relative_to};
-
-/// The most attachments between a component and the root above it.
-pub const MAX_ATTACHMENT_DEPTH: usize = 1000;
+use transforms::{compose, relative_to};
 
 #[derive(Debug)]
 pub(crate) struct Actor {
@@ -50,7 +46,9 @@ impl Tree {
     }
 
     pub(crate) fn get_mut(&mut self, id: ComponentId) -> Result<&mut Component, HostError> {
-        (self.components.get_mut(id)).ok_or(HostError::StaleComponent(id))
+        self.components
+            .get_mut(id)
+            .ok_or(HostError::StaleComponent(id))
     }
 
     pub(crate) fn add(
@@ -64,7 +62,10 @@ impl Tree {
             self.check_parent(&desc.name, desc.mobility, 0, parent)?;
             world = compose(&self.components[parent].world, &desc.transform);
         }
-        let collision = (desc.transform.validate().and(world.validate()))
+        let collision = desc
+            .transform
+            .validate()
+            .and(world.validate())
             .and(desc.material.validate())
             .and(validate_velocity(
                 desc.linear_velocity,
@@ -99,7 +100,7 @@ impl Tree {
         if let Some(parent) = desc.parent {
             self.components[parent].children.insert(id);
         }
-        self.export_anew(id);
+        self.reexport(id);
         Ok(id)
     }
 
@@ -117,13 +118,19 @@ impl Tree {
 
     pub(crate) fn attach(&mut self, id: ComponentId, parent: ComponentId) -> Result<(), HostError> {
         let (child, above) = (self.get(id)?, self.get(parent)?);
-        if self.self_and_above(parent).any(|(above, _)| above == id) {
+        if self
+            .self_and_ancestors(parent)
+            .any(|(above, _)| above == id)
+        {
             return Err(HostError::AttachmentCycle {
                 child: child.name.clone(),
                 parent: above.name.clone(),
             });
         }
-        let height = self.self_and_below(id).last().map_or(0, |below| below.1);
+        let height = self
+            .self_and_descendants(id)
+            .last()
+            .map_or(0, |below| below.1);
         self.check_parent(&child.name, child.mobility, height, parent)?;
         self.set_parent(id, Some(parent));
         Ok(())
@@ -138,8 +145,10 @@ impl Tree {
         parent: ComponentId,
     ) -> Result<(), HostError> {
         let above = self.get(parent)?;
-        check_mobility((name, mobility), (&above.name, above.mobility))?;
-        if self.self_and_above(parent).count() + height > MAX_ATTACHMENT_DEPTH {
+        if mobility == Mobility::Static && above.mobility == Mobility::Movable {
+            return Err(static_below_movable(name, &above.name));
+        }
+        if self.self_and_ancestors(parent).count() + height > MAX_ATTACHMENT_DEPTH {
             return Err(HostError::AttachmentTooDeep {
                 child: name.to_owned(),
             });
@@ -147,7 +156,7 @@ impl Tree {
         Ok(())
     }
 
-    /// Changes the parent, and keeps the place in the world.
+    /// Changes the parent, and keeps the world transform.
     pub(crate) fn set_parent(&mut self, id: ComponentId, parent: Option<ComponentId>) {
         let old = std::mem::replace(&mut self.components[id].parent, parent);
         if old == parent {
@@ -161,7 +170,7 @@ impl Tree {
             let relative = relative_to(&self.components[parent].world, &self.components[id].world);
             self.components[id].relative = relative;
         }
-        self.mark_with_all_below(id);
+        self.mark_subtree(id);
     }
 
     pub(crate) fn set_mobility(&mut self, id: ComponentId, to: Mobility) -> Result<(), HostError> {
@@ -174,38 +183,45 @@ impl Tree {
                 name: component.name.clone(),
             });
         }
-        let named = |id| (&*self.components[id].name, self.components[id].mobility);
-        if let Some(parent) = component.parent {
-            check_mobility((&component.name, to), named(parent))?;
-        }
-        for child in component.children() {
-            check_mobility(named(child), (&component.name, to))?;
+        let needs_change = |id: &ComponentId| self.components[*id].mobility != to;
+        let name_of = |id: ComponentId| &self.components[id].name;
+        match to {
+            Mobility::Static => {
+                if let Some(parent) = component.parent.filter(needs_change) {
+                    return Err(static_below_movable(&component.name, name_of(parent)));
+                }
+            }
+            Mobility::Movable => {
+                if let Some(child) = component.children().find(needs_change) {
+                    return Err(static_below_movable(name_of(child), &component.name));
+                }
+            }
         }
         self.components[id].mobility = to;
-        self.export_anew(id);
+        self.reexport(id);
         Ok(())
     }
 
     /// Gives the component a new scene id, so that each scene replaces it (HOST-14).
-    pub(crate) fn export_anew(&mut self, id: ComponentId) {
+    pub(crate) fn reexport(&mut self, id: ComponentId) {
         self.last_scene_id += 1;
         self.components[id].scene_id = SceneId(self.last_scene_id);
         self.changed.insert(id);
     }
 
-    pub(crate) fn mark_with_all_below(&mut self, id: ComponentId) {
-        let all = self.self_and_below(id);
+    pub(crate) fn mark_subtree(&mut self, id: ComponentId) {
+        let all = self.self_and_descendants(id);
         self.changed.extend(all.into_iter().map(|(id, _)| id));
     }
 
-    /// Whether the component has physics collision, and no tag against it (HOST-13).
-    pub(crate) fn is_for_scenes(&self, component: &Component) -> bool {
+    /// Whether the component has physics collision, and neither it nor its actor has the no-scene tag (HOST-13).
+    pub(crate) fn collides_in_scenes(&self, component: &Component) -> bool {
         component.physics_collision
             && !component.has_tag(NO_SCENE_TAG)
             && !self.actors[component.actor].tags.contains(NO_SCENE_TAG)
     }
 
-    pub(crate) fn self_and_above(
+    pub(crate) fn self_and_ancestors(
         &self,
         id: ComponentId,
     ) -> impl Iterator<Item = (ComponentId, &Component)> {
@@ -214,7 +230,7 @@ impl Tree {
     }
 
     /// Each with its depth below `id`, the shallowest first.
-    fn self_and_below(&self, id: ComponentId) -> Vec<(ComponentId, usize)> {
+    fn self_and_descendants(&self, id: ComponentId) -> Vec<(ComponentId, usize)> {
         let mut found = vec![(id, 0)];
         let mut next = 0;
         while let Some(&(id, depth)) = found.get(next) {
@@ -225,20 +241,13 @@ impl Tree {
     }
 }
 
-fn check_mobility(child: (&str, Mobility), parent: (&str, Mobility)) -> Result<(), HostError> {
-    if (child.1, parent.1) == (Mobility::Static, Mobility::Movable) {
-        return Err(HostError::StaticBelowMovable {
-            child: child.0.to_owned(),
-            parent: parent.0.to_owned(),
-        });
-    }
-    Ok(())
+pub(crate) fn validate_velocity(linear: DVec3, angular: DVec3) -> Result<(), InvalidInput> {
+    BodyState::new(Pose::IDENTITY, linear, angular).validate()
 }
 
-/// A velocity is legal if a hand-over with it would be.
-pub(crate) fn validate_velocity(linear: DVec3, angular: DVec3) -> Result<(), InvalidInput> {
-    BodyDesc::new(ComponentId::default(), Transform::IDENTITY, [])
-        .with_linear_velocity(linear)
-        .with_angular_velocity(angular)
-        .validate()
+fn static_below_movable(child: &str, parent: &str) -> HostError {
+    HostError::StaticBelowMovable {
+        child: child.to_owned(),
+        parent: parent.to_owned(),
+    }
 }

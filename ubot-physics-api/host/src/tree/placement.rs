@@ -1,10 +1,13 @@
-//! Moving a component, and with it all that is attached below.
+//! Moving a component together with its descendants.
 
 use std::rc::Rc;
 
-use ubot_physics_api::{ComponentId, DVec3, Pose, Transform};
+use ubot_physics_api::{ComponentId, Pose, Transform};
 
-use super::Tree;
+use super::{
+    Tree,
+    transforms::{compose, relative_to},
+};
 use crate::{HostError, Mobility, shapes::Collision};
 
 /// Where the application puts a component.
@@ -31,7 +34,9 @@ impl Tree {
     ) -> Result<(), HostError> {
         let component = self.get(id)?;
         let (Place::InWorld(given) | Place::OnParent(given)) = place;
-        (given.validate()).map_err(HostError::in_component(&component.name))?;
+        given
+            .validate()
+            .map_err(HostError::in_component(&component.name))?;
         let (world, relative) = match (place, component.parent) {
             (_, None) => (given, given),
             (Place::InWorld(_), Some(parent)) => {
@@ -51,11 +56,13 @@ impl Tree {
     }
 
     fn parent_transform(&self, id: ComponentId) -> Transform {
-        (self.components[id].parent).map_or(Transform::IDENTITY, |id| self.components[id].world)
+        self.components[id]
+            .parent
+            .map_or(Transform::IDENTITY, |id| self.components[id].world)
     }
 
     /// The world transform of `id` once its parent goes from `old` to `new` and it is at
-    /// `relative`. What does not change keeps its bits, since rounding would export it anew.
+    /// `relative`. What does not change keeps its bits, since rounding would export it again.
     fn moved_with(
         &self,
         id: ComponentId,
@@ -93,9 +100,11 @@ impl Tree {
         let invalid = HostError::in_component(&component.name);
         world.validate().map_err(&invalid)?;
         let collision = match &component.collision {
-            Some(old) if world.scale != component.world.scale => {
-                Some((self.shapes.export(&old.setup, world.scale)).map_err(invalid)?)
-            }
+            Some(old) if world.scale != component.world.scale => Some(
+                self.shapes
+                    .export(&old.setup, world.scale)
+                    .map_err(invalid)?,
+            ),
             unchanged => unchanged.clone(),
         };
         Ok(Planned {
@@ -117,12 +126,12 @@ impl Tree {
         }
         let static_moved = component.mobility == Mobility::Static && old != part.world;
         if static_moved || old.scale != part.world.scale {
-            self.export_anew(part.id);
+            self.reexport(part.id);
         }
     }
 
-    /// A move by a solver, to a legal pose. All below is movable and no scale changes, so no scene
-    /// needs more than the poses that it gets anyway.
+    /// A move by a solver, to a legal pose. Every descendant is movable and no scale changes, so
+    /// nothing needs to be exported again.
     ///
     /// A bound component below stays where its own solver put it. The result is therefore that of
     /// writing parents before children (HOST-11), in whatever order the writes come.
@@ -131,23 +140,23 @@ impl Tree {
         let component = &mut self.components[id];
         component.world = pose.to_transform().with_scale(component.world.scale);
         if component.parent.is_some() || !component.children.is_empty() {
-            self.carry_attachments(id);
+            self.move_attachments(id);
         }
     }
 
-    fn carry_attachments(&mut self, id: ComponentId) {
+    fn move_attachments(&mut self, id: ComponentId) {
         let mut pending = std::mem::take(&mut self.pending);
-        self.refit_to_parent(id);
+        self.update_relative(id);
         pending.extend(self.components[id].children());
         while let Some(id) = pending.pop() {
             let parent = self.parent_transform(id);
             let component = &mut self.components[id];
             if component.body.is_some() {
-                self.refit_to_parent(id);
+                self.update_relative(id);
                 continue;
             }
             let world = compose(&parent, &component.relative).with_scale(component.world.scale);
-            // At the very edge of the legal range, it stays behind rather than leave it.
+            // A child that would leave the legal range keeps its last pose.
             if world.validate().is_ok() {
                 component.world = world;
                 pending.extend(component.children());
@@ -156,30 +165,10 @@ impl Tree {
         self.pending = pending;
     }
 
-    fn refit_to_parent(&mut self, id: ComponentId) {
+    fn update_relative(&mut self, id: ComponentId) {
         let parent = self.parent_transform(id);
         let component = &mut self.components[id];
         component.relative =
             relative_to(&parent, &component.world).with_scale(component.relative.scale);
     }
-}
-
-/// As Unreal composes transforms: scales multiply per axis, so nothing is ever sheared.
-pub(super) fn compose(parent: &Transform, child: &Transform) -> Transform {
-    Transform::new(
-        parent.transform_point_cm(child.translation_cm),
-        (parent.rotation * child.rotation).normalize(),
-        parent.scale * child.scale,
-    )
-}
-
-/// Undoes [`compose`]. An axis that the parent has scaled to nothing gives zero.
-pub(super) fn relative_to(parent: &Transform, world: &Transform) -> Transform {
-    let unscale = |v: DVec3| (v / parent.scale).map(|x| if x.is_finite() { x } else { 0.0 });
-    let back = parent.rotation.conjugate();
-    Transform::new(
-        unscale(back * (world.translation_cm - parent.translation_cm)),
-        (back * world.rotation).normalize(),
-        unscale(world.scale),
-    )
 }

@@ -7,14 +7,15 @@ use ubot_physics_api::{BodyHandle, BodyState, Capabilities, ComponentId, Solver,
 use super::World;
 use crate::{
     ClockStats, HostError, SceneStats,
+    ids::SessionId,
     mirror::Mirror,
-    session::{Body, Session, SessionId},
+    session::{Body, Session},
 };
 
 /// # Backends and their bodies
 ///
-/// Backends are named ignoring ASCII case. What is asked of one that has not been bound to in this
-/// world gives `None`, or [`HostError::NoSolver`].
+/// Backends are named ignoring ASCII case. For one that has not been bound to in this world, a
+/// method returns `None` or [`HostError::NoSolver`].
 impl World {
     /// A bound component's last good state, stamped with its step's end time and its source
     /// (HOST-10). There is none until a step has run with the body.
@@ -35,11 +36,14 @@ impl World {
     /// The backend has no solver here or is faulted, or its solver is not an `S`.
     pub fn solver<S: Solver>(&self, backend: &str) -> Result<&S, HostError> {
         let session = &self.sessions[self.index_of(backend)?];
-        (session.solver()?.downcast_ref()).ok_or_else(|| wrong_type::<S>(&session.name))
+        session
+            .solver()?
+            .downcast_ref()
+            .ok_or_else(|| wrong_type::<S>(&session.name))
     }
 
     /// A backend's concrete solver, for its own controls. Leave the methods of [`Solver`] to the
-    /// world, which would not know of a body added or a step run behind its back.
+    /// world, which would not know of a body added or a step run by the caller.
     ///
     /// # Errors
     ///
@@ -48,7 +52,10 @@ impl World {
         let index = self.index_of(backend)?;
         let session = &mut self.sessions[index];
         let name = Arc::clone(&session.name);
-        (session.solver_mut()?.downcast_mut()).ok_or_else(|| wrong_type::<S>(&name))
+        session
+            .solver_mut()?
+            .downcast_mut()
+            .ok_or_else(|| wrong_type::<S>(&name))
     }
 
     /// The concrete solver that moves a component, and the component's handle in it: all that a
@@ -175,7 +182,8 @@ impl World {
     }
 
     fn index_of(&self, backend: &str) -> Result<usize, HostError> {
-        (self.sessions.iter())
+        self.sessions
+            .iter()
             .position(|session| session.name.eq_ignore_ascii_case(backend))
             .ok_or_else(|| HostError::NoSolver {
                 backend: backend.to_owned(),

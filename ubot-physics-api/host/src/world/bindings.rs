@@ -48,7 +48,7 @@ impl World {
         self.keep_binding_if(id, described)
     }
 
-    /// Hands over the components of a binding that is not bound, as they now are.
+    /// Hands over the components of a binding that is not bound, in their current state.
     ///
     /// # Errors
     ///
@@ -74,14 +74,17 @@ impl World {
     /// The id is stale. A backend that fails to remove a body is faulted, and this still succeeds.
     pub fn unbind(&mut self, id: BindingId) -> Result<(), HostError> {
         callback::require_outside("unbind")?;
-        let binding = (self.bindings.get_mut(id)).ok_or(HostError::StaleBinding(id))?;
+        let binding = self
+            .bindings
+            .get_mut(id)
+            .ok_or(HostError::StaleBinding(id))?;
         binding.error = None;
         let components = binding.components();
         self.take_back(components);
         Ok(())
     }
 
-    /// Where a binding stands. A stale one is unbound.
+    /// A binding's status. A stale one is unbound.
     pub fn binding_status(&self, id: BindingId) -> BindingStatus {
         match self.binding_error(id) {
             Some(HostError::BackendMissing { .. }) => BindingStatus::BackendMissing,
@@ -100,7 +103,7 @@ impl World {
         }
     }
 
-    /// A binding's components are bound all or none, so the first speaks for them.
+    /// A binding's components are bound all or none, so the first one decides.
     fn session_of_binding(&self, id: BindingId) -> Option<&Session> {
         let first = self.bindings.get(id)?.bodies.values().next()?;
         Some(&self.sessions[self.session_with(first.component)?])
@@ -118,7 +121,7 @@ impl World {
         })
     }
 
-    /// Makes a new binding its components' own, or forgets it.
+    /// Assigns a new binding to its components, or removes it if `outcome` is an error.
     fn keep_binding_if(
         &mut self,
         id: BindingId,
@@ -133,7 +136,7 @@ impl World {
 
     fn hand_over(&mut self, id: BindingId) -> Result<(), HostError> {
         callback::require_outside("bind")?;
-        // A backend that was registered anew must not be served by its old solver.
+        // A backend that was registered again must not be served by its old solver.
         self.release_unregistered()?;
         let descs = self.describe(id)?;
         let index = self.start_session(&self.bindings[id].backend.clone())?;
@@ -163,13 +166,13 @@ impl World {
         bodies.values().map(describe_one).collect()
     }
 
-    /// Takes back those that are bound. An unbound component follows its parent, so all that is
-    /// above one must be in its place first, or it would be dragged from its last pose (HOST-6).
+    /// Takes back those that are bound, parents first. An unbound component follows its parent, so
+    /// an ancestor that moved afterwards would drag it from its last pose (HOST-6).
     pub(super) fn take_back(&mut self, mut components: Vec<ComponentId>) {
         components.retain(|&id| self.tree.components[id].body.is_some());
-        components.sort_by_cached_key(|&id| self.tree.self_and_above(id).count());
+        components.sort_by_cached_key(|&id| self.tree.self_and_ancestors(id).count());
         for id in components {
-            let above = self.tree.self_and_above(id).skip(1).map(|(id, _)| id);
+            let above = self.tree.self_and_ancestors(id).skip(1).map(|(id, _)| id);
             for above in above.collect::<Vec<_>>() {
                 if self.tree.displaced.remove(&above) {
                     self.return_displaced(above);
@@ -181,7 +184,7 @@ impl World {
         }
     }
 
-    /// Unbinds components, for good.
+    /// Unbinds components and removes them from their bindings.
     pub(super) fn leave_bindings(&mut self, components: &[ComponentId]) {
         self.take_back(components.to_vec());
         for &id in components {

@@ -7,12 +7,12 @@ use ubot_physics_api::{CollisionSetup, ComponentId, DVec3, Material, Pose, Trans
 use super::World;
 use crate::{
     ActorId, Component, ComponentDesc, HostError, Mobility,
-    tree::{Actor, Place, validate_velocity},
+    tree::{Actor, placement::Place, validate_velocity},
 };
 
 /// # Actors and components
 ///
-/// Each method gives an error for a stale id, and for a value that is not legal input.
+/// Each method returns an error for a stale id, and for a value that is not legal input.
 impl World {
     /// Adds an actor with no components. Its name need not be unique.
     pub fn add_actor(&mut self, name: impl Into<String>) -> ActorId {
@@ -43,7 +43,7 @@ impl World {
         Ok(self.tree.actor(actor)?.tags.contains(tag))
     }
 
-    /// Gives an actor a tag, or takes it away.
+    /// Adds a tag to an actor, or removes it.
     pub fn set_actor_tag(&mut self, actor: ActorId, tag: &str, on: bool) -> Result<(), HostError> {
         self.tree.actor(actor)?;
         let actor = &mut self.tree.actors[actor];
@@ -115,7 +115,7 @@ impl World {
     }
 
     /// [`set_transform`](Self::set_transform), but backends see the component and all below it
-    /// simply be there, with no sweep and no velocity.
+    /// jump there, with no sweep and no velocity.
     pub fn teleport(&mut self, id: ComponentId, to: Transform) -> Result<(), HostError> {
         self.tree.place(id, Place::InWorld(to), true)
     }
@@ -142,7 +142,7 @@ impl World {
         Ok(())
     }
 
-    /// Attaches a component to another, of any actor, keeping its place in the world.
+    /// Attaches a component to another, of any actor, keeping its world transform.
     ///
     /// # Errors
     ///
@@ -152,7 +152,7 @@ impl World {
         self.tree.attach(child, parent)
     }
 
-    /// Detaches a component from its parent, if it has one, keeping its place in the world.
+    /// Detaches a component from its parent, if it has one, keeping its world transform.
     pub fn detach(&mut self, id: ComponentId) -> Result<(), HostError> {
         self.tree.get(id)?;
         self.tree.set_parent(id, None);
@@ -177,11 +177,14 @@ impl World {
     ) -> Result<(), HostError> {
         self.tree.get(id)?;
         let component = &mut self.tree.components[id];
-        let exported = (self.tree.shapes).export(&setup.into(), component.world.scale);
+        let exported = self
+            .tree
+            .shapes
+            .export(&setup.into(), component.world.scale);
         let new = exported.map_err(HostError::in_component(&component.name))?;
         if !(component.collision.as_ref()).is_some_and(|old| Rc::ptr_eq(old, &new)) {
             component.collision = Some(new);
-            self.tree.export_anew(id);
+            self.tree.reexport(id);
         }
         Ok(())
     }
@@ -197,14 +200,16 @@ impl World {
     /// binding.
     pub fn set_material(&mut self, id: ComponentId, material: Material) -> Result<(), HostError> {
         let component = self.tree.get_mut(id)?;
-        (material.validate()).map_err(HostError::in_component(&component.name))?;
+        material
+            .validate()
+            .map_err(HostError::in_component(&component.name))?;
         if std::mem::replace(&mut component.material, material) != material {
-            self.tree.export_anew(id);
+            self.tree.reexport(id);
         }
         Ok(())
     }
 
-    /// Gives a component a tag, or takes it away.
+    /// Adds a tag to a component, or removes it.
     pub fn set_tag(&mut self, id: ComponentId, tag: &str, on: bool) -> Result<(), HostError> {
         if set_member(&mut self.tree.get_mut(id)?.tags, tag, on) {
             self.tree.changed.insert(id);
@@ -213,7 +218,7 @@ impl World {
     }
 }
 
-/// Gives whether the set changed.
+/// Returns whether the set changed.
 fn set_member(tags: &mut BTreeSet<String>, tag: &str, on: bool) -> bool {
     if on {
         tags.insert(tag.to_owned())

@@ -1,6 +1,6 @@
-//! What a world holds. Its methods stand in one file for each part of it.
+//! What a world holds. Its methods are in one file for each topic.
 
-// Apart, so that they stay in the order of use, which the documentation follows.
+// The blank lines keep rustfmt from sorting these, since rustdoc lists the methods in this order.
 mod frame;
 
 mod components;
@@ -15,7 +15,7 @@ use crate::{binding::Binding, ids::Table, session::Session, tree::Tree, warning:
 
 /// Actors, their components, a clock, and one solver for each backend that has been bound to.
 ///
-/// A call that gives an error leaves the actors, components and bindings as they were, but for the
+/// A call that fails leaves the actors, components and bindings as they were, except for the
 /// status of a binding that [`rebind`](Self::rebind) tried. Ids mean nothing in another world,
 /// where they may name something else.
 ///

@@ -88,7 +88,9 @@ fn the_hand_over_carries_all_of_the_component_and_the_spec() {
     );
     rig.world.set_velocity(ball, DVec3::Y, DVec3::Z).unwrap();
     let inertia = Inertia::new(DVec3::X, DMat3::IDENTITY);
-    let spec = (BodySpec::new(ball).with_mass(3.0).with_inertia(inertia))
+    let spec = BodySpec::new(ball)
+        .with_mass(3.0)
+        .with_inertia(inertia)
         .with_name("x500")
         .with_setting("rotors", 4)
         .with_extension(Arc::new(7_u8));

@@ -36,7 +36,12 @@ fn host_8_end_times_come_from_the_integer_and_are_neither_early_nor_late() {
             assert!(end_time(steps) <= time && time < end_time(steps + 1));
         }
         let tape = rig.tape();
-        assert!((tape.end_times.iter().zip(1..)).all(|(&time, k)| time == end_time(k)));
+        assert!(
+            tape.end_times
+                .iter()
+                .zip(1..)
+                .all(|(&time, k)| time == end_time(k))
+        );
     }
 }
 

@@ -110,7 +110,9 @@ impl Rig {
 
     /// [`Self::transcript`] without steps and reads.
     pub(crate) fn scene_transcript(&self) -> String {
-        (self.tape().lines).retain(|line| !line.contains(".step") && !line.contains(".body_state"));
+        self.tape()
+            .lines
+            .retain(|line| !line.contains(".step") && !line.contains(".body_state"));
         self.transcript()
     }
 

@@ -108,11 +108,10 @@ impl Run {
                 self.model.parts.insert(id, part);
             }
             Edit::TagActor(actor, on) => {
-                (self
-                    .rig
+                self.rig
                     .world
-                    .set_actor_tag(self.actors[actor], NO_SCENE_TAG, on))
-                .unwrap();
+                    .set_actor_tag(self.actors[actor], NO_SCENE_TAG, on)
+                    .unwrap();
                 self.model.tagged_actors[actor] = on;
             }
             Edit::RegisterAnew(backend) => self.register_anew(backend),

@@ -84,7 +84,9 @@ impl Naive {
     }
 
     pub(super) fn has_bodies(&self, backend: usize) -> bool {
-        (self.parts.values()).any(|part| part.bound.is_some_and(|bound| bound.0 == backend))
+        self.parts
+            .values()
+            .any(|part| part.bound.is_some_and(|bound| bound.0 == backend))
     }
 
     /// HOST-13, word for word, with those that give no shape still in it.
