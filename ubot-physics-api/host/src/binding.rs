@@ -112,8 +112,8 @@ impl BodySpec {
             .with_material(component.material)
             .with_mass(self.mass)
             .with_inertia(self.inertia)
-            .with_linear_velocity(component.linear_velocity)
-            .with_angular_velocity(component.angular_velocity)
+            .with_linear_velocity(component.velocity.linear)
+            .with_angular_velocity(component.velocity.angular)
             .with_settings(self.settings.clone());
         desc.name.clone_from(&self.name);
         desc.extension.clone_from(&self.extension);

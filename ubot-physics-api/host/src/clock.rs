@@ -2,6 +2,10 @@
 
 use std::ops::Range;
 
+/// As a fraction of the step. It is half of what `KinematicTracker` takes for rounding, so that the
+/// tracker sees no jump of the clock after a step that was ended early.
+const SUMMATION_ALLOWANCE: f64 = 5e-7;
+
 /// What a solver's clock has done since the solver was made.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -37,15 +41,16 @@ impl Clock {
         self.passed = 0;
     }
 
-    /// Takes the steps that end by `time`, and starts the clock if it was stopped.
+    /// Takes the steps that end by `time`, or would but for rounding. Starts a stopped clock.
     pub(crate) fn take_due(&mut self, time: f64, max_steps: u32) -> DueSteps {
         let start = *self.start.get_or_insert(time);
-        let mut last = ((time - start) / self.stats.step_seconds) as u64;
+        let deadline = time + self.rounding(start.abs().max(time.abs()));
+        let mut last = ((deadline - start) / self.stats.step_seconds) as u64;
         // The division can round either way. The end times themselves decide.
-        while self.end_time(last + 1) <= time {
+        while self.end_time(last + 1) <= deadline {
             last += 1;
         }
-        while self.end_time(last) > time {
+        while self.end_time(last) > deadline {
             last -= 1;
         }
         let due = last - self.passed;
@@ -57,6 +62,13 @@ impl Clock {
             run: first..first + count,
             dropped: due - count,
         }
+    }
+
+    /// How far apart two ways of computing one time of this magnitude can be: a few ulps, and an
+    /// allowance for a frame time that is summed. Never so much that two steps could end together.
+    fn rounding(&self, magnitude: f64) -> f64 {
+        let step = self.stats.step_seconds;
+        (SUMMATION_ALLOWANCE * step + 4.0 * f64::EPSILON * magnitude).min(0.25 * step)
     }
 
     /// Computed from the integer, so that rounding errors do not accumulate.

@@ -7,7 +7,12 @@ use ubot_physics_api::{
     Transform,
 };
 
-use crate::{ActorId, ids::BodySlot, shapes::Collision};
+use crate::{
+    ActorId,
+    ids::BodySlot,
+    motion::{Motion, Twist},
+    shapes::Collision,
+};
 
 /// Whether a component is expected to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -130,8 +135,10 @@ impl ComponentDesc {
 #[derive(Debug)]
 pub struct Component {
     pub(crate) world: Transform,
-    pub(crate) linear_velocity: DVec3,
-    pub(crate) angular_velocity: DVec3,
+    /// As last set or written back: what a binding hands over.
+    pub(crate) velocity: Twist,
+    /// `None` unless something other than a solver has moved it since `velocity` was set.
+    pub(crate) motion: Option<Box<Motion>>,
     pub(crate) parent: Option<ComponentId>,
     pub(crate) children: BTreeSet<ComponentId>,
     /// Kept up to date only while there is a parent.
@@ -149,6 +156,16 @@ pub struct Component {
     /// With its key in that binding's bodies.
     pub(crate) binding: Option<(BindingId, usize)>,
     pub(crate) body: Option<BodySlot>,
+    /// Whether no frame has run since it was added, so that no backend has seen it anywhere yet.
+    pub(crate) is_new: bool,
+    pub(crate) warned: Warned,
+}
+
+/// The warnings that have been raised for a component, and are not to be repeated.
+#[derive(Debug, Default)]
+pub(crate) struct Warned {
+    pub(crate) moved_while_bound: bool,
+    pub(crate) attached_below_body: bool,
 }
 
 impl Component {
@@ -188,14 +205,28 @@ impl Component {
         self.world.to_pose()
     }
 
-    /// The velocity of its origin in m/s, as last set or written back.
+    /// The velocity of its origin, in m/s and world axes.
+    ///
+    /// | For a component that | It is |
+    /// |---|---|
+    /// | is bound | its solver's |
+    /// | the application has moved | the last frame's move, divided by that frame's length |
+    /// | is attached below a bound one | that body's at this point, plus the application's moves |
+    /// | has not moved | the one that was last set, or that it was unbound with |
+    ///
+    /// A teleport adds none. A binding hands over only a velocity that was set or left by a solver,
+    /// so pass this one to [`set_velocity`](crate::World::set_velocity) to throw a component.
     pub fn linear_velocity(&self) -> DVec3 {
-        self.linear_velocity
+        self.twist().linear
     }
 
-    /// Its angular velocity in rad/s, as last set or written back.
+    /// In rad/s and world axes. See [`linear_velocity`](Self::linear_velocity).
     pub fn angular_velocity(&self) -> DVec3 {
-        self.angular_velocity
+        self.twist().angular
+    }
+
+    fn twist(&self) -> Twist {
+        self.motion.as_deref().map_or(self.velocity, Motion::twist)
     }
 
     /// Whether it is expected to move.
@@ -211,6 +242,13 @@ impl Component {
     /// Its collision as shapes, at its world scale, and what was left out of them.
     pub fn exported_shapes(&self) -> Option<&ExportedShapes> {
         self.collision.as_ref().map(|collision| &collision.exported)
+    }
+
+    /// Whether nothing of its collision was thickened or left out.
+    pub(crate) fn has_exact_shapes(&self) -> bool {
+        self.exported_shapes().is_none_or(|exported| {
+            exported.thickened_shapes + exported.dropped_triangles + exported.dropped_hulls == 0
+        })
     }
 
     /// Whether its collision is part of the scene.

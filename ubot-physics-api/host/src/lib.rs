@@ -37,6 +37,7 @@ mod error;
 mod ids;
 mod limits;
 mod mirror;
+mod motion;
 mod session;
 mod shapes;
 mod tree;

@@ -13,7 +13,7 @@ const MAX_KEPT: usize = 1000;
 pub struct Warning {
     /// What kind of thing happened.
     pub kind: WarningKind,
-    /// The backend's name.
+    /// The backend's name. Empty if the warning concerns no one backend.
     pub backend: String,
     /// The component, if it concerns one.
     pub component: Option<ComponentId>,
@@ -38,11 +38,24 @@ pub enum WarningKind {
     Approximated,
     /// A component has physics collision, but none of it gives a shape.
     NotExported,
+    /// Degenerate triangles or hulls were left out of a component's shapes.
+    PartlyExported,
+    /// Some of a component's shapes were thinner than is legal, and were thickened.
+    Thickened,
+    /// A collider is attached below a bound body. It is neither a part of that body nor in its
+    /// backend's scene (HOST-13).
+    AttachedBelowBody,
+    /// The application moved or teleported a bound component, which the next frame undoes (HOST-6).
+    /// Raised once for each binding.
+    MovedWhileBound,
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "backend `{}`: {}", self.backend, self.message)
+        if !self.backend.is_empty() {
+            write!(f, "backend `{}`: ", self.backend)?;
+        }
+        f.write_str(&self.message)
     }
 }
 
@@ -69,6 +82,16 @@ impl Warnings {
             self.0.pop_front();
         }
         self.0.push_back(warning);
+    }
+
+    /// Raises a warning that concerns no one backend.
+    pub(crate) fn raise_in_world(
+        &mut self,
+        kind: WarningKind,
+        component: ComponentId,
+        message: String,
+    ) {
+        self.raise(kind, "", Some(component), message);
     }
 
     pub(crate) fn take(&mut self) -> Vec<Warning> {

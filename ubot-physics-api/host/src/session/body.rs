@@ -78,8 +78,8 @@ impl Body {
     #[inline]
     pub(crate) fn write_back(&mut self, tree: &mut Tree, backend: &str, warnings: &mut Warnings) {
         let component = &mut tree.components[self.component];
-        component.linear_velocity = self.state.linear_velocity;
-        component.angular_velocity = self.state.angular_velocity;
+        component.velocity.linear = self.state.linear_velocity;
+        component.velocity.angular = self.state.angular_velocity;
         if let Some(problem) = self.problem.filter(|_| !self.has_warned) {
             let message = format!(
                 "the state of `{}` {problem}; it keeps its pose",

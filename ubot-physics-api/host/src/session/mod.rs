@@ -110,11 +110,11 @@ impl Session {
             Err(fault) => return Err(self.fail(fault, warnings)),
         }
         for (desc, handle) in descs.iter().zip(handles) {
-            tree.components[desc.component].body = Some(BodySlot {
+            let slot = BodySlot {
                 session: self.id,
                 index: self.bodies.len(),
-            });
-            tree.mark_subtree(desc.component);
+            };
+            tree.mark_bound(desc.component, slot);
             self.bodies.push(Body::new(desc, handle));
         }
         Ok(())
@@ -207,10 +207,10 @@ impl Session {
         let Some(solver) = self.solver.as_deref_mut().filter(|_| !due.run.is_empty()) else {
             return Ok(());
         };
-        let last_end_time = self.clock.end_time(due.run.end - 1);
+        let last_end_time = self.clock.end_time(due.run.end - 1).min(time);
         guarded("step", || {
             for number in due.run {
-                let end_time = self.clock.end_time(number);
+                let end_time = self.clock.end_time(number).min(time);
                 solver.step(&StepInfo::new(end_time))?;
                 self.clock.stats.steps += 1;
                 self.clock.stats.last_end_time = Some(end_time);

@@ -1,14 +1,19 @@
 //! Actors and components, how they are attached, and which have changed since the last frame.
 
+mod diagnostics;
 pub(crate) mod placement;
 mod transforms;
+mod velocity;
 
 use std::collections::BTreeSet;
 
 use ubot_physics_api::{BodyState, ComponentId, DVec3, InvalidInput, NO_SCENE_TAG, Pose, SceneId};
 
 use crate::{
-    ActorId, Component, ComponentDesc, HostError, MAX_ATTACHMENT_DEPTH, Mobility, ids::Table,
+    ActorId, Component, ComponentDesc, HostError, MAX_ATTACHMENT_DEPTH, Mobility,
+    component::Warned,
+    ids::{BodySlot, Table},
+    motion::Twist,
     shapes::ShapeCache,
 };
 use transforms::{compose, relative_to};
@@ -29,6 +34,8 @@ pub(crate) struct Tree {
     pub(crate) changed: BTreeSet<ComponentId>,
     /// Bound components that something other than their solver has moved.
     pub(crate) displaced: BTreeSet<ComponentId>,
+    /// Unbound components that the application moved in the last frame, or has moved since.
+    pub(crate) moving: BTreeSet<ComponentId>,
     /// The number of the frame that is running, or runs next.
     pub(crate) frame: u64,
     last_scene_id: u64,
@@ -79,8 +86,11 @@ impl Tree {
 
         let id = self.components.insert(Component {
             world,
-            linear_velocity: desc.linear_velocity,
-            angular_velocity: desc.angular_velocity,
+            velocity: Twist {
+                linear: desc.linear_velocity,
+                angular: desc.angular_velocity,
+            },
+            motion: None,
             parent: desc.parent,
             children: BTreeSet::new(),
             relative: desc.transform,
@@ -95,6 +105,8 @@ impl Tree {
             teleported_in: None,
             binding: None,
             body: None,
+            is_new: true,
+            warned: Warned::default(),
         });
         self.actors[actor].components.insert(id);
         if let Some(parent) = desc.parent {
@@ -209,9 +221,37 @@ impl Tree {
         self.changed.insert(id);
     }
 
+    pub(crate) fn mark_bound(&mut self, id: ComponentId, body: BodySlot) {
+        let component = &mut self.components[id];
+        component.body = Some(body);
+        component.motion = None;
+        component.warned.moved_while_bound = false;
+        self.mark_subtree(id);
+    }
+
+    /// Marks a subtree as changed, after its root was bound, unbound, attached or detached.
     pub(crate) fn mark_subtree(&mut self, id: ComponentId) {
-        let all = self.self_and_descendants(id);
-        self.changed.extend(all.into_iter().map(|(id, _)| id));
+        for (id, _) in self.self_and_descendants(id) {
+            self.changed.insert(id);
+            if let Some(motion) = &mut self.components[id].motion {
+                motion.carried = Twist::default();
+            }
+        }
+    }
+
+    pub(crate) fn end_frame(&mut self) {
+        for id in std::mem::take(&mut self.changed) {
+            if let Some(component) = self.components.get_mut(id) {
+                component.is_new = false;
+            }
+        }
+        self.frame += 1;
+    }
+
+    /// The nearest bound component among this one and its ancestors.
+    pub(crate) fn bound_ancestor(&self, id: ComponentId) -> Option<ComponentId> {
+        self.self_and_ancestors(id)
+            .find_map(|(id, component)| component.body.map(|_| id))
     }
 
     /// Whether the component has physics collision, and neither it nor its actor has the no-scene tag (HOST-13).

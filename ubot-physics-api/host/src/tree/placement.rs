@@ -8,7 +8,7 @@ use super::{
     Tree,
     transforms::{compose, relative_to},
 };
-use crate::{HostError, Mobility, shapes::Collision};
+use crate::{HostError, Mobility, shapes::Collision, warning::Warnings};
 
 /// Where the application puts a component.
 #[derive(Clone, Copy)]
@@ -31,6 +31,7 @@ impl Tree {
         id: ComponentId,
         place: Place,
         teleport: bool,
+        warnings: &mut Warnings,
     ) -> Result<(), HostError> {
         let component = self.get(id)?;
         let (Place::InWorld(given) | Place::OnParent(given)) = place;
@@ -48,9 +49,13 @@ impl Tree {
             }
         };
         let planned = self.plan(id, world)?;
-        self.components[id].relative = relative;
+        let component = &mut self.components[id];
+        component.relative = relative;
+        if component.body.is_some() && is_a_move(component.pose(), world.to_pose()) {
+            self.warn_of_move_while_bound(id, warnings);
+        }
         for part in planned {
-            self.commit(part, teleport);
+            self.commit(part, teleport, warnings);
         }
         Ok(())
     }
@@ -114,19 +119,32 @@ impl Tree {
         })
     }
 
-    fn commit(&mut self, part: Planned, teleport: bool) {
+    fn commit(&mut self, part: Planned, teleport: bool, warnings: &mut Warnings) {
         let component = &mut self.components[part.id];
         let old = std::mem::replace(&mut component.world, part.world);
+        let was_exact = component.has_exact_shapes();
         component.collision = part.collision;
+        let became_inexact = was_exact && !component.has_exact_shapes();
         if teleport {
             component.teleported_in = Some(self.frame);
         }
         if component.body.is_some() {
             self.displaced.insert(part.id);
+        } else if component.mobility == Mobility::Movable
+            && !component.is_new
+            && !teleport
+            && old.to_pose() != part.world.to_pose()
+        {
+            let motion = component.motion.get_or_insert_default();
+            motion.start.get_or_insert(old.to_pose());
+            self.moving.insert(part.id);
         }
         let static_moved = component.mobility == Mobility::Static && old != part.world;
         if static_moved || old.scale != part.world.scale {
             self.reexport(part.id);
+        }
+        if became_inexact {
+            self.warn_of_inexact_export(part.id, warnings);
         }
     }
 
@@ -147,7 +165,9 @@ impl Tree {
     fn move_attachments(&mut self, id: ComponentId) {
         let mut pending = std::mem::take(&mut self.pending);
         self.update_relative(id);
-        pending.extend(self.components[id].children());
+        let body = &self.components[id];
+        let (origin, twist) = (body.pose().position, body.velocity);
+        pending.extend(body.children());
         while let Some(id) = pending.pop() {
             let parent = self.parent_transform(id);
             let component = &mut self.components[id];
@@ -159,6 +179,8 @@ impl Tree {
             // A child that would leave the legal range keeps its last pose.
             if world.validate().is_ok() {
                 component.world = world;
+                let carried = twist.at(component.pose().position - origin);
+                component.motion.get_or_insert_default().carried = carried;
                 pending.extend(component.children());
             }
         }
@@ -171,4 +193,11 @@ impl Tree {
         component.relative =
             relative_to(&parent, &component.world).with_scale(component.relative.scale);
     }
+}
+
+/// Whether two poses differ by more than the rounding of a conversion to centimetres and back.
+fn is_a_move(from: Pose, to: Pose) -> bool {
+    const TOLERANCE: f64 = 1e-6;
+    !from.position.abs_diff_eq(to.position, TOLERANCE)
+        || !from.rotation.abs_diff_eq(to.rotation, TOLERANCE)
 }

@@ -2,11 +2,12 @@
 
 use ubot_physics_api::{DVec3, Transform};
 
-/// As Unreal composes transforms: scales multiply per axis, so nothing is ever sheared.
+/// As Unreal composes transforms: scales multiply per axis, so nothing is ever sheared. A
+/// negative scale mirrors the child's rotation as well as its position.
 pub(super) fn compose(parent: &Transform, child: &Transform) -> Transform {
     Transform::new(
         parent.transform_point_cm(child.translation_cm),
-        (parent.rotation * child.rotation).normalize(),
+        (parent.rotation * parent.mirror_rotation(child.rotation)).normalize(),
         parent.scale * child.scale,
     )
 }
@@ -17,7 +18,7 @@ pub(super) fn relative_to(parent: &Transform, world: &Transform) -> Transform {
     let inverse = parent.rotation.conjugate();
     Transform::new(
         unscale(inverse * (world.translation_cm - parent.translation_cm)),
-        (inverse * world.rotation).normalize(),
+        parent.mirror_rotation(inverse * world.rotation).normalize(),
         unscale(world.scale),
     )
 }

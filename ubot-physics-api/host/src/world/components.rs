@@ -7,6 +7,7 @@ use ubot_physics_api::{CollisionSetup, ComponentId, DVec3, Material, Pose, Trans
 use super::World;
 use crate::{
     ActorId, Component, ComponentDesc, HostError, Mobility,
+    motion::Twist,
     tree::{Actor, placement::Place, validate_velocity},
 };
 
@@ -72,7 +73,9 @@ impl World {
         actor: ActorId,
         desc: ComponentDesc,
     ) -> Result<ComponentId, HostError> {
-        self.tree.add(actor, desc)
+        let id = self.tree.add(actor, desc)?;
+        self.tree.warn_of_inexact_export(id, &mut self.warnings);
+        Ok(id)
     }
 
     /// A component, to read.
@@ -93,10 +96,11 @@ impl World {
     /// Moves a component in the world, with all that is attached below it. Backends see a movable
     /// component sweep there during the next frame.
     ///
-    /// A bound component goes back to its solver's pose at the next frame, and a change of its
-    /// scale reaches its solver only with the next binding (HOST-6).
+    /// A bound component goes back to its solver's pose at the next frame, with a warning, and a
+    /// change of its scale reaches its solver only with the next binding (HOST-6).
     pub fn set_transform(&mut self, id: ComponentId, to: Transform) -> Result<(), HostError> {
-        self.tree.place(id, Place::InWorld(to), false)
+        self.tree
+            .place(id, Place::InWorld(to), false, &mut self.warnings)
     }
 
     /// [`set_transform`](Self::set_transform) in metres, keeping the scale.
@@ -111,13 +115,15 @@ impl World {
         id: ComponentId,
         to: Transform,
     ) -> Result<(), HostError> {
-        self.tree.place(id, Place::OnParent(to), false)
+        self.tree
+            .place(id, Place::OnParent(to), false, &mut self.warnings)
     }
 
     /// [`set_transform`](Self::set_transform), but backends see the component and all below it
     /// jump there, with no sweep and no velocity.
     pub fn teleport(&mut self, id: ComponentId, to: Transform) -> Result<(), HostError> {
-        self.tree.place(id, Place::InWorld(to), true)
+        self.tree
+            .place(id, Place::InWorld(to), true, &mut self.warnings)
     }
 
     /// Sets the velocities that the next binding hands over, in m/s and rad/s and world axes.
@@ -138,7 +144,8 @@ impl World {
                 name: component.name.clone(),
             });
         }
-        (component.linear_velocity, component.angular_velocity) = (linear, angular);
+        component.velocity = Twist { linear, angular };
+        component.motion = None;
         Ok(())
     }
 
@@ -185,6 +192,7 @@ impl World {
         if !(component.collision.as_ref()).is_some_and(|old| Rc::ptr_eq(old, &new)) {
             component.collision = Some(new);
             self.tree.reexport(id);
+            self.tree.warn_of_inexact_export(id, &mut self.warnings);
         }
         Ok(())
     }

@@ -63,13 +63,15 @@ impl World {
         if let Some(last) = self.time.filter(|&last| time < last) {
             return Err(HostError::TimeRunsBackwards { time, last });
         }
-        self.time = Some(time);
+        let seconds = self.time.replace(time).map_or(0.0, |last| time - last);
 
         self.release_unregistered()?;
         // Before the scenes are sent, so that no other backend sees a move that does not count.
         for id in std::mem::take(&mut self.tree.displaced) {
             self.return_displaced(id);
         }
+        self.tree.measure_velocities(seconds);
+        self.tree.warn_of_attached_colliders(&mut self.warnings);
         for session in &mut self.sessions {
             session.run_frame(
                 time,
@@ -81,8 +83,7 @@ impl World {
         for session in &mut self.sessions {
             session.write_back(&mut self.tree, &mut self.warnings);
         }
-        self.tree.changed.clear();
-        self.tree.frame += 1;
+        self.tree.end_frame();
         Ok(())
     }
 

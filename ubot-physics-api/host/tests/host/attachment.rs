@@ -46,7 +46,39 @@ fn a_child_is_scaled_turned_and_moved_by_its_parent() {
 }
 
 #[test]
-fn riding_on_a_scaled_parent_never_exports_a_child_anew() {
+fn a_child_of_a_mirrored_parent_is_mirrored_whole() {
+    let yaw = |degrees: f64| DQuat::from_rotation_z(degrees.to_radians());
+    let mut rig = Rig::new();
+    let mirror = Transform::IDENTITY.with_scale(DVec3::new(-1.0, 1.0, 1.0));
+    let parent = rig.add(movable("parent").with_transform(mirror));
+    let turned = Transform::IDENTITY.with_rotation(yaw(30.0));
+    let child = rig.add(movable("child").with_parent(parent).with_transform(turned));
+    let rotation = rig.world.component(child).unwrap().pose().rotation;
+    assert!(rotation.abs_diff_eq(yaw(-30.0), 1e-15));
+
+    // Under any mirror, a point of the child is where the two transforms put it in turn.
+    let relative =
+        at(1.0, 2.0, 3.0).with_rotation(DQuat::from_scaled_axis(DVec3::new(0.3, 0.5, 0.7)));
+    let point = DVec3::new(10.0, 20.0, 30.0);
+    for signs in 0..8 {
+        let scale =
+            DVec3::from([0, 1, 2].map(|axis| if signs >> axis & 1 == 0 { 2.0 } else { -2.0 }));
+        let above = at(4.0, 0.0, 0.0).with_rotation(yaw(50.0)).with_scale(scale);
+        rig.world.set_transform(parent, above).unwrap();
+        rig.world.set_relative_transform(child, relative).unwrap();
+        let world = rig.world.component(child).unwrap().transform();
+        let expected = above.transform_point_cm(relative.transform_point_cm(point));
+        assert!(world.transform_point_cm(point).abs_diff_eq(expected, 1e-10));
+
+        rig.world.detach(child).unwrap();
+        rig.world.attach(child, parent).unwrap();
+        let found = rig.world.component(child).unwrap().relative_transform();
+        assert!(found.rotation.abs_diff_eq(relative.rotation, 1e-14));
+    }
+}
+
+#[test]
+fn riding_on_a_scaled_parent_never_exports_a_child_again() {
     let mut rig = Rig::new();
     let scaled = |scale| Transform::IDENTITY.with_scale(DVec3::splat(scale));
     // (1 / 49) x 49 is not 1 in f64.

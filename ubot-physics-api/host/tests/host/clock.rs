@@ -24,25 +24,70 @@ fn host_8_the_clock_starts_with_the_first_body_and_anew_after_an_idle_spell() {
 
 #[test]
 fn host_8_end_times_come_from_the_integer_and_are_neither_early_nor_late() {
-    for (start, step) in [(0.0, 1.0 / 60.0), (0.1, 0.001), (-3.0, 0.07), (1e10, 0.001)] {
+    for (start, step) in [
+        (0.0_f64, 1.0 / 60.0),
+        (0.1, 0.001),
+        (-3.0, 0.07),
+        (1e10, 0.001),
+    ] {
         let mut rig = Rig::new();
         rig.register("fine", Capabilities::NONE, step);
         rig.bound("ball", "fine");
         let end_time = |k: usize| start + k as f64 * step;
+        let rounding = 4.0 * f64::EPSILON * (start.abs() + 5.0);
         for frame in 0..300 {
             let time = start + f64::from(frame) / 60.0;
             rig.frame(time);
             let steps = rig.tape().end_times.len();
-            assert!(end_time(steps) <= time && time < end_time(steps + 1));
+            assert!(end_time(steps) <= time + rounding && time < end_time(steps + 1));
+            assert!(rig.tape().end_times.last().is_none_or(|&end| end <= time));
         }
         let tape = rig.tape();
         assert!(
             tape.end_times
                 .iter()
                 .zip(1..)
-                .all(|(&time, k)| time == end_time(k))
+                .all(|(&time, k)| (time - end_time(k)).abs() <= rounding)
         );
     }
+}
+
+#[test]
+fn host_8_frames_as_long_as_the_step_hold_one_step_each_whenever_the_clock_started() {
+    for rate in [60_u32, 240, 1000] {
+        let step = 1.0 / f64::from(rate);
+        let ways: [&dyn Fn(u32, f64) -> f64; 3] = [
+            &|frame, _| f64::from(frame) * step,
+            &|frame, _| f64::from(frame) / f64::from(rate),
+            &|_, last| last + step,
+        ];
+        for time_of in ways {
+            for first in [0, rate, 3600 * rate + 7] {
+                let mut rig = Rig::new();
+                rig.register("fine", Capabilities::NONE, step);
+                rig.bound("ball", "fine");
+                let mut time = f64::from(first) * step;
+                rig.frame(time);
+                for frame in 1..=1000 {
+                    time = time_of(first + frame, time);
+                    rig.frame(time);
+                    let end_times = &rig.tape().end_times;
+                    assert_eq!(end_times.len(), frame as usize, "{rate} Hz from {first}");
+                    assert!(end_times[frame as usize - 1] <= time);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn host_8_a_step_that_is_late_by_more_than_rounding_waits() {
+    let mut rig = Rig::new();
+    rig.bound("ball", "blind");
+    for time in [0.0, 0.99999, 2.0 - 1e-12, 2.0 - 1e-12, 2.0] {
+        rig.frame(time);
+    }
+    assert_eq!(rig.tape().end_times, [1.0, 2.0 - 1e-12]);
 }
 
 #[test]

@@ -44,7 +44,10 @@ fn host_15_an_error_or_a_panic_in_a_frame_stops_that_backend_alone() {
             rig.world.binding_status(other_binding),
             BindingStatus::Bound
         );
-        assert_eq!(rig.warning_kinds(), [WarningKind::Faulted]);
+        assert_eq!(
+            rig.warning_kinds(),
+            [WarningKind::Faulted, WarningKind::MovedWhileBound]
+        );
         let cause = if panics {
             "panicked: on purpose"
         } else {

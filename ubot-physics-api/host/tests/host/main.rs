@@ -10,3 +10,5 @@ mod recorder;
 mod registration;
 mod rig;
 mod scene;
+mod velocity;
+mod warnings;

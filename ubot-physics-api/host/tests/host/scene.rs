@@ -202,3 +202,37 @@ fn equal_setups_at_equal_scales_share_their_shapes_and_free_them() {
     rig.world.destroy_actor(rig.actor).unwrap();
     assert_eq!(a.strong_count(), 0);
 }
+
+#[test]
+fn a_static_mesh_that_moves_or_changes_material_is_sent_with_the_same_shapes() {
+    let mut rig = Rig::new();
+    let setup = CollisionSetup::mesh([DVec3::ZERO, DVec3::X, DVec3::Y], [[0, 1, 2]]);
+    let scaled = Transform::IDENTITY.with_scale(DVec3::splat(49.0));
+    let level = rig.add(ComponentDesc::new("level", Mobility::Static).with_transform(scaled));
+    let mesh = rig.add(fixed("mesh").with_collision(setup));
+    rig.world.attach(mesh, level).unwrap();
+    rig.bound("ball", "a");
+    rig.frame(0.0);
+    rig.world
+        .set_pose(mesh, Pose::from_position(DVec3::Z))
+        .unwrap();
+    rig.frame(1.0);
+    rig.world
+        .set_pose(level, Pose::from_position(DVec3::X))
+        .unwrap();
+    rig.frame(2.0);
+    rig.world
+        .set_material(mesh, Material::new(0.9, 0.0))
+        .unwrap();
+    rig.frame(3.0);
+
+    let updates = &rig.tape().updates;
+    assert_eq!(updates.len(), 4);
+    for (_, update) in &updates[1..] {
+        assert_eq!((update.removed.len(), update.added.len()), (1, 1));
+        assert!(Arc::ptr_eq(
+            &update.added[0].shapes,
+            &updates[0].1.added[0].shapes
+        ));
+    }
+}
