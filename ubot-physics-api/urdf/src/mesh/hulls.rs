@@ -8,7 +8,7 @@ use std::{
 
 use ubot_physics_api::{DVec3, ext::ConvexHull, limits::MAX_HULL_POINTS};
 
-use super::{collada, packages::Packages};
+use super::{collada, packages::Packages, stl};
 use crate::{
     file,
     limits::{MAX_MESH_BYTES, MAX_TOTAL_MESH_BYTES},
@@ -99,37 +99,16 @@ fn hull_vertices(mut points: Vec<DVec3>) -> Vec<DVec3> {
 }
 
 fn stl_vertices(bytes: &[u8]) -> Result<Vec<DVec3>, String> {
-    // The reader takes whatever does not start with `solid` for binary, marked text included.
-    let text = encoding_rs::Encoding::for_bom(bytes).map(|_| file::decode(bytes));
-    let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
-    let vertices = scene_vertices(mesh_loader::stl::from_slice(bytes))?;
-    check_stl_length(bytes, vertices.len())?;
-    Ok(vertices)
-}
-
-/// The reader ignores a binary file's count of triangles. A file with fewer than it states is cut
-/// short or is no STL at all. One with more is from an exporter that leaves the count at 0.
-fn check_stl_length(bytes: &[u8], vertices: usize) -> Result<(), String> {
-    let triangles = vertices / 3;
-    let is_text = bytes.trim_ascii_start().starts_with(b"solid") && !bytes.contains(&0);
-    let stated = bytes.get(80..).and_then(<[u8]>::first_chunk);
-    match stated.map(|&count| u32::from_le_bytes(count) as usize) {
-        Some(stated) if !is_text && stated > triangles => Err(format!(
-            "the file states {stated} triangles, but contains {triangles}"
-        )),
-        _ => Ok(()),
-    }
+    stl::read(bytes).map(scene_vertices)
 }
 
 fn obj_vertices(bytes: &[u8]) -> Result<Vec<DVec3>, String> {
     // Without a path the reader asks for no material library.
     let no_materials = |_: &Path| Ok::<&[u8], io::Error>(&[]);
     let text = file::decode(bytes);
-    scene_vertices(mesh_loader::obj::from_slice(
-        text.as_bytes(),
-        None,
-        no_materials,
-    ))
+    mesh_loader::obj::from_slice(text.as_bytes(), None, no_materials)
+        .map(scene_vertices)
+        .map_err(|error| error.to_string())
 }
 
 fn dae_vertices(bytes: &[u8]) -> Result<Vec<DVec3>, String> {
@@ -137,8 +116,7 @@ fn dae_vertices(bytes: &[u8]) -> Result<Vec<DVec3>, String> {
         .map_err(|error| format!("line {}: {}", error.line, error.message))
 }
 
-fn scene_vertices(scene: io::Result<mesh_loader::Scene>) -> Result<Vec<DVec3>, String> {
-    let scene = scene.map_err(|error| error.to_string())?;
+fn scene_vertices(scene: mesh_loader::Scene) -> Vec<DVec3> {
     let vertices = scene.meshes.into_iter().flat_map(|mesh| mesh.vertices);
-    Ok(vertices.map(|it| it.map(f64::from).into()).collect())
+    vertices.map(|it| it.map(f64::from).into()).collect()
 }

@@ -3,6 +3,7 @@
 mod collada;
 mod hulls;
 mod packages;
+mod stl;
 
 pub(crate) use hulls::Meshes;
 pub(crate) use packages::Packages;

@@ -79,7 +79,7 @@ pub(crate) fn tetrahedron(size: f32) -> [[[f32; 3]; 3]; 4] {
 
 /// With a header that starts as a text file does, as CAD programs write it.
 pub(crate) fn binary_stl(triangles: &[[[f32; 3]; 3]]) -> Vec<u8> {
-    let mut bytes = format!("{:80}", "solid part").into_bytes();
+    let mut bytes = format!("{:80}", "solid part\n").into_bytes();
     bytes.extend((triangles.len() as u32).to_le_bytes());
     for triangle in triangles {
         bytes.extend([0; 12]);
