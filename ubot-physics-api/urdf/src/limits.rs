@@ -18,3 +18,5 @@ pub const MAX_NESTING: usize = 128;
 pub const MAX_ATTRIBUTES: usize = 256;
 /// The most distinct XML namespace prefixes in a file.
 pub const MAX_NAMESPACES: usize = 32;
+/// The longest name of a link, a joint or an XML namespace, in bytes.
+pub const MAX_NAME_BYTES: usize = 1024;

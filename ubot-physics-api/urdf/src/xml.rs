@@ -6,11 +6,14 @@ use roxmltree::{Document, Node, ParsingOptions};
 
 use crate::{
     error::{LineError, Result},
-    limits::{MAX_ATTRIBUTES, MAX_NAMESPACES, MAX_NESTING, MAX_XML_NODES},
+    limits::{MAX_ATTRIBUTES, MAX_NAME_BYTES, MAX_NAMESPACES, MAX_NESTING, MAX_XML_NODES},
 };
 
 pub(crate) const EXPAND_XACRO: &str =
     "this is xacro, not URDF: expand it first, with `xacro robot.urdf.xacro > robot.urdf`";
+
+/// Each undeclared prefix costs one more parse. This bounds the text that is parsed again.
+const MAX_REPARSED_BYTES: usize = 16 << 20;
 
 /// Parses a document whose root must be named `root_name`, and passes the root to `read`.
 ///
@@ -37,7 +40,10 @@ pub(crate) fn parse<T>(
         };
         let prefix = match Document::parse_with_options(&text, options) {
             Ok(document) => return read(checked_root(&document, &lines, root_name)?),
-            Err(roxmltree::Error::UnknownNamespace(prefix, _)) if !declared.contains(&prefix) => {
+            Err(roxmltree::Error::UnknownNamespace(prefix, _))
+                if !declared.contains(&prefix)
+                    && (declared.len() + 1) * text.len() <= MAX_REPARSED_BYTES =>
+            {
                 prefix
             }
             Err(error) => return Err(syntax_error(&error, &text, &lines)),
@@ -130,6 +136,10 @@ fn checked_root<'a>(
     let mut open = Vec::new();
     for element in root.descendants() {
         while open.last().copied() != element.node.parent_element() && open.pop().is_some() {}
+        if element.namespace().unwrap_or_default().len() > MAX_NAME_BYTES {
+            let message = format!("a namespace exceeds the limit of {MAX_NAME_BYTES} bytes");
+            return Err(element.error(message));
+        }
         open.push(element.node);
         if open.len() > MAX_NESTING {
             let message = format!("elements are nested past the limit of {MAX_NESTING} levels");

@@ -2,11 +2,15 @@
 
 use ubot_physics_api::{DQuat, DVec3, Pose, right_handed};
 
-use crate::{error::Result, xml::Element};
+use crate::{error::Result, limits::MAX_NAME_BYTES, xml::Element};
 
 /// The `name` attribute. Applications look names up, so one that was decoded wrongly is refused.
 pub(super) fn name(element: Element<'_>) -> Result<String> {
     let name = element.required_attribute("name")?;
+    if name.len() > MAX_NAME_BYTES {
+        let message = format!("a name exceeds the limit of {MAX_NAME_BYTES} bytes");
+        return Err(element.error(message));
+    }
     if name.contains(char::REPLACEMENT_CHARACTER) {
         let message = format!("the name \"{name}\" is not UTF-8: save the file as UTF-8");
         return Err(element.error(message));

@@ -98,7 +98,7 @@ fn an_error_prints_its_file_and_line_as_plain_text() {
         error.starts_with("robot.urdf:3: links `base` and `a\\n\\u{9b}`"),
         "{error}"
     );
-    let long = load_text(&urdf(&link(&"a".repeat(100_000), ""))).unwrap_err();
+    let long = load_text(&urdf(&child(&"a".repeat(100_000), "base", "a", ""))).unwrap_err();
     assert!(long.message.len() < 5000);
     let missing = load("no/such.urdf").unwrap_err();
     assert!(missing.to_string().starts_with("no/such.urdf: cannot read"));
@@ -131,7 +131,13 @@ fn limits_are_exact() {
         let attributes: String = (0..count).map(|i| format!(" {prefix}{i}=\"u\"")).collect();
         format!("<a{attributes}/>")
     };
-    let cases: [(&dyn Fn(usize) -> String, usize); 3] = [
+    let named = |length| {
+        child("fixed", "base", "a", "")
+            .replace('\n', "")
+            .replace("base_a", &"j".repeat(length))
+    };
+    let cases: [(&dyn Fn(usize) -> String, usize); 4] = [
+        (&named, MAX_NAME_BYTES),
         (&nested, MAX_NESTING),
         (&|count| repeated("a", count), MAX_ATTRIBUTES),
         (&|count| repeated("xmlns:n", count), MAX_NAMESPACES),
