@@ -31,6 +31,8 @@ pub(crate) struct Failure {
     pub(crate) cause: Option<String>,
     /// Whether the cause reproduces the observed numbers, or is only the check's guess.
     pub(crate) is_measured: bool,
+    /// The solver of the failing case, by its order of creation. Experiments restate its scene.
+    pub(crate) solver: Option<usize>,
     /// What the backend itself said in the failing case.
     pub(crate) statements: Vec<Statement>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -53,6 +55,7 @@ impl Failure {
             observed: observed.into(),
             cause: None,
             is_measured: false,
+            solver: None,
             statements: Vec::new(),
             drawing: None,
             plot: None,

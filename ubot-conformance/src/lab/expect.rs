@@ -42,6 +42,7 @@ impl Lab {
         let mut sentences = vec![self.note.as_str(), turned, &failure.scene];
         sentences.retain(|sentence| !sentence.is_empty());
         failure.scene = sentences.join(" ");
+        failure.solver = Some(self.solver.number());
         failure
     }
 

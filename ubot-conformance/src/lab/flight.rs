@@ -70,8 +70,17 @@ impl Flight {
         let moved = state.pose.position - self.start;
         let (velocity, right_velocity) = (state.linear_velocity, self.velocity_at(time));
         if moved.length() < 1e-3 * self.position_at(time).distance(self.start).min(1.0) {
-            let cause = "The pose is still that of the hand-over: `body_state` may return a copy \
-                         that no step updates.";
+            let cause = match velocity == self.velocity || velocity == DVec3::ZERO {
+                true => {
+                    "The body has not moved since its hand-over. It may have been added asleep \
+                         or left out of the simulation, or `body_state` may return a copy that no \
+                         step updates."
+                }
+                false => {
+                    "The velocity changes, but the pose is still that of the hand-over: \
+                          `body_state` returns a pose that no step updates."
+                }
+            };
             return Some(("UNIT-1", cause.to_owned()));
         }
         if self.fits(state, time, 0.002) {

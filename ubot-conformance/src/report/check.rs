@@ -73,6 +73,10 @@ pub struct CheckReport {
     pub(crate) outcome: CheckOutcome,
     pub(crate) message: Option<String>,
     pub(crate) failure: Option<Failure>,
+    /// The likely cause of a crash. That of a failure is in the failure.
+    pub(crate) crash_cause: Option<String>,
+    /// What experiments and related checks have shown, one sentence to a line.
+    pub(crate) evidence: Vec<String>,
     /// What was found out after the check. The message ends with it.
     pub(crate) note: Option<String>,
     /// The callback in which the backend died.
@@ -83,6 +87,8 @@ pub struct CheckReport {
     pub(crate) waiver: Option<String>,
     /// A more basic check whose fault probably is this one's too.
     pub(crate) follows: Option<String>,
+    /// The place of its root among the roots, in the order of the report.
+    pub(crate) rank: usize,
     pub(crate) rerun: Option<String>,
     pub(crate) seconds: f64,
 }
@@ -133,11 +139,14 @@ impl CheckReport {
             outcome: CheckOutcome::Passed,
             message: None,
             failure: None,
+            crash_cause: None,
+            evidence: Vec::new(),
             note: None,
             callback: None,
             output: String::new(),
             waiver: None,
             follows: None,
+            rank: 0,
             rerun: None,
             seconds: 0.0,
         }
@@ -158,11 +167,7 @@ impl CheckReport {
             observed,
             ..
         } = &failure;
-        let cause = failure
-            .cause
-            .as_ref()
-            .map(|cause| format!("\nLikely cause: {cause}"));
-        let cause = cause.unwrap_or_default();
+        let cause = self.cause_lines(failure.cause.as_deref());
         let said = failure.statements.iter();
         let said: String = said.map(|it| format!("\nThe backend said: {it}")).collect();
         self.message = Some(format!(
@@ -170,6 +175,33 @@ impl CheckReport {
         ));
         self.outcome = CheckOutcome::Failed;
         self.failure = Some(failure);
+    }
+
+    pub(crate) fn cause(&self) -> Option<&str> {
+        let of_the_failure = self.failure.as_ref().and_then(|it| it.cause.as_deref());
+        of_the_failure.or(self.crash_cause.as_deref())
+    }
+
+    /// Writes the final cause of a fault, and the evidence for it, into the message.
+    pub(super) fn conclude(&mut self, cause: Option<String>, evidence: Vec<String>) {
+        self.evidence = evidence;
+        let note = self.note.take();
+        if let Some(failure) = self.failure.take() {
+            self.set_failure(Failure { cause, ..failure });
+            note.into_iter().for_each(|note| self.add_note(note));
+            return;
+        }
+        let lines = self.cause_lines(cause.as_deref());
+        self.note = Some(note.unwrap_or_default() + &lines).filter(|it| !it.is_empty());
+        self.message.get_or_insert_default().push_str(&lines);
+        self.crash_cause = cause;
+    }
+
+    /// Each line starts with its line break.
+    fn cause_lines(&self, cause: Option<&str>) -> String {
+        let cause = cause.map(|cause| format!("\nLikely cause: {cause}"));
+        let evidence = self.evidence.iter().map(|it| format!("\nEvidence: {it}"));
+        cause.into_iter().chain(evidence).collect()
     }
 
     pub(crate) fn add_note(&mut self, note: String) {

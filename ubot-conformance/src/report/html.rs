@@ -164,6 +164,9 @@ fn story(check: &CheckReport) -> Markup {
                     @if let Some(cause) = &failure.cause {
                         dt { "Likely cause" } dd.text { strong { (lines(cause)) } }
                     }
+                    @for evidence in &check.evidence {
+                        dt { "Evidence" } dd.text { (lines(evidence)) }
+                    }
                     @for statement in &failure.statements {
                         dt { "The backend said" } dd.text { (lines(&statement.to_string())) }
                     }

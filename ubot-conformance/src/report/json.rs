@@ -38,6 +38,8 @@ struct Entry<'a> {
     seconds: f64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     backend_said: Vec<String>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    evidence: &'a [String],
     /// Only those that the check has.
     #[serde(flatten)]
     texts: BTreeMap<&'static str, &'a str>,
@@ -77,7 +79,10 @@ fn entry(check: &CheckReport) -> Entry<'_> {
         ("scene", failure.map(|failure| &failure.scene)),
         ("expected", failure.map(|failure| &failure.expected)),
         ("observed", failure.map(|failure| &failure.observed)),
-        ("cause", failure.and_then(|failure| failure.cause.as_ref())),
+        (
+            "cause",
+            failure.map_or(&check.crash_cause, |it| &it.cause).as_ref(),
+        ),
         ("callback", check.callback.as_ref()),
         (
             "output",
@@ -96,6 +101,7 @@ fn entry(check: &CheckReport) -> Entry<'_> {
         description: &check.description,
         seconds: to_milliseconds(check.seconds),
         backend_said: statements.map(ToString::to_string).collect(),
+        evidence: &check.evidence,
         texts: texts
             .into_iter()
             .filter_map(|(key, text)| Some((key, text?.as_str())))

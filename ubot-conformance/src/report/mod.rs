@@ -17,7 +17,7 @@ use std::fmt;
 use std::process::ExitCode;
 use std::time::SystemTime;
 
-pub(crate) use causes::link_consequences;
+pub(crate) use causes::{Experimenter, explain};
 pub use check::{CheckOutcome, CheckReport};
 pub(crate) use ending::Ending;
 pub(crate) use files::{Format, ReportFiles, clear_report, write_report};

@@ -48,11 +48,7 @@ impl Report {
                 0 => String::new(),
                 number => format!(" (and {number} like it)"),
             };
-            let cause = root
-                .failure
-                .as_ref()
-                .and_then(|failure| failure.cause.as_deref());
-            let cause = cause.map_or_else(String::new, |cause| {
+            let cause = root.cause().map_or_else(String::new, |cause| {
                 format!("  Likely cause: {}\n", line(cause))
             });
             format!("{}{more}\n  {}\n{cause}", root.heading(), root.headline())

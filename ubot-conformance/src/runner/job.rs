@@ -15,8 +15,7 @@ use crate::checks;
 use crate::contract::{Description, Failure, Outcome, Stop};
 use crate::isolation::{self, Callback, Launcher, Limits, Watch};
 use crate::runner::options::ProbeTable;
-use crate::subject::Probe;
-use crate::subject::Subject;
+use crate::subject::{Experiment, Probe, Subject, Trial};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Job {
@@ -28,6 +27,8 @@ pub(crate) enum Job {
     Check(String),
     /// The same, with every call written to this file, or else to standard error.
     Trace(String, Option<PathBuf>),
+    /// The same, with its scene restated.
+    Experiment(String, Experiment),
     /// Hash the states of a fixed scene.
     Digest,
     /// Play random call sequences.
@@ -39,6 +40,7 @@ pub(crate) enum Product {
     Nothing,
     Description(Description),
     Digest(u64),
+    Trial(Box<Trial>),
 }
 
 /// A job, and all that its process needs and cannot get from the suite's builder.
@@ -120,6 +122,16 @@ fn do_job(request: &Request, subject: &Subject) -> Outcome<Product> {
         Job::Digest => checks::state_digest(subject).map(Product::Digest),
         Job::Sequence(task) => task.run(subject).map(|()| Product::Nothing),
         Job::Check(name) => run_check(name, subject),
+        Job::Experiment(name, experiment) => {
+            let check = || {
+                run_check(name, subject)
+                    .map(drop)
+                    .map_err(without_unsendable_numbers)
+            };
+            Ok(Product::Trial(Box::new(
+                subject.experiment(*experiment, check),
+            )))
+        }
         Job::Trace(name, None) => {
             subject.trace_to(io::stderr());
             run_check(name, subject)

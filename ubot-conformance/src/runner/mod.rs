@@ -1,5 +1,6 @@
 //! Runs checks as the options say, each in a process of its own, and collects their results.
 
+mod experiments;
 pub(crate) mod job;
 pub(crate) mod options;
 mod plan;

@@ -9,7 +9,8 @@ use std::time::{Instant, SystemTime};
 
 use crate::checks::{self, Check};
 use crate::report::verdict;
-use crate::report::{self, CheckReport, Ending, Report};
+use crate::report::{self, CheckReport, Ending, Experimenter, Report};
+use crate::runner::experiments::Experiments;
 use crate::runner::job::Backend;
 use crate::runner::options::Options;
 use crate::runner::rerun::Rerun;
@@ -139,10 +140,12 @@ impl Run {
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .clone();
-        report::link_consequences(&self.catalogue, &mut results);
         let is_complete = self.is_full && results.iter().all(Option::is_some);
         self.keep_shared_waivers_fresh(&mut results);
-        let checks: Vec<CheckReport> = results.into_iter().flatten().collect();
+        let mut checks: Vec<CheckReport> = results.into_iter().flatten().collect();
+        let experiments = Experiments::begin(&self.session);
+        let experimenter = experiments.as_ref().map(|it| it as &dyn Experimenter);
+        report::explain(&self.catalogue, &mut checks, experimenter);
         let description = self.session.description();
         let gaps = if is_complete {
             verdict::gaps(&checks, description)

@@ -5,6 +5,7 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
+use std::time::Duration;
 
 use crate::Error;
 use crate::checks::Check;
@@ -13,6 +14,7 @@ use crate::isolation::{self, Answer, Callback, Death, DeathKind, Launcher, Limit
 use crate::report::Ending;
 use crate::runner::job::{Backend, Job, Product, Request};
 use crate::runner::options::Options;
+use crate::subject::{Experiment, Trial};
 
 pub(crate) struct Session {
     pub(crate) options: Options,
@@ -117,6 +119,25 @@ impl Session {
             &self.side_limits
         };
         self.run_within(Job::Check(check.name.clone()), limits)
+    }
+
+    /// Returns `None` if the process dies, or takes longer than `time`.
+    pub(super) fn run_experiment(
+        &self,
+        check: &str,
+        experiment: Experiment,
+        time: Duration,
+    ) -> Option<Trial> {
+        let job = Job::Experiment(check.to_owned(), experiment);
+        let time = time.min(self.options.time_limit.unwrap_or(time));
+        let limits = Limits::new(Some(time), self.options.memory_limit_mib);
+        let answer = self
+            .jobs
+            .run(job, &self.options, &limits, Some(self.description()?));
+        match answer.ok()?.value {
+            Ok(Product::Trial(trial)) => Some(*trial),
+            _ => None,
+        }
     }
 
     fn run_within(&self, job: Job, limits: &Limits) -> Ending {

@@ -1,5 +1,6 @@
 //! The backend under test, wrapped so that every call into it is watched.
 
+mod experiment;
 mod ext;
 mod monitor;
 mod observer;
@@ -13,11 +14,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ubot_physics_api::{BackendFactory, WorldDesc};
 
+use self::experiment::Rig;
+pub(crate) use self::experiment::{Experiment, Restatement, Survey, Trial};
 pub(crate) use self::monitor::Monitor;
 use self::observer::Observer;
 pub use self::probe::Probe;
 use self::watched::WatchedFactory;
-use crate::contract::Stop;
+use crate::contract::{Outcome, Stop};
 use crate::isolation::Watch;
 
 type OtherProcess = dyn Fn() -> Result<u64, String> + Send + Sync;
@@ -31,6 +34,7 @@ pub(crate) struct Subject {
     pub(crate) world: WorldDesc,
     pub(crate) probe: Option<Probe>,
     observer: Arc<Observer>,
+    rig: Arc<Rig>,
     other_process: Option<Arc<OtherProcess>>,
 }
 
@@ -49,6 +53,7 @@ impl Subject {
             world,
             probe,
             observer,
+            rig: Arc::default(),
             other_process: None,
         }
     }
@@ -65,6 +70,15 @@ impl Subject {
     /// Writes every call from now on to `sink`.
     pub(crate) fn trace_to(&self, sink: impl Write + Send + 'static) {
         self.observer.trace_to(Box::new(sink));
+    }
+
+    /// Runs `check` with the experiment's layers over the solvers that it creates.
+    pub(crate) fn experiment(
+        &self,
+        experiment: Experiment,
+        check: impl FnOnce() -> Outcome,
+    ) -> Trial {
+        self.rig.run(experiment, check)
     }
 
     /// Adds to a failure what the backend itself said in the failing case.

@@ -23,6 +23,7 @@ const HAND_OVER: f64 = 0.01;
 /// A solver whose every answer is checked.
 pub(crate) struct Monitor {
     solver: Box<dyn Solver>,
+    number: usize,
     step_seconds: f64,
     steps: u64,
     takes_plain_bodies: bool,
@@ -46,8 +47,8 @@ impl Monitor {
     ) -> Outcome<Result<Self, BackendError>> {
         let factory = subject.factory();
         let takes_plain_bodies = factory.capabilities().rigid_bodies;
-        let solver = match factory.create_solver(world) {
-            Ok(solver) => solver,
+        let (number, solver) = match subject.rig.create_solver(&*factory, world) {
+            Ok(created) => created,
             Err(error) if is_blank(&error) => {
                 let expected = "a solver, or an error that says why there is none";
                 return Err(Failure::new("FACTORY-3", "", expected, "an empty message").into());
@@ -62,6 +63,7 @@ impl Monitor {
         }
         Ok(Ok(Self {
             solver,
+            number,
             step_seconds,
             steps: 0,
             takes_plain_bodies,
@@ -78,6 +80,11 @@ impl Monitor {
     /// The solver itself, for input that is not legal.
     pub(crate) fn unchecked_mut(&mut self) -> &mut dyn Solver {
         &mut *self.solver
+    }
+
+    /// Its place among the monitored solvers of the check, which is the same in a rerun.
+    pub(crate) fn number(&self) -> usize {
+        self.number
     }
 
     /// The step that the solver stated when it was new.

@@ -1,6 +1,7 @@
 //! The proof that the checks are right: each faulty backend fails under the rule that it breaks,
 //! every check fails for one of them, and backends that are odd but legal pass.
 
+mod causes;
 mod faulty;
 mod legal;
 mod loners;

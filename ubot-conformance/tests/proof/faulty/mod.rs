@@ -5,6 +5,7 @@ mod calls;
 mod compounds;
 mod crowds;
 mod factory;
+mod first_causes;
 mod handles;
 mod isolated;
 mod mass;

@@ -1,0 +1,203 @@
+//! Groups the failures that probably have one cause, so that it is reported once.
+
+use std::cmp::Reverse;
+
+use super::findings::{Finding, Strength};
+use super::inquiry::Inquiry;
+use crate::checks::Check;
+use crate::contract::{Level, Rule};
+use crate::report::{CheckOutcome, CheckReport};
+
+/// A check that failed, crashed or timed out.
+pub(super) struct Fault<'a> {
+    /// Its place among the run's results.
+    pub(super) index: usize,
+    pub(super) check: &'a Check,
+    pub(super) result: CheckReport,
+    pub(super) inquiry: Option<Inquiry>,
+}
+
+impl<'a> Fault<'a> {
+    pub(super) fn new(index: usize, check: &'a Check, result: CheckReport) -> Self {
+        Self {
+            index,
+            check,
+            result,
+            inquiry: None,
+        }
+    }
+
+    /// The rule that was broken.
+    pub(super) fn rule(&self) -> &'static str {
+        self.result.rules[0]
+    }
+
+    pub(super) fn finding(&self) -> Option<&'static Finding> {
+        self.inquiry.as_ref()?.finding
+    }
+
+    pub(super) fn strength(&self) -> Option<Strength> {
+        self.finding().map(|finding| finding.strength)
+    }
+
+    pub(super) fn is_measured(&self) -> bool {
+        self.result
+            .failure
+            .as_ref()
+            .is_some_and(|it| it.is_measured)
+    }
+
+    /// Whether experiments can say something. Illegal input has no other legal form, a hang would
+    /// take too long, and random sequences are shrunk instead.
+    pub(super) fn is_repeatable(&self) -> bool {
+        !self.is_broad()
+            && !self.check.sends_illegal_input
+            && self.result.outcome != CheckOutcome::TimedOut
+    }
+
+    /// Whether the check uses much of the contract at once.
+    fn is_broad(&self) -> bool {
+        let name = &self.check.name;
+        name.starts_with("host::") || name.starts_with("sequences::")
+    }
+
+    /// Whether the check is broad, or failed before it came to its own rule.
+    fn is_indirect(&self) -> bool {
+        // A core rule is broken in whatever check it shows.
+        let is_aside = |rule: &Rule| rule != self.check.rules[0] && !rule.is_core();
+        self.is_broad() || Rule::find(self.rule()).is_some_and(is_aside)
+    }
+
+    fn rests_on(&self, basis: &str) -> bool {
+        Rule::find(self.rule()).is_some_and(|rule| rule.rests_on.contains(&basis))
+    }
+}
+
+/// The root of each fault, by their indices. A root is its own.
+pub(super) struct Groups(Vec<usize>);
+
+impl Groups {
+    pub(super) fn root_of(&self, fault: usize) -> usize {
+        self.0[fault]
+    }
+
+    pub(super) fn followers(&self, root: usize) -> impl Iterator<Item = usize> {
+        (0..self.0.len()).filter(move |it| *it != root && self.0[*it] == root)
+    }
+
+    /// Puts a root and its followers under another root.
+    pub(super) fn attach(&mut self, root: usize, to: usize) {
+        self.0
+            .iter_mut()
+            .filter(|it| **it == root)
+            .for_each(|it| *it = to);
+    }
+
+    /// Makes `new` the root of the group of `old`. If it is in another group, the two merge.
+    pub(super) fn replace_root(&mut self, old: usize, new: usize) {
+        self.attach(self.root_of(new), new);
+        self.attach(old, new);
+    }
+
+    /// The roots in the order of the report: first those whose cause is known, and among them the
+    /// one that explains most.
+    pub(super) fn ranked_roots(&self, faults: &[Fault]) -> Vec<usize> {
+        let mut roots: Vec<usize> = (0..faults.len()).filter(|it| self.0[*it] == *it).collect();
+        roots.sort_by_cached_key(|&root| {
+            let fault = &faults[root];
+            let is_named = fault.strength() == Some(Strength::Names);
+            (
+                !fault.result.is_binding,
+                fault.is_broad(),
+                !(is_named || fault.is_measured()),
+                Reverse(self.followers(root).count()),
+            )
+        });
+        roots
+    }
+
+    /// Attaches each root, with its followers, to an earlier root in `order` that explains it.
+    fn link(&mut self, faults: &[Fault], order: &[usize], explains: fn(&Fault, &Fault) -> bool) {
+        for (place, &at) in order.iter().enumerate() {
+            let is_root = |fault: usize| self.0[fault] == fault;
+            let earlier = order[..place].iter().copied();
+            let root = earlier
+                .filter(|&root| {
+                    is_root(root) && is_root(at) && explains(&faults[root], &faults[at])
+                })
+                .min_by_key(|&root| faults[root].rule() != faults[at].rule());
+            if let Some(root) = root {
+                self.attach(at, root);
+            }
+        }
+    }
+}
+
+/// `faults` is in the order of the catalogue.
+pub(super) fn fold(catalogue: &[Check], faults: &[Fault]) -> Groups {
+    let mut order: Vec<usize> = (0..faults.len()).collect();
+    let mut groups = Groups(order.clone());
+    // The best root is a breach, in a check that others rest on, with a measured cause.
+    order.sort_by_cached_key(|&at| {
+        let fault = &faults[at];
+        let is_foundation = catalogue.iter().any(|other| other.rests_on(fault.check));
+        (
+            !fault.result.is_binding,
+            !is_foundation,
+            fault.check.needs.len(),
+            fault.result.cause().is_none(),
+        )
+    });
+    groups.link(faults, &order, have_one_symptom);
+
+    // Of the roots that remain, the best shows the most basic rule in the most direct way.
+    let is_shown = |at: &usize| groups.root_of(*at) == *at && !faults[*at].is_indirect();
+    let shown: Vec<usize> = order.iter().copied().filter(is_shown).collect();
+    order.sort_by_cached_key(|&at| {
+        let fault = &faults[at];
+        let has_basis = shown
+            .iter()
+            .any(|basis| fault.rests_on(faults[*basis].rule()));
+        (!fault.result.is_binding, fault.is_indirect(), has_basis)
+    });
+    groups.link(faults, &order, rule_explains);
+    groups
+}
+
+fn have_one_symptom(root: &Fault, fault: &Fault) -> bool {
+    match (&root.result.failure, &fault.result.failure) {
+        (None, None) => {
+            root.result.outcome == fault.result.outcome
+                && root.result.callback == fault.result.callback
+        }
+        (Some(first), Some(second)) => {
+            let are_peers =
+                root.check.rests_on(fault.check) && root.check.needs == fault.check.needs;
+            let are_variants = stem(&root.check.name) == stem(&fault.check.name);
+            fault.check.rests_on(root.check)
+                || are_peers
+                || (first.cause == second.cause && (first.cause.is_some() || are_variants))
+                || (first.rule == second.rule
+                    && (first.observed == second.observed || second.cause.is_none()))
+        }
+        // A crash and a wrong number are two faults.
+        _ => false,
+    }
+}
+
+/// Warnings are left apart: each takes few lines, and an engine often has several for one rule.
+fn rule_explains(root: &Fault, fault: &Fault) -> bool {
+    let is_must_failure =
+        |it: &Fault| it.result.failure.is_some() && it.result.level == Level::Must;
+    // A witness is the simplest check of its capability, so only its own rule can explain it.
+    let is_secondary =
+        fault.check.witness.is_none() && (fault.rests_on(root.rule()) || fault.is_indirect());
+    is_must_failure(root) && is_must_failure(fault) && (root.rule() == fault.rule() || is_secondary)
+}
+
+/// A check's name without its variant.
+pub(super) fn stem(name: &str) -> &str {
+    name.match_indices("::")
+        .nth(1)
+        .map_or(name, |(end, _)| &name[..end])
+}
