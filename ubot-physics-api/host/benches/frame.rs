@@ -5,7 +5,7 @@
 
 use std::{error::Error, hint::black_box, time::Instant};
 
-use ubot_physics_api::*;
+use ubot_physics_api::{ext::*, *};
 use ubot_physics_host::*;
 
 const STEP: f64 = 1.0 / 64.0;
@@ -28,6 +28,10 @@ impl BackendFactory for Drift {
         Capabilities::NONE
             .with_static_scene_geometry()
             .with_kinematic_foreign_bodies()
+    }
+
+    fn ext_offered(&self) -> Extensions {
+        Extensions::NONE.with_body_inputs()
     }
 
     fn create_solver(&self, _: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {
@@ -60,15 +64,34 @@ impl Solver for Drift {
     fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
         self.0.get(handle.0 as usize).cloned()
     }
+
+    fn ext_body_inputs(&mut self) -> Option<&mut dyn BodyInputs> {
+        Some(self)
+    }
+}
+
+impl BodyInputs for Drift {
+    /// Stores the force where the step reads it, so that it costs a write to the body.
+    fn set_wrench(&mut self, body: BodyHandle, wrench: Wrench) -> Result<(), BackendError> {
+        self.0[body.0 as usize].linear_velocity = wrench.force;
+        Ok(())
+    }
+
+    fn set_body_state(&mut self, body: BodyHandle, state: &BodyState) -> Result<(), BackendError> {
+        self.0[body.0 as usize].clone_from(state);
+        Ok(())
+    }
 }
 
 type Frame = Box<dyn FnMut(f64)>;
 
-fn world_of(bound: u32, statics: u32) -> Result<Frame, Box<dyn Error>> {
+/// Returns the world and its bound components.
+fn populate(bound: u32, statics: u32) -> Result<(World, Vec<ComponentId>), Box<dyn Error>> {
     let registry = Registry::new();
     registry.register("bench", Drift::default())?;
     let mut world = World::with_registry(WorldDesc::default(), &registry)?;
     let actor = world.add_actor("all");
+    let mut bodies = Vec::new();
     for number in 0..bound + statics {
         let mobility = if number < bound {
             Mobility::Movable
@@ -82,9 +105,27 @@ fn world_of(bound: u32, statics: u32) -> Result<Frame, Box<dyn Error>> {
         let id = world.add_component(actor, desc)?;
         if number < bound {
             world.bind("drift", [id])?;
+            bodies.push(id);
         }
     }
+    Ok((world, bodies))
+}
+
+fn world_of(bound: u32, statics: u32) -> Result<Frame, Box<dyn Error>> {
+    let (mut world, _) = populate(bound, statics)?;
     Ok(Box::new(move |time| {
+        world.advance_to(time).expect("times rise")
+    }))
+}
+
+/// The same, with a wrench set on every body before every frame.
+fn pushed_world_of(bound: u32) -> Result<Frame, Box<dyn Error>> {
+    let (mut world, bodies) = populate(bound, 0)?;
+    Ok(Box::new(move |time| {
+        for &id in &bodies {
+            let wrench = black_box(Wrench::new(DVec3::X, DVec3::Z));
+            world.set_wrench(id, wrench).expect("it is legal");
+        }
         world.advance_to(time).expect("times rise")
     }))
 }
@@ -145,10 +186,18 @@ fn race<const N: usize>(mut frames: [Frame; N], frames_per_turn: usize) -> [f64;
 
 fn main() -> Result<(), Box<dyn Error>> {
     for bodies in [100, 1000, 10_000, 100_000] {
-        let frames = [world_of(bodies, 0)?, solver_of(bodies)];
-        let [hosted, bare] = race(frames, (200_000 / bodies) as usize);
-        let [added, bare] = [hosted - bare, bare].map(|frame| frame / f64::from(bodies));
-        println!("{bodies:>6} bound bodies: the host adds {added:.0} ns per body to {bare:.0} ns");
+        let frames = [
+            world_of(bodies, 0)?,
+            solver_of(bodies),
+            pushed_world_of(bodies)?,
+        ];
+        let [hosted, bare, pushed] = race(frames, (200_000 / bodies) as usize);
+        let [added, bare, wrench] =
+            [hosted - bare, bare, pushed - hosted].map(|frame| frame / f64::from(bodies));
+        println!(
+            "{bodies:>6} bound bodies: the host adds {added:.0} ns per body to {bare:.0} ns, \
+             and a wrench {wrench:.0} ns"
+        );
     }
     let [few, many] = race([world_of(10, 100)?, world_of(10, 100_000)?], 5000);
     println!(

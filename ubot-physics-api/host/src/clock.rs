@@ -41,6 +41,19 @@ impl Clock {
         self.passed = 0;
     }
 
+    /// How far `time` is into the next step, in seconds. `None` for a stopped clock.
+    pub(crate) fn phase(&self, time: f64) -> Option<f64> {
+        self.start
+            .map(|_| (time - self.end_time(self.passed)).max(0.0))
+    }
+
+    /// Starts again so that `time` has this phase. Frames of the same lengths as those that followed
+    /// a save then hold the same numbers of steps (HOST-22).
+    pub(crate) fn resume(&mut self, time: f64, phase: Option<f64>) {
+        self.start = phase.map(|phase| time - phase);
+        self.passed = 0;
+    }
+
     /// Takes the steps that end by `time`, or would but for rounding. Starts a stopped clock.
     pub(crate) fn take_due(&mut self, time: f64, max_steps: u32) -> DueSteps {
         let start = *self.start.get_or_insert(time);
@@ -52,6 +65,10 @@ impl Clock {
         }
         while self.end_time(last) > deadline {
             last -= 1;
+        }
+        // End times must rise, also where `resume` has left a step due within rounding.
+        if self.stats.last_end_time == Some(time) {
+            last = self.passed;
         }
         let due = last - self.passed;
         let count = due.min(max_steps.into());

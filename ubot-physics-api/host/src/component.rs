@@ -244,6 +244,11 @@ impl Component {
         self.collision.as_ref().map(|collision| &collision.exported)
     }
 
+    pub(crate) fn has_shapes(&self) -> bool {
+        self.exported_shapes()
+            .is_some_and(|exported| !exported.shapes.is_empty())
+    }
+
     /// Whether nothing of its collision was thickened or left out.
     pub(crate) fn has_exact_shapes(&self) -> bool {
         self.exported_shapes().is_none_or(|exported| {

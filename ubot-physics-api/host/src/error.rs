@@ -1,7 +1,7 @@
 //! Why the world refused a call.
 
 use ubot_physics_api::{
-    BackendError, BindingId, ComponentId, InvalidInput, callback::InsideCallback,
+    BackendError, BindingId, ComponentId, InvalidInput, callback::InsideCallback, ext::Extensions,
 };
 
 use crate::{ActorId, MAX_ATTACHMENT_DEPTH, MAX_FRAME_TIME};
@@ -102,13 +102,13 @@ pub enum HostError {
         /// Whether the backend had been there.
         was_unregistered: bool,
     },
-    /// The backend made no usable solver, or refused a body.
+    /// The backend made no usable solver, or refused a body or a call to an extension.
     #[error("backend `{backend}` rejected {subject}: {cause}")]
     #[non_exhaustive]
     Rejected {
         /// The backend's name.
         backend: String,
-        /// What it rejected: the world, or a component.
+        /// What it rejected: the world, a component or a call.
         subject: String,
         /// The backend's message.
         cause: BackendError,
@@ -140,6 +140,79 @@ pub enum HostError {
         backend: String,
         /// The type that was asked for.
         expected: &'static str,
+    },
+    /// The backend does not offer an extension that the call needs (HOST-17).
+    #[error("backend `{backend}` does not offer the extension `{extension}`")]
+    #[non_exhaustive]
+    MissingExtension {
+        /// The backend's name.
+        backend: String,
+        /// What it lacks.
+        extension: Extensions,
+    },
+    /// The call needs a component of one backend, and this one is bound to another.
+    #[error("`{name}` is bound to another backend than `{backend}`")]
+    #[non_exhaustive]
+    BoundElsewhere {
+        /// The component's name.
+        name: String,
+        /// The backend that the call was for.
+        backend: String,
+    },
+    /// A controller asked for a state that the solver did not give, or that is not usable.
+    #[error("the state of `{name}` {problem}")]
+    #[non_exhaustive]
+    BadState {
+        /// The component's name.
+        name: String,
+        /// What is wrong with it.
+        problem: &'static str,
+    },
+    /// Rays would not see the world as it is (HOST-17).
+    #[error(
+        "the scene of backend `{backend}` is stale: {change} since its last step. Cast rays \
+             after a frame in which it has a body and takes a step"
+    )]
+    #[non_exhaustive]
+    StaleScene {
+        /// The backend's name.
+        backend: String,
+        /// What rays might miss.
+        change: String,
+    },
+    /// A pair names one component twice.
+    #[error("a pair must be two different components, but both are `{name}`")]
+    #[non_exhaustive]
+    PairedWithItself {
+        /// The component's name.
+        name: String,
+    },
+    /// The world cannot be saved, since the next frame would add or remove a scene body, and a
+    /// solver then refuses the snapshot (SNAPSHOT-2).
+    #[error(
+        "cannot save yet: backend `{backend}` has not been told of a change to {changed}. Run a \
+             frame first; one at the last frame's time takes no step"
+    )]
+    #[non_exhaustive]
+    SceneNotSent {
+        /// The backend's name.
+        backend: String,
+        /// The component, in words.
+        changed: String,
+    },
+    /// Another world saved the snapshot.
+    #[error("the snapshot was saved by another world")]
+    ForeignSnapshot,
+    /// Since the snapshot was saved, a component has been added, destroyed, attached, detached,
+    /// bound or unbound, has entered or left the scene, or has been exported again (HOST-14).
+    #[error(
+        "the snapshot is outdated: {changed} has been added, removed, bound, unbound or edited \
+             since it was saved, and a snapshot undoes only the motion of movable components"
+    )]
+    #[non_exhaustive]
+    OutdatedSnapshot {
+        /// The last component to change, in words.
+        changed: String,
     },
     /// A frame's time is not finite, or is past [`MAX_FRAME_TIME`].
     #[error("a frame's time must be finite and within ±{MAX_FRAME_TIME:e} s, but is {0:?}")]

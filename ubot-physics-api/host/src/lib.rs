@@ -25,25 +25,33 @@
 //! # Ok::<(), ubot_physics_host::HostError>(())
 //! ```
 //!
+//! Forces, rays, contacts, pair filters and snapshots are [methods of the world](World#extensions),
+//! on any backend that offers them. [`World::advance_to_with`] runs a controller between steps.
+//!
 //! The world tracks changes and never rescans itself, so a frame costs nothing for a static
 //! component that did not change. Names such as HOST-5 are rules of the contract.
 
 #![forbid(unsafe_code)]
 
+mod between_steps;
 mod binding;
 mod clock;
 mod component;
 mod error;
+mod filtered_pairs;
 mod ids;
 mod limits;
 mod mirror;
 mod motion;
+mod readings;
 mod session;
 mod shapes;
+mod touches;
 mod tree;
 mod warning;
 mod world;
 
+pub use between_steps::BetweenSteps;
 pub use binding::{BindingStatus, BodySpec};
 pub use clock::ClockStats;
 pub use component::{Component, ComponentDesc, Mobility};
@@ -51,5 +59,6 @@ pub use error::HostError;
 pub use ids::ActorId;
 pub use limits::{DEFAULT_MAX_STEPS_PER_FRAME, MAX_ATTACHMENT_DEPTH, MAX_FRAME_TIME};
 pub use mirror::SceneStats;
+pub use readings::{ComponentContact, ComponentHit, Touch};
 pub use warning::{Warning, WarningKind};
-pub use world::World;
+pub use world::{World, ext::snapshots::WorldSnapshot};

@@ -91,6 +91,39 @@ impl Mirror {
         }
     }
 
+    pub(crate) fn component_of(&self, id: SceneId) -> Option<ComponentId> {
+        self.components.get(&id).copied()
+    }
+
+    /// The id of a component that the solver was sent, and did not skip.
+    pub(crate) fn scene_id_of(&self, id: ComponentId) -> Option<SceneId> {
+        Some(self.sent.get(&id)?.id).filter(|id| !self.skipped.contains(id))
+    }
+
+    /// Between frames: a component that the next update will add, remove or replace.
+    pub(crate) fn first_unsent_edit(&self, tree: &Tree) -> Option<ComponentId> {
+        self.dirty.iter().chain(&tree.changed).copied().find(|&id| {
+            let wanted = tree
+                .components
+                .get(id)
+                .filter(|component| component.has_shapes() && self.is_in_scene(id, tree));
+            wanted.map(Component::scene_id) != self.sent.get(&id).map(|sent| sent.id)
+        })
+    }
+
+    /// Between frames: a kinematic body that the application has teleported.
+    pub(crate) fn first_unsent_teleport(&self, tree: &Tree) -> Option<ComponentId> {
+        tree.changed.iter().copied().find(|&id| {
+            self.sent
+                .get(&id)
+                .is_some_and(|sent| sent.kinematic.is_some())
+                && tree
+                    .components
+                    .get(id)
+                    .is_some_and(|component| component.teleported_in == Some(tree.frame))
+        })
+    }
+
     /// Marks the tree's changes as dirty. What was added and destroyed while the solver was idle is
     /// never sent.
     pub(crate) fn mark_dirty(&mut self, tree: &Tree) {
@@ -141,9 +174,7 @@ impl Mirror {
             .components
             .get(id)
             .filter(|_| self.is_in_scene(id, tree));
-        let has_no_shape =
-            |c: &mut &Component| c.exported_shapes().is_some_and(|e| e.shapes.is_empty());
-        match wanted.take_if(has_no_shape) {
+        match wanted.take_if(|component| !component.has_shapes()) {
             Some(component) if self.not_exported.insert(id) => {
                 let message = format!("the collision of `{}` gives no shape", component.name);
                 warnings.raise(WarningKind::NotExported, backend, Some(id), message);

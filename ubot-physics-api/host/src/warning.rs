@@ -48,6 +48,8 @@ pub enum WarningKind {
     /// The application moved or teleported a bound component, which the next frame undoes (HOST-6).
     /// Raised once for each binding.
     MovedWhileBound,
+    /// Two components that were switched off collide, in a backend without `pair_filter`.
+    FilterIgnored,
 }
 
 impl fmt::Display for Warning {

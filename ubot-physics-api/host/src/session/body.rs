@@ -6,11 +6,11 @@ use ubot_physics_api::{BodyDesc, BodyHandle, BodyState, ComponentId, Solver};
 
 use crate::{WarningKind, tree::Tree, warning::Warnings};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Body {
     pub(crate) component: ComponentId,
     pub(crate) handle: BodyHandle,
-    /// The end time of the last step that ran with it.
+    /// The end time of the last step that ran with it. `None` while `state` is newer than any step.
     pub(super) stepped_until: Option<f64>,
     /// The solver's last good state, or the hand-over until there is one.
     state: BodyState,
@@ -38,6 +38,26 @@ impl Body {
         let mut state = self.has_state.then(|| self.state.clone())?;
         state.source.get_or_insert_with(|| Arc::clone(backend));
         Some(state)
+    }
+
+    /// The state that [`read`](Self::read) has just found, or what is wrong with it.
+    pub(super) fn into_read_state(mut self, backend: &Arc<str>) -> Result<BodyState, &'static str> {
+        self.state.source.get_or_insert_with(|| Arc::clone(backend));
+        self.problem.map_or(Ok(self.state), Err)
+    }
+
+    /// Takes a state that the solver has been given, and need not return before its next step.
+    pub(super) fn overwrite(&mut self, state: BodyState) {
+        self.state = state.with_timestamp(self.state.timestamp);
+        self.stepped_until = None;
+        self.problem = None;
+    }
+
+    /// Goes back to a saved copy. Time does not, so the state is stamped again.
+    pub(super) fn restore(&mut self, saved: &Self, timestamp: f64) {
+        self.clone_from(saved);
+        self.state.timestamp = timestamp;
+        self.stepped_until = None;
     }
 
     /// Reads the solver's state, and keeps it if it is legal to pass on: other backends will get

@@ -1,13 +1,21 @@
 //! One backend in one world: its solver, its bodies, its clock and its view of the scene.
 
 mod body;
+pub(crate) mod ext;
+pub(crate) mod frame;
 mod guarded;
+mod step_contacts;
 
-use std::sync::Arc;
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use ubot_physics_api::{
-    BackendError, BackendFactory, BodyDesc, BodyHandle, Capabilities, ComponentId, Solver,
-    StepInfo, WorldDesc, validate_step_seconds,
+    BackendError, BackendFactory, BodyDesc, BodyHandle, Capabilities, ComponentId, SceneId, Solver,
+    WorldDesc,
+    ext::{BodyRef, Contact, Extensions},
+    validate_step_seconds,
 };
 
 use crate::{
@@ -15,18 +23,22 @@ use crate::{
     clock::Clock,
     ids::{BodySlot, SessionId},
     mirror::Mirror,
+    touches::TouchLog,
     tree::Tree,
     warning::Warnings,
 };
 pub(crate) use body::Body;
 use guarded::{Fault, guarded};
+use step_contacts::StepContacts;
 
 #[derive(Debug)]
 pub(crate) struct Session {
     pub(crate) id: SessionId,
     pub(crate) name: Arc<str>,
     pub(crate) capabilities: Capabilities,
+    pub(crate) extensions: Extensions,
     pub(crate) bodies: Vec<Body>,
+    components_by_handle: HashMap<BodyHandle, ComponentId>,
     pub(crate) clock: Clock,
     pub(crate) mirror: Option<Mirror>,
     /// `None` only before `start` and after a fault.
@@ -34,6 +46,16 @@ pub(crate) struct Session {
     fault: Option<HostError>,
     /// States were read in this frame, and wait to be written back.
     has_new_states: bool,
+    /// A change that no step has followed yet, and that rays might therefore miss (RAY-2).
+    unstepped_change: Option<&'static str>,
+    contacts: StepContacts,
+    /// Scratch space for the solver's list of contacts.
+    reported_contacts: Vec<Contact>,
+    /// The bodies whose touches are gathered.
+    watched: BTreeSet<ComponentId>,
+    pub(crate) touches: TouchLog,
+    /// Pairs, with the lower id first, whose filter is sent before the next step.
+    pub(crate) unsent_filters: BTreeSet<[ComponentId; 2]>,
     /// Outlives the solver, which keeps the backend's code loaded (HOST-7).
     pub(crate) factory: Arc<dyn BackendFactory>,
 }
@@ -52,12 +74,20 @@ impl Session {
             id,
             name: name.into(),
             capabilities: Capabilities::NONE,
+            extensions: Extensions::NONE,
             bodies: Vec::new(),
+            components_by_handle: HashMap::new(),
             clock: Clock::default(),
             mirror: None,
             solver: None,
             fault: None,
             has_new_states: false,
+            unstepped_change: Some("its solver was made"),
+            contacts: StepContacts::default(),
+            reported_contacts: Vec::new(),
+            watched: BTreeSet::new(),
+            touches: TouchLog::default(),
+            unsent_filters: BTreeSet::new(),
             factory,
         };
         match session.create_solver(world) {
@@ -70,6 +100,7 @@ impl Session {
 
     fn create_solver(&mut self, world: &WorldDesc) -> Result<Result<(), BackendError>, Fault> {
         self.capabilities = guarded("capabilities", || Ok(self.factory.capabilities()))?;
+        self.extensions = guarded("ext_offered", || Ok(self.factory.ext_offered()))?;
         let solver = match guarded("create_solver", || Ok(self.factory.create_solver(world)))? {
             Ok(solver) => self.solver.insert(solver),
             Err(refusal) => return Ok(Err(refusal)),
@@ -89,10 +120,40 @@ impl Session {
             .ok_or_else(|| no_solver(&self.fault, &self.name))
     }
 
+    #[inline]
     pub(crate) fn solver_mut(&mut self) -> Result<&mut dyn Solver, HostError> {
         self.solver
             .as_deref_mut()
             .ok_or_else(|| no_solver(&self.fault, &self.name))
+    }
+
+    /// The index in `bodies` of a component that is bound to this backend.
+    #[inline]
+    pub(crate) fn body_index(&self, id: ComponentId, tree: &Tree) -> Result<usize, HostError> {
+        let component = tree.get(id)?;
+        match component.body {
+            Some(slot) if slot.session == self.id => Ok(slot.index),
+            Some(_) => Err(HostError::BoundElsewhere {
+                name: component.name.clone(),
+                backend: self.name.to_string(),
+            }),
+            None => Err(HostError::NotBound {
+                name: component.name.clone(),
+            }),
+        }
+    }
+
+    /// The id of a component that collides in the solver's scene.
+    fn scene_id_of(&self, id: ComponentId) -> Option<SceneId> {
+        self.mirror.as_ref()?.scene_id_of(id)
+    }
+
+    fn component_of(&self, body: BodyRef) -> Option<ComponentId> {
+        match body {
+            BodyRef::Own(handle) => self.components_by_handle.get(&handle).copied(),
+            BodyRef::Scene(id) => self.mirror.as_ref()?.component_of(id),
+            _ => None,
+        }
     }
 
     /// Hands over all the bodies or none (HOST-5).
@@ -116,7 +177,11 @@ impl Session {
             };
             tree.mark_bound(desc.component, slot);
             self.bodies.push(Body::new(desc, handle));
+            self.components_by_handle.insert(handle, desc.component);
+            self.unsent_filters
+                .extend(tree.filtered_pairs.pairs_of(desc.component));
         }
+        self.unstepped_change = Some("a component was bound");
         Ok(())
     }
 
@@ -126,6 +191,9 @@ impl Session {
             return;
         };
         let mut body = self.bodies.swap_remove(index);
+        self.components_by_handle.remove(&body.handle);
+        self.watched.remove(&id);
+        self.unstepped_change = Some("a component was unbound");
         if let Some(moved) = self.bodies.get(index) {
             let session = self.id;
             tree.components[moved.component].body = Some(BodySlot { session, index });
@@ -145,99 +213,6 @@ impl Session {
         }
         body.write_back(tree, &self.name, warnings);
         tree.mark_subtree(id);
-    }
-
-    /// The solver's part of a frame: the scene, the steps that are due, and the new states.
-    pub(crate) fn run_frame(
-        &mut self,
-        time: f64,
-        max_steps: u32,
-        tree: &Tree,
-        warnings: &mut Warnings,
-    ) {
-        if self.fault.is_some() {
-            return;
-        }
-        if let Some(mirror) = &mut self.mirror {
-            mirror.mark_dirty(tree);
-        }
-        if self.bodies.is_empty() {
-            self.clock.stop();
-            self.teleport_scene();
-            return;
-        }
-        let result = self
-            .update_scene(time, tree, warnings)
-            .and_then(|()| self.run_due_steps(time, max_steps, warnings));
-        if let Err(fault) = result {
-            self.fail(fault, warnings);
-        }
-    }
-
-    fn update_scene(
-        &mut self,
-        time: f64,
-        tree: &Tree,
-        warnings: &mut Warnings,
-    ) -> Result<(), Fault> {
-        if let (Some(mirror), Some(solver)) = (&mut self.mirror, &mut self.solver)
-            && let Some(update) = mirror.next_update(time, tree, &self.name, warnings)
-        {
-            let report = guarded("update_scene", || solver.update_scene(update))?;
-            mirror.take_report(report, tree, &self.name, warnings);
-        }
-        Ok(())
-    }
-
-    fn run_due_steps(
-        &mut self,
-        time: f64,
-        max_steps: u32,
-        warnings: &mut Warnings,
-    ) -> Result<(), Fault> {
-        let due = self.clock.take_due(time, max_steps);
-        if due.dropped > 0 {
-            let message = format!(
-                "dropped {} steps: a frame runs at most {max_steps}",
-                due.dropped
-            );
-            warnings.raise(WarningKind::StepsDropped, &self.name, None, message);
-            self.teleport_scene();
-        }
-        let Some(solver) = self.solver.as_deref_mut().filter(|_| !due.run.is_empty()) else {
-            return Ok(());
-        };
-        let last_end_time = self.clock.end_time(due.run.end - 1).min(time);
-        guarded("step", || {
-            for number in due.run {
-                let end_time = self.clock.end_time(number).min(time);
-                solver.step(&StepInfo::new(end_time))?;
-                self.clock.stats.steps += 1;
-                self.clock.stats.last_end_time = Some(end_time);
-            }
-            Ok(())
-        })?;
-        self.has_new_states = true;
-        guarded("body_state", || {
-            for body in &mut self.bodies {
-                body.read(solver, last_end_time);
-            }
-            Ok(())
-        })
-    }
-
-    pub(crate) fn write_back(&mut self, tree: &mut Tree, warnings: &mut Warnings) {
-        if std::mem::take(&mut self.has_new_states) {
-            for body in &mut self.bodies {
-                body.write_back(tree, &self.name, warnings);
-            }
-        }
-    }
-
-    fn teleport_scene(&mut self) {
-        if let Some(mirror) = &mut self.mirror {
-            mirror.teleport_all = true;
-        }
     }
 
     fn rejected(&self, subject: String, cause: BackendError) -> HostError {

@@ -54,9 +54,7 @@ impl Tree {
                 continue;
             };
             let is_collider = component.body.is_none()
-                && component
-                    .exported_shapes()
-                    .is_some_and(|e| !e.shapes.is_empty())
+                && component.has_shapes()
                 && self.collides_in_scenes(component);
             let carrier = is_collider.then(|| self.bound_ancestor(id)).flatten();
             if let Some(carrier) = carrier

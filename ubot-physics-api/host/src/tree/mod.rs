@@ -2,6 +2,7 @@
 
 mod diagnostics;
 pub(crate) mod placement;
+pub(crate) mod saved;
 mod transforms;
 mod velocity;
 
@@ -12,6 +13,7 @@ use ubot_physics_api::{BodyState, ComponentId, DVec3, InvalidInput, NO_SCENE_TAG
 use crate::{
     ActorId, Component, ComponentDesc, HostError, MAX_ATTACHMENT_DEPTH, Mobility,
     component::Warned,
+    filtered_pairs::FilteredPairs,
     ids::{BodySlot, Table},
     motion::Twist,
     shapes::ShapeCache,
@@ -32,6 +34,11 @@ pub(crate) struct Tree {
     pub(crate) shapes: ShapeCache,
     /// Components, destroyed ones too, whose part in some scene may have changed.
     pub(crate) changed: BTreeSet<ComponentId>,
+    /// Rises with each edit that a snapshot cannot undo: any but a movable component's move.
+    pub(crate) revision: u64,
+    /// The component of the last such edit.
+    pub(crate) last_edited: ComponentId,
+    pub(crate) filtered_pairs: FilteredPairs,
     /// Bound components that something other than their solver has moved.
     pub(crate) displaced: BTreeSet<ComponentId>,
     /// Unbound components that the application moved in the last frame, or has moved since.
@@ -48,8 +55,13 @@ impl Tree {
         self.actors.get(id).ok_or(HostError::StaleActor(id))
     }
 
+    #[inline]
     pub(crate) fn get(&self, id: ComponentId) -> Result<&Component, HostError> {
-        self.components.get(id).ok_or(HostError::StaleComponent(id))
+        // Not `ok_or`, which would build and drop an error on every call.
+        match self.components.get(id) {
+            Some(component) => Ok(component),
+            None => Err(HostError::StaleComponent(id)),
+        }
     }
 
     pub(crate) fn get_mut(&mut self, id: ComponentId) -> Result<&mut Component, HostError> {
@@ -125,7 +137,8 @@ impl Tree {
         if let Some(component) = self.components.remove(id) {
             self.actors[component.actor].components.remove(&id);
         }
-        self.changed.insert(id);
+        self.filtered_pairs.remove_component(id);
+        self.mark_edited(id);
     }
 
     pub(crate) fn attach(&mut self, id: ComponentId, parent: ComponentId) -> Result<(), HostError> {
@@ -218,7 +231,24 @@ impl Tree {
     pub(crate) fn reexport(&mut self, id: ComponentId) {
         self.last_scene_id += 1;
         self.components[id].scene_id = SceneId(self.last_scene_id);
+        self.mark_edited(id);
+    }
+
+    pub(crate) fn mark_edited(&mut self, id: ComponentId) {
         self.changed.insert(id);
+        self.revision += 1;
+        self.last_edited = id;
+    }
+
+    pub(crate) fn mark_teleported(&mut self, id: ComponentId) {
+        self.components[id].teleported_in = Some(self.frame);
+        self.changed.insert(id);
+    }
+
+    pub(crate) fn mark_subtree_teleported(&mut self, id: ComponentId) {
+        for (id, _) in self.self_and_descendants(id) {
+            self.mark_teleported(id);
+        }
     }
 
     pub(crate) fn mark_bound(&mut self, id: ComponentId, body: BodySlot) {
@@ -232,7 +262,7 @@ impl Tree {
     /// Marks a subtree as changed, after its root was bound, unbound, attached or detached.
     pub(crate) fn mark_subtree(&mut self, id: ComponentId) {
         for (id, _) in self.self_and_descendants(id) {
-            self.changed.insert(id);
+            self.mark_edited(id);
             if let Some(motion) = &mut self.components[id].motion {
                 motion.carried = Twist::default();
             }
@@ -246,6 +276,14 @@ impl Tree {
             }
         }
         self.frame += 1;
+    }
+
+    /// Names a component in a message.
+    pub(crate) fn describe(&self, id: ComponentId) -> String {
+        match self.components.get(id) {
+            Some(component) => format!("`{}`", component.name),
+            None => "a destroyed component".to_owned(),
+        }
     }
 
     /// The nearest bound component among this one and its ancestors.

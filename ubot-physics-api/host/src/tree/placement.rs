@@ -125,9 +125,6 @@ impl Tree {
         let was_exact = component.has_exact_shapes();
         component.collision = part.collision;
         let became_inexact = was_exact && !component.has_exact_shapes();
-        if teleport {
-            component.teleported_in = Some(self.frame);
-        }
         if component.body.is_some() {
             self.displaced.insert(part.id);
         } else if component.mobility == Mobility::Movable
@@ -142,6 +139,9 @@ impl Tree {
         let static_moved = component.mobility == Mobility::Static && old != part.world;
         if static_moved || old.scale != part.world.scale {
             self.reexport(part.id);
+        }
+        if teleport {
+            self.mark_teleported(part.id);
         }
         if became_inexact {
             self.warn_of_inexact_export(part.id, warnings);

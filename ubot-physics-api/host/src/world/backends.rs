@@ -2,7 +2,9 @@
 
 use std::{any::type_name, sync::Arc};
 
-use ubot_physics_api::{BodyHandle, BodyState, Capabilities, ComponentId, Solver, callback};
+use ubot_physics_api::{
+    BodyHandle, BodyState, Capabilities, ComponentId, Solver, callback, ext::Extensions,
+};
 
 use super::World;
 use crate::{
@@ -81,6 +83,16 @@ impl World {
     /// What a backend declared when its solver was made (HOST-3).
     pub fn capabilities(&self, backend: &str) -> Option<Capabilities> {
         Some(self.session(backend)?.capabilities)
+    }
+
+    /// What a backend offered when its solver was made.
+    pub fn extensions(&self, backend: &str) -> Option<Extensions> {
+        Some(self.session(backend)?.extensions)
+    }
+
+    /// The name of the backend that a component is bound to.
+    pub fn backend_of(&self, component: ComponentId) -> Option<&str> {
+        Some(&self.sessions[self.session_with(component)?].name)
     }
 
     /// How much of the scene a backend sees (HOST-16).
@@ -181,7 +193,7 @@ impl World {
         }
     }
 
-    fn index_of(&self, backend: &str) -> Result<usize, HostError> {
+    pub(super) fn index_of(&self, backend: &str) -> Result<usize, HostError> {
         self.sessions
             .iter()
             .position(|session| session.name.eq_ignore_ascii_case(backend))
@@ -195,20 +207,29 @@ impl World {
     }
 
     /// The index of the session that has the component's body, if it is live and bound.
+    #[inline]
     pub(super) fn session_with(&self, id: ComponentId) -> Option<usize> {
         let body = self.tree.components.get(id)?.body?;
         self.sessions.iter().position(|s| s.id == body.session)
     }
 
+    /// [`session_with`](Self::session_with), with an error that says why there is none.
+    #[inline]
+    pub(super) fn require_session_with(&self, id: ComponentId) -> Result<usize, HostError> {
+        match self.session_with(id) {
+            Some(index) => Ok(index),
+            None => Err(HostError::NotBound {
+                name: self.tree.get(id)?.name.clone(),
+            }),
+        }
+    }
+
     fn body(&self, id: ComponentId) -> Result<(&Session, &Body), HostError> {
-        let component = self.tree.get(id)?;
-        let found = component.body.and_then(|body| {
-            let session = &self.sessions[self.session_with(id)?];
-            Some((session, &session.bodies[body.index]))
-        });
-        found.ok_or_else(|| HostError::NotBound {
-            name: component.name.clone(),
-        })
+        let session = &self.sessions[self.require_session_with(id)?];
+        Ok((
+            session,
+            &session.bodies[session.body_index(id, &self.tree)?],
+        ))
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::{collections::BTreeSet, rc::Rc, sync::Arc};
 
-use ubot_physics_api::{CollisionSetup, ComponentId, DVec3, Material, Pose, Transform, callback};
+use ubot_physics_api::{
+    CollisionSetup, ComponentId, DVec3, Material, NO_SCENE_TAG, Pose, Transform, callback,
+};
 
 use super::World;
 use crate::{
@@ -47,9 +49,10 @@ impl World {
     /// Adds a tag to an actor, or removes it.
     pub fn set_actor_tag(&mut self, actor: ActorId, tag: &str, on: bool) -> Result<(), HostError> {
         self.tree.actor(actor)?;
-        let actor = &mut self.tree.actors[actor];
-        if set_member(&mut actor.tags, tag, on) {
-            self.tree.changed.extend(&actor.components);
+        if set_member(&mut self.tree.actors[actor].tags, tag, on) && tag == NO_SCENE_TAG {
+            for id in self.actor_components(actor)? {
+                self.tree.mark_edited(id);
+            }
         }
         Ok(())
     }
@@ -120,7 +123,8 @@ impl World {
     }
 
     /// [`set_transform`](Self::set_transform), but backends see the component and all below it
-    /// jump there, with no sweep and no velocity.
+    /// jump there, with no sweep and no velocity. For a bound component, use
+    /// [`set_body_state`](Self::set_body_state).
     pub fn teleport(&mut self, id: ComponentId, to: Transform) -> Result<(), HostError> {
         self.tree
             .place(id, Place::InWorld(to), true, &mut self.warnings)
@@ -130,7 +134,7 @@ impl World {
     ///
     /// # Errors
     ///
-    /// Also if the component is bound: only its backend's own controls can change it then.
+    /// Also if the component is bound: use [`set_body_state`](Self::set_body_state) then.
     pub fn set_velocity(
         &mut self,
         id: ComponentId,
@@ -199,8 +203,9 @@ impl World {
 
     /// Puts a component's collision into the scene, or takes it out.
     pub fn set_physics_collision(&mut self, id: ComponentId, on: bool) -> Result<(), HostError> {
-        self.tree.get_mut(id)?.physics_collision = on;
-        self.tree.changed.insert(id);
+        if std::mem::replace(&mut self.tree.get_mut(id)?.physics_collision, on) != on {
+            self.tree.mark_edited(id);
+        }
         Ok(())
     }
 
@@ -219,8 +224,8 @@ impl World {
 
     /// Adds a tag to a component, or removes it.
     pub fn set_tag(&mut self, id: ComponentId, tag: &str, on: bool) -> Result<(), HostError> {
-        if set_member(&mut self.tree.get_mut(id)?.tags, tag, on) {
-            self.tree.changed.insert(id);
+        if set_member(&mut self.tree.get_mut(id)?.tags, tag, on) && tag == NO_SCENE_TAG {
+            self.tree.mark_edited(id);
         }
         Ok(())
     }

@@ -1,11 +1,16 @@
 //! Making a world, and running its frames.
 
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    rc::Rc,
+};
+
 use ubot_physics_api::{ComponentId, Registry, WorldDesc, callback};
 
 use super::World;
 use crate::{
-    DEFAULT_MAX_STEPS_PER_FRAME, HostError, MAX_FRAME_TIME, Warning, ids::Table, tree::Tree,
-    warning::Warnings,
+    BetweenSteps, DEFAULT_MAX_STEPS_PER_FRAME, HostError, MAX_FRAME_TIME, Warning, ids::Table,
+    session::frame::Frame, tree::Tree, warning::Warnings,
 };
 
 /// # Making a world and running it
@@ -30,6 +35,7 @@ impl World {
             cause,
         })?;
         Ok(Self {
+            identity: Rc::new(()),
             desc,
             registry: registry.clone(),
             seen_revision: registry.revision(),
@@ -56,6 +62,37 @@ impl World {
     /// `time` is not finite, is past [`MAX_FRAME_TIME`] or is earlier than the last frame's, or
     /// the call comes from inside a callback. Nothing happens.
     pub fn advance_to(&mut self, time: f64) -> Result<(), HostError> {
+        self.run_frame(time, &mut |_| {})
+    }
+
+    /// [`advance_to`](Self::advance_to), calling `controller` after each step of each solver
+    /// (HOST-18). So a controller runs at its solver's rate, whatever the frames' rate.
+    ///
+    /// Solvers take turns: all of one's steps in this frame come before any of the next one's.
+    ///
+    /// # Errors
+    ///
+    /// As for `advance_to`, or the controller's first error. After that error, or a panic, the
+    /// controller is not called again, but the frame is finished, so the world stays usable.
+    pub fn advance_to_with(
+        &mut self,
+        time: f64,
+        mut controller: impl FnMut(&mut BetweenSteps<'_>) -> Result<(), HostError>,
+    ) -> Result<(), HostError> {
+        let mut outcome = Ok(Ok(()));
+        self.run_frame(time, &mut |step| {
+            if let Ok(Ok(())) = outcome {
+                outcome = catch_unwind(AssertUnwindSafe(|| controller(step)));
+            }
+        })?;
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    fn run_frame(
+        &mut self,
+        time: f64,
+        after_step: &mut dyn FnMut(&mut BetweenSteps<'_>),
+    ) -> Result<(), HostError> {
         callback::require_outside("run a frame")?;
         if !(-MAX_FRAME_TIME..=MAX_FRAME_TIME).contains(&time) {
             return Err(HostError::TimeOutOfRange(time));
@@ -72,13 +109,22 @@ impl World {
         }
         self.tree.measure_velocities(seconds);
         self.tree.warn_of_attached_colliders(&mut self.warnings);
+        let mut frame = Frame {
+            time,
+            max_steps: self.max_steps_per_frame,
+            tree: &self.tree,
+            warnings: &mut self.warnings,
+            after_step: &mut |session, time, warnings| {
+                after_step(&mut BetweenSteps {
+                    session,
+                    time,
+                    tree: &self.tree,
+                    warnings,
+                });
+            },
+        };
         for session in &mut self.sessions {
-            session.run_frame(
-                time,
-                self.max_steps_per_frame,
-                &self.tree,
-                &mut self.warnings,
-            );
+            session.run_frame(&mut frame);
         }
         for session in &mut self.sessions {
             session.write_back(&mut self.tree, &mut self.warnings);

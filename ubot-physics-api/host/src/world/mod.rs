@@ -7,7 +7,11 @@ mod components;
 
 mod bindings;
 
+pub(crate) mod ext;
+
 mod backends;
+
+use std::rc::Rc;
 
 use ubot_physics_api::{BindingId, Registry, WorldDesc};
 
@@ -23,6 +27,8 @@ use crate::{binding::Binding, ids::Table, session::Session, tree::Tree, warning:
 /// Each thread can have worlds of its own.
 #[derive(Debug)]
 pub struct World {
+    /// Its address tells this world's snapshots from those of others.
+    identity: Rc<()>,
     desc: WorldDesc,
     registry: Registry,
     /// The registry's revision when the sessions were last compared with it.

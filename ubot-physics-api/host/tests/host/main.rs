@@ -4,6 +4,7 @@ mod attachment;
 mod bad_input;
 mod binding;
 mod clock;
+mod ext;
 mod faults;
 mod model;
 mod recorder;

@@ -2,14 +2,24 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use ubot_physics_api::*;
+use ubot_physics_api::{ext::*, *};
 use ubot_physics_host::*;
 
-use crate::recorder::{Recorder, Tape};
+use crate::recorder::{Recorder, RecordingSolver, Tape};
 
 pub(crate) const BOTH_KINDS: Capabilities = Capabilities::NONE
     .with_static_scene_geometry()
     .with_kinematic_foreign_bodies();
+
+pub(crate) const ALL_EXTENSIONS: Extensions = Extensions::NONE
+    .with_body_inputs()
+    .with_rays()
+    .with_contact_reports()
+    .with_contact_forces()
+    .with_pair_filter()
+    .with_snapshots();
+
+pub(crate) const RAY: Ray = Ray::new(DVec3::ZERO, DVec3::X, 10.0);
 
 /// Its backends step by one second. `a` and `b` want the whole scene, `blind` wants none of it,
 /// and `statics` and `movers` want one kind each. Each is alone in a package of its own name.
@@ -44,10 +54,49 @@ impl Rig {
         rig
     }
 
+    /// With two more backends, `full` and `full too`, which offer every extension.
+    pub(crate) fn with_extensions() -> Self {
+        let rig = Self::new();
+        rig.offer("full", ALL_EXTENSIONS, 1.0);
+        rig.offer("full too", ALL_EXTENSIONS, 1.0);
+        rig
+    }
+
+    pub(crate) fn offer(&self, name: &'static str, extensions: Extensions, step_seconds: f64) {
+        let recorder = Recorder {
+            extensions,
+            step_seconds,
+            ..self.recorder(name)
+        };
+        self.registry.register(name, recorder).unwrap();
+    }
+
+    /// A backend's solver, to set its readings and to look at its inputs.
+    pub(crate) fn script(&mut self, backend: &str) -> &mut RecordingSolver {
+        self.world.solver_mut(backend).unwrap()
+    }
+
+    /// A bound component's handle, or else its scene id.
+    pub(crate) fn body_ref(&self, id: ComponentId) -> BodyRef {
+        let in_scene = self.world.component(id).unwrap().scene_id().into();
+        self.world.body_handle(id).map_or(in_scene, BodyRef::Own)
+    }
+
+    pub(crate) fn teleported_in_last_update(&self, backend: &str) -> Vec<bool> {
+        let tape = self.tape();
+        let (_, update) = tape.updates.iter().rfind(|(to, _)| *to == backend).unwrap();
+        update
+            .kinematic_poses
+            .iter()
+            .map(|pose| pose.teleported)
+            .collect()
+    }
+
     pub(crate) fn recorder(&self, name: &'static str) -> Recorder {
         Recorder {
             name,
             capabilities: BOTH_KINDS,
+            extensions: Extensions::NONE,
             step_seconds: 1.0,
             version: ContractVersion::V0_1,
             tape: Arc::clone(&self.tape),

@@ -1,11 +1,13 @@
 //! A backend that writes down every call, moves its bodies uniformly, and fails on request.
 
+mod ext;
+
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap, VecDeque},
     sync::{Arc, Mutex},
 };
 
-use ubot_physics_api::*;
+use ubot_physics_api::{ext::*, *};
 
 type Hook = Box<dyn FnMut() -> Result<(), BackendError> + Send>;
 
@@ -24,6 +26,7 @@ pub(crate) struct Tape {
 pub(crate) struct Recorder {
     pub(crate) name: &'static str,
     pub(crate) capabilities: Capabilities,
+    pub(crate) extensions: Extensions,
     pub(crate) step_seconds: f64,
     pub(crate) version: ContractVersion,
     pub(crate) tape: Arc<Mutex<Tape>>,
@@ -59,6 +62,10 @@ impl BackendFactory for Recorder {
         self.capabilities
     }
 
+    fn ext_offered(&self) -> Extensions {
+        self.extensions
+    }
+
     fn create_solver(&self, _: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {
         self.record("create_solver")?;
         Ok(Box::new(RecordingSolver {
@@ -67,6 +74,13 @@ impl BackendFactory for Recorder {
             last_handle: 0,
             names: HashMap::new(),
             report: SceneReport::default(),
+            wrenches: BTreeMap::new(),
+            filters: BTreeSet::new(),
+            guard: SnapshotGuard::new(),
+            hit: None,
+            contacts: VecDeque::new(),
+            last_contacts: Vec::new(),
+            hides_body_inputs: false,
         }))
     }
 }
@@ -78,6 +92,24 @@ pub(crate) struct RecordingSolver {
     names: HashMap<SceneId, String>,
     /// The answer to the next update.
     pub(crate) report: SceneReport,
+    /// Each acts on a mass of 1 kg.
+    wrenches: BTreeMap<BodyHandle, Wrench>,
+    /// The pairs that are switched off.
+    pub(crate) filters: BTreeSet<[BodyRef; 2]>,
+    guard: SnapshotGuard,
+    /// The answer to every ray.
+    pub(crate) hit: Option<RayHit>,
+    /// The contacts of each of the next steps.
+    pub(crate) contacts: VecDeque<Vec<Contact>>,
+    last_contacts: Vec<Contact>,
+    pub(crate) hides_body_inputs: bool,
+}
+
+impl RecordingSolver {
+    fn forget(&mut self, body: BodyRef) {
+        self.filters.retain(|pair| !pair.contains(&body));
+        self.guard.invalidate();
+    }
 }
 
 impl Solver for RecordingSolver {
@@ -88,6 +120,7 @@ impl Solver for RecordingSolver {
         desc.validate().expect("the host sends only legal input");
         self.recorder.tape.lock().unwrap().bodies.push(desc.clone());
         self.last_handle += 1;
+        self.guard.invalidate();
         let state = desc.initial_state().with_timestamp(-1.0);
         self.bodies.insert(BodyHandle(self.last_handle), state);
         Ok(BodyHandle(self.last_handle))
@@ -97,6 +130,7 @@ impl Solver for RecordingSolver {
         self.recorder
             .record(format_args!("remove_body {}", handle.0))?;
         self.bodies.remove(&handle).expect("a live handle");
+        self.forget(handle.into());
         Ok(())
     }
 
@@ -114,7 +148,11 @@ impl Solver for RecordingSolver {
             .end_times
             .push(step.end_time);
         let seconds = self.recorder.step_seconds;
-        for body in self.bodies.values_mut() {
+        self.last_contacts = self.contacts.pop_front().unwrap_or_default();
+        for (handle, body) in &mut self.bodies {
+            if let Some(wrench) = self.wrenches.get(handle) {
+                body.linear_velocity += wrench.force * seconds;
+            }
             body.pose.position += body.linear_velocity * seconds;
             body.pose.rotation =
                 DQuat::from_scaled_axis(body.angular_velocity * seconds) * body.pose.rotation;
@@ -134,11 +172,13 @@ impl Solver for RecordingSolver {
         let mut call = format!("update_scene at {}", update.sim_time);
         for id in &update.removed {
             call += &format!("\n    remove {}", self.names[id]);
+            self.forget(BodyRef::Scene(*id));
         }
         for body in &update.added {
             let name = format!("{}#{}", body.component_name, body.id.0);
             call += &format!("\n    add {:?} {name} at {}", body.kind, body.pose.position);
             self.names.insert(body.id, name);
+            self.guard.invalidate();
         }
         for moved in &update.kinematic_poses {
             let verb = if moved.teleported { "teleport" } else { "move" };
@@ -151,6 +191,26 @@ impl Solver for RecordingSolver {
         let mut tape = self.recorder.tape.lock().unwrap();
         tape.updates.push((self.recorder.name, update.clone()));
         Ok(std::mem::take(&mut self.report))
+    }
+
+    fn ext_body_inputs(&mut self) -> Option<&mut dyn BodyInputs> {
+        (!self.hides_body_inputs).then_some(self)
+    }
+
+    fn ext_rays(&mut self) -> Option<&mut dyn Rays> {
+        Some(self)
+    }
+
+    fn ext_contact_reports(&mut self) -> Option<&mut dyn ContactReports> {
+        Some(self)
+    }
+
+    fn ext_pair_filter(&mut self) -> Option<&mut dyn PairFilter> {
+        Some(self)
+    }
+
+    fn ext_snapshots(&mut self) -> Option<&mut dyn Snapshots> {
+        Some(self)
     }
 }
 

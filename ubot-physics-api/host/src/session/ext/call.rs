@@ -1,0 +1,60 @@
+//! Calling an extension that the backend may lack.
+
+use ubot_physics_api::{BackendError, Solver, ext::Extensions};
+
+use crate::{
+    HostError,
+    session::{
+        Session,
+        guarded::{Fault, guarded},
+    },
+    warning::Warnings,
+};
+
+impl Session {
+    /// Checks that the backend is not faulted, and offers `extension`.
+    #[inline]
+    pub(crate) fn require(&self, extension: Extensions) -> Result<(), HostError> {
+        if self.solver.is_some() && self.extensions.contains(extension) {
+            return Ok(());
+        }
+        self.solver()?;
+        Err(HostError::MissingExtension {
+            backend: self.name.to_string(),
+            extension: extension.difference(self.extensions),
+        })
+    }
+
+    /// Makes a call for the application. An error is a refusal, and only a panic is a fault.
+    ///
+    /// `call` returns `None` if the solver's accessor does.
+    #[inline]
+    pub(super) fn request<T>(
+        &mut self,
+        callback: &'static str,
+        warnings: &mut Warnings,
+        call: impl FnOnce(&mut dyn Solver) -> Option<Result<T, BackendError>>,
+    ) -> Result<T, HostError> {
+        let solver = self.solver_mut()?;
+        match guarded(callback, || call(solver).ok_or_else(no_accessor)) {
+            Ok(Ok(value)) => Ok(value),
+            Ok(Err(refusal)) => Err(self.rejected(format!("`{callback}`"), refusal)),
+            Err(fault) => Err(self.fail(fault, warnings)),
+        }
+    }
+}
+
+/// Makes a call that a working solver never refuses, so that an error is a fault too.
+pub(super) fn call_or_fault(
+    callback: &'static str,
+    call: impl FnOnce() -> Option<Result<(), BackendError>>,
+) -> Result<(), Fault> {
+    guarded(callback, || call().ok_or_else(no_accessor)?)
+}
+
+#[cold]
+fn no_accessor() -> BackendError {
+    BackendError::new(
+        "the factory offers this extension, but the solver's accessor returns `None` (EXT-1)",
+    )
+}
