@@ -141,6 +141,16 @@ pub trait Solver: Any {
     fn ext_snapshots(&mut self) -> Option<&mut dyn ext::Snapshots> {
         None
     }
+
+    /// Returns `Some(self)` if the factory offers `models` (EXT-1).
+    fn ext_models(&mut self) -> Option<&mut dyn ext::Models> {
+        None
+    }
+
+    /// Returns `Some(self)` if the factory offers `constraints` (EXT-1).
+    fn ext_constraints(&mut self) -> Option<&mut dyn ext::Constraints> {
+        None
+    }
 }
 
 impl dyn Solver {

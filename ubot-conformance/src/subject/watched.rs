@@ -232,6 +232,8 @@ impl Solver for WatchedSolver {
     accessor!(ext_contact_reports, ExtContactReports, ContactReports);
     accessor!(ext_pair_filter, ExtPairFilter, PairFilter);
     accessor!(ext_snapshots, ExtSnapshots, Snapshots);
+    accessor!(ext_models, ExtModels, Models);
+    accessor!(ext_constraints, ExtConstraints, Constraints);
 }
 
 impl Drop for WatchedSolver {

@@ -29,7 +29,7 @@ pub trait BodyInputs {
     ///
     /// # Errors
     ///
-    /// The handle is unknown, or the state fails [`BodyState::validate`] (EXT-3).
+    /// The handle is unknown or a link's, or the state fails [`BodyState::validate`] (EXT-3).
     fn set_body_state(&mut self, body: BodyHandle, state: &BodyState) -> Result<(), BackendError>;
 }
 

@@ -27,14 +27,37 @@ flags! {
         snapshots, with_snapshots;
         /// Every reported contact carries its force (CONTACT-2). Needs `contact_reports`.
         contact_forces, with_contact_forces;
+        /// Its solvers implement [`Models`](super::Models).
+        models, with_models;
+        /// Its solvers implement [`Constraints`](super::Constraints).
+        constraints, with_constraints;
+        /// A hinge's range may reach past ±3.1 rad (JOINT-2). Needs `models`.
+        wide_ranges, with_wide_ranges;
+        /// Joints have dry friction (JOINT-4). Needs `models`.
+        joint_friction, with_joint_friction;
+        /// Joints have armature (JOINT-5). Needs `models`.
+        joint_armature, with_joint_armature;
+        /// A joint may mimic another (JOINT-6). Needs `models`.
+        mimic, with_mimic;
+        /// The links of one model may collide with each other (MODEL-7). Needs `models`.
+        self_collision, with_self_collision;
     }
 }
 
+const MODELS: Extensions = Extensions::NONE.with_models();
+
 /// Each flag that refines a trait, and that trait's flag.
-const PREREQUISITES: &[(Extensions, Extensions)] = &[(
-    Extensions::NONE.with_contact_forces(),
-    Extensions::NONE.with_contact_reports(),
-)];
+const PREREQUISITES: &[(Extensions, Extensions)] = &[
+    (
+        Extensions::NONE.with_contact_forces(),
+        Extensions::NONE.with_contact_reports(),
+    ),
+    (Extensions::NONE.with_wide_ranges(), MODELS),
+    (Extensions::NONE.with_joint_friction(), MODELS),
+    (Extensions::NONE.with_joint_armature(), MODELS),
+    (Extensions::NONE.with_mimic(), MODELS),
+    (Extensions::NONE.with_self_collision(), MODELS),
+];
 
 impl Extensions {
     /// These flags, together with all that they need.

@@ -1,4 +1,4 @@
-//! Optional extensions of the contract: forces, sensors, filters and snapshots.
+//! Optional extensions of the contract: forces, sensors, filters, snapshots and robots.
 //!
 //! An extension is a further small trait that a solver may implement. Its rules bind only the
 //! backends that offer it, so a backend that offers none needs nothing from this module.
@@ -10,6 +10,8 @@
 //! | `contact_reports`, `contact_forces` | [`ContactReports`] | `ext_contact_reports` | CONTACT-1 to 3 |
 //! | `pair_filter` | [`PairFilter`] | `ext_pair_filter` | FILTER-1 |
 //! | `snapshots` | [`Snapshots`] | `ext_snapshots` | SNAPSHOT-1 and 2 |
+//! | `models`, `wide_ranges`, `joint_friction`, `joint_armature`, `mimic`, `self_collision` | [`Models`] | `ext_models` | MODEL-1 to 9, JOINT-1 to 6, DRIVE-1 to 4 |
+//! | `constraints` | [`Constraints`] | `ext_constraints` | CONSTRAINT-1 to 3 |
 //!
 //! To offer one, implement its trait on the solver, return `Some(self)` from its accessor, and set
 //! its flag in [`BackendFactory::ext_offered`](crate::BackendFactory::ext_offered) (EXT-1).
@@ -19,11 +21,10 @@
 //! `deterministic` covers it. Nothing set for a removed body passes to a later one with the same
 //! handle. Illegal input, an unknown handle and a slice of the wrong length should be refused or
 //! ignored (EXT-3).
-//!
-//! [`Model`] describes a robot as data, with its forward kinematics. No trait takes one yet.
 
 mod body_inputs;
 mod body_ref;
+mod constraints;
 mod contact_reports;
 mod extensions;
 mod models;
@@ -34,9 +35,14 @@ mod snapshots;
 pub use crate::types::inertia::{ConvexHull, Solid};
 pub use body_inputs::{BodyInputs, Wrench};
 pub use body_ref::BodyRef;
+pub use constraints::{ConstraintDesc, ConstraintHandle, ConstraintKind, Constraints};
 pub use contact_reports::{Contact, ContactReports};
 pub use extensions::Extensions;
-pub use models::{Frame, Joint, JointKind, Link, MAX_MODEL_LINKS, Mimic, Model, ModelState};
+pub use models::{
+    AddedModel, Base, Drive, Frame, Joint, JointKind, JointState, Link, MAX_MODEL_LINKS,
+    MAX_NARROW_ANGLE, Mimic, Model, ModelDesc, ModelHandle, ModelState, Models, TurnCounter,
+    cylinder_prism, validate_drives,
+};
 pub use pair_filter::{PairFilter, validate_pair};
 pub use rays::{Ray, RayHit, Rays, validate_rays};
 pub use snapshots::{Snapshot, SnapshotError, SnapshotGuard, Snapshots};

@@ -8,7 +8,7 @@ use crate::BackendError;
 ///
 /// [`SnapshotGuard`] does the bookkeeping that SNAPSHOT-2 asks for.
 pub trait Snapshots {
-    /// Saves every body's state, wrench and pair filter, and all else that decides the motion that
+    /// Saves every body's state, wrench and pair filter, every drive, and all else that decides the motion that
     /// follows, such as warm-starting impulses and sleep timers. Saving changes nothing (EXT-2).
     ///
     /// # Errors
@@ -25,8 +25,8 @@ pub trait Snapshots {
     ///
     /// # Errors
     ///
-    /// The snapshot is another solver's, or an own body or a scene body has been added or removed
-    /// since it was saved (SNAPSHOT-2). A refusal changes nothing.
+    /// The snapshot is another solver's, or a body, model, constraint or scene body has been added or
+    /// removed since it was saved (SNAPSHOT-2). A refusal changes nothing.
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), BackendError>;
 }
 
@@ -72,7 +72,8 @@ pub enum SnapshotError {
 /// Refuses the snapshots that SNAPSHOT-2 says to refuse.
 ///
 /// Keep one in each solver, outside the state that is saved. Call [`invalidate`](Self::invalidate)
-/// whenever a body or scene body has been added or removed, but not for a call that was refused.
+/// whenever a body, model, constraint or scene body has been added or removed, but not for a call
+/// that was refused.
 ///
 /// ```
 /// use ubot_physics_api::{BackendError, DVec3, ext::*};

@@ -3,9 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use proptest::prelude::*;
-use ubot_physics_api::ext::{
-    Frame, Joint, JointKind, Link, MAX_MODEL_LINKS, Mimic, Model, ModelState, Solid,
-};
+use ubot_physics_api::ext::*;
 use ubot_physics_api::*;
 
 use crate::{assert_near, seeded, turn};
@@ -165,6 +163,85 @@ fn a_bad_state_or_tree_leaves_the_output_alone() {
     model.joints[0].parent = 7;
     model.link_states(&good, &mut out).unwrap_err();
     assert_eq!(out, [BodyState::default()]);
+}
+
+#[test]
+fn a_model_needs_the_flags_of_what_it_uses() {
+    let mut model = chain(2);
+    model.joints[0].range = Some([-3.1, 3.1]);
+    model.joints[1] = model.joints[1]
+        .clone()
+        .with_kind(JointKind::Slide)
+        .with_range([0.0, 9.0]);
+    assert_eq!(model.needed_extensions().to_string(), "models");
+    model.joints[0].range = Some([-3.2, 0.0]);
+    model.joints[0].friction = 1.0;
+    model.joints[1].armature = 1.0;
+    model.joints[1].mimic = follows(0);
+    assert_eq!(
+        model
+            .with_self_collision(true)
+            .needed_extensions()
+            .to_string(),
+        "models, wide_ranges, joint_friction, joint_armature, mimic, self_collision"
+    );
+}
+
+#[test]
+fn a_folded_drive_applies_the_same_effort() {
+    let drive = Drive::from_effort(6.0)
+        .with_position(1.0)
+        .with_velocity(2.0);
+    // At q = 0.5 and v = -1: 6 + 0.5 stiffness + 3 damping.
+    for (stiffness, damping, effort) in [(4.0, 2.0, 14.0), (0.0, 2.0, 12.0), (0.0, 0.0, 6.0)] {
+        let folded = drive
+            .with_stiffness(stiffness)
+            .with_damping(damping)
+            .folded();
+        assert_eq!(folded.effort_at(0.5, -1.0), effort);
+        assert_eq!(folded.effort == 0.0, damping > 0.0);
+    }
+}
+
+#[test]
+fn bad_drives_descriptions_and_constraints_are_refused() {
+    validate_drives(&[Drive::new()], 1).unwrap();
+    validate_drives(&[Drive::new()], 2).unwrap_err();
+    validate_drives(&[Drive::from_effort(f64::NAN)], 1).unwrap_err();
+    validate_drives(&[Drive::to_velocity(1.0, -1.0)], 1).unwrap_err();
+
+    let desc = ModelDesc::new(chain(2), Base::Fixed);
+    desc.validate().unwrap();
+    desc.with_model(chain(3)).validate().unwrap_err();
+
+    let (body, pose) = (BodyHandle(1), Pose::IDENTITY);
+    let weld = ConstraintDesc::new(ConstraintKind::Weld, body, pose, None, pose);
+    weld.validate().unwrap();
+    weld.clone().with_other(body).validate().unwrap_err();
+    weld.with_other_frame(Pose::from_position(DVec3::NAN))
+        .validate()
+        .unwrap_err();
+}
+
+#[test]
+fn turns_are_counted_at_any_speed() {
+    for change in [0.1, -3.0, 20.0] {
+        let mut counter = TurnCounter::new(50.0);
+        for step in 1..100 {
+            let position = 50.0 + change * f64::from(step);
+            let wrapped = position.sin().atan2(position.cos());
+            assert!((counter.update(wrapped, 0.9 * change) - position).abs() < 1e-9);
+        }
+    }
+}
+
+#[test]
+fn a_prism_is_legal_and_has_the_volume_of_its_polygon() {
+    let pose = Pose::new(DVec3::X, turn([0.3, 0.4, 0.5]));
+    cylinder_prism(0.0005, 0.0005, pose).validate().unwrap();
+    let solid = Solid::of_shape(&cylinder_prism(2.0, 0.5, pose)).unwrap();
+    assert!((solid.volume() - 16.0 * 4.0 * (PI / 16.0).sin()).abs() < 1e-9);
+    assert_near(solid.centroid(), DVec3::X, 1e-9);
 }
 
 proptest! {

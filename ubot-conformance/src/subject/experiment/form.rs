@@ -90,4 +90,6 @@ impl<F: Form> Solver for Layer<F> {
     accessor!(ext_contact_reports, ContactReports);
     accessor!(ext_pair_filter, PairFilter);
     accessor!(ext_snapshots, Snapshots);
+    accessor!(ext_models, Models);
+    accessor!(ext_constraints, Constraints);
 }

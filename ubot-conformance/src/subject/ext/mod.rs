@@ -6,7 +6,9 @@
 #![deny(clippy::missing_trait_methods)]
 
 mod body_inputs;
+mod constraints;
 mod contact_reports;
+mod models;
 mod pair_filter;
 mod rays;
 mod snapshots;

@@ -2,11 +2,15 @@
 
 use glam::{DQuat, DVec3};
 
+use crate::ext::extensions::Extensions;
 use crate::types::{
     limits::UNIT_LENGTH_TOLERANCE,
     pose::Pose,
     validate::{InvalidInput, require},
 };
+
+/// Without `wide_ranges`, a hinge's range lies within plus and minus this angle, in radians.
+pub const MAX_NARROW_ANGLE: f64 = 3.1;
 
 /// How a [`Joint`] moves its child.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,6 +100,17 @@ impl Joint {
             JointKind::Slide => Pose::from_position(self.axis * position),
         };
         self.origin * motion
+    }
+
+    /// Returns the extensions that a backend has to offer to be sent this joint.
+    pub fn needed_extensions(&self) -> Extensions {
+        let is_wide = |range: [f64; 2]| range.iter().any(|end| end.abs() > MAX_NARROW_ANGLE);
+        let mut needed = Extensions::NONE.with_models();
+        needed.wide_ranges = self.kind == JointKind::Hinge && self.range.is_some_and(is_wide);
+        needed.joint_friction = self.friction > 0.0;
+        needed.joint_armature = self.armature > 0.0;
+        needed.mimic = self.mimic.is_some();
+        needed
     }
 
     /// Checks the joint's own numbers. [`Model::validate`](super::Model::validate) also checks its

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::{joint::Joint, link::Link};
+use crate::ext::extensions::Extensions;
 use crate::types::{
     pose::Pose,
     validate::{InvalidInput, require},
@@ -115,6 +116,14 @@ impl Model {
     /// Returns the frame with this name.
     pub fn frame(&self, name: &str) -> Option<&Frame> {
         self.frames.iter().find(|frame| frame.name == name)
+    }
+
+    /// Returns the extensions that a backend has to offer to be sent this model.
+    pub fn needed_extensions(&self) -> Extensions {
+        let mut needed = Extensions::NONE.with_models();
+        needed.self_collision = self.self_collision;
+        let joints = self.joints.iter().map(Joint::needed_extensions);
+        joints.fold(needed, |all, joint| all.union(joint))
     }
 
     /// Checks that the model is a tree of at most [`MAX_MODEL_LINKS`] links, that each link, joint
