@@ -10,6 +10,8 @@ use crate::parallel::Split;
 
 /// The most items in one leaf.
 const LEAF_ITEMS: usize = 4;
+/// Takes the place of a removed item in its leaf.
+const REMOVED: u32 = u32::MAX;
 
 /// A complete binary tree in heap order: node `n` has the children `2n` and `2n + 1`.
 #[derive(Clone, Debug, Default)]
@@ -50,16 +52,32 @@ impl Bvh {
 
     /// The items of a leaf, or `None` for an inner node.
     #[inline]
-    fn items_of(&self, node: usize) -> Option<&[u32]> {
+    fn items_of(&self, node: usize) -> Option<impl Iterator<Item = u32>> {
         let leaf = node.checked_sub(self.split.count())?;
-        Some(&self.items[self.split.range(leaf)])
+        let items = self.items[self.split.range(leaf)].iter().copied();
+        Some(items.filter(|&item| item != REMOVED))
     }
 
     fn refit_node(&mut self, node: usize, bounds: impl Fn(u32) -> Aabb) {
-        self.nodes[node] = match self.items_of(node) {
-            Some(items) => (items.iter()).fold(Aabb::EMPTY, |all, &i| all.union(&bounds(i))),
+        let aabb = match self.items_of(node) {
+            Some(items) => items.fold(Aabb::EMPTY, |all, item| all.union(&bounds(item))),
             None => self.nodes[2 * node].union(&self.nodes[2 * node + 1]),
         };
+        self.nodes[node] = aabb;
+    }
+
+    /// Empties the tree, and keeps its memory.
+    pub(super) fn clear(&mut self) {
+        self.nodes.clear();
+        self.items.clear();
+    }
+
+    /// Takes an item out of its leaf, which should then be refitted.
+    pub(super) fn remove(&mut self, leaf: u32, item: u32) {
+        let range = self.split.range(leaf as usize - self.split.count());
+        for slot in self.items[range].iter_mut().filter(|slot| **slot == item) {
+            *slot = REMOVED;
+        }
     }
 
     /// Follows a change to the bounds of an item in `leaf`.
@@ -78,11 +96,12 @@ impl Bvh {
     /// Each item with its leaf.
     pub(super) fn leaves(&self) -> impl Iterator<Item = (u32, u32)> {
         (1..self.nodes.len()).flat_map(|node| {
-            let items = self.items_of(node).unwrap_or_default();
-            items.iter().map(move |&item| (item, node as u32))
+            let items = self.items_of(node).into_iter().flatten();
+            items.map(move |item| (item, node as u32))
         })
     }
 
+    /// The number of items that it was built with.
     pub(super) fn len(&self) -> usize {
         self.items.len()
     }
@@ -105,7 +124,7 @@ impl Bvh {
         let mut node = 1;
         loop {
             if let Some(items) = self.items_of(node) {
-                items.iter().for_each(|&item| visit(item, limit));
+                items.for_each(|item| visit(item, limit));
             } else {
                 let (left, right) = (2 * node, 2 * node + 1);
                 let entry = |child: usize| cast.entry(&self.nodes[child], *limit);
@@ -141,7 +160,7 @@ impl Bvh {
                     node *= 2;
                     continue;
                 };
-                items.iter().for_each(|&item| visit(item));
+                items.for_each(&mut visit);
             }
             // Up past every right child, then across.
             node = (node + 1) >> (node + 1).trailing_zeros();
