@@ -13,7 +13,7 @@ use parry3d_f64::shape::{Ball, Capsule, Cuboid};
 use smallvec::SmallVec;
 use ubot_physics_api::{DVec3, Geometry, InvalidInput, Pose, Shape};
 
-use super::{Collider, Convex, Piece, hull::Hull, mesh::Mesh};
+use super::{Collider, Convex, Piece, cylinder::Cylinder, hull::Hull, mesh::Mesh};
 
 /// Why shapes could not be made into a collider.
 #[derive(Debug, thiserror::Error)]
@@ -42,15 +42,25 @@ impl ColliderCache {
         Ok(self.colliders.insert(address(shapes), guard, collider))
     }
 
+    /// Validates the shapes and builds their collider, which is not itself cached.
+    pub(crate) fn build(&mut self, shapes: &[Shape]) -> Result<Collider, ShapeError> {
+        for (number, shape) in shapes.iter().enumerate() {
+            if !self.is_cached(shape) {
+                let illegal = |error| ShapeError::Illegal(number, error);
+                shape.validate().map_err(illegal)?;
+            }
+        }
+        self.build_valid(shapes)
+    }
+
+    /// Builds the collider of shapes that are legal, on a body or on a link of a model.
+    ///
     /// Shapes are in metres with the scale already in them, so they are taken as they are (SHAPE-7).
     /// None is simplified, whatever its size (SHAPE-9).
-    pub(crate) fn build(&mut self, shapes: &[Shape]) -> Result<Collider, ShapeError> {
+    pub(crate) fn build_valid(&mut self, shapes: &[Shape]) -> Result<Collider, ShapeError> {
         let (mut pieces, mut meshes) = (SmallVec::with_capacity(shapes.len()), Vec::new());
         for (number, shape) in shapes.iter().enumerate() {
             let illegal = |error| ShapeError::Illegal(number, error);
-            if !self.is_cached(shape) {
-                shape.validate().map_err(illegal)?;
-            }
             // SHAPE-6: every shape lies at its local pose.
             let Pose { position, rotation } = shape.local_pose;
             let pose = Pose::new(position, rotation.normalize());
@@ -66,6 +76,13 @@ impl ColliderCache {
                     let top = DVec3::Z * *half_segment;
                     Convex::Capsule(Capsule::new(-top, top, *radius))
                 }
+                &Geometry::Cylinder {
+                    radius,
+                    half_height,
+                } => Convex::Cylinder(Cylinder {
+                    radius,
+                    half_height,
+                }),
                 // SHAPE-4: the points may repeat or lie inside, so the hull has to be computed.
                 Geometry::Convex { points } => Convex::Hull(self.hull(points).map_err(illegal)?),
                 // SHAPE-5: the triangles themselves, never their hull.

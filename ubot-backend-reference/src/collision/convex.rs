@@ -1,4 +1,5 @@
-//! The convex shapes. Each is a core (a point, a segment or a polytope) expanded by a radius.
+//! The convex shapes. Each is a core (a point, a segment, a polytope or a cylinder) expanded by a
+//! radius.
 
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use parry3d_f64::{
 };
 use ubot_physics_api::{DVec3, Pose};
 
-use super::{Aabb, hull::Hull, mesh::Facet};
+use super::{Aabb, cylinder::Cylinder, hull::Hull, mesh::Facet};
 
 /// A convex shape in its own frame.
 #[derive(Clone, Debug)]
@@ -16,6 +17,7 @@ pub(crate) enum Convex {
     Ball(Ball),
     Capsule(Capsule),
     Cuboid(Cuboid),
+    Cylinder(Cylinder),
     Hull(Arc<Hull>),
     Facet(Facet),
 }
@@ -40,6 +42,7 @@ impl Convex {
     pub(crate) fn inner_ball(&self) -> (DVec3, f64) {
         match self {
             Self::Cuboid(cuboid) => (DVec3::ZERO, cuboid.half_extents.min_element()),
+            Self::Cylinder(cylinder) => (DVec3::ZERO, cylinder.radius.min(cylinder.half_height)),
             Self::Hull(hull) => (hull.solid.centroid(), hull.inner_radius),
             Self::Facet(facet) => (facet.triangle.center(), 0.0),
             _ => (DVec3::ZERO, self.radius()),
@@ -56,12 +59,15 @@ impl Convex {
                 Aabb::around(pose.position, half_size)
             }
             Self::Cuboid(cuboid) => Aabb::around(DVec3::ZERO, cuboid.half_extents).placed(pose),
+            Self::Cylinder(cylinder) => {
+                Aabb::around(pose.position, cylinder.half_extents(pose.rotation))
+            }
             Self::Hull(hull) => hull.aabb.placed(pose),
             Self::Facet(facet) => Aabb::of_points(&facet.corners()).placed(pose),
         }
     }
 
-    /// The points whose hull is the core.
+    /// The points whose hull is the core. A cylinder has no such points, and gives its axis.
     #[inline]
     pub(super) fn core(&self) -> ToiProxy<'_> {
         match self {
@@ -75,6 +81,10 @@ impl Convex {
                     |i| cuboid.half_extents * DVec3::new(sign(i, 1), sign(i, 2), sign(i, 4));
                 ToiProxy::from_array::<8>(std::array::from_fn(corner), 0.0)
             }
+            Self::Cylinder(cylinder) => {
+                let top = DVec3::Z * cylinder.half_height;
+                ToiProxy::from_array([-top, top], 0.0)
+            }
             Self::Hull(hull) => ToiProxy::from_points(&hull.vertices, 0.0),
             Self::Facet(facet) => ToiProxy::from_array(facet.corners(), 0.0),
         }
@@ -87,6 +97,7 @@ impl Convex {
             Self::Ball(_) => DVec3::ZERO,
             Self::Capsule(capsule) => capsule.segment.b,
             Self::Cuboid(cuboid) => cuboid.half_extents,
+            Self::Cylinder(cylinder) => DVec3::new(cylinder.radius, 0.0, cylinder.half_height),
             Self::Hull(hull) => hull.aabb.max.max(-hull.aabb.min),
             Self::Facet(facet) => {
                 let [a, b, c] = facet.corners();
@@ -99,15 +110,18 @@ impl Convex {
     /// The distance from `point` to the furthest point of the core. For a large hull it is an upper
     /// bound, and exact at the centroid.
     pub(crate) fn core_reach(&self, point: DVec3) -> f64 {
-        if let Self::Hull(hull) = self
-            && hull.is_large()
-        {
-            let by_sphere = hull.outer_radius + point.distance(hull.solid.centroid());
-            return by_sphere.min(hull.aabb.reach_from(point));
+        match self {
+            Self::Cylinder(cylinder) => cylinder.reach_from(point),
+            Self::Hull(hull) if hull.is_large() => {
+                let by_sphere = hull.outer_radius + point.distance(hull.solid.centroid());
+                by_sphere.min(hull.aabb.reach_from(point))
+            }
+            _ => {
+                let core = self.core();
+                let distances = core.points().iter().map(|corner| corner.distance(point));
+                distances.fold(0.0, f64::max)
+            }
         }
-        let core = self.core();
-        let distances = core.points().iter().map(|corner| corner.distance(point));
-        distances.fold(0.0, f64::max)
     }
 
     /// The support mapping: the point of the core that lies furthest along `direction`.
@@ -117,6 +131,7 @@ impl Convex {
             Self::Ball(_) => DVec3::ZERO,
             Self::Capsule(capsule) => capsule.segment.b.copysign(direction),
             Self::Cuboid(cuboid) => cuboid.half_extents.copysign(direction),
+            Self::Cylinder(cylinder) => cylinder.support(direction),
             Self::Hull(hull) => hull.vertices[hull.support(direction) as usize],
             Self::Facet(facet) => {
                 let further = |a: DVec3, b: DVec3| match b.dot(direction) > a.dot(direction) {
@@ -136,6 +151,7 @@ impl Convex {
             Self::Ball(_) => Some(DVec3::ZERO),
             Self::Capsule(capsule) => Some(point.min(capsule.segment.b).max(capsule.segment.a)),
             Self::Cuboid(cuboid) => Some(point.min(cuboid.half_extents).max(-cuboid.half_extents)),
+            Self::Cylinder(cylinder) => Some(cylinder.nearest(point)),
             Self::Hull(_) => None,
             Self::Facet(facet) => Some(facet.triangle.project_local_point(point, true).point),
         }
@@ -157,6 +173,7 @@ impl Convex {
                 corners.extend([out + u + v, out - u + v, out - u - v, out + u - v]);
                 return DVec3::AXES[axis] * sign;
             }
+            Self::Cylinder(cylinder) => return cylinder.face(direction, corners),
             Self::Hull(hull) => return hull.face(direction, point, corners),
             Self::Facet(facet) => {
                 corners.extend(facet.corners());
@@ -177,6 +194,7 @@ impl Convex {
                     visit(-axis);
                 }
             }
+            Self::Cylinder(_) => Cylinder::normals().take(most).for_each(visit),
             Self::Hull(hull) => {
                 let (normals, half) = (hull.normals(), most.div_ceil(2));
                 let (largest, rest) = normals.split_at(half.min(normals.len()));

@@ -1,8 +1,8 @@
 //! GJK and EPA between the cores of two convex shapes. Parry does the arithmetic.
 //!
-//! Parry's GJK takes point clouds, and scans them for each support point. A large hull is
-//! therefore given to it as a working set of a few vertices, which grows by the hull's true support
-//! vertex until that is already in the set.
+//! Parry's GJK takes point clouds, and scans them for each support point. A large hull or a
+//! cylinder is therefore given to it as a working set of a few points, which grows by the shape's
+//! true support point until that brings nothing new.
 
 use parry3d_f64::{
     query::{
@@ -13,10 +13,13 @@ use parry3d_f64::{
 };
 use ubot_physics_api::{DVec3, Pose};
 
-use super::{Convex, hull::Hull};
+use super::{Convex, cylinder::Cylinder, hull::Hull};
 
-/// The most vertices in a working set. A cold start on a ball of 100,000 points needs about 25.
-const MAX_WORKING_SET: usize = 48;
+/// The most points in a working set. A corner against a cylinder's side needs about 40.
+const MAX_WORKING_SET: usize = 64;
+/// A cylinder's working set grows until it is this near to the surface, as a share of the radius.
+/// The normal is then right to about 5e-6 rad.
+const CYLINDER_TOLERANCE: f64 = 1e-11;
 
 /// Returns the closest points of the cores in `a`'s frame, and the normal from `a` to `b`. The
 /// distance is zero if they overlap. `pose` is `b`'s in `a`'s frame.
@@ -27,7 +30,7 @@ pub(super) fn core_distance(
     pose: &Pose,
     cache: &mut SimplexCache,
 ) -> ProxyDistanceOutput {
-    if large_hull(a).is_some() || large_hull(b).is_some() {
+    if needs_working_set(a) || needs_working_set(b) {
         return distance_by_working_sets(a, b, pose, cache);
     }
     proxy_distance(&to_parry(pose), &a.core(), &b.core(), false, cache)
@@ -53,10 +56,11 @@ impl SupportMap for Core<'_> {
 }
 
 #[inline]
-fn large_hull(convex: &Convex) -> Option<&Hull> {
+fn needs_working_set(convex: &Convex) -> bool {
     match convex {
-        Convex::Hull(hull) if hull.is_large() => Some(hull),
-        _ => None,
+        Convex::Hull(hull) => hull.is_large(),
+        Convex::Cylinder(_) => true,
+        _ => false,
     }
 }
 
@@ -66,6 +70,10 @@ fn distance_by_working_sets(
     pose: &Pose,
     cache: &mut SimplexCache,
 ) -> ProxyDistanceOutput {
+    if matches!(a, Convex::Cylinder(_)) || matches!(b, Convex::Cylinder(_)) {
+        // Its points have no indices to remember them by.
+        cache.count = 0;
+    }
     let (count, to_b) = (usize::from(cache.count), pose.rotation.conjugate());
     let towards_b = pose.transform_point(b.inner_ball().0) - a.inner_ball().0;
     let mut set_a = WorkingSet::new(a, &mut cache.index_a[..count], towards_b);
@@ -85,10 +93,11 @@ fn distance_by_working_sets(
     }
 }
 
-/// Some vertices of a large hull. Any other shape is used whole.
+/// Some points of a large hull or a cylinder. Any other shape is used whole.
 struct WorkingSet<'a> {
     convex: &'a Convex,
     len: usize,
+    /// For a hull, the vertices that the points are.
     indices: [u32; MAX_WORKING_SET],
     points: [DVec3; MAX_WORKING_SET],
 }
@@ -103,14 +112,16 @@ impl<'a> WorkingSet<'a> {
             indices: [0; MAX_WORKING_SET],
             points: [DVec3::ZERO; MAX_WORKING_SET],
         };
-        if let Some(hull) = large_hull(convex) {
+        if let Convex::Hull(hull) = convex
+            && hull.is_large()
+        {
             for index in cached {
                 // The pieces of a compound share one cache, so it may be another shape's.
                 *index = set.insert(hull, (*index).min(hull.vertices.len() as u32 - 1));
             }
-            if set.len == 0 {
-                set.grow(direction);
-            }
+        }
+        if set.len == 0 {
+            set.grow(direction);
         }
         set
     }
@@ -122,13 +133,27 @@ impl<'a> WorkingSet<'a> {
         }
     }
 
-    /// Adds the support vertex along `direction`. Returns whether it is new.
+    /// Adds the support point along `direction`. Returns whether it is new.
     fn grow(&mut self, direction: DVec3) -> bool {
         let len = self.len;
-        if let Some(hull) = large_hull(self.convex).filter(|_| len < MAX_WORKING_SET) {
-            self.insert(hull, hull.support(direction));
+        match self.convex {
+            _ if len + 2 > MAX_WORKING_SET => {}
+            Convex::Hull(hull) if hull.is_large() => _ = self.insert(hull, hull.support(direction)),
+            Convex::Cylinder(cylinder) => self.insert_generator(cylinder, direction),
+            _ => {}
         }
         self.len > len
+    }
+
+    /// Adds a whole line of the side, so that the set is always a prism inside the cylinder.
+    fn insert_generator(&mut self, cylinder: &Cylinder, direction: DVec3) {
+        let ends = cylinder.generator(direction);
+        let gain = |known: &DVec3| (ends[0] - *known).truncate().dot(direction.truncate());
+        let mut gains = self.points[..self.len].iter().step_by(2).map(gain);
+        if gains.all(|gain| gain > CYLINDER_TOLERANCE * cylinder.radius) {
+            self.points[self.len..][..2].copy_from_slice(&ends);
+            self.len += 2;
+        }
     }
 
     /// Returns the vertex's position in the set.

@@ -9,6 +9,7 @@ mod cast;
 mod clip;
 mod collider;
 mod convex;
+mod cylinder;
 mod dynamic_bvh;
 mod gjk;
 mod hull;
@@ -19,6 +20,8 @@ mod seams;
 mod separation;
 mod time_of_impact;
 
+#[cfg(test)]
+mod cylinder_tests;
 #[cfg(test)]
 mod tests;
 

@@ -69,6 +69,9 @@ impl Ray {
             Convex::Ball(ball) => sphere_span(self.origin, self.direction, ball.radius)?,
             Convex::Capsule(capsule) => self.capsule_span(capsule.radius, capsule.segment.b)?,
             Convex::Cuboid(cuboid) => self.cuboid_span(cuboid.half_extents)?,
+            Convex::Cylinder(cylinder) => {
+                self.cylinder_span(cylinder.radius, cylinder.half_height)?
+            }
             Convex::Hull(hull) => match hull.planes() {
                 Some(planes) => self.polytope_span(planes.iter().copied())?,
                 None => return self.enter_large_hull(convex, hull),
@@ -84,28 +87,36 @@ impl Ray {
         })
     }
 
+    /// An infinite cylinder, which is a circle when seen along its axis, clipped by two planes.
+    fn cylinder_span(&self, radius: f64, half_height: f64) -> Option<Span> {
+        let caps = [DVec3::Z, DVec3::NEG_Z].map(|normal| Plane {
+            normal,
+            offset: half_height,
+        });
+        let origin = self.origin.with_z(0.0);
+        let (across, speed) = self.direction.with_z(0.0).normalize_and_length();
+        if speed == 0.0 {
+            return self
+                .polytope_span(caps)
+                .filter(|_| origin.length() <= radius);
+        }
+        let mut tube = sphere_span(origin, across, radius)?;
+        (tube.enter, tube.exit) = (tube.enter / speed, tube.exit / speed);
+        self.clip(tube, caps)
+    }
+
     /// A capsule is the union of two balls and a cylinder, whose flat ends lie within the balls.
     fn capsule_span(&self, radius: f64, top: DVec3) -> Option<Span> {
-        // Seen along the axis, the infinite cylinder is a circle.
-        let (across, speed) = self.direction.with_z(0.0).normalize_and_length();
-        let tube = sphere_span(self.origin.with_z(0.0), across, radius).filter(|_| speed > 0.0);
-        let cylinder = tube.and_then(|tube| {
-            let (enter, exit) = (tube.enter / speed, tube.exit / speed);
-            let ends = [DVec3::Z, DVec3::NEG_Z].map(|normal| Plane {
-                normal,
-                offset: top.z,
-            });
-            let normal = tube.normal;
-            let clipped = self.clip(
-                Span {
-                    enter,
-                    exit,
-                    normal,
+        // Where the cylinder is entered first, the normal is radial, at its very rim too.
+        let cylinder = self
+            .cylinder_span(radius, top.z)
+            .map(|span| match span.normal.z {
+                0.0 => span,
+                _ => Span {
+                    normal: self.at(span.enter).with_z(0.0),
+                    ..span
                 },
-                ends,
-            )?;
-            Some(Span { normal, ..clipped })
-        });
+            });
         let caps =
             [top, -top].map(|center| sphere_span(self.origin - center, self.direction, radius));
         let parts = caps.into_iter().chain([cylinder]).flatten();

@@ -44,6 +44,7 @@ fn as_parry(convex: &Convex) -> SharedShape {
         Convex::Ball(ball) => SharedShape::new(*ball),
         Convex::Capsule(capsule) => SharedShape::new(*capsule),
         Convex::Cuboid(cuboid) => SharedShape::new(*cuboid),
+        Convex::Cylinder(_) => unreachable!("cylinders have tests of their own"),
         Convex::Hull(hull) => SharedShape::convex_hull(&hull.vertices).unwrap(),
         Convex::Facet(facet) => SharedShape::new(facet.triangle),
     }
@@ -163,7 +164,7 @@ proptest! {
 
     #[test]
     fn the_index_finds_what_a_scan_finds(
-        edits in prop::collection::vec((0..200_u32, prop::option::weighted(0.8, vector(10.0)), any::<bool>()), 0..600),
+        edits in prop::collection::vec((0..200_u32, prop::option::weighted(0.8, prop_oneof![vector(10.0), vector(1.0)]), any::<bool>()), 0..900),
     ) {
         let (mut index, mut boxes) = (DynamicBvh::default(), [Aabb::EMPTY; 200]);
         for (id, center, is_tidied) in edits {
