@@ -52,7 +52,9 @@ impl ConvexHull {
         let cells = |point: DVec3| (point / grid_step).round();
         let origin = cells(low);
         let on_grid = |&point: &DVec3| (cells(point) - origin).to_array().map(|x| x as i64);
-        let mut triangles = Builder::triangulate(points.iter().map(on_grid).collect());
+        let mut sorted: Vec<(Point, u32)> = points.iter().map(on_grid).zip(0..).collect();
+        sorted.sort_by_cached_key(|(point, _)| morton_code(point));
+        let mut triangles = Builder::triangulate(sorted.iter().map(|entry| entry.0).collect());
         require!(
             !triangles.is_empty(),
             "a hull's points must not all lie in one plane"
@@ -63,15 +65,16 @@ impl ConvexHull {
             new_index[corner as usize] = 0;
         }
         let mut vertices = Vec::new();
-        for (index, &point) in new_index.iter_mut().zip(points) {
+        for (index, &(_, input)) in new_index.iter_mut().zip(&sorted) {
             if *index != NONE {
                 *index = vertices.len() as u32;
-                vertices.push(cells(point) * grid_step);
+                vertices.push(cells(points[input as usize]) * grid_step);
             }
         }
         for corner in triangles.as_flattened_mut() {
             *corner = new_index[*corner as usize];
         }
+        triangles.sort_unstable();
         Ok(Self {
             vertices,
             triangles,
@@ -79,7 +82,7 @@ impl ConvexHull {
         })
     }
 
-    /// Distinct points of the surface, in the order of the input. All corners are among them, and
+    /// Distinct points of the surface. All corners are among them, and
     /// some may lie within an edge or a face.
     pub fn vertices(&self) -> &[DVec3] {
         &self.vertices
@@ -147,7 +150,7 @@ impl Builder {
             searches: 0,
             stack: Vec::new(),
         };
-        let order = shuffled(count);
+        let order = insertion_order(count);
         builder.start_with_tetrahedron(&order);
         for point in order {
             if builder.conflict_face[point as usize] != NONE {
@@ -315,15 +318,27 @@ impl Builder {
     }
 }
 
-/// `0..count` in a fixed pseudo-random order: a Fisher-Yates shuffle driven by Knuth's MMIX
-/// generator.
-fn shuffled(count: usize) -> Vec<u32> {
-    let mut order: Vec<u32> = (0..count as u32).collect();
+/// The position along a Z-order curve, which keeps neighbouring points close in memory.
+fn morton_code(point: &Point) -> u64 {
+    let mut code = 0;
+    for bit in (GRID_BITS - 20..=GRID_BITS).rev() {
+        code = code << 3 | (point[0] >> bit & 1) << 2 | (point[1] >> bit & 1) << 1;
+        code |= point[2] >> bit & 1;
+    }
+    code as u64
+}
+
+/// A biased randomised insertion order (Amenta, Choi and Rote): random rounds that double in size,
+/// each in spatial order. It keeps the bound of a random order without its cache misses. The
+/// generator is Knuth's MMIX with a fixed seed.
+fn insertion_order(count: usize) -> Vec<u32> {
     let mut state = 1_u64;
-    for last in 1..count {
+    let mut with_round = |point: u32| {
         state = state.wrapping_mul(6_364_136_223_846_793_005);
         state = state.wrapping_add(1_442_695_040_888_963_407);
-        order.swap(last, (((state >> 32) * (last as u64 + 1)) >> 32) as usize);
-    }
-    order
+        (u64::BITS - state.leading_zeros(), point)
+    };
+    let mut order: Vec<_> = (0..count as u32).map(&mut with_round).collect();
+    order.sort_unstable();
+    order.into_iter().map(|(_, point)| point).collect()
 }
