@@ -1,4 +1,4 @@
-//! Pushing out and sliding, for any number of contacts at once.
+//! Depenetration and sliding, for any number of contacts at once.
 //!
 //! Both ask for the `x` nearest to a target with `n·x >= d` for every contact.
 
@@ -7,17 +7,17 @@ use ubot_physics_api::DVec3;
 use super::contact::{Contact, finite_or_zero, unit};
 use super::nearest::{Conflict, OPPOSED, nearest_point};
 
-/// The answer of [`push_out`].
+/// The result of [`push_out`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct PushOut {
-    /// The shortest move that clears every contact, or the least bad one in a squeeze.
+    /// The shortest move that clears every contact, or in a squeeze the one with the least penetration.
     pub offset: DVec3,
     /// No move clears every contact.
     pub squeezed: bool,
 }
 
-/// Finds the shortest move that clears every contact. Their order does not change a bit of it.
+/// Finds the shortest move that clears every contact. The result is bit-identical for any order.
 ///
 /// A contact with a negative depth is a gap, which the move will not overrun. Where no move clears
 /// them all, the result is `squeezed`, and the offset makes the deepest remaining overlap as
@@ -57,7 +57,7 @@ pub fn push_out(contacts: &[Contact]) -> PushOut {
             .map(f64::to_bits)
     });
 
-    let (offset, squeezed) = least_bad(planes);
+    let (offset, squeezed) = minimise_penetration(planes);
     let offset = offset * deepest;
     PushOut {
         offset: finite_or_zero(offset),
@@ -65,8 +65,8 @@ pub fn push_out(contacts: &[Contact]) -> PushOut {
     }
 }
 
-/// Finds the motion nearest to `motion` that goes into none of the surfaces. Their order does not
-/// change a bit of it.
+/// Finds the motion nearest to `motion` that goes into none of the surfaces. The result is
+/// bit-identical for any order.
 ///
 /// Normals may have any length. Those that are zero or not finite are ignored, and a non-finite
 /// motion gives zero.
@@ -90,11 +90,11 @@ pub fn slide(motion: DVec3, normals: &[DVec3]) -> DVec3 {
     finite_or_zero(motion + push_out(&contacts).offset)
 }
 
-/// The nearest point that clears `planes`, or else the least bad one and `true`.
+/// Returns the nearest point that clears `planes`, or else that of least penetration and `true`.
 ///
 /// A squeeze decides the offset along the normals that take part in it. The other planes are then
 /// solved in the directions that remain, of which each round uses up at least one.
-fn least_bad(mut planes: Vec<Contact>) -> (DVec3, bool) {
+fn minimise_penetration(mut planes: Vec<Contact>) -> (DVec3, bool) {
     let mut decided = DVec3::ZERO;
     for round in 0..3 {
         let (point, conflict) = with_least_overlap(&planes);
@@ -118,8 +118,8 @@ fn least_bad(mut planes: Vec<Contact>) -> (DVec3, bool) {
     (decided, true)
 }
 
-/// The nearest point when every plane is allowed the same overlap, the least that leaves a point,
-/// and the conflict that made that overlap necessary.
+/// Relaxes all planes by the least common overlap that makes them feasible. Returns the nearest
+/// point, and the conflict that made that overlap necessary.
 fn with_least_overlap(planes: &[Contact]) -> (DVec3, Option<Conflict>) {
     let mut overlap = 0.0;
     let mut tightest = None;

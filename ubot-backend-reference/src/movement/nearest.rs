@@ -1,42 +1,42 @@
-//! The point nearest to the origin on the free side of many planes.
+//! The quadratic program: minimise |x|² subject to nᵢ·x ≥ dᵢ.
 //!
 //! This is Goldfarb and Idnani's dual active-set method, in three dimensions. The point is always
-//! `Σ push_i n_i` over at most three planes that it lies on, with no push negative, which makes it
-//! the nearest for those planes. Each round takes in the plane that it is deepest behind.
+//! x = Σ λᵢ nᵢ over at most three active planes, with Lagrange multipliers λᵢ ≥ 0, so it is optimal
+//! for those planes. Each iteration activates the most violated constraint.
 
 use ubot_physics_api::DVec3;
 
 use super::contact::Contact;
 
 /// Normals this near to opposite, in radians, are opposite. It is the rounding error of an `f32`
-/// normal, and the way out of so thin a wedge would be ten million depths long.
+/// normal, and leaving so narrow a wedge would take ten million times the depth.
 pub(super) const OPPOSED: f64 = 1e-7;
 
 /// Overlap that is rounding error, as a share of the lengths involved.
 const ROUNDING: f64 = 1e-13;
 
-/// Every round moves the point farther out, so none repeats. This stops a cycle of rounding errors.
-const MAX_ROUNDS: usize = 256;
+/// Each iteration increases |x|, so none repeats. This only stops a cycle caused by rounding.
+const MAX_ITERATIONS: usize = 256;
 
-/// Planes that cannot all be cleared.
+/// An infeasible set of planes.
 pub(super) struct Conflict {
     /// Independent normals that span those of all the planes.
     pub(super) normals: Vec<DVec3>,
-    /// How much further into each of them the point must be allowed.
+    /// How much each of them must be relaxed to make the set feasible.
     pub(super) overlap: f64,
 }
 
 /// A plane that the point lies on.
 struct Active {
     normal: DVec3,
-    push: f64,
+    multiplier: f64,
 }
 
-/// The shortest `x` with `n·x >= depth - overlap` for all planes, whose depths are about 1 or less.
+/// Returns the shortest `x` with `n·x >= depth - overlap` for all planes, whose depths are about 1 or less.
 pub(super) fn nearest_point(planes: &[Contact], overlap: f64) -> Result<DVec3, Conflict> {
     let mut point = DVec3::ZERO;
     let mut active = Vec::new();
-    for _ in 0..MAX_ROUNDS {
+    for _ in 0..MAX_ITERATIONS {
         let deepest = planes
             .iter()
             .map(|plane| {
@@ -48,7 +48,7 @@ pub(super) fn nearest_point(planes: &[Contact], overlap: f64) -> Result<DVec3, C
             .max_by(|a, b| a.1.total_cmp(&b.1));
         match deepest {
             Some((normal, depth)) if depth > ROUNDING * (1.0 + overlap + point.length()) => {
-                point += take_in(&mut active, normal, depth)?;
+                point += activate(&mut active, normal, depth)?;
             }
             _ => break,
         }
@@ -56,11 +56,11 @@ pub(super) fn nearest_point(planes: &[Contact], overlap: f64) -> Result<DVec3, C
     Ok(point)
 }
 
-/// The move that gains `depth` along `normal` and stays on the active planes, but for those that
-/// would have to pull, which are let go.
-fn take_in(active: &mut Vec<Active>, normal: DVec3, depth: f64) -> Result<DVec3, Conflict> {
+/// Returns the step that gains `depth` along `normal` and stays on the active planes. A plane whose
+/// multiplier would turn negative leaves the active set.
+fn activate(active: &mut Vec<Active>, normal: DVec3, depth: f64) -> Result<DVec3, Conflict> {
     let mut moved = DVec3::ZERO;
-    let mut push = 0.0;
+    let mut multiplier = 0.0;
     loop {
         let (shares, free) = decompose(normal, active);
         let remaining = depth - normal.dot(moved);
@@ -80,25 +80,25 @@ fn take_in(active: &mut Vec<Active>, normal: DVec3, depth: f64) -> Result<DVec3,
             });
         }
 
-        // A unit of push along `normal` moves the point by `free`, and relieves each active plane
-        // by its share.
+        // A unit of the new multiplier moves the point by `free`, and lowers each active one by
+        // its share.
         let to_clear = remaining.max(0.0) / free.length_squared();
-        let first_relieved = (0..active.len())
+        let blocking = (0..active.len())
             .filter(|&i| shares[i] > 0.0)
-            .map(|i| (i, active[i].push / shares[i]))
+            .map(|i| (i, active[i].multiplier / shares[i]))
             .min_by(|a, b| a.1.total_cmp(&b.1))
-            .filter(|&(_, to_relieve)| !to_clear.is_finite() || to_relieve < to_clear);
-        let added = first_relieved.map_or(to_clear, |(_, to_relieve)| to_relieve);
+            .filter(|&(_, to_zero)| !to_clear.is_finite() || to_zero < to_clear);
+        let added = blocking.map_or(to_clear, |(_, to_zero)| to_zero);
         moved += free * added;
-        push += added;
+        multiplier += added;
         for (plane, share) in active.iter_mut().zip(shares) {
-            plane.push = (plane.push - share * added).max(0.0);
+            plane.multiplier = (plane.multiplier - share * added).max(0.0);
         }
-        let Some((relieved, _)) = first_relieved else {
-            active.push(Active { normal, push });
+        let Some((dropped, _)) = blocking else {
+            active.push(Active { normal, multiplier });
             return Ok(moved);
         };
-        active.remove(relieved);
+        active.remove(dropped);
     }
 }
 

@@ -30,8 +30,8 @@ pub(super) struct Depenetration<'a> {
 }
 
 impl Depenetration<'_> {
-    /// Returns the translation out of everything. Where there is none, other characters are overlapped first, then
-    /// moving bodies, and the static scene last: nothing presses a character through the floor.
+    /// Returns the translation that resolves all overlaps. If there is none, static bodies take
+    /// priority over moving ones, and those over characters: nothing presses it through the floor.
     pub(super) fn find(&self, position: DVec3) -> PushOut {
         let mut result = self.solve(position, &|_| true);
         if result.squeezed && self.skin_to_characters.is_some() {
@@ -79,7 +79,7 @@ impl Depenetration<'_> {
     }
 
     /// Adds to `planes` one at a time, always that of the deepest piece that is still in the way.
-    /// The ghost normals of internal edges mostly belong to shallower pieces, which by then are cleared.
+    /// The ghost normals of internal edges mostly belong to shallower pieces, cleared by then.
     fn search(
         &self,
         position: DVec3,
@@ -107,9 +107,8 @@ impl Depenetration<'_> {
     }
 
     /// Returns the plane of the deepest piece at `offset` that blocks `goal` and is behind no
-    /// `known` plane.
-    /// Without a goal, the search has ended at `offset`, and faces are preferred. Planes, like
-    /// offsets, are measured from `position`.
+    /// `known` plane. Without a goal, the search has ended at `offset`, and faces are preferred.
+    /// Planes, like offsets, are measured from `position`.
     fn next_plane(
         &self,
         position: DVec3,
@@ -154,8 +153,8 @@ impl Depenetration<'_> {
         }
     }
 
-    /// Returns a translation along one face normal that is shorter than `to_beat`. When a shape is sunk
-    /// deeper than the tiles or triangles are wide, each of them alone would push it sideways.
+    /// Returns a translation along one face normal that is shorter than `to_beat`. A shape that is
+    /// sunk deeper than the tiles or triangles are wide would be pushed sideways by each of them.
     fn along_one_normal(
         &self,
         position: DVec3,
@@ -191,7 +190,7 @@ impl Depenetration<'_> {
         results.min_by(|a, b| a.length().total_cmp(&b.length()))
     }
 
-    /// Returns how far along `direction` the shape must move to clear all that it overlaps at `position`.
+    /// Returns how far along `direction` the shape must move to clear all that it overlaps.
     fn overlap_along(
         &self,
         position: DVec3,

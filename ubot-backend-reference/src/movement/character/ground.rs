@@ -31,7 +31,7 @@ impl Mover<'_> {
         normal.dot(self.up) >= self.settings.slope_limit.cos() - SLOPE_TOLERANCE
     }
 
-    /// Returns the ground at `position`, for a character that stood on `previous` or else was in the air.
+    /// Returns the ground at `position`, for a character that stood on `previous`, if on anything.
     pub(super) fn ground_at(&self, position: DVec3, previous: Option<BodyKey>) -> Option<Ground> {
         let surfaces = self.query.touching(position, previous);
         if let Some(&contact) = surfaces.iter().find(|s| self.is_walkable(s.normal)) {

@@ -20,8 +20,8 @@ pub(crate) struct Push {
 }
 
 impl Mover<'_> {
-    /// Returns one horizontal push for each dynamic body among `walls`, and for one that the next tick would
-    /// reach. Without that, the character would stall for a tick whenever it just fails to touch.
+    /// Returns one horizontal push for each dynamic body among `walls`, and for one that the next
+    /// tick would reach. Without that, a character that just fails to touch would stall for a tick.
     pub(super) fn pushes(
         &self,
         position: DVec3,
