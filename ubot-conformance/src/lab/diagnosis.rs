@@ -1,4 +1,4 @@
-//! Names the mistake behind a wrong number, where the number gives it away.
+//! Recognises a wrong unit, sign or order of axes from the ratio of observed to expected.
 //!
 //! A cause holds no measured value, so that reports can group failures by it.
 
@@ -13,7 +13,7 @@ const MATCH: f64 = 0.08;
 const FACTORS: [(f64, &str); 9] = [
     (
         100.0,
-        "is 100 times too large: centimetres may stand where metres belong",
+        "is 100 times too large: it may be in centimetres instead of metres",
     ),
     (
         0.01,
@@ -29,7 +29,7 @@ const FACTORS: [(f64, &str); 9] = [
     ),
     (
         180.0 / std::f64::consts::PI,
-        "is 57.3 times too large: degrees may stand for radians",
+        "is 57.3 times too large: it may be in degrees instead of radians",
     ),
     (
         std::f64::consts::PI / 180.0,

@@ -3,14 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::session::Session;
-use crate::report::{CheckReport, Experimenter};
+use crate::report::Experimenter;
 use crate::subject::{Experiment, Trial};
 
 /// For all the experiments of a run.
 const BUDGET: Duration = Duration::from_secs(20);
-
-/// A check that took longer would use up the budget in a few experiments.
-const SLOWEST_CHECK_SECONDS: f64 = 2.0;
 
 /// For one experiment, which may make eight times the steps of its check.
 const LONGEST_EXPERIMENT: Duration = Duration::from_secs(5);
@@ -31,13 +28,10 @@ impl<'a> Experiments<'a> {
 }
 
 impl Experimenter for Experiments<'_> {
-    fn run(&self, check: &CheckReport, experiment: Experiment) -> Option<Trial> {
+    fn run(&self, check: &str, experiment: Experiment) -> Option<Trial> {
         let remaining = self.deadline.checked_duration_since(Instant::now())?;
-        if check.seconds > SLOWEST_CHECK_SECONDS {
-            return None;
-        }
         self.session
-            .run_experiment(&check.name, experiment, remaining.min(LONGEST_EXPERIMENT))
+            .run_experiment(check, experiment, remaining.min(LONGEST_EXPERIMENT))
     }
 }
 

@@ -29,9 +29,8 @@ fn assert_first_cause(backend: Rig, filters: &[&str], rule: &str, words: &str) -
     let cause = first
         .lines()
         .find_map(|line| line.strip_prefix("  Likely cause: "));
-    let first_sentences = cause.unwrap_or_default();
     assert!(first.lines().next().unwrap().contains(rule), "\n{first}");
-    assert!(first_sentences.contains(words), "\n{first}");
+    assert!(cause.unwrap_or_default().contains(words), "\n{first}");
     first
 }
 

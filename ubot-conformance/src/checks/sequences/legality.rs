@@ -68,7 +68,7 @@ struct Ledger {
     steps: u32,
     /// Whether each body that was ever added is still there.
     bodies: BTreeMap<u32, bool>,
-    /// What each id names, for good.
+    /// The floor that each id stands for. An id never changes its meaning.
     exports: BTreeMap<FloorId, Floor>,
     scene: BTreeSet<FloorId>,
 }

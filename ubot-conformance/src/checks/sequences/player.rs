@@ -31,8 +31,10 @@ pub(super) fn play(subject: &Subject, sequence: &Sequence) -> Outcome<Tally> {
     require_capabilities(sequence, declared, subject.probe.as_ref())?;
     let (tally, first) = Player::new(subject, sequence, declared)?.play(sequence)?;
     if declared.deterministic {
-        let (_, second) = Player::new(subject, sequence, declared)?.play(sequence)?;
-        first.expect_same(&second)?;
+        let player = Player::new(subject, sequence, declared)?;
+        let solver = player.solver.number();
+        let (_, second) = player.play(sequence)?;
+        first.expect_same(&second, solver)?;
     }
     Ok(tally)
 }
@@ -88,14 +90,14 @@ struct Player<'a> {
     taken: BTreeMap<u32, Taken<'a>>,
     tally: Tally,
     bits: Bits,
-    /// Of the call that is being made, from 1.
+    /// The number of the running call, from 1.
     number: usize,
 }
 
 struct Taken<'a> {
     body: &'a Body,
     handle: BodyHandle,
-    /// Which of the probe's names it has.
+    /// Its index among the probe's names.
     name: usize,
     is_live: bool,
 }
@@ -128,6 +130,7 @@ impl<'a> Player<'a> {
                     let (number, count) = (self.number, sequence.calls.len());
                     let scene = format!("At call {number} of {count}. {}", failure.scene);
                     failure.scene = scene.trim_end().to_owned();
+                    failure.solver = Some(self.solver.number());
                     Stop::Failed(failure)
                 }
                 stop => stop,

@@ -59,7 +59,7 @@ pub(crate) enum Call {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Body {
-    /// What later calls name it by, since its handle is the solver's choice.
+    /// The number by which later calls refer to it, since the solver chooses its handle.
     pub(crate) body: u32,
     pub(crate) shape: BodyShape,
     /// In metres.

@@ -46,7 +46,7 @@ impl Body {
         }
     }
 
-    /// For a probe, this still lacks what only the probe knows.
+    /// For a probe, the caller still has to apply the probe's name, shape and settings.
     pub(super) fn desc(&self) -> BodyDesc {
         let pose = self.pose();
         let transform = Transform {

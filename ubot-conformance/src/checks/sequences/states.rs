@@ -35,7 +35,8 @@ impl Bits {
             .insert((call, body), numbers.map(f64::to_bits).collect());
     }
 
-    pub(super) fn expect_same(&self, other: &Self) -> Outcome {
+    /// `solver` is the number of the solver that `other` comes from.
+    pub(super) fn expect_same(&self, other: &Self, solver: usize) -> Outcome {
         let mut pairs = self
             .0
             .iter()
@@ -50,9 +51,11 @@ impl Bits {
             )
         };
         let scene = format!(
-            "At call {call}: Body {body} was read in two solvers that had the same calls. The \
+            "At call {call}. Body {body} was read in two solvers that had the same calls. The \
              numbers are position, velocity, angular velocity and rotation."
         );
-        Err(Failure::new("DET-1", scene, show(one), show(other)).into())
+        let mut failure = Failure::new("DET-1", scene, show(one), show(other));
+        failure.solver = Some(solver);
+        Err(failure.into())
     }
 }

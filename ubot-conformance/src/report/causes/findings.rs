@@ -2,6 +2,7 @@
 
 use super::inquiry::Inquiry;
 use crate::contract::Rule;
+use crate::report::{CheckOutcome, CheckReport};
 use crate::subject::Restatement::{self, *};
 
 /// How a finding ranks against the check's own guess.
@@ -64,12 +65,19 @@ static MISPLACED_CENTRE: Finding = narrows(
     "The centre of mass is misplaced in the engine: in free flight the body spins about another point.",
 );
 
-/// The first finding that fits. A later one wins if the first one's rule rests on its rule, and
-/// that `is_broken` too: a shape in the wrong place also gives the wrong inertia.
-pub(super) fn best(
-    inquiry: &Inquiry,
-    is_broken: impl Fn(&str) -> bool,
-) -> Option<&'static Finding> {
+/// The first finding that fits, given the `results` of the whole run.
+///
+/// One that only narrows is dropped if every check of its rules passes. It also yields to a later
+/// one under a more basic rule: a shape in the wrong place gives the wrong inertia too.
+pub(super) fn best(inquiry: &Inquiry, results: &[CheckReport]) -> Option<&'static Finding> {
+    let has_ended = |rules: &[&str], outcome: fn(CheckOutcome) -> bool| {
+        results
+            .iter()
+            .any(|it| outcome(it.outcome) && it.rules.iter().any(|rule| rules.contains(rule)))
+    };
+    let is_broken = |rules: &[&str]| has_ended(rules, CheckOutcome::is_fault);
+    let is_cleared =
+        |rules: &[&str]| !is_broken(rules) && has_ended(rules, |it| it == CheckOutcome::Passed);
     let fits = |finding: &&Finding| finding.cures.iter().all(|it| inquiry.cures.contains(it));
     let mut fitting: Vec<&Finding> = FINDINGS.iter().filter(fits).collect();
     if inquiry
@@ -86,6 +94,7 @@ pub(super) fn best(
             .is_some_and(|it| it.cures == [ExplicitInertia]);
         fitting.insert(named + usize::from(derived), &MISPLACED_CENTRE);
     }
+    fitting.retain(|it| it.strength != Strength::Narrows || !is_cleared(it.rules));
     let first = *fitting.first().filter(|_| !inquiry.is_marginal())?;
     let bases = first.rules.iter().filter_map(|rule| Rule::find(rule));
     let bases: Vec<&str> = bases.flat_map(|rule| rule.rests_on).copied().collect();
@@ -94,7 +103,7 @@ pub(super) fn best(
             && finding
                 .rules
                 .iter()
-                .any(|rule| bases.contains(rule) && is_broken(rule))
+                .any(|rule| bases.contains(rule) && is_broken(&[rule]))
     };
     Some(fitting.into_iter().find(is_basic).unwrap_or(first))
 }
@@ -260,7 +269,7 @@ static FINDINGS: &[Finding] = &[
     narrows(
         &[ShapeCentred, HullReplaced],
         &["SHAPE-4"],
-        "A hull that is not centred on its body's origin is moved: the engine has recentred it.",
+        "A hull whose centre is not its body's origin is moved: the engine has recentred it.",
     ),
     narrows(
         &[OriginAtCentreOfMass],

@@ -3,10 +3,13 @@
 use std::cmp::Reverse;
 
 use super::findings::{Finding, Strength};
-use super::inquiry::Inquiry;
+use super::inquiry::{Inquiry, is_sequence};
 use crate::checks::Check;
 use crate::contract::{Level, Rule};
 use crate::report::{CheckOutcome, CheckReport};
+
+/// The longest check that gets experiments.
+const SLOWEST_SECONDS: f64 = 2.0;
 
 /// A check that failed, crashed or timed out.
 pub(super) struct Fault<'a> {
@@ -47,18 +50,20 @@ impl<'a> Fault<'a> {
             .is_some_and(|it| it.is_measured)
     }
 
-    /// Whether experiments can say something. Illegal input has no other legal form, a hang would
-    /// take too long, and random sequences are shrunk instead.
+    /// Whether experiments can say something. Illegal input has no other legal form, the host's
+    /// solvers are not monitored, and a hang or a slow check would use up the time.
     pub(super) fn is_repeatable(&self) -> bool {
-        !self.is_broad()
+        // The time of a sequence includes its shrinking.
+        let is_quick = self.result.seconds < SLOWEST_SECONDS || is_sequence(&self.result);
+        is_quick
+            && !self.check.name.starts_with("host::")
             && !self.check.sends_illegal_input
             && self.result.outcome != CheckOutcome::TimedOut
     }
 
     /// Whether the check uses much of the contract at once.
-    fn is_broad(&self) -> bool {
-        let name = &self.check.name;
-        name.starts_with("host::") || name.starts_with("sequences::")
+    pub(super) fn is_broad(&self) -> bool {
+        self.check.name.starts_with("host::") || is_sequence(&self.result)
     }
 
     /// Whether the check is broad, or failed before it came to its own rule.

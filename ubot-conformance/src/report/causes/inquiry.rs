@@ -14,7 +14,7 @@ const OPPOSITES: [[Restatement; 2]; 3] = [
 /// Runs experiments, each in a new process.
 pub(crate) trait Experimenter {
     /// Returns `None` if the process died, and for every call once the time is up.
-    fn run(&self, check: &CheckReport, experiment: Experiment) -> Option<Trial>;
+    fn run(&self, check: &str, experiment: Experiment) -> Option<Trial>;
 }
 
 /// How the control, the same check in a new process, compares with the failure.
@@ -79,13 +79,21 @@ impl Inquiry {
     }
 
     fn with_control(result: &CheckReport, experimenter: &dyn Experimenter) -> Self {
-        let failure = result.failure.as_ref();
-        let solver = failure.and_then(|failure| failure.solver);
-        let experiment = Experiment {
-            solver,
-            restatement: None,
+        let control = |solver| {
+            let experiment = Experiment {
+                solver,
+                restatement: None,
+            };
+            experimenter.run(&result.name, experiment)
         };
-        let trial = experimenter.run(result, experiment);
+        // A sequence's failure is that of its shrunk form, and the check runs the original.
+        let unshrunk = is_sequence(result).then(|| control(None)).flatten();
+        let failure = match unshrunk.as_ref().map(|trial| &trial.outcome) {
+            Some(Err(Stop::Failed(failure))) => Some(&**failure),
+            _ => result.failure.as_ref(),
+        };
+        let solver = failure.and_then(|failure| failure.solver);
+        let trial = control(solver);
         let control = match (trial.as_ref().map(|trial| &trial.outcome), failure) {
             (Some(Ok(())), _) => Control::Passed,
             (Some(Err(Stop::Failed(again))), Some(first)) => match has_same_numbers(first, again) {
@@ -117,7 +125,7 @@ impl Inquiry {
             solver: self.solver,
             restatement: Some(restatement),
         };
-        let trial = suits.then(|| experimenter.run(result, experiment))??;
+        let trial = suits.then(|| experimenter.run(&result.name, experiment))??;
         // A check may excuse a refusal, and then passes without having tested anything.
         let refusals = self.survey.as_ref().map_or(0, |survey| survey.refusals);
         if trial.survey.refusals > refusals || !trial.survey.suits(restatement) {
@@ -132,6 +140,10 @@ impl Inquiry {
             Err(Stop::NotRun(_)) => None,
         }
     }
+}
+
+pub(super) fn is_sequence(result: &CheckReport) -> bool {
+    result.name.starts_with("sequences::")
 }
 
 fn has_same_numbers(first: &Failure, second: &Failure) -> bool {

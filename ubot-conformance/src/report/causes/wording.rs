@@ -54,7 +54,10 @@ pub(super) fn conclusion(fault: &Fault, followers: &[&Fault]) -> (Option<String>
         return (own.map(str::to_owned), Vec::new());
     };
     let mut evidence = evidence(inquiry);
-    if fault.rule() == "DET-1" && inquiry.control == Control::SameNumbers {
+    if fault.rule() == "DET-1"
+        && inquiry.control == Control::SameNumbers
+        && inquiry.cures.is_empty()
+    {
         return (Some(SHARED_BETWEEN_SOLVERS.to_owned()), Vec::new());
     }
     // A failure that handed the root over to this one may have the better finding.
@@ -75,13 +78,11 @@ pub(super) fn conclusion(fault: &Fault, followers: &[&Fault]) -> (Option<String>
         return (own.map(str::to_owned), evidence);
     };
     let found = Some(finding.cause);
-    let is_elsewhere = !finding.rules.is_empty() && !finding.rules.contains(&fault.rule());
     let parts = match (finding.strength, fault.is_measured()) {
         (Strength::Names, true) => [own, found],
         (_, true) => [own, None],
         (Strength::Names, false) => [found, None],
-        // The check's guess is about its own rule, which the experiment has cleared.
-        (Strength::Narrows, false) => [found, own.filter(|_| !is_elsewhere)],
+        (Strength::Narrows, false) => [found, own],
         (Strength::Hints, false) => [own, found],
     };
     let parts: Vec<&str> = parts.into_iter().flatten().collect();
@@ -176,9 +177,12 @@ pub(super) fn passing_variants(fault: &Fault, results: &[CheckReport]) -> Option
 }
 
 /// The other causes that the folded failures name: measured ones first, then the most frequent.
-pub(super) fn other_causes(shown: Option<&str>, followers: &[&Fault]) -> Vec<String> {
+/// Guesses are left out once the root's cause is known.
+pub(super) fn other_causes(root: &Fault, shown: Option<&str>, followers: &[&Fault]) -> Vec<String> {
     let mut tally: Vec<(&Fault, &str, usize)> = Vec::new();
-    for fault in followers.iter().filter(|it| it.finding().is_none()) {
+    let is_known = root.is_measured() || root.strength() == Some(Strength::Names);
+    let counts = |fault: &&&Fault| fault.finding().is_none() && (fault.is_measured() || !is_known);
+    for fault in followers.iter().filter(counts) {
         let Some(cause) = fault
             .result
             .cause()

@@ -1,8 +1,8 @@
 //! Makes a legal sequence from a seed.
 //!
 //! Bodies fall down separate vertical lanes, and floors are put into the lanes and taken out again,
-//! so that the model can judge most of what happens. Some sequences are careless and put bodies into
-//! each other: the model cannot judge their motion, but handles, states and crashes still count.
+//! so that the model can judge most of what happens. Some sequences let bodies overlap:
+//! the model cannot judge their motion, but handles, states and crashes still count.
 
 mod updates;
 
@@ -54,7 +54,7 @@ pub(super) fn generate(palette: &Palette, seed: u64) -> Sequence {
         });
     let mut generator = Generator {
         lanes: lanes.collect(),
-        is_careless: random.one_in(8),
+        allows_overlaps: random.one_in(8),
         random,
         palette,
         calls: Vec::new(),
@@ -77,12 +77,12 @@ pub(super) fn generate(palette: &Palette, seed: u64) -> Sequence {
 struct Generator<'a> {
     random: Random,
     palette: &'a Palette,
-    is_careless: bool,
+    allows_overlaps: bool,
     lanes: Vec<Lane>,
     calls: Vec<Call>,
-    /// How many have been added.
+    /// The number of bodies added so far.
     bodies: u32,
-    /// All that have been used.
+    /// Every scene id used so far.
     ids: Vec<FloorId>,
 }
 
@@ -148,9 +148,9 @@ impl Generator<'_> {
         }
     }
 
-    /// One of the lanes that suit, or in a careless sequence any.
+    /// A lane that suits, or any lane if the sequence allows overlaps.
     fn lane(&mut self, suits: impl Fn(&Lane) -> bool) -> Option<usize> {
-        let suits = |&index: &usize| self.is_careless || suits(&self.lanes[index]);
+        let suits = |&index: &usize| self.allows_overlaps || suits(&self.lanes[index]);
         let suitable: Vec<_> = (0..self.lanes.len()).filter(suits).collect();
         (!suitable.is_empty()).then(|| self.random.pick(&suitable))
     }
@@ -165,7 +165,7 @@ impl Generator<'_> {
         };
         let has_floor = self.lanes[lane].floor.is_some();
         let is_calm =
-            self.palette.has_probes || has_floor && !self.is_careless || self.random.one_in(2);
+            self.palette.has_probes || has_floor && !self.allows_overlaps || self.random.one_in(2);
         let [x, y, z] = self.lanes[lane].top;
         let drop = self.random.pick(&[0.0, 0.1, 0.3, 0.5]);
         self.bodies += 1;

@@ -25,14 +25,14 @@ impl Generator<'_> {
             self.calls.push(Call::UpdateScene(Update::default()));
         }
         self.calls.push(Call::UpdateScene(update));
-        if has_moved && !self.is_careless {
+        if has_moved && !self.allows_overlaps {
             self.let_floors_arrive();
         }
     }
 
     fn change_floor(&mut self, lane: usize, untouched: &mut Vec<usize>, update: &mut Update) {
         let Some(floor) = self.lanes[lane].floor.clone() else {
-            if self.is_careless || self.lanes[lane].can_take_floor() {
+            if self.allows_overlaps || self.lanes[lane].can_take_floor() {
                 self.add_floor(lane, update);
             }
             return;
@@ -97,7 +97,7 @@ impl Generator<'_> {
         }
     }
 
-    /// In no order, and often alike in the low 32 bits, so that they are no use as indices.
+    /// In no order, and often alike in the low 32 bits, so that a backend cannot use them as indices.
     fn new_id(&mut self) -> FloorId {
         loop {
             let high = self.random.pick(&[0, 1, 1 << 21, -1]);
@@ -110,7 +110,7 @@ impl Generator<'_> {
     }
 
     fn lift_floor(&mut self, lane: usize, floor: Floor, update: &mut Update) {
-        if self.is_careless || self.lanes[lane].is_clear() {
+        if self.allows_overlaps || self.lanes[lane].is_clear() {
             let [.., z] = &mut self.lanes[lane].top;
             *z = tidy(*z - 0.5 * z.signum());
             update.steps_ahead = 4;
@@ -125,7 +125,8 @@ impl Generator<'_> {
         untouched: &mut Vec<usize>,
         update: &mut Update,
     ) {
-        let is_free = |lane: &Lane| lane.floor.is_none() && (self.is_careless || lane.is_clear());
+        let is_free =
+            |lane: &Lane| lane.floor.is_none() && (self.allows_overlaps || lane.is_clear());
         if let Some(index) = untouched
             .iter()
             .position(|&lane| is_free(&self.lanes[lane]))
@@ -141,7 +142,7 @@ impl Generator<'_> {
         self.lanes[lane].floor = Some(Floor { at: to, ..floor });
     }
 
-    /// A further frame, and time, until every legal solver has its floors at their new poses.
+    /// Runs another frame and enough steps for any legal solver to reach the new poses.
     fn let_floors_arrive(&mut self) {
         if self.random.one_in(2) {
             self.step();

@@ -25,7 +25,7 @@ pub(super) enum Suspect {
 
 impl Suspect {
     /// The rule, and the likely cause.
-    pub(super) fn charge(self) -> (&'static str, &'static str) {
+    pub(super) fn rule_and_cause(self) -> (&'static str, &'static str) {
         match self {
             Self::Read => ("CALL-4", "Reading a state seems to change the motion."),
             Self::SceneUpdate => (

@@ -1,4 +1,4 @@
-//! A range of vectors. The model says where a body can be, never where it is.
+//! Axis-aligned bounds on a vector: interval arithmetic for the model.
 
 use std::fmt;
 

@@ -19,7 +19,7 @@ pub(super) struct Miss {
 
 impl Miss {
     pub(super) fn failure(self, scene: String, suspect: Option<Suspect>) -> Failure {
-        match suspect.map(Suspect::charge) {
+        match suspect.map(Suspect::rule_and_cause) {
             Some((rule, cause)) => {
                 Failure::new(rule, scene, self.expected, self.observed).because(cause)
             }
@@ -28,10 +28,10 @@ impl Miss {
     }
 }
 
-/// `what` is the quantity's name and its unit.
 pub(super) fn expect(
     rule: &'static str,
-    (name, unit): (&str, &str),
+    name: &str,
+    unit: &str,
     range: Bounds,
     observed: DVec3,
 ) -> Result<(), Miss> {
@@ -45,11 +45,8 @@ pub(super) fn expect(
     })
 }
 
-pub(super) const POSITION_IN_METRES: (&str, &str) = ("position", "m");
-const VELOCITY_IN_METRES: (&str, &str) = ("velocity", "m/s");
-
 impl Track {
-    /// What the body is doing, to follow "it".
+    /// The body's phase, as the predicate of a sentence about it.
     pub(super) fn doing(&self) -> &'static str {
         match self.phase {
             Phase::Flying(_) => "touches nothing",
@@ -58,7 +55,7 @@ impl Track {
         }
     }
 
-    pub(super) fn prime_suspect(&self) -> Option<Suspect> {
+    pub(super) fn likeliest_suspect(&self) -> Option<Suspect> {
         match self.phase {
             Phase::Flying(_) => self.suspect,
             Phase::Landing { on, .. } | Phase::Resting { on } => self.suspect.max(on.suspect),
@@ -70,21 +67,21 @@ impl Track {
         let positions = self.position.grown(POSITION);
         let velocities = self.velocity.grown_by(self.velocity_slack(setting));
         match self.phase {
-            Phase::Landing { .. } => expect("SCENE-1", POSITION_IN_METRES, positions, position)?,
+            Phase::Landing { .. } => expect("SCENE-1", "position", "m", positions, position)?,
             Phase::Resting { .. } => {
-                expect("SCENE-1", POSITION_IN_METRES, positions, position)?;
-                expect("SCENE-1", VELOCITY_IN_METRES, velocities, velocity)?;
+                expect("SCENE-1", "position", "m", positions, position)?;
+                expect("SCENE-1", "velocity", "m/s", velocities, velocity)?;
             }
             Phase::Flying(_) => {
-                expect("UNIT-3", VELOCITY_IN_METRES, velocities, velocity)?;
-                expect("UNIT-1", POSITION_IN_METRES, positions, position)?;
+                expect("UNIT-3", "velocity", "m/s", velocities, velocity)?;
+                expect("UNIT-1", "position", "m", positions, position)?;
                 self.judge_turning(state)?;
             }
         }
         Ok(())
     }
 
-    /// Takes in a state that has passed, so that the ranges do not widen for ever.
+    /// Narrows the bounds around a state that has passed, so that they do not widen for ever.
     pub(super) fn learn(&mut self, state: &BodyState, setting: Setting) {
         let is_flying_strictly =
             matches!(self.phase, Phase::Flying(flight) if flight.strict_steps > 0);
@@ -92,8 +89,8 @@ impl Track {
         if matches!(self.phase, Phase::Landing { .. }) {
             return;
         }
-        // A read that narrows a range may be all that makes a fault visible. One that does not, and
-        // that the fault needs all the same, is its cause.
+        // A read that narrows the bounds may only make a fault visible. If a read that narrows nothing
+        // is needed for the fault, the read is its cause.
         if !is_wide(self.position) && !is_wide(self.velocity) {
             self.suspect = Some(Suspect::Read);
             return;
@@ -117,7 +114,7 @@ impl Track {
         let slack = ACCELERATION + drag + 2.0 * self.velocity_noise(setting) / setting.step;
         let gravity = Bounds::at(setting.gravity);
         let range = gravity.or(gravity.times(1.0 - VELOCITY_AGE)).grown(slack);
-        expect("UNIT-6", ("acceleration", "m/s²"), range, observed)
+        expect("UNIT-6", "acceleration", "m/s²", range, observed)
     }
 
     fn judge_turning(&self, state: &BodyState) -> Result<(), Miss> {
@@ -125,7 +122,8 @@ impl Track {
             let range = spin.grown(VELOCITY);
             expect(
                 "UNIT-3",
-                ("angular velocity", "rad/s"),
+                "angular velocity",
+                "rad/s",
                 range,
                 state.angular_velocity,
             )?;

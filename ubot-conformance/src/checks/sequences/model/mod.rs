@@ -1,10 +1,10 @@
 //! A model of the contract's motion rules, which judges the states that a sequence reads.
 //!
 //! It is no physics engine. For each plain body it keeps ranges of position and velocity that hold
-//! for every legal backend. Once two bodies may have touched, or one may have hit a floor askew,
-//! the contract leaves the outcome open, and the model stops judging the motion of all bodies that
-//! live with that one. So it works from the calls alone, and is as fair to a sequence that was
-//! shrunk or edited as to a generated one.
+//! for every legal backend. Once two bodies may have touched, or one may have hit a floor at an angle,
+//! the contract leaves the outcome open, and the model stops judging the motion of every body that
+//! exists at the same time. It works from the calls alone, so it also judges a shrunk or edited
+//! sequence.
 
 mod blame;
 mod bounds;
@@ -20,7 +20,7 @@ use ubot_physics_api::{BodyState, SceneUpdate};
 
 use self::blame::Suspect;
 use self::bounds::Bounds;
-use self::judge::{Miss, POSITION_IN_METRES, expect};
+use self::judge::{Miss, expect};
 use self::scene::Scene;
 use self::tolerances::{POSITION, PROBE_JUMP, ROUNDING, UNLIMITED_SPEED};
 pub(super) use self::track::Setting;
@@ -41,11 +41,11 @@ struct Known {
     track: Option<Track>,
     /// For a body of the backend's own model, the speed that it is driven at.
     probe_speed: Option<f64>,
-    sighting: Sighting,
+    observation: Observation,
 }
 
 /// Where a body was last read, or handed over.
-struct Sighting {
+struct Observation {
     position: DVec3,
     speed: f64,
     steps_since: u32,
@@ -69,8 +69,8 @@ impl Model {
     pub(super) fn add(&mut self, body: &Body, probe_speed: Option<f64>, has_used_handle: bool) {
         let position = DVec3::from(body.at);
         self.suspect_all(Suspect::OtherBodyCameOrWent);
-        for Known { sighting, .. } in self.bodies.values_mut() {
-            sighting.is_disturbed |= sighting.position.distance(position) < PROBE_JUMP;
+        for Known { observation, .. } in self.bodies.values_mut() {
+            observation.is_disturbed |= observation.position.distance(position) < PROBE_JUMP;
         }
         let mut track = probe_speed.is_none().then(|| Track::handed_over(body));
         if let Some(track) = track.as_mut().filter(|_| has_used_handle) {
@@ -79,7 +79,7 @@ impl Model {
         let known = Known {
             track,
             probe_speed,
-            sighting: Sighting::new(position, body.velocity.into()),
+            observation: Observation::new(position, body.velocity.into()),
         };
         self.bodies.insert(body.body, known);
     }
@@ -98,12 +98,12 @@ impl Model {
         self.suspect_all(Suspect::OtherBodyCameOrWent);
     }
 
-    /// `now` is the end of the last step. Gives what the solver is to be sent.
+    /// `now` is the end of the last step. Returns the update for the solver.
     pub(super) fn update_scene(&mut self, update: &Update, now: f64) -> SceneUpdate {
         self.suspect_all(Suspect::SceneUpdate);
         let may_push = !update.added.is_empty() || !update.moved.is_empty();
         for known in self.bodies.values_mut() {
-            known.sighting.is_disturbed |= may_push;
+            known.observation.is_disturbed |= may_push;
         }
         self.scene.update(update, now, self.setting.step)
     }
@@ -128,8 +128,8 @@ impl Model {
         let has_floors = !self.scene.floors.is_empty();
         for known in self.bodies.values_mut() {
             known.track.take_if(|_| !is_certain);
-            known.sighting.steps_since += 1;
-            known.sighting.is_disturbed |= has_floors;
+            known.observation.steps_since += 1;
+            known.observation.is_disturbed |= has_floors;
         }
         self.scene.end_step(self.setting.step);
     }
@@ -144,7 +144,7 @@ impl Model {
         }
     }
 
-    /// Judges the state of a live body that has been stepped. Says whether its motion was certain.
+    /// Judges the state of a live body that has been stepped. Returns whether its motion was certain.
     pub(super) fn judge(&mut self, body: u32, state: &BodyState) -> Result<bool, Box<Failure>> {
         let Some(known) = self.bodies.get_mut(&body) else {
             return Ok(false);
@@ -181,7 +181,7 @@ impl Model {
 
     fn suspect_all(&mut self, suspect: Suspect) {
         for known in self.bodies.values_mut() {
-            known.sighting.suspect = known.sighting.suspect.max(suspect);
+            known.observation.suspect = known.observation.suspect.max(suspect);
             if let Some(track) = &mut known.track {
                 track.suspect(suspect);
             }
@@ -190,32 +190,35 @@ impl Model {
 }
 
 impl Known {
-    /// A miss comes with what the body was doing, and the prime suspect.
+    /// An error holds the miss, the body's phase and the likeliest suspect.
     fn judge(
         &mut self,
         state: &BodyState,
         setting: Setting,
     ) -> Result<(), (Miss, &'static str, Option<Suspect>)> {
         let position = state.pose.position;
-        if let Some((range, doing)) = self.near_sighting(setting) {
-            let suspect = Some(self.sighting.suspect)
-                .filter(|&suspect| self.sighting.steps_since == 0 || suspect != Suspect::Read);
-            expect("UNIT-1", POSITION_IN_METRES, range, position)
+        if let Some((range, doing)) = self.near_last_reading(setting) {
+            let suspect = Some(self.observation.suspect)
+                .filter(|&suspect| self.observation.steps_since == 0 || suspect != Suspect::Read);
+            expect("UNIT-1", "position", "m", range, position)
                 .map_err(|miss| (miss, doing, suspect))?;
         }
         if let Some(track) = &mut self.track {
             let judged = track.judge(state, setting);
-            judged.map_err(|miss| (miss, track.doing(), track.prime_suspect()))?;
+            judged.map_err(|miss| (miss, track.doing(), track.likeliest_suspect()))?;
             track.learn(state, setting);
         }
-        self.sighting = Sighting::new(position, state.linear_velocity);
+        self.observation = Observation::new(position, state.linear_velocity);
         Ok(())
     }
 
-    /// What holds even where the motion is open: nothing moves without a step, and a probe does
-    /// not leap.
-    fn near_sighting(&self, Setting { gravity, step }: Setting) -> Option<(Bounds, &'static str)> {
-        let seen = &self.sighting;
+    /// Bounds that hold even where the contract leaves the motion open: nothing moves without a
+    /// step, and a probe does not jump.
+    fn near_last_reading(
+        &self,
+        Setting { gravity, step }: Setting,
+    ) -> Option<(Bounds, &'static str)> {
+        let seen = &self.observation;
         let (radius, doing) = match (seen.steps_since, self.probe_speed) {
             _ if seen.is_disturbed => return None,
             (0, _) => (POSITION, "has not been stepped since it was last read"),
@@ -236,12 +239,12 @@ impl Known {
     fn may_be_at(&self, position: DVec3) -> bool {
         match &self.track {
             Some(track) => track.position.grown(POSITION).holds(position),
-            None => self.sighting.position.distance(position) < 1.0,
+            None => self.observation.position.distance(position) < 1.0,
         }
     }
 }
 
-impl Sighting {
+impl Observation {
     fn new(position: DVec3, velocity: DVec3) -> Self {
         Self {
             position,

@@ -1,4 +1,4 @@
-//! Where the floors are, and where a solver may still believe them to be.
+//! The floors' poses, and the earlier poses at which a lagging solver may still have them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -26,7 +26,7 @@ pub(super) struct Scene {
 }
 
 pub(super) struct Placed {
-    /// Tells one stay in the scene from another of the same id.
+    /// Distinguishes two additions under the same id.
     pub(super) stay: u32,
     pub(super) top: DVec3,
     /// What to suspect if it does not hold a body.
@@ -43,7 +43,7 @@ pub(super) struct Placed {
 pub(super) struct Transit {
     /// Where it was teleported from.
     pub(super) left: Vec<Bounds>,
-    /// All that it may sweep through.
+    /// Its swept bounds.
     pub(super) swept: Option<Bounds>,
     seconds: f64,
     /// Whether a later frame has repeated the pose. A solver that lags by a frame waits for that.
@@ -61,7 +61,7 @@ impl Placed {
 }
 
 impl Scene {
-    /// Takes an update at `now`, the end of the last step, and gives what the solver is to be sent.
+    /// Takes an update at `now`, the end of the last step, and returns the update for the solver.
     pub(super) fn update(&mut self, update: &Update, now: f64, step: f64) -> SceneUpdate {
         let wanted = now + f64::from(update.steps_ahead) * step;
         let time = self.last_update.map_or(wanted, |last| last.max(wanted));

@@ -50,7 +50,7 @@ pub(super) const SETTLING: f64 = 0.6;
 
 /// How far from its true height a body may rest, in metres.
 pub(super) const RESTING_HEIGHT: f64 = 0.06;
-/// How fast a resting body may shiver or roll, in m/s.
+/// How fast a resting body may jitter or roll, in m/s.
 pub(super) const RESTING_SPEED: f64 = 0.1;
 /// How many steps a sleeping body may take to wake.
 pub(super) const WAKING_STEPS: u32 = 2;

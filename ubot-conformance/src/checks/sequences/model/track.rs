@@ -47,7 +47,7 @@ pub(super) enum Phase {
 pub(super) struct Flight {
     /// For how many steps in a row it has had to follow gravity. The hand-over counts as one.
     pub(super) strict_steps: u32,
-    /// For how many more steps it may sleep on.
+    /// How many more steps it may stay asleep.
     waking_steps: u32,
     /// The floor that it rested on, which holds it for as long as a teleport may lag.
     held_by: Option<Support>,
@@ -98,7 +98,7 @@ impl Track {
         self.suspect = self.suspect.max(Some(suspect));
     }
 
-    /// Takes one step, and gives all the space that the body may have acted on in it. `None` means
+    /// Takes one step, and returns the swept bounds of the body, with its contact margin. `None` means
     /// that it may have met a floor in a way whose outcome the contract leaves open.
     pub(super) fn advance(&mut self, scene: &Scene, setting: Setting) -> Option<Bounds> {
         self.follow_support(scene);
@@ -207,7 +207,7 @@ impl Track {
         });
     }
 
-    /// Gives `None` unless the body is sure to come straight down on the floor and stay there.
+    /// Returns `None` unless the body is sure to come straight down on the floor and stay there.
     fn start_landing(&mut self, on: Support, Setting { gravity, step }: Setting) -> Option<()> {
         let pull = -gravity.z;
         let speeds = self.velocity.magnitudes();
