@@ -8,6 +8,7 @@ mod determinism;
 mod factory;
 mod hosted;
 mod physics;
+mod resources;
 mod scene;
 pub(crate) mod sequences;
 mod shapes;
@@ -28,6 +29,7 @@ pub(crate) fn catalogue() -> Vec<Check> {
     determinism::list(&mut checks);
     physics::list(&mut checks);
     hosted::list(&mut checks);
+    resources::list(&mut checks);
     checks.sort_by_key(|check| (!check.foundation).then(|| check.rules[0].place()));
     checks.extend(sequences::checks());
     for (order, check) in checks.iter_mut().enumerate() {

@@ -58,9 +58,13 @@ pub(crate) static RULES: &[Rule] = &[
         "FACTORY-4",
         &[],
         "Solvers are independent. At least 16 can exist at once, and dropping one, even with \
-         bodies in it, does not affect another. Any number can be created and dropped in turn.",
+         bodies in it, does not affect another. Any number can be created and dropped in turn, so \
+         a dropped solver leaks no memory, thread or file.",
     )
-    .but("The kit makes and drops 1,100 solvers, so it misses a leak that takes longer to matter."),
+    .but(
+        "Leaks are measured only on Linux, and not in process. One of under 256 bytes for each \
+         solver is missed, and a fixed table of over 1,100 solvers may be.",
+    ),
     should(
         "FACTORY-5",
         &[],
@@ -126,11 +130,13 @@ pub(crate) static RULES: &[Rule] = &[
         "CALL-9",
         &[],
         "Given legal input, no callback panics, crashes, exits or hangs, and `step`, \
-         `remove_body` and `update_scene` return no error.",
+         `remove_body` and `update_scene` return no error. This holds however long a solver \
+         lives, so steps and removed bodies leak no memory, thread or file.",
     )
     .but(
         "Meshes of millions of triangles and hulls of 100,000 points are legal, but too slow to \
-         send in every run.",
+         send in every run. Leaks are measured as for FACTORY-4, down to about 32 bytes for each \
+         step or body.",
     ),
     must(
         "CALL-10",

@@ -26,7 +26,7 @@ pub(crate) use in_process::run_here;
 pub(crate) use limits::{Limits, validate_memory_limit};
 pub(crate) use parent::{Answer, Launcher, caller, harness_test_name};
 pub(crate) use process::{Process, describe_exit, end_this_process};
-pub(crate) use usage::ProcessStatus;
+pub(crate) use usage::{ProcessStatus, is_under_memory_checker, open_file_limit, open_files};
 pub(crate) use watch::Watch;
 
 use std::sync::{Mutex, PoisonError};

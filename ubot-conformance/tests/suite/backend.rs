@@ -112,6 +112,8 @@ fn act(action: &str) {
         "read" => _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink()).unwrap(),
         "spawn" => spawn_helper(),
         #[cfg(target_os = "linux")]
+        _ if action.contains("leak-") || action.contains("pool-") => crate::leaky::act(action),
+        #[cfg(target_os = "linux")]
         _ => crate::process_state::act(action),
         #[cfg(not(target_os = "linux"))]
         _ => unreachable!("no such action: {action}"),
@@ -196,7 +198,7 @@ impl BackendFactory for Factory {
         match behaviour() {
             "own-model" => Capabilities::NONE,
             "contacts-alone" => Capabilities::NONE.with_contacts(),
-            "ignores-kinematic" => free_flight
+            "ignores-kinematic" | "leak-slot:update_scene" => free_flight
                 .with_static_scene_geometry()
                 .with_kinematic_foreign_bodies(),
             scene if scene.ends_with(":update_scene") => free_flight.with_static_scene_geometry(),
@@ -283,5 +285,9 @@ impl Solver for Engine {
 impl Drop for Engine {
     fn drop(&mut self) {
         enter("drop_solver");
+        if behaviour() == "never-destroyed" {
+            let empty = ReferenceFactory::default().create_solver(&WorldDesc::default());
+            std::mem::forget(std::mem::replace(&mut self.0, empty.unwrap()));
+        }
     }
 }

@@ -9,6 +9,10 @@ mod harness;
 mod isolation;
 mod launch;
 #[cfg(target_os = "linux")]
+mod leaks;
+#[cfg(target_os = "linux")]
+mod leaky;
+#[cfg(target_os = "linux")]
 mod machine;
 #[cfg(target_os = "linux")]
 mod process_state;
@@ -37,6 +41,8 @@ fn main() -> ExitCode {
         files::TESTS,
         harness::TESTS,
         isolation::TESTS,
+        #[cfg(target_os = "linux")]
+        leaks::TESTS,
         #[cfg(target_os = "linux")]
         machine::TESTS,
         reports::TESTS,

@@ -16,8 +16,15 @@ use crate::rig::{Answer, Rig, rig};
 const OTHER_PROCESS: &str = "determinism::other_process_gives_the_same_bits";
 const WHOLE_LIFE: &str = "calls::every_callback_succeeds";
 
-/// The checks that only the tests below show to fail.
-pub(super) const CATCHERS: [&str; 1] = [OTHER_PROCESS];
+/// The checks that fail only in a process of their own: in the tests below, or in `suite/leaks.rs`.
+pub(super) const CATCHERS: [&str; 6] = [
+    OTHER_PROCESS,
+    "resources::steps_leak_nothing",
+    "resources::bodies_leak_nothing",
+    "resources::scene_bodies_leak_nothing::static",
+    "resources::scene_bodies_leak_nothing::kinematic",
+    "resources::solvers_leak_nothing",
+];
 
 #[track_caller]
 fn assert_caught(fault: Fault) {
