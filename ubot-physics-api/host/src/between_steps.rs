@@ -2,11 +2,12 @@
 
 use ubot_physics_api::{
     BodyState, ComponentId, Pose,
-    ext::{Ray, Wrench},
+    ext::{Drive, JointState, Ray, Wrench},
 };
 
 use crate::{
-    ComponentContact, ComponentHit, HostError, session::Session, tree::Tree, warning::Warnings,
+    ComponentContact, ComponentHit, HostError, ModelId, session::Session, tree::Tree,
+    warning::Warnings,
 };
 
 /// One solver just after one of its steps, in [`World::advance_to_with`](crate::World::advance_to_with).
@@ -75,6 +76,53 @@ impl BetweenSteps<'_> {
     pub fn set_wrench(&mut self, component: ComponentId, wrench: Wrench) -> Result<(), HostError> {
         self.session
             .set_wrench(component, wrench, self.tree, self.warnings)
+    }
+
+    /// The state of a model's joint, by name.
+    pub fn joint_state(&mut self, model: ModelId, joint: &str) -> Result<JointState, HostError> {
+        let index = self.tree.model(model)?.joint_index(joint)?;
+        Ok(self
+            .session
+            .joints_after_step(model, self.tree, self.warnings)?[index])
+    }
+
+    /// Writes the state of each of a model's joints, in the model's order.
+    pub fn joint_states(
+        &mut self,
+        model: ModelId,
+        out: &mut [JointState],
+    ) -> Result<(), HostError> {
+        let states = self
+            .session
+            .joints_after_step(model, self.tree, self.warnings)?;
+        if out.len() != states.len() {
+            return Err(HostError::WrongJointCount {
+                model: self.tree.models[model].name.clone(),
+                joints: states.len(),
+                length: out.len(),
+            });
+        }
+        out.copy_from_slice(states);
+        Ok(())
+    }
+
+    /// As [`World::set_drive`](crate::World::set_drive).
+    pub fn set_drive(
+        &mut self,
+        model: ModelId,
+        joint: &str,
+        drive: Drive,
+    ) -> Result<(), HostError> {
+        let index = self.tree.model(model)?.check_drive(joint, drive)?;
+        self.session
+            .set_drives(model, index, &[drive], self.tree, self.warnings)
+    }
+
+    /// As [`World::set_drives`](crate::World::set_drives).
+    pub fn set_drives(&mut self, model: ModelId, drives: &[Drive]) -> Result<(), HostError> {
+        self.tree.model(model)?.check_drives(drives)?;
+        self.session
+            .set_drives(model, 0, drives, self.tree, self.warnings)
     }
 
     /// As [`World::contacts`](crate::World::contacts).

@@ -8,7 +8,7 @@ use ubot_physics_api::{
 };
 
 use crate::{
-    ActorId,
+    ActorId, ModelId,
     ids::BodySlot,
     motion::{Motion, Twist},
     shapes::Collision,
@@ -156,6 +156,7 @@ pub struct Component {
     /// With its key in that binding's bodies.
     pub(crate) binding: Option<(BindingId, usize)>,
     pub(crate) body: Option<BodySlot>,
+    pub(crate) link_of: Option<ModelId>,
     /// Whether no frame has run since it was added, so that no backend has seen it anywhere yet.
     pub(crate) is_new: bool,
     pub(crate) warned: Warned,
@@ -274,6 +275,11 @@ impl Component {
     /// Its current id in any scene that holds it (HOST-14).
     pub fn scene_id(&self) -> SceneId {
         self.scene_id
+    }
+
+    /// The model that it is a link of.
+    pub fn link_of(&self) -> Option<ModelId> {
+        self.link_of
     }
 
     /// The binding that it belongs to, whatever that binding's status.

@@ -1,10 +1,11 @@
 //! Why the world refused a call.
 
 use ubot_physics_api::{
-    BackendError, BindingId, ComponentId, InvalidInput, callback::InsideCallback, ext::Extensions,
+    BackendError, BindingId, ComponentId, DVec3, InvalidInput, callback::InsideCallback,
+    ext::Extensions,
 };
 
-use crate::{ActorId, MAX_ATTACHMENT_DEPTH, MAX_FRAME_TIME};
+use crate::{ActorId, ConstraintId, MAX_ATTACHMENT_DEPTH, MAX_FRAME_TIME, ModelId};
 
 /// Why the world refused a call, or why a binding or a backend is not running.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -19,6 +20,12 @@ pub enum HostError {
     /// The binding's components were all destroyed or have joined another binding.
     #[error("{0:?} is stale: its components were destroyed, or have joined another binding")]
     StaleBinding(BindingId),
+    /// The model's actor was destroyed, or the model never existed.
+    #[error("{0:?} is stale: that model's actor was destroyed, or it belongs to another world")]
+    StaleModel(ModelId),
+    /// The constraint was removed, or one of its components was destroyed.
+    #[error("{0:?} is stale: that constraint was removed, or one of its components was destroyed")]
+    StaleConstraint(ConstraintId),
     /// A value is not legal input.
     #[error("{subject}: {cause}")]
     #[non_exhaustive]
@@ -180,8 +187,46 @@ pub enum HostError {
         /// What rays might miss.
         change: String,
     },
-    /// A pair names one component twice.
-    #[error("a pair must be two different components, but both are `{name}`")]
+    /// A model has no joint or frame of this name.
+    #[error("model `{model}` has no {kind} named {name:?}; it has {known:?}")]
+    #[non_exhaustive]
+    UnknownName {
+        /// The model's name.
+        model: String,
+        /// "joint" or "frame".
+        kind: &'static str,
+        /// The name that was asked for.
+        name: String,
+        /// The names that there are.
+        known: Vec<String>,
+    },
+    /// The call cannot be made for one link of a model.
+    #[error("`{name}` is a link of model `{model}`: use `{instead}`")]
+    #[non_exhaustive]
+    PartOfModel {
+        /// The component's name.
+        name: String,
+        /// The model's name.
+        model: String,
+        /// The method that does this for the whole model.
+        instead: &'static str,
+    },
+    /// A slice does not have one element for each joint.
+    #[error("model `{model}` has {joints} joints, but the slice has {length} elements")]
+    #[non_exhaustive]
+    WrongJointCount {
+        /// The model's name.
+        model: String,
+        /// How many joints it has.
+        joints: usize,
+        /// The slice's length.
+        length: usize,
+    },
+    /// A constraint's axis has no direction.
+    #[error("a constraint's axis must be finite and not zero, but is {0}")]
+    BadAxis(DVec3),
+    /// A pair, or a constraint, names one body twice.
+    #[error("a pair must be two different bodies, but both are `{name}`")]
     #[non_exhaustive]
     PairedWithItself {
         /// The component's name.
@@ -204,7 +249,8 @@ pub enum HostError {
     #[error("the snapshot was saved by another world")]
     ForeignSnapshot,
     /// Since the snapshot was saved, a component has been added, destroyed, attached, detached,
-    /// bound or unbound, has entered or left the scene, or has been exported again (HOST-14).
+    /// bound or unbound, has entered or left the scene, has been exported again (HOST-14), or has
+    /// gained or lost a constraint.
     #[error(
         "the snapshot is outdated: {changed} has been added, removed, bound, unbound or edited \
              since it was saved, and a snapshot undoes only the motion of movable components"

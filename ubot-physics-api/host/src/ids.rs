@@ -12,6 +12,14 @@ use ubot_physics_api::{BindingId, ComponentId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ActorId(u64);
 
+/// A world's name for a spawned model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ModelId(u64);
+
+/// A world's name for a constraint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConstraintId(u64);
+
 /// One solver of a world. A backend that is reset or registered again gets a new one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct SessionId(pub(crate) u64);
@@ -43,7 +51,7 @@ macro_rules! ids {
     )*};
 }
 
-ids!(ActorId, BindingId, ComponentId);
+ids!(ActorId, BindingId, ComponentId, ConstraintId, ModelId);
 
 /// A slot map under the contract's plain 64-bit ids. Indexing is for ids known to be live.
 #[derive(Debug)]

@@ -26,7 +26,8 @@
 //! ```
 //!
 //! Forces, rays, contacts, pair filters and snapshots are [methods of the world](World#extensions),
-//! on any backend that offers them. [`World::advance_to_with`] runs a controller between steps.
+//! on any backend that offers them. [`World::advance_to_with`] runs a controller between steps,
+//! and [`World::spawn`] adds a robot.
 //!
 //! The world tracks changes and never rescans itself, so a frame costs nothing for a static
 //! component that did not change. Names such as HOST-5 are rules of the contract.
@@ -37,12 +38,15 @@ mod between_steps;
 mod binding;
 mod clock;
 mod component;
+mod constraint;
 mod error;
 mod filtered_pairs;
 mod ids;
 mod limits;
 mod mirror;
+mod model;
 mod motion;
+mod omissions;
 mod readings;
 mod session;
 mod shapes;
@@ -55,10 +59,12 @@ pub use between_steps::BetweenSteps;
 pub use binding::{BindingStatus, BodySpec};
 pub use clock::ClockStats;
 pub use component::{Component, ComponentDesc, Mobility};
+pub use constraint::ConstraintSpec;
 pub use error::HostError;
-pub use ids::ActorId;
+pub use ids::{ActorId, ConstraintId, ModelId};
 pub use limits::{DEFAULT_MAX_STEPS_PER_FRAME, MAX_ATTACHMENT_DEPTH, MAX_FRAME_TIME};
 pub use mirror::SceneStats;
+pub use model::{ModelInstance, ModelSpec};
 pub use readings::{ComponentContact, ComponentHit, Touch};
 pub use warning::{Warning, WarningKind};
 pub use world::{World, ext::snapshots::WorldSnapshot};

@@ -25,7 +25,7 @@ pub struct Warning {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WarningKind {
-    /// A body's state was missing, not finite or out of range, and was not written (HOST-11).
+    /// A body's or a model's state was missing, not finite or out of range, and was not written (HOST-11).
     /// Raised once, until the body has a good state again.
     BadState,
     /// A frame had more steps due than it may run (HOST-9).
@@ -50,6 +50,11 @@ pub enum WarningKind {
     MovedWhileBound,
     /// Two components that were switched off collide, in a backend without `pair_filter`.
     FilterIgnored,
+    /// Part of a model was left out, since the backend does not offer it (HOST-21).
+    ModelReduced,
+    /// A constraint does not hold, since the backend that its bodies were later bound to lacks
+    /// `constraints` or refused it.
+    ConstraintIgnored,
 }
 
 impl fmt::Display for Warning {

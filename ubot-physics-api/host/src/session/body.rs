@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ubot_physics_api::{BodyDesc, BodyHandle, BodyState, ComponentId, Solver};
+use ubot_physics_api::{BodyHandle, BodyState, ComponentId, Pose, Solver};
 
 use crate::{WarningKind, tree::Tree, warning::Warnings};
 
@@ -21,16 +21,21 @@ pub(crate) struct Body {
 }
 
 impl Body {
-    pub(super) fn new(desc: &BodyDesc, handle: BodyHandle) -> Self {
+    pub(super) fn new(component: ComponentId, handle: BodyHandle, state: BodyState) -> Self {
         Self {
-            component: desc.component,
+            component,
             handle,
             stepped_until: None,
-            state: desc.initial_state(),
+            state,
             has_state: false,
             problem: None,
             has_warned: false,
         }
+    }
+
+    /// Where the solver has it, wherever the application may have moved its component.
+    pub(crate) fn pose(&self) -> Pose {
+        self.state.pose
     }
 
     /// The source is filled in here, which saves two atomic operations per body in every frame.

@@ -107,7 +107,8 @@ impl Session {
                 body.read(solver, end_time);
             }
             Ok(())
-        })
+        })?;
+        self.read_joints()
     }
 
     /// One body's state after the step that has just run. The session's own copy, which the
@@ -137,6 +138,9 @@ impl Session {
         if std::mem::take(&mut self.has_new_states) {
             for body in &mut self.bodies {
                 body.write_back(tree, &self.name, warnings);
+            }
+            for (&id, model) in &mut self.models {
+                model.write_back(&mut tree.models[id], &self.name, warnings);
             }
         }
     }

@@ -1,33 +1,36 @@
 //! One backend in one world: its solver, its bodies, its clock and its view of the scene.
 
 mod body;
+mod bound_model;
 pub(crate) mod ext;
 pub(crate) mod frame;
 mod guarded;
+mod hand_over;
 mod step_contacts;
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
 
 use ubot_physics_api::{
-    BackendError, BackendFactory, BodyDesc, BodyHandle, Capabilities, ComponentId, SceneId, Solver,
+    BackendError, BackendFactory, BodyHandle, Capabilities, ComponentId, SceneId, Solver,
     WorldDesc,
-    ext::{BodyRef, Contact, Extensions},
+    ext::{BodyRef, ConstraintHandle, Contact, Drive, Extensions},
     validate_step_seconds,
 };
 
 use crate::{
     HostError, WarningKind,
     clock::Clock,
-    ids::{BodySlot, SessionId},
+    ids::{ConstraintId, ModelId, SessionId},
     mirror::Mirror,
     touches::TouchLog,
     tree::Tree,
     warning::Warnings,
 };
 pub(crate) use body::Body;
+use bound_model::BoundModel;
 use guarded::{Fault, guarded};
 use step_contacts::StepContacts;
 
@@ -37,7 +40,10 @@ pub(crate) struct Session {
     pub(crate) name: Arc<str>,
     pub(crate) capabilities: Capabilities,
     pub(crate) extensions: Extensions,
+    /// The links of its models are among them.
     pub(crate) bodies: Vec<Body>,
+    models: BTreeMap<ModelId, BoundModel>,
+    pub(crate) constraints: BTreeMap<ConstraintId, ConstraintHandle>,
     components_by_handle: HashMap<BodyHandle, ComponentId>,
     pub(crate) clock: Clock,
     pub(crate) mirror: Option<Mirror>,
@@ -51,6 +57,8 @@ pub(crate) struct Session {
     contacts: StepContacts,
     /// Scratch space for the solver's list of contacts.
     reported_contacts: Vec<Contact>,
+    /// Scratch space, so that a controller's `set_drives` allocates nothing.
+    drives_to_send: Vec<Drive>,
     /// The bodies whose touches are gathered.
     watched: BTreeSet<ComponentId>,
     pub(crate) touches: TouchLog,
@@ -76,6 +84,8 @@ impl Session {
             capabilities: Capabilities::NONE,
             extensions: Extensions::NONE,
             bodies: Vec::new(),
+            models: BTreeMap::new(),
+            constraints: BTreeMap::new(),
             components_by_handle: HashMap::new(),
             clock: Clock::default(),
             mirror: None,
@@ -85,6 +95,7 @@ impl Session {
             unstepped_change: Some("its solver was made"),
             contacts: StepContacts::default(),
             reported_contacts: Vec::new(),
+            drives_to_send: Vec::new(),
             watched: BTreeSet::new(),
             touches: TouchLog::default(),
             unsent_filters: BTreeSet::new(),
@@ -156,65 +167,6 @@ impl Session {
         }
     }
 
-    /// Hands over all the bodies or none (HOST-5).
-    pub(crate) fn add_bodies(
-        &mut self,
-        descs: &[BodyDesc],
-        tree: &mut Tree,
-        warnings: &mut Warnings,
-    ) -> Result<(), HostError> {
-        let mut handles = Vec::with_capacity(descs.len());
-        let solver = self.solver_mut()?;
-        match add_all_or_none(solver, descs, &mut handles) {
-            Ok(None) => {}
-            Ok(Some((name, refusal))) => return Err(self.rejected(format!("`{name}`"), refusal)),
-            Err(fault) => return Err(self.fail(fault, warnings)),
-        }
-        for (desc, handle) in descs.iter().zip(handles) {
-            let slot = BodySlot {
-                session: self.id,
-                index: self.bodies.len(),
-            };
-            tree.mark_bound(desc.component, slot);
-            self.bodies.push(Body::new(desc, handle));
-            self.components_by_handle.insert(handle, desc.component);
-            self.unsent_filters
-                .extend(tree.filtered_pairs.pairs_of(desc.component));
-        }
-        self.unstepped_change = Some("a component was bound");
-        Ok(())
-    }
-
-    /// Reads a body's last state, removes it, and leaves its component that way (HOST-6).
-    pub(crate) fn take_back(&mut self, id: ComponentId, tree: &mut Tree, warnings: &mut Warnings) {
-        let Some(BodySlot { index, .. }) = tree.components[id].body.take() else {
-            return;
-        };
-        let mut body = self.bodies.swap_remove(index);
-        self.components_by_handle.remove(&body.handle);
-        self.watched.remove(&id);
-        self.unstepped_change = Some("a component was unbound");
-        if let Some(moved) = self.bodies.get(index) {
-            let session = self.id;
-            tree.components[moved.component].body = Some(BodySlot { session, index });
-        }
-        if let Some(solver) = self.solver.as_deref_mut() {
-            let read = guarded("body_state", || {
-                if let Some(time) = body.stepped_until {
-                    body.read(solver, time);
-                }
-                Ok(())
-            });
-            let removed =
-                read.and_then(|()| guarded("remove_body", || solver.remove_body(body.handle)));
-            if let Err(fault) = removed {
-                self.fail(fault, warnings);
-            }
-        }
-        body.write_back(tree, &self.name, warnings);
-        tree.mark_subtree(id);
-    }
-
     fn rejected(&self, subject: String, cause: BackendError) -> HostError {
         HostError::Rejected {
             backend: self.name.to_string(),
@@ -258,24 +210,4 @@ fn no_solver(fault: &Option<HostError>, backend: &str) -> HostError {
     fault.clone().unwrap_or_else(|| HostError::NoSolver {
         backend: backend.to_owned(),
     })
-}
-
-/// Fills `handles`, or returns the name of the component that was refused, and why.
-fn add_all_or_none<'a>(
-    solver: &mut dyn Solver,
-    descs: &'a [BodyDesc],
-    handles: &mut Vec<BodyHandle>,
-) -> Result<Option<(&'a str, BackendError)>, Fault> {
-    for desc in descs {
-        match guarded("add_body", || Ok(solver.add_body(desc)))? {
-            Ok(handle) => handles.push(handle),
-            Err(refusal) => {
-                for handle in handles.drain(..).rev() {
-                    guarded("remove_body", || solver.remove_body(handle))?;
-                }
-                return Ok(Some((&desc.component_name, refusal)));
-            }
-        }
-    }
-    Ok(None)
 }

@@ -36,9 +36,12 @@ impl Tree {
     pub(super) fn warn_of_move_while_bound(&mut self, id: ComponentId, warnings: &mut Warnings) {
         let component = &mut self.components[id];
         if !std::mem::replace(&mut component.warned.moved_while_bound, true) {
+            let setter = component
+                .link_of
+                .map_or("set_body_state", |_| "set_model_state");
             let message = format!(
                 "`{}` was moved while bound, and goes back to its solver's pose at the next frame. \
-                 Use `set_body_state`, or unbind it first",
+                 Use `{setter}`, or unbind it first",
                 component.name
             );
             warnings.raise_in_world(WarningKind::MovedWhileBound, id, message);

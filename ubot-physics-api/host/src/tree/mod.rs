@@ -1,6 +1,7 @@
 //! Actors and components, how they are attached, and which have changed since the last frame.
 
 mod diagnostics;
+pub(crate) mod models;
 pub(crate) mod placement;
 pub(crate) mod saved;
 mod transforms;
@@ -11,8 +12,10 @@ use std::collections::BTreeSet;
 use ubot_physics_api::{BodyState, ComponentId, DVec3, InvalidInput, NO_SCENE_TAG, Pose, SceneId};
 
 use crate::{
-    ActorId, Component, ComponentDesc, HostError, MAX_ATTACHMENT_DEPTH, Mobility,
+    ActorId, Component, ComponentDesc, HostError, MAX_ATTACHMENT_DEPTH, Mobility, ModelId,
+    ModelInstance,
     component::Warned,
+    constraint::ConstraintTable,
     filtered_pairs::FilteredPairs,
     ids::{BodySlot, Table},
     motion::Twist,
@@ -31,6 +34,8 @@ pub(crate) struct Actor {
 pub(crate) struct Tree {
     pub(crate) actors: Table<ActorId, Actor>,
     pub(crate) components: Table<ComponentId, Component>,
+    pub(crate) models: Table<ModelId, ModelInstance>,
+    pub(crate) constraints: ConstraintTable,
     pub(crate) shapes: ShapeCache,
     /// Components, destroyed ones too, whose part in some scene may have changed.
     pub(crate) changed: BTreeSet<ComponentId>,
@@ -117,6 +122,7 @@ impl Tree {
             teleported_in: None,
             binding: None,
             body: None,
+            link_of: None,
             is_new: true,
             warned: Warned::default(),
         });
@@ -136,7 +142,12 @@ impl Tree {
         self.set_parent(id, None);
         if let Some(component) = self.components.remove(id) {
             self.actors[component.actor].components.remove(&id);
+            // Links are destroyed only all together, with their actor.
+            if let Some(model) = component.link_of {
+                self.models.remove(model);
+            }
         }
+        self.constraints.remove_component(id);
         self.filtered_pairs.remove_component(id);
         self.mark_edited(id);
     }
@@ -276,6 +287,23 @@ impl Tree {
             }
         }
         self.frame += 1;
+    }
+
+    /// Refuses a link, for a call that would treat it as a body of its own.
+    pub(crate) fn require_not_link(
+        &self,
+        id: ComponentId,
+        instead: &'static str,
+    ) -> Result<(), HostError> {
+        let component = self.get(id)?;
+        match component.link_of {
+            None => Ok(()),
+            Some(model) => Err(HostError::PartOfModel {
+                name: component.name.clone(),
+                model: self.models[model].name.clone(),
+                instead,
+            }),
+        }
     }
 
     /// Names a component in a message.

@@ -1,4 +1,4 @@
-//! The tree's part of a snapshot: where each movable component is, and the pair filters.
+//! The tree's part of a snapshot: the movable components, the joints and the pair filters.
 
 use std::collections::BTreeSet;
 
@@ -6,8 +6,9 @@ use ubot_physics_api::{ComponentId, Transform};
 
 use super::Tree;
 use crate::{
-    Mobility,
+    Mobility, ModelId,
     filtered_pairs::FilteredPairs,
+    model::Joints,
     motion::{Motion, Twist},
 };
 
@@ -19,6 +20,7 @@ pub(crate) struct SavedTree {
     displaced: BTreeSet<ComponentId>,
     moving: BTreeSet<ComponentId>,
     filtered_pairs: FilteredPairs,
+    joints: Vec<(ModelId, Joints)>,
 }
 
 #[derive(Clone, Debug)]
@@ -48,6 +50,11 @@ impl Tree {
             displaced: self.displaced.clone(),
             moving: self.moving.clone(),
             filtered_pairs: self.filtered_pairs.clone(),
+            joints: self
+                .models
+                .ids()
+                .map(|id| (id, self.models[id].joints.clone()))
+                .collect(),
         }
     }
 
@@ -64,6 +71,9 @@ impl Tree {
             if has_moved {
                 self.mark_teleported(part.id);
             }
+        }
+        for (id, joints) in &saved.joints {
+            self.models[*id].joints.copy_from(joints);
         }
         self.displaced.clone_from(&saved.displaced);
         self.moving.clone_from(&saved.moving);

@@ -224,7 +224,7 @@ impl World {
         }
     }
 
-    fn body(&self, id: ComponentId) -> Result<(&Session, &Body), HostError> {
+    pub(super) fn body(&self, id: ComponentId) -> Result<(&Session, &Body), HostError> {
         let session = &self.sessions[self.require_session_with(id)?];
         Ok((
             session,

@@ -66,6 +66,25 @@ impl World {
         result
     }
 
+    /// [`rebind`](Self::rebind), to another backend, which the binding then keeps.
+    ///
+    /// A solver that had no bodies starts its clock in the next frame, and so does not move them in
+    /// it. To lose no time, run a frame at the last frame's time first.
+    ///
+    /// # Errors
+    ///
+    /// As for `rebind`. A binding that is still bound keeps its backend.
+    pub fn rebind_to(&mut self, id: BindingId, backend: &str) -> Result<(), HostError> {
+        callback::require_outside("bind")?;
+        self.release_unregistered()?;
+        if self.session_of_binding(id).is_none()
+            && let Some(binding) = self.bindings.get_mut(id)
+        {
+            backend.clone_into(&mut binding.backend);
+        }
+        self.rebind(id)
+    }
+
     /// Takes a binding's components back, and leaves each with its last pose and velocity. A
     /// binding that is not bound only forgets its error.
     ///
@@ -109,7 +128,7 @@ impl World {
         Some(&self.sessions[self.session_with(first.component)?])
     }
 
-    fn insert_binding(
+    pub(super) fn insert_binding(
         &mut self,
         backend: &str,
         bodies: impl IntoIterator<Item = impl Into<BodySpec>>,
@@ -122,7 +141,7 @@ impl World {
     }
 
     /// Assigns a new binding to its components, or removes it if `outcome` is an error.
-    fn keep_binding_if(
+    pub(super) fn keep_binding_if(
         &mut self,
         id: BindingId,
         outcome: Result<(), HostError>,
@@ -134,13 +153,17 @@ impl World {
         Ok(id)
     }
 
-    fn hand_over(&mut self, id: BindingId) -> Result<(), HostError> {
+    pub(super) fn hand_over(&mut self, id: BindingId) -> Result<(), HostError> {
         callback::require_outside("bind")?;
         // A backend that was registered again must not be served by its old solver.
         self.release_unregistered()?;
         let descs = self.describe(id)?;
         let index = self.start_session(&self.bindings[id].backend.clone())?;
-        self.sessions[index].add_bodies(&descs, &mut self.tree, &mut self.warnings)
+        let session = &mut self.sessions[index];
+        match self.tree.components[descs[0].component].link_of {
+            Some(model) => session.add_model(model, &mut self.tree, &mut self.warnings),
+            None => session.add_bodies(&descs, &mut self.tree, &mut self.warnings),
+        }
     }
 
     fn describe(&self, id: BindingId) -> Result<Vec<BodyDesc>, HostError> {
@@ -150,6 +173,12 @@ impl World {
         let mut seen = HashSet::new();
         let describe_one = |body: &BodySpec| {
             let component = self.tree.get(body.component)?;
+            if component
+                .link_of
+                .is_some_and(|model| self.tree.models[model].binding != id)
+            {
+                self.tree.require_not_link(body.component, "rebind_to")?;
+            }
             let name = component.name.clone();
             if component.actor != actor {
                 Err(HostError::MixedActors { name })

@@ -88,9 +88,13 @@ impl World {
 
     /// Unbinds and destroys a component. The rest of its binding stays bound, and its children
     /// stay where they are, unattached.
+    ///
+    /// # Errors
+    ///
+    /// Also for a link of a model, which goes only with its actor.
     pub fn destroy_component(&mut self, id: ComponentId) -> Result<(), HostError> {
         callback::require_outside("destroy a component")?;
-        self.tree.get(id)?;
+        self.tree.require_not_link(id, "destroy_actor")?;
         self.leave_bindings(&[id]);
         self.tree.remove(id);
         Ok(())

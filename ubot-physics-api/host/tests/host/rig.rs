@@ -17,7 +17,9 @@ pub(crate) const ALL_EXTENSIONS: Extensions = Extensions::NONE
     .with_contact_reports()
     .with_contact_forces()
     .with_pair_filter()
-    .with_snapshots();
+    .with_snapshots()
+    .with_models()
+    .with_constraints();
 
 pub(crate) const RAY: Ray = Ray::new(DVec3::ZERO, DVec3::X, 10.0);
 
@@ -54,7 +56,7 @@ impl Rig {
         rig
     }
 
-    /// With two more backends, `full` and `full too`, which offer every extension.
+    /// With two more backends, `full` and `full too`, which offer every trait.
     pub(crate) fn with_extensions() -> Self {
         let rig = Self::new();
         rig.offer("full", ALL_EXTENSIONS, 1.0);

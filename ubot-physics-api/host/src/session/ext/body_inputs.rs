@@ -35,6 +35,7 @@ impl Session {
         tree: &mut Tree,
         warnings: &mut Warnings,
     ) -> Result<(), HostError> {
+        tree.require_not_link(id, "set_model_state")?;
         let index = self.body_index(id, tree)?;
         let handle = self.bodies[index].handle;
         state

@@ -1,6 +1,6 @@
 //! `snapshots`: the solver's snapshot, and all that the session knows of the same moment.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ubot_physics_api::{
     ComponentId,
@@ -9,8 +9,8 @@ use ubot_physics_api::{
 
 use super::call::call_or_fault;
 use crate::{
-    HostError,
-    session::{Body, Session, step_contacts::StepContacts},
+    HostError, ModelId,
+    session::{Body, Session, bound_model::BoundModel, step_contacts::StepContacts},
     touches::TouchLog,
     warning::Warnings,
 };
@@ -19,6 +19,7 @@ use crate::{
 pub(crate) struct SavedSession {
     pub(crate) solver: Snapshot,
     bodies: Vec<Body>,
+    models: BTreeMap<ModelId, BoundModel>,
     /// See [`Clock::phase`](crate::clock::Clock::phase).
     clock_phase: Option<f64>,
     contacts: StepContacts,
@@ -42,6 +43,7 @@ impl Session {
         Ok(SavedSession {
             solver,
             bodies: self.bodies.clone(),
+            models: self.models.clone(),
             clock_phase: self.clock.phase(time),
             contacts: self.contacts.clone(),
             touches: self.touches.clone(),
@@ -83,6 +85,7 @@ impl Session {
         for (body, saved) in self.bodies.iter_mut().zip(&saved.bodies) {
             body.restore(saved, timestamp);
         }
+        self.models.clone_from(&saved.models);
         self.clock.resume(time, saved.clock_phase);
         self.contacts.clone_from(&saved.contacts);
         self.touches.clone_from(&saved.touches);

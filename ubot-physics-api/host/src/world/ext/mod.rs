@@ -10,3 +10,7 @@ mod contact_reports;
 mod pair_filter;
 
 pub(crate) mod snapshots;
+
+mod models;
+
+mod constraints;

@@ -42,8 +42,8 @@ impl fmt::Debug for WorldSnapshot {
 }
 
 impl World {
-    /// Saves every solver, the movable components' poses and velocities, and the pair filters,
-    /// contacts and touches. Each backend that has bodies needs `snapshots`.
+    /// Saves every solver, the movable components' poses and velocities, and the joints, drives,
+    /// pair filters, contacts and touches. Each backend that has bodies needs `snapshots`.
     ///
     /// # Errors
     ///

@@ -1,8 +1,10 @@
-//! HOST-17, 18, 19 and 22, against recorders whose readings are scripted.
+//! HOST-17 to HOST-22, against recorders whose readings are scripted.
 
 mod body_inputs;
+mod constraints;
 mod contacts;
 mod controller;
+mod models;
 mod pair_filter;
 mod rays;
 mod refusals;

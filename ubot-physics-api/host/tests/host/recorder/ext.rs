@@ -65,12 +65,14 @@ impl Snapshots for RecordingSolver {
             self.bodies.clone(),
             self.wrenches.clone(),
             self.filters.clone(),
+            self.models.clone(),
         )))
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), BackendError> {
         self.recorder.record("restore")?;
-        (self.bodies, self.wrenches, self.filters) = Clone::clone(self.guard.open(snapshot)?);
+        (self.bodies, self.wrenches, self.filters, self.models) =
+            Clone::clone(self.guard.open(snapshot)?);
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! A backend that writes down every call, moves its bodies uniformly, and fails on request.
 
 mod ext;
+mod models;
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, VecDeque},
@@ -77,6 +78,8 @@ impl BackendFactory for Recorder {
             wrenches: BTreeMap::new(),
             filters: BTreeSet::new(),
             guard: SnapshotGuard::new(),
+            models: BTreeMap::new(),
+            constraints: BTreeMap::new(),
             hit: None,
             contacts: VecDeque::new(),
             last_contacts: Vec::new(),
@@ -97,6 +100,8 @@ pub(crate) struct RecordingSolver {
     /// The pairs that are switched off.
     pub(crate) filters: BTreeSet<[BodyRef; 2]>,
     guard: SnapshotGuard,
+    pub(crate) models: BTreeMap<ModelHandle, models::RecordedModel>,
+    pub(crate) constraints: BTreeMap<ConstraintHandle, ConstraintDesc>,
     /// The answer to every ray.
     pub(crate) hit: Option<RayHit>,
     /// The contacts of each of the next steps.
@@ -108,6 +113,8 @@ pub(crate) struct RecordingSolver {
 impl RecordingSolver {
     fn forget(&mut self, body: BodyRef) {
         self.filters.retain(|pair| !pair.contains(&body));
+        self.constraints
+            .retain(|_, c| BodyRef::Own(c.body) != body && c.other.map(BodyRef::Own) != Some(body));
         self.guard.invalidate();
     }
 }
@@ -157,6 +164,7 @@ impl Solver for RecordingSolver {
             body.pose.rotation =
                 DQuat::from_scaled_axis(body.angular_velocity * seconds) * body.pose.rotation;
         }
+        self.step_models(seconds);
         Ok(())
     }
 
@@ -206,6 +214,14 @@ impl Solver for RecordingSolver {
     }
 
     fn ext_pair_filter(&mut self) -> Option<&mut dyn PairFilter> {
+        Some(self)
+    }
+
+    fn ext_models(&mut self) -> Option<&mut dyn Models> {
+        Some(self)
+    }
+
+    fn ext_constraints(&mut self) -> Option<&mut dyn Constraints> {
         Some(self)
     }
 
