@@ -1,5 +1,7 @@
 //! One named test of a backend, and what it needs and proves.
 
+use std::sync::Arc;
+
 use ubot_physics_api::{Capabilities, ContractVersion};
 
 use crate::contract::{Because, Capability, Level, Outcome, Rule, Stop};
@@ -8,6 +10,7 @@ use crate::subject::Subject;
 
 type Body = dyn Fn(&Subject) -> Outcome + Send + Sync;
 
+#[derive(Clone)]
 pub(crate) struct Check {
     /// `family::what_it_shows`, with further `::` parts for generated checks. It never changes.
     pub(crate) name: String,
@@ -29,7 +32,7 @@ pub(crate) struct Check {
     pub(super) foundation: bool,
     /// The place in the catalogue.
     pub(super) order: usize,
-    body: Box<Body>,
+    body: Arc<Body>,
 }
 
 impl Check {
@@ -56,7 +59,7 @@ impl Check {
             sends_illegal_input: false,
             foundation: false,
             order: 0,
-            body: Box::new(body),
+            body: Arc::new(body),
         }
     }
 

@@ -7,7 +7,7 @@ use ubot_physics_api::{BodyState, DQuat, DVec3, Material, Pose, SceneId, Shape};
 use super::Check;
 use crate::contract::{Capability, Failure, Outcome, Stop, THIS_RULE};
 use crate::lab::props::{self, Place, SPOT};
-use crate::lab::{Kind, Lab};
+use crate::lab::{Kind, Lab, Sweep};
 use crate::random::Random;
 use crate::subject::Subject;
 
@@ -18,10 +18,37 @@ const PARTS: usize = 8;
 /// when it has many. Another may rebuild its world for each, and has to finish in time.
 const CROWD: u32 = 300;
 
+const UNSTABLE_ORDER: &str =
+    "The order of a hash map, an address, the wall clock or a race may reach the result.";
+
 const ROUGH: Material = Material::new(0.6, 0.2);
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend([second_solver(), beside_other_solvers(), other_process()]);
+    let crowd = Check::new(
+        "DET-1",
+        "determinism::large_crowd_gives_the_same_bits",
+        "Up to 4,200 balls press together in rows, or fly freely, for four steps. This is run in \
+         two solvers.",
+        large_crowd,
+    );
+    checks.push(crowd.with_plain_bodies());
+}
+
+fn large_crowd(subject: &Subject) -> Outcome {
+    let digest = |count: u32| {
+        let mut lab = Lab::for_flight(subject)?;
+        add_crowd(&mut lab, count)?;
+        (0..4).try_for_each(|_| lab.step())?;
+        let mut hasher = DefaultHasher::new();
+        for body in lab.live_bodies() {
+            bits(&lab.state(body)?).hash(&mut hasher);
+        }
+        Outcome::Ok(hasher.finish())
+    };
+    let mistake = "The engine may start threads, or change its method, only for many bodies.";
+    let sweep = Sweep::of_count("the number of bodies", 30).up_to(&[1_100, 4_200], mistake);
+    sweep.run_counts(|count| expect_digest(digest(count)?, digest(count)?, UNSTABLE_ORDER))
 }
 
 /// As busy a scene as the capabilities allow: a heap that is stirred while bodies come and go, and
@@ -113,7 +140,7 @@ impl Heap {
             }
         }
         match PARTS - part {
-            1 => add_crowd(lab).and_then(|()| lab.fly(4))?,
+            1 => add_crowd(lab, CROWD).and_then(|()| lab.fly(4))?,
             // Long enough for bodies to fall asleep.
             2 => lab.run_for((1200.0 * lab.step).min(5.0))?,
             _ => lab.run_for(0.2)?,
@@ -133,9 +160,9 @@ impl Heap {
 
 /// Plain bodies come in rows of three. Every other row presses together, so that the order of
 /// contacts can matter. The rest fly freely, where no contact rounds a small difference away.
-fn add_crowd(lab: &mut Lab) -> Outcome {
+fn add_crowd(lab: &mut Lab, count: u32) -> Outcome {
     let (mut random, above) = (Random::new(0), SPOT + DVec3::Z * 4.0 * lab.clearance());
-    for index in 0..CROWD {
+    for index in 0..count {
         if lab.probe.is_some() {
             lab.add_test_body_if_room(above + props::cell(index, 18) * lab.clearance())?;
             continue;
@@ -143,7 +170,7 @@ fn add_crowd(lab: &mut Lab) -> Outcome {
         let side = DVec3::X * (f64::from(index % 3) - 1.0);
         let row = index / 3;
         let spacing = if row % 2 == 0 { 0.199 } else { 0.33 };
-        let middle = above + props::cell(row, 10) * DVec3::new(1.0, 0.4, 0.0);
+        let middle = above + props::lattice(row, 10) * DVec3::new(1.0, 0.4, 0.4) + DVec3::Z * 1.8;
         let ball = props::body(Shape::sphere(0.1)).at(middle + side * spacing);
         let velocity = DVec3::Y * random.between(-0.1, 0.1) - side * random.between(0.2, 0.5);
         lab.add_if_room(ball.with_linear_velocity(velocity).with_material(ROUGH))?;
@@ -193,8 +220,6 @@ fn heap_in(solvers: &str) -> String {
 }
 
 fn second_solver() -> Check {
-    const CAUSE: &str = "The order of a hash map, an address, the wall clock or a race may reach \
-                         the result.";
     let scene = heap_in("in one solver, and then in two more");
     Check::new(
         "DET-1",
@@ -202,7 +227,7 @@ fn second_solver() -> Check {
         scene,
         |subject| {
             let first = state_digest(subject)?;
-            (0..2).try_for_each(|_| expect_digest(first, state_digest(subject)?, CAUSE))
+            (0..2).try_for_each(|_| expect_digest(first, state_digest(subject)?, UNSTABLE_ORDER))
         },
     )
     .witness_of(Capability::Deterministic)

@@ -13,6 +13,7 @@ mod scene;
 pub(crate) mod sequences;
 mod shapes;
 mod units;
+mod variations;
 
 pub(crate) use check::Check;
 pub(crate) use determinism::state_digest;
@@ -28,6 +29,7 @@ pub(crate) fn catalogue() -> Vec<Check> {
     shapes::list(&mut checks);
     determinism::list(&mut checks);
     physics::list(&mut checks);
+    variations::list(&mut checks);
     hosted::list(&mut checks);
     resources::list(&mut checks);
     checks.sort_by_key(|check| (!check.foundation).then(|| check.rules[0].place()));

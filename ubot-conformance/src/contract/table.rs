@@ -134,9 +134,8 @@ pub(crate) static RULES: &[Rule] = &[
          lives, so steps and removed bodies leak no memory, thread or file.",
     )
     .but(
-        "Meshes of millions of triangles and hulls of 100,000 points are legal, but too slow to \
-         send in every run. Leaks are measured as for FACTORY-4, down to about 32 bytes for each \
-         step or body.",
+        "Meshes of millions of triangles are legal, but too slow to send in every run. Leaks are \
+         measured as for FACTORY-4, down to about 32 bytes for each step or body.",
     ),
     must(
         "CALL-10",
@@ -343,8 +342,8 @@ pub(crate) static RULES: &[Rule] = &[
          solver, alongside other solvers, and in another process.",
     )
     .but(
-        "The kit compares a dozen bodies for some seconds, and 300 more for a few steps. A race \
-         shows only if it happens then.",
+        "The kit compares a dozen bodies for some seconds, and up to 4,200 for four steps. A \
+         race shows only if it happens then.",
     ),
     should(
         "PHYS-1",

@@ -10,6 +10,19 @@ pub(crate) struct Band {
     above: f64,
 }
 
+/// The vectors that pass: those within a distance of the right one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Near {
+    pub(super) value: DVec3,
+    pub(super) tolerance: f64,
+}
+
+impl Near {
+    pub(crate) fn new(value: DVec3, tolerance: f64) -> Self {
+        Self { value, tolerance }
+    }
+}
+
 impl Band {
     pub(crate) fn around(value: f64, tolerance: f64) -> Self {
         Self::lopsided(value, tolerance, tolerance)

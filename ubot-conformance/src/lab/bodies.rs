@@ -78,10 +78,20 @@ impl Lab {
         self.add_unless_refused(desc, !promised)
     }
 
+    /// Hands over `count` bodies by index, or fewer if the solver refuses one and may do so.
+    pub(crate) fn add_until_refused(
+        &mut self,
+        count: u32,
+        body: impl Fn(u32) -> BodyDesc,
+    ) -> Outcome<Vec<Body>> {
+        let added = (0..count).map_while(|index| self.add_if_room(body(index)).transpose());
+        added.collect()
+    }
+
     /// Hands over a body that has to be taken.
     pub(crate) fn add(&mut self, desc: BodyDesc) -> Outcome<Body> {
-        let live = self.live_bodies().len();
         self.offer(desc)?.map_err(|error| {
+            let live = self.live_bodies().len();
             let observed = format!("with {live} bodies in the solver, it was refused: {error}");
             match (&self.probe, self.bodies.len()) {
                 (Some(_), _) => {
@@ -163,6 +173,11 @@ impl Lab {
 
     pub(super) fn own(&self, body: Body) -> &OwnBody {
         &self.bodies[body.0]
+    }
+
+    /// The description that the body was handed over with.
+    pub(crate) fn desc(&self, body: Body) -> &BodyDesc {
+        &self.own(body).desc
     }
 
     /// The state that the body was handed over with.

@@ -2,9 +2,8 @@
 
 use ubot_physics_api::{BodyState, DVec3};
 
-use super::props::SPOT;
 use super::quantity::{AXES, Series};
-use super::{Band, Body, Lab, Quantity, diagnosis, number, tolerance, vector};
+use super::{Band, Body, Lab, Near, Quantity, diagnosis, number, tolerance, vector};
 use crate::contract::{Because, Failure, Outcome, Plot, THIS_RULE};
 
 /// The most points in a plotted series or a drawn path.
@@ -63,7 +62,8 @@ impl Lab {
     pub(crate) fn expect_value(
         &self,
         body: Body,
-        (label, unit): (&str, &str),
+        label: &str,
+        unit: &str,
         observed: f64,
         band: Band,
     ) -> Outcome {
@@ -80,10 +80,12 @@ impl Lab {
     pub(crate) fn expect_vector(
         &self,
         body: Body,
-        (label, unit): (&str, &str),
+        label: &str,
+        unit: &str,
         observed: DVec3,
-        (expected, tolerance): (DVec3, f64),
+        near: Near,
     ) -> Outcome {
+        let (expected, tolerance) = (near.value, near.tolerance);
         if observed.distance(expected) <= tolerance {
             return Ok(());
         }
@@ -181,33 +183,6 @@ impl Lab {
         Err(failure.into())
     }
 
-    /// The test body lies on a level surface at this height.
-    pub(crate) fn expect_resting_on(&mut self, body: Body, surface: f64) -> Outcome {
-        self.expect(body, &Quantity::height(), self.resting_on(surface))
-    }
-
-    /// Lets a test body land on the top of [`super::props::floor`], which has to be in the scene.
-    pub(crate) fn land_test_body(&mut self) -> Outcome<Body> {
-        let body = self.land_test_body_on(SPOT)?;
-        self.expect_resting_on(body, SPOT.z)?;
-        Ok(body)
-    }
-
-    /// Hands over a test body just above `point`, and gives it time to come to rest there.
-    pub(crate) fn land_test_body_on(&mut self, point: DVec3) -> Outcome<Body> {
-        const GAP: f64 = 0.06;
-        let body = self.add_test_body(point + DVec3::Z * (self.underside + GAP))?;
-        self.run_for(self.fall_time(GAP + 0.1) + 0.45)?;
-        Ok(body)
-    }
-
-    /// Runs on, and expects that nothing holds the test body up any more.
-    pub(crate) fn expect_to_fall(&mut self, body: Body) -> Outcome {
-        let start = self.position(body)?.z;
-        self.run_for(self.fall_time(1.0))?;
-        self.expect(body, &Quantity::height(), Band::at_most(start - 0.75))
-    }
-
     /// Expects the pose and velocities of `twin`, the same body in an undisturbed run.
     pub(crate) fn expect_like(&mut self, body: Body, twin: &BodyState) -> Outcome {
         let state = self.state(body)?;
@@ -232,12 +207,12 @@ impl Lab {
             ),
         ];
         for (label, unit, observed, expected, change) in twins {
-            let right = (expected, allowed(change, expected.length()));
-            self.expect_vector(body, (label, unit), observed, right)
+            let right = Near::new(expected, allowed(change, expected.length()));
+            self.expect_vector(body, label, unit, observed, right)
                 .without_cause()?;
         }
-        let turn = ("turn away from the undisturbed rotation", "rad");
+        let label = "angle from the undisturbed rotation";
         let angle = super::flight::turn_between(twin.pose.rotation, state.pose.rotation).length();
-        self.expect_value(body, turn, angle, Band::at_most(2e-3))
+        self.expect_value(body, label, "rad", angle, Band::at_most(2e-3))
     }
 }

@@ -239,18 +239,23 @@ impl Lab {
     /// Every state that was read lies on the parabola from the hand-over. The body's centre of mass
     /// has to be at its origin, unless it does not spin.
     pub(crate) fn expect_ballistic(&mut self, body: Body) -> Outcome {
+        let outcome = self.expect_parabola(body, self.slack_curve());
+        self.explained(body, outcome)
+    }
+
+    /// Like [`Self::expect_ballistic`], with no diagnosis. `slack` returns the share of the motion
+    /// that may be lost after some seconds.
+    pub(crate) fn expect_parabola(&mut self, body: Body, slack: impl Fn(f64) -> f64) -> Outcome {
         let flight = self.flight(body);
         let born = self.time() - self.age(body);
-        let slack = self.slack_curve();
-        let outcome = [2, 0, 1].into_iter().try_for_each(|axis| {
+        [2, 0, 1].into_iter().try_for_each(|axis| {
             self.expect_curve(born, body, &Quantity::velocity(axis), |time| {
                 flight.velocity_band(axis, time - born, slack(time - born))
             })?;
             self.expect_curve(born, body, &Quantity::position(axis), |time| {
                 flight.position_band(axis, time - born, slack(time - born))
             })
-        });
-        self.explained(body, outcome)
+        })
     }
 
     /// Gives a failure the rule and the cause that the body's free flight points to.

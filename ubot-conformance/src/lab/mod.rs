@@ -11,17 +11,23 @@ mod expect;
 mod flight;
 pub(crate) mod props;
 mod quantity;
+mod resting;
 mod scene;
+pub(crate) mod solids;
+mod sweep;
 pub(crate) mod tolerance;
+mod variation;
 
-pub(crate) use band::{Band, number, vector};
+pub(crate) use band::{Band, Near, number, vector};
 pub(crate) use bodies::{Body, Sample};
 pub(crate) use flight::turn_between;
 pub(crate) use quantity::Quantity;
 pub(crate) use scene::{Frames, Kind};
+pub(crate) use sweep::{Sweep, with_measured_cause};
 use ubot_physics_api::{
     BackendError, Capabilities, DQuat, DVec3, STEP_SECONDS_SETTING, StepInfo, WorldDesc,
 };
+pub(crate) use variation::{Variation, varied};
 
 use crate::contract::{Outcome, Stop};
 use crate::subject::{Monitor, Probe, Subject};

@@ -1,13 +1,14 @@
 //! The bodies and shapes that scenes are built from.
 //!
-//! All have no friction and no restitution until a check gives them some, so that a fault in
-//! materials fails the checks of materials and no others.
+//! None has restitution, and only level floors have friction, until a check says otherwise. So a
+//! fault in materials fails the checks of materials and no others.
 
 use std::f64::consts::PI;
 use std::sync::Arc;
 
 use ubot_physics_api::{
-    BodyDesc, ComponentId, DQuat, DVec3, Material, Pose, SceneBody, SceneId, Shape, Transform,
+    BodyDesc, ComponentId, DMat3, DQuat, DVec3, Material, Pose, SceneBody, SceneId, Shape,
+    Transform,
 };
 
 use super::Kind;
@@ -25,6 +26,8 @@ pub(crate) const COMPONENT: ComponentId = ComponentId(5000);
 pub(crate) const BALL_RADIUS: f64 = 0.25;
 
 pub(crate) const SLIPPERY: Material = Material::new(0.0, 0.0);
+/// Keeps a body in place on a level floor, and hardly resists a push.
+pub(crate) const SOME_GRIP: Material = Material::new(0.3, 0.0);
 pub(crate) const GRIPPY: Material = Material::new(1.0, 0.0);
 
 /// The half extents of a box that is too flat to tip over.
@@ -103,13 +106,13 @@ pub(crate) fn slab(kind: Kind, half_extents: DVec3, top: Pose) -> SceneBody {
     scenery(kind, Shape::cuboid(half_extents)).posed(top * below)
 }
 
-/// A level floor of 8 by 7 m whose top is at [`SPOT`].
+/// A level floor of 8 by 7 m with a friction of 1, whose top is at [`SPOT`].
 pub(crate) fn floor(kind: Kind) -> SceneBody {
     floor_at(kind, SPOT)
 }
 
 pub(crate) fn floor_at(kind: Kind, top: DVec3) -> SceneBody {
-    slab(kind, DVec3::new(4.0, 3.5, 0.25), Pose::from_position(top))
+    slab(kind, DVec3::new(4.0, 3.5, 0.25), Pose::from_position(top)).with_material(GRIPPY)
 }
 
 /// The frame of a slope through [`SPOT`] that is turned about +X, so that -Y is downhill.
@@ -134,6 +137,24 @@ pub(crate) fn stacked_boxes() -> [BodyDesc; 2] {
 pub(crate) fn cell(index: u32, side: u32) -> DVec3 {
     let coordinate = |count: u32| f64::from(count) - f64::from(side - 1) / 2.0;
     DVec3::new(coordinate(index % side), coordinate(index / side), 0.0)
+}
+
+/// The place of one of many bodies, in a cube of `side`³ around the origin.
+pub(crate) fn lattice(index: u32, side: u32) -> DVec3 {
+    let layer = f64::from(index / (side * side)) - f64::from(side - 1) / 2.0;
+    cell(index % (side * side), side).with_z(layer)
+}
+
+/// The side of the smallest [`lattice`] with `count` places.
+pub(crate) fn lattice_side(count: u32) -> u32 {
+    f64::from(count).cbrt().ceil() as u32
+}
+
+/// Returns R I Rᵀ, exactly symmetric.
+pub(crate) fn rotated_tensor(tensor: DMat3, rotation: DQuat) -> DMat3 {
+    let axes = DMat3::from_quat(rotation);
+    let rotated = axes * tensor * axes.transpose();
+    (rotated + rotated.transpose()) * 0.5
 }
 
 /// The path of a kinematic body that keeps a velocity.
@@ -188,6 +209,19 @@ pub(crate) fn grid(cells: u32, cell_size: f64) -> Shape {
     sheet(cells + 1, cells + 1, |column, row| {
         DVec3::new(coordinate(column), coordinate(row), 0.0)
     })
+}
+
+/// A mesh of `count` triangles. The last lies around the origin, and the others 3 m below it.
+pub(crate) fn triangle_over_a_grid(count: u32) -> Shape {
+    let side = (count / 2).isqrt() + 2;
+    let below = (0..side * side).map(|index| (cell(index, side) * 0.5).with_z(-3.0));
+    let last = [[-2.0, -2.0, 0.0], [3.0, -2.0, 0.0], [0.0, 3.0, 0.0]].map(DVec3::from_array);
+    let cells = (0..side * (side - 1)).filter(|index| index % side != side - 1);
+    let triangles =
+        cells.flat_map(|it| [[it, it + 1, it + side + 1], [it, it + side + 1, it + side]]);
+    let triangles = triangles.take(count as usize - 1);
+    let triangles = triangles.chain([[0, 1, 2].map(|corner| side * side + corner)]);
+    Shape::triangle_mesh(Vec::from_iter(below.chain(last)), Vec::from_iter(triangles))
 }
 
 /// A mesh that is 2 `half_length` long in Y, with a cross-section of (x, z) points. Its front is on

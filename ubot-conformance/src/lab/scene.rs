@@ -52,6 +52,8 @@ pub(crate) enum Frames {
     ManySteps,
     Uneven,
     ShorterThanAStep,
+    /// This many steps, with the bodies read after each.
+    Steps(u32),
 }
 
 impl Frames {
@@ -87,6 +89,7 @@ impl Frames {
             Self::ManySteps => (1.0 / 30.0 / step).round().max(8.0),
             Self::Uneven => [2.25, 2.875, 2.5][frame % 3],
             Self::ShorterThanAStep => 0.375,
+            Self::Steps(count) => count.into(),
         }
     }
 }
@@ -99,12 +102,13 @@ pub(super) struct Placed {
     /// The pose at each time of the lab.
     path: Option<Path>,
     teleported: bool,
+    /// Whether the next update adds it.
+    is_new: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Scene {
     pub(super) placed: Vec<Placed>,
-    added: Vec<SceneId>,
     removed: Vec<SceneId>,
     notes: Vec<SceneNote>,
     components: u64,
@@ -132,8 +136,8 @@ impl Scene {
     }
 
     fn has_news(&self) -> bool {
-        let kinematic = |placed: &Placed| placed.body.kind == SceneBodyKind::Kinematic;
-        !self.added.is_empty() || !self.removed.is_empty() || self.placed.iter().any(kinematic)
+        let is_news = |it: &Placed| it.is_new || it.body.kind == SceneBodyKind::Kinematic;
+        !self.removed.is_empty() || self.placed.iter().any(is_news)
     }
 }
 
@@ -157,11 +161,11 @@ impl Lab {
             body.component = self.scene.new_component();
         }
         body.component_name = format!("component_{}", body.component.0);
-        self.scene.added.push(id);
         self.scene.placed.push(Placed {
             body,
             path: None,
             teleported: false,
+            is_new: true,
         });
         id
     }
@@ -172,6 +176,12 @@ impl Lab {
         self.scene.placed.retain(|placed| placed.body.id != id);
         self.scene.removed.push(id);
         body
+    }
+
+    /// Puts the removal of all scene bodies into the next update, in the order of their addition.
+    pub(crate) fn clear_scene(&mut self) {
+        let ids = self.scene.placed.drain(..).map(|placed| placed.body.id);
+        self.scene.removed.extend(ids);
     }
 
     /// Moves a kinematic body: `path` gets its present pose and the seconds from now.
@@ -233,13 +243,12 @@ impl Lab {
         let scene = &mut self.scene;
         let mut update = SceneUpdate::new(self.clock_offset + time);
         update.removed = std::mem::take(&mut scene.removed);
-        let added = std::mem::take(&mut scene.added);
         for placed in &mut scene.placed {
             if let Some(path) = &placed.path {
                 placed.body.pose = path(time);
             }
             let (id, pose) = (placed.body.id, stage * placed.body.pose);
-            if added.contains(&id) {
+            if std::mem::take(&mut placed.is_new) {
                 update.added.push(placed.body.clone().with_pose(pose));
             }
             let teleported = std::mem::take(&mut placed.teleported);
@@ -282,6 +291,9 @@ impl Lab {
         self.scene.frame_count += 1;
         while (self.steps + 1) as f64 <= self.scene.frame_clock {
             self.step()?;
+            if let Frames::Steps(_) = self.scene.frames {
+                self.read_all()?;
+            }
         }
         self.read_all()
     }

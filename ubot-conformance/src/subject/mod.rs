@@ -36,6 +36,8 @@ pub(crate) struct Subject {
     observer: Arc<Observer>,
     rig: Arc<Rig>,
     other_process: Option<Arc<OtherProcess>>,
+    /// Stands in for the factory, and calls it.
+    wrapper: Option<Arc<dyn BackendFactory>>,
 }
 
 impl Subject {
@@ -55,6 +57,7 @@ impl Subject {
             observer,
             rig: Arc::default(),
             other_process: None,
+            wrapper: None,
         }
     }
 
@@ -89,11 +92,25 @@ impl Subject {
         stop
     }
 
+    /// Returns the same subject behind a wrapper, whose own calls to the backend are watched too.
+    pub(crate) fn wrapped(
+        &self,
+        wrap: impl FnOnce(Arc<dyn BackendFactory>) -> Arc<dyn BackendFactory>,
+    ) -> Self {
+        Self {
+            wrapper: Some(wrap(self.factory())),
+            ..self.clone()
+        }
+    }
+
     /// The backend, with each call to it or its solvers watched.
     ///
     /// # Panics
     /// After [`Self::release_backend`] has returned true.
     pub(crate) fn factory(&self) -> Arc<dyn BackendFactory> {
+        if let Some(wrapper) = &self.wrapper {
+            return Arc::clone(wrapper);
+        }
         let factory = self.slot().clone();
         factory.expect("a check that releases the backend asks for it no more")
     }

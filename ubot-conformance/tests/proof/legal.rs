@@ -37,6 +37,11 @@ fn conformant(suite: Suite) -> Report {
     report
 }
 
+/// Refuses large crowds, which take most of a run's time and are no part of most tests here.
+fn small() -> Rig {
+    rig().with_capacity(100)
+}
+
 #[test]
 fn the_kit_sends_only_legal_input_where_it_says_so() {
     let strict = rig()
@@ -99,13 +104,13 @@ fn rolling_ball_may_report_a_first_order_velocity_into_the_ramp() {
 
 #[test]
 fn contacts_with_no_scene() {
-    assert_conformant(Suite::new(rig().declaring_only(RIGID.union(CONTACTS))));
+    assert_conformant(Suite::new(small().declaring_only(RIGID.union(CONTACTS))));
 }
 
 /// Loses `rate` of its motion per second, and keeps to steps of `step` seconds.
 pub(crate) fn damped(rate: f64, step: f64) -> Rig {
     let kept = (-rate * step).exp();
-    let backend = rig().declaring_only(RIGID).with_fixed_step(step);
+    let backend = small().declaring_only(RIGID).with_fixed_step(step);
     backend.meddling(move |state, _| {
         state.linear_velocity *= kept;
         state.angular_velocity *= kept;
@@ -125,7 +130,7 @@ fn usual_damping_at_half_a_second() {
 #[test]
 fn static_scene_with_no_contacts() {
     assert_conformant(Suite::new(
-        rig()
+        small()
             .on_create(Loners::create)
             .declaring_only(RIGID.union(STATIC)),
     ));
@@ -133,7 +138,7 @@ fn static_scene_with_no_contacts() {
 
 #[test]
 fn kinematic_scene_with_no_contacts_and_a_frame_of_lag() {
-    let late = rig()
+    let late = small()
         .on_create(Loners::create)
         .map_update(|engine, update| {
             let due = engine.memo.updates.pop();
@@ -195,10 +200,10 @@ fn engine_with_every_allowed_vice() {
         })
         .map_body(|desc| desc.material.restitution = 0.12)
         .map_scenery(|body| body.material.restitution = 0.12)
-        .refusing(|engine, desc| {
+        .refusing(|_, desc| {
             let is_odd =
                 desc.shapes.is_empty() || has_mesh(&desc.shapes) || has_large_hull(&desc.shapes);
-            is_odd || !desc.is_plain() || desc.inertia.is_some() || engine.bodies.len() >= 64
+            is_odd || !desc.is_plain() || desc.inertia.is_some()
         })
         .meddling(|state, seconds| {
             state.linear_velocity =
@@ -206,6 +211,7 @@ fn engine_with_every_allowed_vice() {
             state.angular_velocity =
                 (state.angular_velocity * (1.0 - 0.1 * seconds)).clamp_length_max(47.0);
         })
+        .with_capacity(64)
         .with_fixed_step(1.0 / 30.0);
     let declared = RIGID
         .union(CONTACTS)
@@ -240,7 +246,8 @@ fn engine_with_odd_manners() {
         .map_body(|desc| {
             let noise = f64::from(NOISE.fetch_add(1, Ordering::Relaxed) % 7);
             desc.transform.translation_cm += DVec3::splat(noise * 1e-7);
-        });
+        })
+        .with_capacity(100);
     assert_conformant(Suite::new(
         odd.declaring_only(RIGID.union(CONTACTS).union(STATIC)),
     ));

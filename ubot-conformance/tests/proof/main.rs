@@ -3,6 +3,7 @@
 
 mod causes;
 mod faulty;
+mod imprecise;
 mod legal;
 mod loners;
 mod probes;

@@ -7,7 +7,7 @@ use ubot_physics_api::{BodyDesc, BodyHandle, BodyState, DMat3, DVec3, Inertia, S
 use crate::checks::Check;
 use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, Place, SPOT, THROW};
-use crate::lab::{Body, Lab, tolerance, turn_between, vector};
+use crate::lab::{Body, Lab, Near, tolerance, turn_between, vector};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -316,8 +316,9 @@ fn new_bodies() -> Check {
                         0.0,
                     ),
                 ] {
-                    let right = (expected, tolerance::rounding(expected.length(), 8) + extra);
-                    lab.expect_vector(body, (label, unit), observed, right)
+                    let right =
+                        Near::new(expected, tolerance::rounding(expected.length(), 8) + extra);
+                    lab.expect_vector(body, label, unit, observed, right)
                         .or_because(Some(
                             "The state may be left over from an earlier body or unset.",
                         ))?;

@@ -4,6 +4,7 @@ mod handles;
 mod illegal_input;
 mod lifetime;
 mod orders;
+mod ranges;
 mod steps;
 
 use super::Check;
@@ -12,6 +13,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     steps::list(checks);
     handles::list(checks);
     orders::list(checks);
+    ranges::list(checks);
     lifetime::list(checks);
     illegal_input::list(checks);
 }

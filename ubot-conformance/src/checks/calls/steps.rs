@@ -5,7 +5,7 @@ use ubot_physics_api::{BodyState, DVec3};
 use crate::checks::Check;
 use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, GRIPPY, Place, SPOT};
-use crate::lab::{Body, Lab, WEAK_GRAVITY, number, tolerance, turn_between};
+use crate::lab::{Body, Lab, Near, WEAK_GRAVITY, number, tolerance, turn_between};
 use crate::subject::Subject;
 
 const READING_ACTS: &str = "`body_state` changes the solver, or the solver relies on being read.";
@@ -181,20 +181,21 @@ fn first_step() -> Check {
                 lab.step()?;
                 let pose = lab.state(ball)?.pose;
                 let turn = turn_between(lab.handed_over(ball).pose.rotation, pose.rotation);
-                for (label, observed, rate) in [
+                for (label, unit, observed, rate) in [
                     (
-                        ("level move", "m"),
+                        "level move",
+                        "m",
                         (pose.position - SPOT).with_z(0.0),
                         props::THROW,
                     ),
-                    (("turn", "rad"), turn, spin),
+                    ("turn", "rad", turn, spin),
                 ] {
                     let due = rate * lab.step;
-                    let right = (
+                    let right = Near::new(
                         due,
                         0.3 * due.length() + tolerance::rounding(SPOT.length(), 1),
                     );
-                    lab.expect_vector(ball, label, observed, right).or_because(Some(
+                    lab.expect_vector(ball, label, unit, observed, right).or_because(Some(
                     "A part of the state may be a step old, or a new body may wait for a step.",
                 ))?;
                 }
@@ -280,10 +281,11 @@ fn every_step_counts() -> Check {
                     0.6 * from.linear_velocity.distance(to.linear_velocity) * lab.step;
                 let rounding = tolerance::rounding(to.pose.position.length(), 1);
                 let label = format!("move in step {}", pair[1].steps);
-                let right = (due, 0.1 * due.length() + first_order + rounding);
+                let right = Near::new(due, 0.1 * due.length() + first_order + rounding);
                 lab.expect_vector(
                     ball,
-                    (&label, "m"),
+                    &label,
+                    "m",
                     to.pose.position - from.pose.position,
                     right,
                 )

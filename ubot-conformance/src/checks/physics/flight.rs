@@ -186,13 +186,11 @@ fn flips() -> Check {
                 .trace(brick)
                 .iter()
                 .map(|it| (it.state.pose.rotation * DVec3::Y).y);
-            let label = (
-                "least cosine between its middle axis and where that began",
-                "",
-            );
+            let label = "least cosine of the middle axis against its first direction";
             lab.expect_value(
                 brick,
                 label,
+                "",
                 upright.fold(1.0, f64::min),
                 Band::at_most(-0.9),
             )

@@ -15,6 +15,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend(sliding());
     checks.extend(rolling());
     checks.extend(resting());
+    checks.extend(rises_out_of_the_floor());
     checks.extend(stack());
     checks.extend(flush_boxes());
     checks.push(mesh_seams());
@@ -25,7 +26,8 @@ fn expect_descent(
     subject: &Subject,
     kind: Kind,
     degrees: f64,
-    (body, height): (BodyDesc, f64),
+    body: BodyDesc,
+    height: f64,
     share: f64,
 ) -> Outcome {
     let mut lab = Lab::for_contact(subject)?;
@@ -41,10 +43,10 @@ fn expect_descent(
     lab.run_for(0.5)?;
     let gain = (lab.state(body)?.linear_velocity - before).dot(slope.rotation * DVec3::NEG_Y);
     let due = share * GRAVITY.length();
-    let label = ("acceleration downhill", "m/s²");
     lab.expect_value(
         body,
-        label,
+        "acceleration downhill",
+        "m/s²",
         gain / (lab.time() - since),
         Band::around(due, 0.03 * due),
     )
@@ -66,7 +68,8 @@ fn sliding() -> [Check; 2] {
                         subject,
                         kind,
                         degrees,
-                        (block, CRATE.z),
+                        block,
+                        CRATE.z,
                         sine - material.friction * cosine,
                     )
                 })
@@ -81,12 +84,13 @@ fn rolling() -> [Check; 2] {
         "physics::ball_rolls_by_the_textbook",
         scene,
         |subject, kind| {
-            let ball = (props::ball().with_material(GRIPPY), BALL_RADIUS);
+            let ball = props::ball().with_material(GRIPPY);
             expect_descent(
                 subject,
                 kind,
                 20.0,
                 ball,
+                BALL_RADIUS,
                 5.0 / 7.0 * 20_f64.to_radians().sin(),
             )
             .because("The ball's inertia may not be 2/5 m r², or rolling may meet resistance.")
@@ -133,7 +137,7 @@ fn resting() -> [Check; 2] {
         scene,
         |subject, kind| {
             let mut lab = Lab::for_contact(subject)?;
-            lab.add_scene(props::floor(kind).with_material(GRIPPY));
+            lab.add_scene(props::floor(kind));
             let lying =
                 Shape::capsule(0.2, 0.3).turned(DQuat::from_rotation_x(90_f64.to_radians()));
             let shapes = [
@@ -159,6 +163,27 @@ fn resting() -> [Check; 2] {
     )
 }
 
+/// An engine that stops a body at the surface shows its slop only in an overlap that it is given.
+fn rises_out_of_the_floor() -> [Check; 2] {
+    let scene = "A box starts 18 mm inside a {kind} floor, and another is dropped 1 m onto it.";
+    let name = "physics::body_rests_near_the_surface_however_it_came";
+    Check::for_each_kind("PHYS-4", name, scene, |subject, kind| {
+        [-0.018, 1.0].into_iter().try_for_each(|gap| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.note(format!("This one starts {gap} m above the floor."));
+            lab.add_scene(props::floor(kind));
+            let block = props::body(Shape::cuboid(CRATE)).with_material(GRIPPY);
+            let block = lab.add(block.at(SPOT + DVec3::Z * (CRATE.z + gap)))?;
+            lab.run_for(2.0)?;
+            // With 0.5 mm to spare, for an engine whose slop is exactly the limit.
+            let resting = Band::around(SPOT.z + CRATE.z, SINK + 0.0005);
+            lab.expect(block, &Quantity::height(), resting).because(
+                "The engine's penetration slop, which it leaves uncorrected, is over 5 mm.",
+            )
+        })
+    })
+}
+
 fn stack() -> [Check; 2] {
     let scene =
         "Five equal cubes of 0.5 m are stacked on a {kind} floor, each a little off the last.";
@@ -168,7 +193,7 @@ fn stack() -> [Check; 2] {
         scene,
         |subject, kind| {
             let mut lab = Lab::for_contact(subject)?;
-            lab.add_scene(props::floor(kind).with_material(GRIPPY));
+            lab.add_scene(props::floor(kind));
             let cubes = (0..5).map(|level| {
                 let place = DVec3::new(
                     0.02 * f64::from(level % 2),

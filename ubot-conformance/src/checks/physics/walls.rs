@@ -5,7 +5,7 @@ use ubot_physics_api::{BodyDesc, DQuat, DVec3, Pose, Shape};
 use crate::checks::Check;
 use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, BALL_RADIUS, Place, SPOT};
-use crate::lab::{Band, Body, Kind, Lab, Quantity};
+use crate::lab::{Band, Body, Kind, Lab, Near, Quantity};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -91,7 +91,8 @@ fn comes_out() -> [Check; 2] {
                 let jitter = path - late[0].distance(late[late.len() - 1]);
                 lab.expect_value(
                     body,
-                    ("way to and fro in the last 0.5 s", "m"),
+                    "way to and fro in the last 0.5 s",
+                    "m",
                     jitter,
                     Band::at_most(0.002),
                 )
@@ -157,9 +158,10 @@ fn slides_along() -> [Check; 2] {
                 let left = lab.state(ball)?.linear_velocity;
                 lab.expect_vector(
                     ball,
-                    ("velocity", "m/s"),
+                    "velocity",
+                    "m/s",
                     left,
-                    (kept, 0.05 * velocity.length()),
+                    Near::new(kept, 0.05 * velocity.length()),
                 )
                 .without_cause()?;
             }
@@ -176,12 +178,26 @@ fn no_tunnelling() -> [Check; 2] {
         scene,
         |subject, kind| {
             // One distance might happen to end a step inside the wall.
-            [2.13, 2.54, 3.07].into_iter().try_for_each(|distance| {
+            let half = DVec3::new(0.01, 2.0, 2.0);
+            let mut walls = vec![
+                ("box", Shape::cuboid(half)),
+                ("hull", Shape::convex(props::corners(half))),
+            ];
+            if kind == Kind::Static {
+                walls.push((
+                    "mesh",
+                    props::extrusion(&[(-0.01, -1.0), (-0.01, 3.0)], 2.0),
+                ));
+            }
+            let mut cases = walls
+                .iter()
+                .flat_map(|wall| [2.13, 2.54, 3.07].map(|it| (wall, it)));
+            cases.try_for_each(|((what, wall), distance)| {
                 let mut lab = Lab::for_contact(subject)?;
-                lab.note(format!("It starts {distance} m from the wall."));
-                lab.add_scene(
-                    props::scenery(kind, Shape::cuboid(DVec3::new(0.01, 2.0, 2.0))).at(SPOT),
-                );
+                lab.note(format!(
+                    "It starts {distance} m from the wall, which is a {what}."
+                ));
+                lab.add_scene(props::scenery(kind, wall.clone()).at(SPOT));
                 let ball = props::body(Shape::sphere(0.05)).at(SPOT - DVec3::X * distance);
                 let ball = lab.add(ball.with_linear_velocity(DVec3::X * 100.0))?;
                 lab.run_for(0.15)?;

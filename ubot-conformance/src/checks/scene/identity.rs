@@ -87,7 +87,7 @@ fn opaque_ids() -> [Check; 2] {
             .map(SceneId);
             let top = |level: usize| SPOT - DVec3::Z * SPACING * level as f64;
             let mut lab = Lab::for_contact(subject)?;
-            let body = lab.add_test_body(SPOT + DVec3::Z * (lab.underside + 0.05))?;
+            let body = lab.add(lab.stable_test_body(SPOT + DVec3::Z * (lab.underside + 0.05))?)?;
             for levels in [[2, 0, 5, 7], [3, 6, 1, 4]] {
                 for level in levels {
                     let plate = props::slab(
@@ -192,7 +192,7 @@ fn bound_twin() -> [Check; 2] {
             let mut lab = Lab::for_contact(subject)?;
             lab.add_scene(props::floor(kind));
             let place = SPOT + DVec3::Z * (lab.underside + 0.3);
-            let desc = lab.test_body(place)?.with_component(COMPONENT);
+            let desc = lab.stable_test_body(place)?.with_component(COMPONENT);
             let plate = Shape::cuboid(DVec3::new(0.5, 0.4, 0.1));
             let twin = props::scenery(kind, plate)
                 .at(place)

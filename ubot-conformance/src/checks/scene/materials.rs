@@ -1,12 +1,14 @@
-//! SCENE-7 and SCENE-8: friction and restitution. Both sides always have the same value, 0 or 1, on
-//! which every rule for combining them agrees.
+//! SCENE-7 and SCENE-8: friction and restitution. Both sides always have the same value. In must
+//! checks it is 0 or 1, on which every rule for combining them agrees.
 
-use ubot_physics_api::{BodyDesc, DVec3, Material, Pose, SceneBody, Shape};
+use std::f64::consts::FRAC_PI_2;
+
+use ubot_physics_api::{BodyDesc, DQuat, DVec3, Material, Pose, SceneBody, Shape};
 
 use crate::checks::Check;
 use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, BALL_RADIUS, CRATE, GRIPPY, Place, SLIPPERY, SPOT};
-use crate::lab::{Band, Body, GRAVITY, Kind, Lab, Quantity};
+use crate::lab::{Band, Body, GRAVITY, Kind, Lab, Quantity, Sweep};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -14,6 +16,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend(holds());
     checks.extend(no_bounce());
     checks.extend(full_bounce());
+    checks.extend(any_bounce());
 }
 
 /// Convex shapes and, where the kind has to collide as one, a mesh, each with its top at `top`.
@@ -44,13 +47,26 @@ fn surfaces(kind: Kind, top: Pose) -> Vec<(&'static str, SceneBody)> {
     surfaces
 }
 
-/// A flat box in each form that an own body can give it.
-fn boxes() -> [(&'static str, BodyDesc); 3] {
+/// Two capsules along Y, 0.6 m apart, that reach `radius` above and below `height`.
+fn rails(radius: f64, half_segment: f64, height: f64) -> [Shape; 2] {
+    let lying = Shape::capsule(radius, half_segment).turned(DQuat::from_rotation_x(FRAC_PI_2));
+    [-0.3, 0.3].map(|x| lying.clone().at(DVec3::new(x, 0.0, height)))
+}
+
+/// Bodies of each kind of shape that lie flat and cannot roll.
+fn boxes() -> [(&'static str, BodyDesc); 5] {
+    let feet = props::corners(CRATE.with_z(0.0)).into_iter().take(4);
+    let feet = Vec::from_iter(feet.map(|place| Shape::sphere(CRATE.z).at(place)));
     let pair = [Shape::sphere(0.1), Shape::cuboid(CRATE)];
     [
         ("a box", props::body(Shape::cuboid(CRATE))),
         ("a hull", props::body(Shape::convex(props::corners(CRATE)))),
         ("the second shape of a body", props::body(pair)),
+        (
+            "a body of two capsules",
+            props::body(rails(CRATE.z, 0.5, 0.0)),
+        ),
+        ("a body of four spheres", props::body(feet)),
     ]
 }
 
@@ -61,7 +77,9 @@ fn with_box_on_slope(
     judge: fn(&mut Lab, Body) -> Outcome,
 ) -> Outcome {
     let slope = props::slope(30.0);
-    let (surfaces, boxes) = (surfaces(kind, slope), boxes());
+    let (mut surfaces, boxes) = (surfaces(kind, slope), boxes());
+    let track = props::scenery(kind, rails(0.15, 3.0, -0.15));
+    surfaces.push(("two capsules", track.posed(slope)));
     let on_each_surface = surfaces.iter().map(|surface| (surface, &boxes[0]));
     let other_boxes = boxes[1..].iter().map(|block| (&surfaces[0], block));
     for ((below, surface), (above, block)) in on_each_surface.chain(other_boxes) {
@@ -84,24 +102,35 @@ fn with_box_on_slope(
     Ok(())
 }
 
+/// For a box that has just been laid on [`props::slope`] of 30°, with friction 0.
+pub(super) fn expect_to_slide(lab: &mut Lab, block: Body) -> Outcome {
+    lab.run_for(0.5)?;
+    let downhill = props::slope(30.0).rotation * DVec3::NEG_Y;
+    let speed = Quantity::new("speed downhill", "m/s", move |it| {
+        it.linear_velocity.dot(downhill)
+    });
+    let free = GRAVITY.dot(downhill) * lab.time();
+    lab.expect(block, &speed, Band::around(free, 0.2 * free))
+        .because("A friction of 0 may be taken for unset, or either body's be left at a default.")
+}
+
+/// For a box that has just been laid on [`props::slope`] of 30°, with friction 1.
+pub(super) fn expect_to_hold(lab: &mut Lab, block: Body) -> Outcome {
+    lab.run_for(0.6)?;
+    let (since, settled) = (lab.time(), lab.position(block)?);
+    lab.run_for(1.0)?;
+    let creep = Quantity::distance_from("creep", settled);
+    lab.expect(block, &creep, Band::at_most(0.01 * (lab.time() - since)))
+        .because("Friction may be ignored, left at a default, or written to restitution.")
+}
+
 fn slides() -> [Check; 2] {
     let scene = "A box is laid on a {kind} slope of 30°, with friction 0 on both.";
     Check::for_each_kind(
         "SCENE-7",
         "scene::box_slides_without_friction",
         scene,
-        |subject, kind| {
-            with_box_on_slope(subject, kind, SLIPPERY, |lab, block| {
-                lab.run_for(0.5)?;
-                let downhill = props::slope(30.0).rotation * DVec3::NEG_Y;
-                let speed = Quantity::new("speed downhill", "m/s", move |it| {
-                    it.linear_velocity.dot(downhill)
-                });
-                let free = GRAVITY.dot(downhill) * lab.time();
-                lab.expect(block, &speed, Band::around(free, 0.2 * free))
-                    .because("The friction of either body may be left at a default.")
-            })
-        },
+        |subject, kind| with_box_on_slope(subject, kind, SLIPPERY, expect_to_slide),
     )
     .map(Check::with_plain_bodies)
 }
@@ -113,18 +142,7 @@ fn holds() -> [Check; 2] {
         "SCENE-7",
         "scene::box_holds_with_friction",
         scene,
-        |subject, kind| {
-            with_box_on_slope(subject, kind, GRIPPY, |lab, block| {
-                lab.run_for(0.6)?;
-                let (since, settled) = (lab.time(), lab.position(block)?);
-                lab.run_for(1.0)?;
-                let creep = Quantity::distance_from("creep", settled);
-                lab.expect(block, &creep, Band::at_most(0.01 * (lab.time() - since)))
-                    .because(
-                        "Friction may be ignored, left at a default, or written to restitution.",
-                    )
-            })
-        },
+        |subject, kind| with_box_on_slope(subject, kind, GRIPPY, expect_to_hold),
     )
     .map(Check::with_plain_bodies)
 }
@@ -177,7 +195,8 @@ fn no_bounce() -> [Check; 2] {
                     let share = (peak - rest).max(0.0).sqrt();
                     lab.expect_value(
                         ball,
-                        ("rebound, as a share of the impact speed,", ""),
+                        "rebound, as a share of the impact speed,",
+                        "",
                         share,
                         Band::at_most(0.2),
                     )
@@ -191,26 +210,63 @@ fn no_bounce() -> [Check; 2] {
     .map(Check::with_plain_bodies)
 }
 
+fn expect_bounce(
+    subject: &Subject,
+    what: &str,
+    floor: SceneBody,
+    height: f64,
+    restitution: f64,
+) -> Outcome {
+    let mut lab = Lab::for_contact(subject)?;
+    lab.note(format!("The floor is {what}."));
+    let (ball, peak) = drop_ball(&mut lab, floor, height, Material::new(0.0, restitution))?;
+    let (due, speed) = (
+        restitution * restitution * height,
+        (2.0 * GRAVITY.length() * height).sqrt(),
+    );
+    // The bounce may come a step early or late.
+    let band = Band::around(due, 0.1 * due + speed * lab.step);
+    lab.expect_value(
+        ball,
+        "height of the bounce",
+        "m",
+        peak - SPOT.z - BALL_RADIUS,
+        band,
+    )
+    .because("The restitution of the scene body or of the own body may be ignored.")
+}
+
 fn full_bounce() -> [Check; 2] {
     let scene = "A ball is dropped 2 m onto a {kind} floor, with restitution 1 on both.";
-    Check::for_each_kind(
-        "SCENE-8",
-        "scene::ball_bounces_back_with_restitution",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            let (ball, peak) =
-                drop_ball(&mut lab, props::floor(kind), 2.0, Material::new(0.0, 1.0))?;
-            // The bounce may come a step early or late, at 6.3 m/s.
-            let band = Band::around(2.0, 0.2 + 6.3 * lab.step);
-            lab.expect_value(
-                ball,
-                ("height of the bounce", "m"),
-                peak - SPOT.z - BALL_RADIUS,
-                band,
+    let name = "scene::ball_bounces_back_with_restitution";
+    Check::for_each_kind("SCENE-8", name, scene, |subject, kind| {
+        let mut floors = surfaces(kind, Pose::from_position(SPOT)).into_iter();
+        floors.try_for_each(|(what, floor)| expect_bounce(subject, what, floor, 2.0, 1.0))
+    })
+    .map(Check::with_plain_bodies)
+}
+
+fn any_bounce() -> [Check; 2] {
+    let scene = "A ball is dropped 0.3 to 8 m onto a {kind} floor, with the same restitution e of \
+                 0.45 to 1 on both. It has to come back to e² of its height.";
+    let name = "scene::ball_bounces_by_any_restitution";
+    Check::for_each_kind("SCENE-8", name, scene, |subject, kind| {
+        let bounce = |height, restitution| {
+            expect_bounce(subject, "a box", props::floor(kind), height, restitution)
+        };
+        Sweep::of("the restitution", "", 1.0)
+            .down_to(
+                &[0.7, 0.45],
+                "The two restitutions may be multiplied, or be rounded to 0 or 1.",
             )
-            .because("The restitution of the scene body or of the own body may be ignored.")
-        },
-    )
+            .run(|restitution| bounce(2.0, restitution))?;
+        Sweep::of("the height of the drop", "m", 2.0)
+            .down_to(
+                &[0.3],
+                "The speed below which nothing bounces may be above 2 m/s.",
+            )
+            .up_to(&[8.0], "The speed of a rebound may be clamped.")
+            .run(|height| bounce(height, 1.0))
+    })
     .map(Check::with_plain_bodies)
 }

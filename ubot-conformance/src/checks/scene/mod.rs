@@ -1,11 +1,13 @@
 //! SCENE rules: the bodies that something else places and moves.
 
+mod capacity;
 mod crowds;
 mod identity;
 mod lifts;
 mod materials;
 mod presence;
 mod pushers;
+mod ranges;
 mod removal;
 mod reports;
 mod riders;
@@ -24,4 +26,6 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     materials::list(checks);
     riders::list(checks);
     reports::list(checks);
+    capacity::list(checks);
+    ranges::list(checks);
 }

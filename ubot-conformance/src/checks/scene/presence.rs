@@ -119,7 +119,8 @@ fn from_every_side() -> [Check; 2] {
                     .fold(0.0, f64::max);
                 lab.expect_value(
                     ball,
-                    ("farthest advance", "m"),
+                    "farthest advance",
+                    "m",
                     farthest,
                     Band::around(0.2, 0.08 + 2.0 * lab.step),
                 )
@@ -236,8 +237,10 @@ fn stays_put() -> [Check; 2] {
             const CAUSE: &str = "The scene body seems to be a dynamic body in the engine.";
             let mut lab = Lab::for_contact(subject)?;
             let top = Pose::new(SPOT, DQuat::IDENTITY);
-            lab.add_scene(props::slab(kind, DVec3::new(1.6, 1.0, 0.15), top));
-            let heavy = lab.test_body(SPOT + DVec3::new(0.8, 0.2, lab.underside + 0.2))?;
+            lab.add_scene(
+                props::slab(kind, DVec3::new(1.6, 1.0, 0.15), top).with_material(props::GRIPPY),
+            );
+            let heavy = lab.stable_test_body(SPOT + DVec3::new(0.8, 0.2, lab.underside + 0.2))?;
             let heavy = lab.add(if lab.probe.is_none() {
                 heavy.with_mass(200.0)
             } else {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use ubot_physics_api::{DMat3, DQuat, DVec3, Pose, SceneBody, SceneId, Shape};
+use ubot_physics_api::{BodyDesc, DMat3, DQuat, DVec3, Pose, SceneBody, SceneId, Shape};
 
 use super::lifts::{ALL_AT_ONCE, Lift};
 use crate::checks::Check;
@@ -22,12 +22,20 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     ]);
 }
 
-/// A ball at rest at [`SPOT`] on a kinematic floor without friction.
+/// The test ball with a flat foot and some friction, so that it stays in place until it is pushed.
+pub(super) fn footed_ball() -> BodyDesc {
+    let foot = Shape::cuboid(DVec3::new(0.15, 0.15, 0.05)).at(DVec3::Z * (0.05 - BALL_RADIUS));
+    let ball = Shape::sphere(BALL_RADIUS - 0.005);
+    props::body([ball, foot]).with_material(props::SOME_GRIP)
+}
+
+/// A [`footed_ball`] at rest at [`SPOT`] on a kinematic floor.
 fn resting_ball(subject: &Subject, pusher: SceneBody) -> Outcome<(Lab, SceneId, Body)> {
     let mut lab = Lab::for_contact(subject)?;
-    lab.add_scene(props::floor(Kind::Kinematic));
+    lab.add_scene(props::floor(Kind::Kinematic).with_material(props::SOME_GRIP));
     let pusher = lab.add_scene(pusher);
-    let ball = lab.land_test_body().blaming("SCENE-1")?;
+    let ball = lab.land(footed_ball().at(SPOT))?;
+    lab.expect_resting_on(ball, SPOT.z).blaming("SCENE-1")?;
     lab.run_for(2.5)?;
     Ok((lab, pusher, ball))
 }
@@ -36,14 +44,16 @@ fn resting_ball(subject: &Subject, pusher: SceneBody) -> Outcome<(Lab, SceneId, 
 fn expect_pushed(lab: &mut Lab, ball: Body, since: f64, direction: DVec3, speed: f64) -> Outcome {
     lab.expect_since(since, ball, &Quantity::speed(), Band::at_most(1.6 * speed))
         .because(ALL_AT_ONCE)?;
-    let ahead = Quantity::new("velocity along the push", "m/s", move |it| {
-        it.linear_velocity.dot(direction)
-    });
-    lab.expect(
-        ball,
-        &ahead,
-        Band::lopsided(speed, 0.4 * speed, 0.6 * speed),
-    )
+    // A mean, because a ball that rebounds a little is now faster and now slower than its pusher.
+    let start = lab.time() - 0.07;
+    let recent = lab
+        .trace(ball)
+        .iter()
+        .filter(|it| it.steps as f64 * lab.step >= start);
+    let speeds = Vec::from_iter(recent.map(|it| it.state.linear_velocity.dot(direction)));
+    let mean = speeds.iter().sum::<f64>() / speeds.len() as f64;
+    let due = Band::lopsided(speed, 0.4 * speed, 0.6 * speed);
+    lab.expect_value(ball, "velocity along the push", "m/s", mean, due)
     .because(
         "The kinematic body may not follow its poses, may move without a velocity, or may not wake \
          what it meets.",
@@ -72,7 +82,7 @@ fn expect_wall_to_push(subject: &Subject, frames: Frames, speed: f64, seconds: f
 }
 
 fn wall_pushes() -> [Check; 4] {
-    let scene = "A ball rests on a floor without friction for 3 s. Then a kinematic wall comes \
+    let scene = "A ball rests on a floor with little friction for 3 s. Then a kinematic wall comes \
                  along +X at 1 m/s.";
     Check::for_each_ratio(
         "SCENE-5",
@@ -84,7 +94,7 @@ fn wall_pushes() -> [Check; 4] {
 }
 
 fn fast_wall() -> Check {
-    let scene = "A ball rests on a floor without friction for 3 s. Then a kinematic wall comes \
+    let scene = "A ball rests on a floor with little friction for 3 s. Then a kinematic wall comes \
                  along +X at 4 m/s, in frames of many steps.";
     Check::new(
         "SCENE-5",
@@ -99,7 +109,7 @@ fn fast_wall() -> Check {
 }
 
 fn every_shape() -> Check {
-    let scene = "A ball rests on a floor without friction for 3 s. Then a kinematic body meets it \
+    let scene = "A ball rests on a floor with little friction for 3 s. Then a kinematic body meets it \
                  head on at 1 m/s.";
     Check::new(
         "SCENE-5",
@@ -216,7 +226,7 @@ fn expect_level_bar_to_push(subject: &Subject) -> Outcome {
 }
 
 fn turning_bar() -> Check {
-    let scene = "A ball rests on a floor without friction. A kinematic bar turns about its own end \
+    let scene = "A ball rests on a floor with little friction. A kinematic bar turns about its own end \
                  at 0.6 rad/s, and meets the ball 1.5 m out.";
     Check::new(
         "SCENE-5",

@@ -7,7 +7,7 @@ use ubot_physics_api::{DQuat, DVec3, Shape};
 use super::presence::bystander;
 use crate::checks::Check;
 use crate::contract::{Because, Capability};
-use crate::lab::props::{self, GRIPPY, Place, SPOT};
+use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Band, Kind, Lab, Quantity};
 
 const STILL_THERE: &str =
@@ -48,7 +48,7 @@ fn removed_under_a_stack() -> [Check; 2] {
         scene,
         |subject, kind| {
             let mut lab = Lab::for_contact(subject)?;
-            let floor = lab.add_scene(props::floor(kind).with_material(GRIPPY));
+            let floor = lab.add_scene(props::floor(kind));
             let [lower, upper] = props::stacked_boxes();
             lab.add(lower)?;
             let upper = lab.add(upper)?;

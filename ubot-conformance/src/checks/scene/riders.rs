@@ -6,7 +6,7 @@ use super::lifts::{LIFT_SPEED, Lift};
 use crate::checks::Check;
 use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, CRATE, GRIPPY, Place, SPOT, gliding, turning};
-use crate::lab::{Band, Body, Frames, Kind, Lab, Quantity};
+use crate::lab::{Band, Body, Frames, Kind, Lab, Quantity, Sweep};
 use crate::subject::Subject;
 
 const NO_VELOCITY: &str =
@@ -17,12 +17,53 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend(platform_carries());
     checks.extend(turntable_carries());
     checks.push(lift_stops());
+    let any_speed = Check::new(
+        "SCENE-9",
+        "scene::platform_carries_at_any_speed",
+        "A box lies on the middle of a kinematic floor, with friction 1. The floor moves along Y at \
+         2 cm/s to 5 m/s, or turns at 0.03 to 6 rad/s.",
+        any_speed,
+    );
+    checks.push(any_speed.with_plain_bodies());
+}
+
+fn any_speed(subject: &Subject) -> Outcome {
+    let slow = "A slow platform may be given no velocity, or its rider fall asleep.";
+    let fast = "The velocity of a platform may be clamped.";
+    Sweep::of("the platform's speed", "m/s", 1.0)
+        .down_to(&[0.1, 0.02], slow)
+        .up_to(&[5.0], fast)
+        .run(|speed| {
+            let (mut lab, floor, rider) = platform(subject, Frames::Usual, 0.0)?;
+            lab.move_scene(floor, gliding(DVec3::Y * speed));
+            lab.run_for(1.0)?;
+            lab.expect(
+                rider,
+                &Quantity::velocity(1),
+                Band::around(speed, 0.1 * speed),
+            )
+            .because(NO_VELOCITY)
+        })?;
+    Sweep::of("the platform's spin", "rad/s", 1.0)
+        .down_to(&[0.03], slow)
+        .up_to(&[6.0], fast)
+        .run(|rate| {
+            let (mut lab, floor, rider) = platform(subject, Frames::Usual, 0.0)?;
+            lab.move_scene(floor, turning(DVec3::Z * rate));
+            lab.run_for(0.5)?;
+            lab.expect(rider, &spin_about_z(), Band::around(rate, 0.1 * rate))
+                .because(NO_VELOCITY)
+        })
+}
+
+fn spin_about_z() -> Quantity {
+    Quantity::new("spin about Z", "rad/s", |state| state.angular_velocity.z)
 }
 
 /// A box at rest on a kinematic floor with friction, `radius` metres along X from its middle.
 fn platform(subject: &Subject, frames: Frames, radius: f64) -> Outcome<(Lab, SceneId, Body)> {
     let mut lab = Lab::for_contact(subject)?;
-    let floor = lab.add_scene(props::floor(Kind::Kinematic).with_material(GRIPPY));
+    let floor = lab.add_scene(props::floor(Kind::Kinematic));
     let rider = props::body(Shape::cuboid(CRATE)).at(SPOT + DVec3::new(radius, 0.0, CRATE.z));
     let rider = lab.add(rider.with_material(GRIPPY))?;
     lab.run_for(1.0)?;
@@ -74,8 +115,7 @@ fn turntable_carries() -> [Check; 4] {
             let (mut lab, floor, rider) = platform(subject, frames, 1.0)?;
             lab.move_scene(floor, turning(DVec3::Z));
             lab.run_for(5.0)?;
-            let spin = Quantity::new("spin about Z", "rad/s", |state| state.angular_velocity.z);
-            lab.expect(rider, &spin, Band::around(1.0, 0.05))
+            lab.expect(rider, &spin_about_z(), Band::around(1.0, 0.05))
                 .because(NO_VELOCITY)?;
             let radius = Quantity::new("distance from the axis", "m", |it| {
                 (it.pose.position - SPOT).truncate().length()

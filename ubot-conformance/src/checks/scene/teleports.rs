@@ -81,7 +81,7 @@ fn teleport_away() -> Check {
                 lab.note(format!("The teleport {how}."));
                 let plank =
                     props::scenery(Kind::Kinematic, Shape::cuboid(DVec3::new(4.5, 0.9, 0.25)));
-                let plank = lab.add_scene(plank.at(place));
+                let plank = lab.add_scene(plank.at(place).with_material(props::GRIPPY));
                 let body = lab.land_test_body().blaming("SCENE-1")?;
                 lab.run_for(5.0)?;
                 lab.teleport_scene(plank, pose);

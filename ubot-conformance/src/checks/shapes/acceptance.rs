@@ -1,21 +1,76 @@
 //! SHAPE-1: which plain bodies a solver has to take.
 
+use std::f64::consts::TAU;
+use std::fmt::Display;
+
 use ubot_physics_api::limits::{MAX_MASS, MIN_HALF_SIZE, MIN_MASS};
-use ubot_physics_api::{BodyDesc, DVec3, Material, Shape};
+use ubot_physics_api::{BodyDesc, DQuat, DVec3, Material, Shape};
 
 use crate::checks::Check;
 use crate::contract::Outcome;
 use crate::lab::Lab;
 use crate::lab::props::{self, Place, SPOT};
+use crate::random::Random;
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend([plain_bodies_are_taken(), others_are_simulated_or_refused()]);
+    checks.push(Check::new(
+        "SHAPE-1",
+        "shapes::degenerate_hulls_are_taken",
+        "Legal hulls of at most 32 points that are thin, or whose points repeat or lie in one \
+         plane, are handed over in several orientations. Each has to fall.",
+        degenerate_hulls_are_taken,
+    ));
+}
+
+fn degenerate_hulls_are_taken(subject: &Subject) -> Outcome {
+    let cube = props::corners(DVec3::splat(0.3));
+    let mut random = Random::new(7);
+    let mut noise = || DVec3::from_array([(); 3].map(|()| random.between(-1e-9, 1e-9)));
+    let noisy = Vec::from_iter(cube.repeat(3).into_iter().map(|point| point + noise()));
+    let in_the_faces = (0..27).map(|index| props::lattice(index, 3) * 0.3);
+    let on_a_ring = |index: u32| {
+        let (sine, cosine) = (TAU * f64::from(index / 2) / 16.0).sin_cos();
+        DVec3::new(0.033 * cosine, 0.033 * sine, 0.002 * f64::from(index % 2))
+    };
+    let hulls = [
+        (
+            "a plate of 2 x 2 x 0.001 m",
+            props::corners(DVec3::new(1.0, 1.0, 0.000_505)),
+        ),
+        (
+            "a rod 10 m long and 5 mm thick",
+            props::corners(DVec3::new(5.0, 0.0025, 0.0025)),
+        ),
+        ("a cube of 1 mm", props::corners(DVec3::splat(0.000_505))),
+        ("a cube whose corners repeat", cube.repeat(4)),
+        ("a cube whose corners repeat with 1e-9 m of noise", noisy),
+        (
+            "a cube with points on its edges and faces",
+            in_the_faces.collect(),
+        ),
+        (
+            "a disc of 16 sides that is 2 mm thick",
+            (0..32).map(on_a_ring).collect(),
+        ),
+    ];
+    let rotations = [DQuat::IDENTITY, props::askew(), DQuat::from_rotation_y(0.3)];
+    let bodies = rotations.into_iter().flat_map(|rotation| {
+        hulls.iter().map(move |(what, points)| {
+            let points = Vec::from_iter(points.iter().map(|point| rotation * *point));
+            (
+                format!("the hull of {what}"),
+                props::body(Shape::convex(points)),
+            )
+        })
+    });
+    expect_each_to_fly(subject, bodies.collect(), false)
 }
 
 fn expect_each_to_fly(
     subject: &Subject,
-    bodies: Vec<(&str, BodyDesc)>,
+    bodies: Vec<(impl Display, BodyDesc)>,
     may_refuse: bool,
 ) -> Outcome {
     bodies.into_iter().try_for_each(|(what, body)| {

@@ -6,11 +6,18 @@ use super::Specimen;
 use super::specimen::MISS;
 use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, Place, SPOT};
-use crate::lab::{Band, Body, Kind, Lab, Quantity};
+use crate::lab::{Band, Body, Kind, Lab, Quantity, Sample};
 use crate::subject::Subject;
 
 /// How tall a probe's legs may be where its origin is lower still, in metres.
 const LEGS_ABOVE_THE_ORIGIN: f64 = 0.3;
+
+/// How far to the side a body may go and still show the height of a tip, in metres. The test ball
+/// is 3 mm lower there.
+const PERCH: f64 = 0.04;
+
+/// A body that sinks more slowly than this is held up, in m/s. It lands at 1.1 m/s.
+const HELD_SPEED: f64 = 0.25;
 
 /// The test body, after it has had time to come to rest on a scene body.
 pub(crate) struct Landing {
@@ -29,7 +36,8 @@ impl Landing {
         ));
         let pose = specimen.pose(SPOT, DVec3::Z, 0.5);
         let ground = lab.add_scene(props::scenery(kind, specimen.body.shapes.clone()).posed(pose));
-        let body = lab.land_test_body_on(SPOT)?;
+        // A ball, which touches in one point.
+        let body = lab.land(lab.test_body(SPOT)?)?;
         Ok(Self {
             lab,
             kind,
@@ -43,8 +51,22 @@ impl Landing {
         self.lab.is_reported(self.ground)
     }
 
-    /// Gives how far above the specimen's point the body rests.
+    /// A body on a tip or a round surface is in unstable equilibrium, and any error in the normal
+    /// lets it slide off. If it did, returns the height at which it was held until then.
+    fn height_before_sliding_off(&self) -> Option<f64> {
+        let trace = self.lab.trace(self.body);
+        let has_left = |it: &Sample| (it.state.pose.position - SPOT).truncate().length() > PERCH;
+        let [.., before, last] = &trace[..trace.iter().position(has_left)?] else {
+            return None;
+        };
+        let [from, to] = [before, last].map(|it| it.state.pose.position.z);
+        let seconds = (last.steps - before.steps) as f64 * self.lab.step;
+        ((to - from).abs() < HELD_SPEED * seconds).then_some(to)
+    }
+
+    /// Returns how far above the specimen's point the body rests.
     pub(crate) fn judge(&mut self, subject: &Subject, specimen: &Specimen) -> Outcome<f64> {
+        let held_at = self.height_before_sliding_off();
         let Self {
             lab,
             kind,
@@ -56,7 +78,11 @@ impl Landing {
             band = band.widened(leg_height(subject, *kind)?, 0.0);
         }
         let height = Quantity::height();
-        let mut outcome = lab.expect(*body, &height, band);
+        let held_at = held_at.filter(|height| band.holds(*height));
+        let mut outcome = match held_at {
+            Some(_) => Ok(()),
+            None => lab.expect(*body, &height, band),
+        };
         if specimen.may_shrink_by > 0.0 {
             // A shape that is too large lifts the body, which may then slide down into the band.
             let below_its_start = Band::at_most(lab.handed_over(*body).pose.position.z + 0.02);
@@ -65,7 +91,7 @@ impl Landing {
         if outcome.is_err() {
             lab.run_for(lab.fall_time(MISS))?;
         }
-        let error = lab.position(*body)?.z - band.value;
+        let error = held_at.unwrap_or(lab.position(*body)?.z) - band.value;
         let nothing = (error < -MISS).then_some(
             "Nothing stops the body there. The shape may be missing, or its sizes be mixed up.",
         );

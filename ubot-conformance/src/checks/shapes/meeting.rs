@@ -1,6 +1,6 @@
 //! Finding an own body's surface, by letting it sink onto something.
 
-use ubot_physics_api::DVec3;
+use ubot_physics_api::{BodyState, DVec3, Pose};
 
 use super::specimen::MISS;
 use super::{Role, Specimen};
@@ -9,56 +9,89 @@ use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Band, Body, Lab, tolerance};
 use crate::subject::Subject;
 
-/// A gentle approach: its gap in m, its speed in m/s and its gravity in m/s².
-pub(super) const GAP: f64 = 0.13;
-const SPEED: f64 = 0.5;
-const GRAVITY: DVec3 = DVec3::new(0.0, 0.0, -1.5);
+/// How one body comes down on another.
+#[derive(Clone, Copy)]
+pub(super) struct Approach {
+    /// At the start, in metres.
+    pub(super) gap: f64,
+    /// At the start, in m/s.
+    pub(super) speed: f64,
+    gravity: DVec3,
+    /// How far past the surface an approach that nothing stops is ended, in metres.
+    miss: f64,
+}
 
-/// What an approach reaches over its gap when the target is not falling too, in m/s.
+impl Approach {
+    /// A gentle fall, which reaches [`IMPACT_SPEED`] if the target is not falling too.
+    pub(super) const FALL: Self = Self {
+        gap: 0.13,
+        speed: 0.5,
+        gravity: DVec3::new(0.0, 0.0, -1.5),
+        miss: MISS,
+    };
+
+    /// At a constant speed of a few millimetres per step, for targets that are flat. Gravity acts
+    /// sideways: it keeps the body awake and does not speed up the approach.
+    pub(super) const CREEP: Self = Self {
+        gap: 0.03,
+        speed: 0.1,
+        gravity: DVec3::new(1.05, 0.0, 0.0),
+        miss: 0.06,
+    };
+
+    pub(super) fn with_gap(self, gap: f64) -> Self {
+        Self { gap, ..self }
+    }
+}
+
+/// In m/s.
 const IMPACT_SPEED: f64 = 0.8;
 
 /// An own body, at the moment when something has first stopped it.
 pub(crate) struct Meeting {
     pub(crate) lab: Lab,
     pub(crate) mover: Body,
+    pub(crate) target_pose: Pose,
     /// The least distance between the two specimens' points, negative if they have passed.
     pub(super) gap: f64,
+    approach: Approach,
 }
 
 impl Meeting {
-    /// Lets `mover` sink onto `target`. Gives `None` if it may be refused, and is.
+    /// Lets `mover` fall on `target`. Returns `None` if it may be refused, and is.
     pub(crate) fn run(
         subject: &Subject,
         role: Role,
         mover: &Specimen,
         target: &Specimen,
     ) -> Outcome<Option<Self>> {
-        Self::from_gap(subject, role, mover, target, GAP)
+        Self::approaching(subject, role, mover, target, Approach::FALL)
     }
 
-    pub(super) fn from_gap(
+    pub(super) fn approaching(
         subject: &Subject,
         role: Role,
         mover: &Specimen,
         target: &Specimen,
-        start: f64,
+        approach: Approach,
     ) -> Outcome<Option<Self>> {
-        let mut lab = Lab::for_contact_under(subject, GRAVITY)?;
-        lab.note(format!("Here {} sinks onto {}.", mover.what, target.what));
-        let below = target.pose(SPOT, DVec3::Z, 0.5);
+        let mut lab = Lab::for_contact_under(subject, approach.gravity)?;
+        lab.note(format!(
+            "Here {} comes down on {}.",
+            mover.what, target.what
+        ));
+        let mut target_pose = target.pose(SPOT, DVec3::Z, 0.5);
         let own_target = match role {
-            Role::Own => Some(lab.add(target.body.clone().posed(below))?),
+            Role::Own => Some(lab.add(target.body.clone().posed(target_pose))?),
             Role::OwnOn(kind) | Role::Scene(kind) => {
-                lab.add_scene(props::scenery(kind, target.body.shapes.clone()).posed(below));
+                let scenery = props::scenery(kind, target.body.shapes.clone());
+                lab.add_scene(scenery.posed(target_pose));
                 None
             }
         };
-        let above = mover.pose(SPOT + DVec3::Z * start, DVec3::NEG_Z, -0.9);
-        let desc = mover
-            .body
-            .clone()
-            .posed(above)
-            .with_linear_velocity(DVec3::NEG_Z * SPEED);
+        let above = mover.pose(SPOT + DVec3::Z * approach.gap, DVec3::NEG_Z, -0.9);
+        let desc = mover.body.clone().posed(above);
+        let desc = desc.with_linear_velocity(DVec3::NEG_Z * approach.speed);
         let Some(body) = lab.add_unless_refused(desc, mover.may_be_refused)? else {
             return Ok(None);
         };
@@ -67,38 +100,51 @@ impl Meeting {
         }
 
         let steps = lab.steps_in(0.004, 1);
-        let mut gap = start;
-        while gap > -MISS {
+        let mut gap = approach.gap;
+        while gap > -approach.miss {
             (0..steps).try_for_each(|_| lab.step())?;
-            let lower = own_target.map_or(Ok(below), |it| lab.state(it).map(|state| state.pose))?;
-            let upper = lab.state(body)?.pose;
-            let now = upper.transform_point(mover.point).z - lower.transform_point(target.point).z;
+            if let Some(target) = own_target {
+                target_pose = lab.state(target)?.pose;
+            }
+            let upper = lab.state(body)?.pose.transform_point(mover.point);
+            let now = upper.z - target_pose.transform_point(target.point).z;
             let closing_speed = (gap - now) / (steps as f64 * lab.step);
             gap = gap.min(now);
-            // After the blow the bodies turn, and the two points tell nothing more.
-            if closing_speed < 0.4 * SPEED {
+            // After the impact the bodies turn, and the two points no longer mark the contact.
+            if closing_speed < 0.4 * approach.speed {
                 break;
             }
         }
         Ok(Some(Self {
             lab,
             mover: body,
+            target_pose,
             gap,
+            approach,
         }))
     }
 
-    /// The two were stopped where their surfaces meet, or up to `deeper` metres past it.
+    /// Returns the state that the mover would have by now with nothing in its way.
+    pub(crate) fn without_the_target(&self, subject: &Subject) -> Outcome<BodyState> {
+        let mut lab = Lab::for_contact_under(subject, self.approach.gravity)?;
+        let twin = lab.add(self.lab.desc(self.mover).clone())?;
+        (0..lab.steps_in(self.lab.time(), 1)).try_for_each(|_| lab.step())?;
+        lab.state(twin)
+    }
+
+    /// Expects a stop where the two surfaces meet, or up to `deeper` metres past it.
     pub(crate) fn expect_touch(&self, deeper: f64) -> Outcome {
         let a_step = IMPACT_SPEED * self.lab.step;
         let band = Band::lopsided(0.0, tolerance::RESTS_DEEP + deeper, tolerance::RESTS_HIGH);
-        let label = ("gap between the surfaces at the first stop", "m");
-        if self.gap <= -MISS {
-            let expected = "the body is stopped where the two surfaces meet";
-            return self
-                .lab
-                .require(false, expected, format!("it goes on for {MISS} m and more"));
-        }
-        self.lab
-            .expect_value(self.mover, label, self.gap, band.widened(a_step, a_step))
+        self.expect_gap(band.widened(a_step, a_step))
+    }
+
+    pub(super) fn expect_gap(&self, band: Band) -> Outcome {
+        let (lab, miss) = (&self.lab, self.approach.miss);
+        let expected = "the body is stopped where the two surfaces meet";
+        let observed = format!("it passes that place by more than {miss} m");
+        lab.require(self.gap > -miss, expected, observed)?;
+        let label = "gap between the surfaces at the first stop";
+        lab.expect_value(self.mover, label, "m", self.gap, band)
     }
 }

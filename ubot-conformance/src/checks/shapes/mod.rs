@@ -5,6 +5,7 @@ mod landing;
 mod lookalikes;
 mod meeting;
 mod own_bodies;
+mod ranges;
 mod role;
 mod specimen;
 pub(super) mod specimens;
@@ -39,6 +40,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     }
     checks.extend(meshes());
     lookalikes::list(checks);
+    ranges::list(checks);
 }
 
 fn in_every_role(role: Role) -> [Check; 10] {

@@ -6,7 +6,7 @@ use super::{Meeting, Role, Specimen, specimens};
 use crate::checks::Check;
 use crate::contract::{Because, Capability, Outcome, Stop};
 use crate::lab::props::{self, Place, SPOT};
-use crate::lab::{Band, Body, Lab, Quantity};
+use crate::lab::{Band, Body, Kind, Lab, Quantity, Sweep};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -19,6 +19,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     ]);
     checks.extend(sleeper_is_hit());
     checks.extend(support_is_removed());
+    checks.extend(support_is_removed_after_any_rest());
 }
 
 /// One test body that comes up behind another.
@@ -86,7 +87,7 @@ impl Chase {
                     .note("As a control, the one behind is well off the other's line.");
                 chase
                     .lab
-                    .expect_value(chase.behind, ("lead", "m"), lead, passes)?;
+                    .expect_value(chase.behind, "lead", "m", lead, passes)?;
             }
         }
     }
@@ -112,12 +113,7 @@ fn bodies_stop_each_other() -> Check {
             let (lead, apart) = (chase.lead()?, Band::at_least(chase.least_lead()));
             chase
                 .lab
-                .expect_value(
-                    chase.behind,
-                    ("distance behind the other", "m"),
-                    lead,
-                    apart,
-                )
+                .expect_value(chase.behind, "distance behind the other", "m", lead, apart)
                 .because("`contacts` is declared, but own bodies pass through each other.")
         },
     )
@@ -141,44 +137,83 @@ fn one_binding_collides() -> Check {
 }
 
 fn many_pairs() -> Check {
-    let scene = "100 pairs of balls are offered, which meet head on at 1 m/s each. No ball that is \
-                 taken may pass through the other of its pair.";
-    Check::new(
-        "SHAPE-8",
-        "shapes::each_of_many_own_bodies_collides",
-        scene,
-        |subject| {
-            const RADIUS: f64 = 0.15;
-            let mut lab = Lab::for_contact(subject)?;
-            let mut pairs = Vec::new();
-            for index in 0..100 {
-                let middle = SPOT + props::cell(index, 10);
-                let mut offer = |side: DVec3| {
-                    let ball =
-                        props::body(Shape::sphere(RADIUS)).at(middle + side * (RADIUS + 0.01));
-                    lab.add_if_room(ball.with_linear_velocity(-side))
-                };
-                pairs.extend(offer(DVec3::NEG_X)?.zip(offer(DVec3::X)?));
-            }
-            // Unhindered, they would have changed sides by then.
-            lab.run_for(0.2)?;
-            for (index, (left, right)) in pairs.into_iter().enumerate() {
-                lab.note(format!("This is pair {}.", index + 1));
-                let apart = lab.position(right)?.x - lab.position(left)?.x;
-                lab.expect_value(
-                    right,
-                    ("distance along X", "m"),
-                    apart,
-                    Band::at_least(RADIUS),
-                )
-                .or_because(
-                    (index > 0).then_some("The engine may have room for only so many contacts."),
-                )?;
-            }
-            Ok(())
-        },
-    )
+    let scene = "Up to 2,800 pairs of balls are offered, which meet head on at 1.5 m/s each. No \
+                 ball that is taken may pass through the other of its pair.";
+    let name = "shapes::each_of_many_own_bodies_collides";
+    Check::new("SHAPE-8", name, scene, |subject| {
+        let mistake = "The engine has a fixed buffer of contacts or pairs, and drops the rest. \
+                       Enlarge it, or refuse bodies that could overflow it.";
+        let sweep = Sweep::of_count("the number of pairs", 2).up_to(&[100, 600, 2_800], mistake);
+        sweep.run_counts(|count| expect_pairs_to_collide(subject, count))
+    })
     .with_plain_bodies()
+}
+
+fn expect_pairs_to_collide(subject: &Subject, count: u32) -> Outcome {
+    const RADIUS: f64 = 0.15;
+    let mut lab = Lab::for_contact(subject)?;
+    let (ball, side) = (
+        props::body(Shape::sphere(RADIUS)),
+        props::lattice_side(count),
+    );
+    let balls = lab.add_until_refused(2 * count, |index| {
+        let middle = props::lattice(index / 2, side) * DVec3::new(1.2, 0.6, 0.6);
+        let outward = if index % 2 == 0 {
+            DVec3::NEG_X
+        } else {
+            DVec3::X
+        };
+        let ball = ball.clone().at(middle + outward * (RADIUS + 0.01));
+        ball.with_linear_velocity(outward * -1.5)
+    })?;
+    // Unhindered, their centres would meet by then.
+    (0..lab.steps_in(0.1, 1)).try_for_each(|_| lab.step())?;
+    for (index, pair) in balls.chunks_exact(2).enumerate() {
+        lab.note(format!("This is pair {}.", index + 1));
+        let apart = lab.position(pair[1])?.x - lab.position(pair[0])?.x;
+        lab.expect_value(
+            pair[1],
+            "distance along X",
+            "m",
+            apart,
+            Band::at_least(RADIUS),
+        )?;
+    }
+    Ok(())
+}
+
+fn support_is_removed_after_any_rest() -> [Check; 2] {
+    let scene = "One box lies on another, on a {kind} floor, for up to 20,000 steps. Then the \
+                 lower is removed.";
+    let name = "shapes::body_falls_off_its_support_after_any_rest";
+    Check::for_each_kind("SHAPE-8", name, scene, |subject, kind| {
+        Sweep::of_rests().run_counts(|steps| {
+            expect_upper_box_to_fall(subject, kind, |lab| {
+                lab.run_for(0.3)?;
+                (0..steps).try_for_each(|_| lab.step())
+            })
+        })
+    })
+    .map(Check::with_plain_bodies)
+}
+
+fn expect_upper_box_to_fall(
+    subject: &Subject,
+    kind: Kind,
+    rest: impl Fn(&mut Lab) -> Outcome,
+) -> Outcome {
+    let mut lab = Lab::for_contact(subject)?;
+    lab.add_scene(props::floor(kind));
+    let [lower, upper] = props::stacked_boxes();
+    let (lower, upper) = (lab.add(lower)?, lab.add(upper)?);
+    rest(&mut lab)?;
+    let on = |top: f64| Band::around(SPOT.z + top + props::CRATE.z, 0.1);
+    lab.expect(upper, &Quantity::height(), on(0.5))?;
+    lab.remove(lower)?;
+    lab.run_for(0.8)?;
+    lab.expect(upper, &Quantity::height(), on(0.0)).because(
+        "The upper box is asleep and is not woken, or the removed one is still in the engine.",
+    )
 }
 
 fn removed_body_is_gone() -> Check {
@@ -219,20 +254,7 @@ fn support_is_removed() -> [Check; 2] {
         "SHAPE-8",
         "shapes::body_falls_when_its_support_is_removed",
         scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            lab.add_scene(props::floor(kind).with_material(props::GRIPPY));
-            let [lower, upper] = props::stacked_boxes();
-            let (lower, upper) = (lab.add(lower)?, lab.add(upper)?);
-            lab.rest_long()?;
-            let on = |top: f64| Band::around(SPOT.z + top + props::CRATE.z, 0.1);
-            lab.expect(upper, &Quantity::height(), on(0.5))?;
-            lab.remove(lower)?;
-            lab.run_for(0.8)?;
-            lab.expect(upper, &Quantity::height(), on(0.0)).because(
-            "The upper box is asleep and is not woken, or the removed one is still in the engine.",
-        )
-        },
+        |subject, kind| expect_upper_box_to_fall(subject, kind, Lab::rest_long),
     )
     .map(Check::with_plain_bodies)
 }
@@ -271,8 +293,8 @@ fn no_shape_stays() -> Check {
 }
 
 fn sleeper_is_hit() -> [Check; 2] {
-    let scene = "A ball lies on a {kind} floor without friction for up to 30 s. Then another of \
-                 the same mass meets it at 2 m/s, and has to push it on.";
+    let scene = "A box lies on a {kind} floor for up to 30 s. Then a ball of twice its mass meets \
+                 it at 3 m/s, and has to push it on.";
     Check::for_each_kind(
         "SHAPE-8",
         "shapes::resting_body_yields_to_a_blow",
@@ -282,11 +304,17 @@ fn sleeper_is_hit() -> [Check; 2] {
             lab.add_scene(props::floor(kind));
             let sleeper = lab.land_test_body().blaming("SCENE-1")?;
             lab.rest_long()?;
-            let striker = props::ball().at(lab.position(sleeper)? - DVec3::X * 0.8);
-            lab.add(striker.with_linear_velocity(DVec3::X * 2.0))?;
+            let rest = lab.position(sleeper)?;
+            let striker = props::ball().at(rest - DVec3::X * 0.6).with_mass(4.0);
+            lab.add(striker.with_linear_velocity(DVec3::X * 3.0))?;
+            // Friction lets it slide 0.2 m or more.
             lab.run_for(0.4)?;
-            lab.expect(sleeper, &Quantity::velocity(0), Band::at_least(0.5))
-                .because("The resting body seems to be asleep, and not to be woken by the blow.")
+            lab.expect(
+                sleeper,
+                &Quantity::position(0),
+                Band::at_least(rest.x + 0.08),
+            )
+            .because("The resting body seems to be asleep, and not to be woken by the blow.")
         },
     )
     .map(|check| check.with_plain_bodies().also("UNIT-4"))

@@ -1,6 +1,6 @@
 //! The parts that a shape can play, and the checks that touch it in each.
 
-use super::meeting::GAP;
+use super::meeting::Approach;
 use super::{Landing, Meeting, Specimen};
 use crate::checks::Check;
 use crate::contract::{Because, Capability, Outcome};
@@ -97,9 +97,11 @@ impl Role {
     /// for a refusal that is allowed.
     pub(super) fn touch(self, subject: &Subject, specimen: &Specimen) -> Outcome<Option<f64>> {
         if let Self::Scene(kind) = self {
-            return Landing::run(subject, kind, specimen)?
-                .judge(subject, specimen)
-                .map(Some);
+            let mut landing = Landing::run(subject, kind, specimen)?;
+            return match landing.judge(subject, specimen) {
+                Err(_) if specimen.may_be_reported && landing.is_reported() => Ok(None),
+                outcome => outcome.map(Some),
+            };
         }
         let Some(meeting) = Meeting::run(subject, self, specimen, &Specimen::ball())? else {
             return Ok(None);
@@ -107,9 +109,11 @@ impl Role {
         let outcome = meeting.expect_touch(specimen.may_shrink_by);
         let mut error = meeting.gap;
         // Bodies that start inside each other do not show by how much, so start further off.
-        if outcome.is_err() && error > GAP / 2.0 {
+        if outcome.is_err() && error > Approach::FALL.gap / 2.0 {
             drop(meeting);
-            let again = Meeting::from_gap(subject, self, specimen, &Specimen::ball(), 1.6)?;
+            let from_afar = Approach::FALL.with_gap(1.6);
+            let again =
+                Meeting::approaching(subject, self, specimen, &Specimen::ball(), from_afar)?;
             error = again.map_or(error, |meeting| meeting.gap);
         }
         outcome

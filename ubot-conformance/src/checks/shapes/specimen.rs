@@ -22,6 +22,8 @@ pub(crate) struct Specimen {
     mistakes: Vec<(f64, &'static str)>,
     suspicion: Option<&'static str>,
     pub(crate) may_be_refused: bool,
+    /// Whether a scene body may be wrong if the report names it: it is outside the required range.
+    pub(super) may_be_reported: bool,
     /// How far inside its place the surface may be, in metres.
     pub(super) may_shrink_by: f64,
     /// Whether the touch is too fine for a probe, whose shape is unknown.
@@ -44,18 +46,18 @@ impl Specimen {
             mistakes: Vec::new(),
             suspicion: None,
             may_be_refused: false,
+            may_be_reported: false,
             may_shrink_by: 0.0,
             needs_the_ball: false,
         }
     }
 
     pub(crate) fn ball() -> Self {
-        Self::new(
-            "a ball",
-            Shape::sphere(BALL_RADIUS),
-            DVec3::Z * BALL_RADIUS,
-            DVec3::Z,
-        )
+        Self::sphere(BALL_RADIUS)
+    }
+
+    pub(crate) fn sphere(radius: f64) -> Self {
+        Self::new("a ball", Shape::sphere(radius), DVec3::Z * radius, DVec3::Z)
     }
 
     /// Names the mistake that would put the surface `reach` from the origin, along the normal.

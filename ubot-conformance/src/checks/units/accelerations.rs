@@ -5,11 +5,50 @@ use ubot_physics_api::{BodyState, DVec3, Shape};
 use crate::checks::Check;
 use crate::contract::{Because, Capability, Outcome};
 use crate::lab::props::{self, GRIPPY, Place, SPOT, THROW};
-use crate::lab::{Band, Body, Lab, Quantity};
+use crate::lab::{Band, Body, Lab, Near, Quantity, Sweep};
+use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend([in_flight(), when_tumbling(), in_a_collision()]);
     checks.extend(through_a_landing());
+    let any_size = Check::new(
+        "UNIT-6",
+        "units::acceleration_of_any_size",
+        "A ball falls under gravities of 0.02 to 300 m/s². If own bodies collide, two then meet \
+         off centre at up to 12 m/s. Each is read after every step.",
+        any_size,
+    );
+    checks.push(any_size.with_plain_bodies());
+}
+
+fn any_size(subject: &Subject) -> Outcome {
+    const CLAMPED: &str = "Accelerations may be clamped, like an accelerometer's.";
+    let fall = |strength: f64| {
+        let world = subject.world.clone().with_gravity(DVec3::NEG_Z * strength);
+        let Ok(mut lab) = Lab::try_world(subject, world)? else {
+            return Ok(());
+        };
+        lab.add(props::ball())?;
+        expect_differences(&mut lab, 3)
+    };
+    Sweep::of("the strength of gravity", "m/s²", 9.8)
+        .down_to(&[0.3, 0.02], "Small accelerations may be reported as zero.")
+        .up_to(&[300.0], CLAMPED)
+        .run(fall)?;
+    let collide = |speed: f64| {
+        let mut lab = Lab::for_flight(subject)?;
+        if !(lab.declared.contacts && lab.resolves_contacts()) {
+            return Ok(());
+        }
+        let ball = props::body(Shape::sphere(0.5)).with_material(GRIPPY);
+        lab.add(ball.clone().at(SPOT + DVec3::new(1.0, 0.3, 0.0)))?;
+        lab.add(ball.at(SPOT).with_linear_velocity(DVec3::X * speed))?;
+        let steps = lab.steps_in(0.1 / speed, 3);
+        expect_differences(&mut lab, steps)
+    };
+    Sweep::of("the speed of the impact", "m/s", 1.0)
+        .up_to(&[4.0, 12.0], CLAMPED)
+        .run(collide)
 }
 
 /// Takes `steps` steps. After each, every body's accelerations have to be that step's change of
@@ -61,9 +100,9 @@ fn expect_difference(lab: &Lab, body: Body, before: &BodyState, after: &BodyStat
         }
         let change = (to - from) / lab.step;
         let rounding = 8.0 * f64::from(f32::EPSILON) * (1.0 + from.length()) / lab.step;
-        let right = (change, 0.02 * change.length() + rounding + 0.001);
+        let right = Near::new(change, 0.02 * change.length() + rounding + 0.001);
         let gravity = lab.world.gravity;
-        let outcome = lab.expect_vector(body, (label, unit), reported, right);
+        let outcome = lab.expect_vector(body, label, unit, reported, right);
         if reported.distance(change - gravity) < 0.05 * gravity.length() {
             return outcome.because(
                 "This is what an accelerometer reads. The state holds the change of velocity, \
@@ -167,7 +206,7 @@ fn through_a_landing() -> [Check; 2] {
                 if skids && lab.probe.is_some() {
                     break;
                 }
-                lab.add_scene(props::floor(kind).with_material(GRIPPY));
+                lab.add_scene(props::floor(kind));
                 let desc = lab.test_body(SPOT + DVec3::Z * (lab.underside + 0.1))?;
                 let desc = desc.with_linear_velocity(if skids { THROW } else { DVec3::ZERO });
                 let body = lab.add(desc.with_material(GRIPPY))?;

@@ -1,14 +1,86 @@
 //! UNIT-4: masses are as given.
 
-use ubot_physics_api::{DMat3, DVec3, Inertia, Shape};
+use ubot_physics_api::{BodyDesc, DMat3, DVec3, Inertia, Shape};
 
 use crate::checks::Check;
-use crate::contract::Because;
+use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, Place, SPOT, Scale};
-use crate::lab::{Band, Lab, Quantity};
+use crate::lab::{Band, Lab, Quantity, Sweep, number};
+use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.push(momentum_is_shared());
+    checks.push(Check::new(
+        "UNIT-4",
+        "units::momentum_is_shared_at_any_mass",
+        "Two balls of 1e-6 to 1e9 kg, with mass ratios of up to 10,000, meet head on along X at \
+         speeds for which their momenta cancel.",
+        any_mass,
+    ));
+}
+
+fn ball(radius: f64, mass: f64) -> BodyDesc {
+    props::body(Shape::sphere(radius)).with_mass(mass)
+}
+
+/// Each body reaches 0.5 m towards the other. The total momentum is zero, so damping keeps it so.
+fn expect_no_momentum(subject: &Subject, what: &str, light: BodyDesc, heavy: BodyDesc) -> Outcome {
+    const SPEED: f64 = 1.5;
+    let mut lab = Lab::for_contact(subject)?;
+    let [small, large] = [light.mass, heavy.mass].map(number);
+    lab.note(format!("{what}: {small} and {large} kg."));
+    let ratio = heavy.mass / light.mass;
+    let place = SPOT + DVec3::X * 1.07 + heavy.transform.to_pose().position;
+    let light = lab.add(light.at(SPOT).with_linear_velocity(DVec3::X * SPEED))?;
+    let may_refuse = heavy.inertia.is_some();
+    let heavy = heavy
+        .at(place)
+        .with_linear_velocity(DVec3::NEG_X * SPEED / ratio);
+    let Some(heavy) = lab.add_unless_refused(heavy, may_refuse)? else {
+        return Ok(());
+    };
+    lab.run_for(0.25)?;
+    lab.expect(light, &Quantity::velocity(0), Band::at_most(0.8 * SPEED))
+        .because("The two bodies do not collide.")
+        .blaming("SHAPE-8")?;
+    let momentum =
+        lab.state(light)?.linear_velocity.x + ratio * lab.state(heavy)?.linear_velocity.x;
+    let label = "total momentum over the light body's mass";
+    lab.expect_value(
+        light,
+        label,
+        "m/s",
+        momentum,
+        Band::around(0.0, 0.03 * SPEED),
+    )
+    .because("The mass may be ignored, limited, taken as a density, or given to each shape.")
+}
+
+fn any_mass(subject: &Subject) -> Outcome {
+    let collide = |light, heavy| {
+        expect_no_momentum(
+            subject,
+            "Both are balls",
+            ball(0.5, light),
+            ball(0.5, heavy),
+        )
+    };
+    Sweep::of("the lighter mass", "kg", 1.37)
+        .down_to(
+            &[0.137, 0.0137, 0.00137, 1.37e-4, 1e-6],
+            "Masses may be raised to a minimum, or rounded.",
+        )
+        .up_to(
+            &[137.0, 1.37e4, 1.37e6, 3e8],
+            "Masses may be clamped, or heavy bodies be made immovable.",
+        )
+        .run(|mass| collide(mass, 3.3 * mass))?;
+    Sweep::of("the ratio of the masses", "", 2.0)
+        .up_to(
+            &[15.0, 150.0, 1e4],
+            "The solver may limit mass ratios in a contact, for stability.",
+        )
+        .run(|ratio| collide(0.1, 0.1 * ratio))
 }
 
 fn momentum_is_shared() -> Check {
@@ -18,7 +90,6 @@ fn momentum_is_shared() -> Check {
         "units::collision_shares_momentum_by_mass",
         scene,
         |subject| {
-            let ball = |radius, mass| props::body(Shape::sphere(radius)).with_mass(mass);
             let chain = [-0.3, 0.0, 0.3].map(|x| Shape::sphere(0.2).at(DVec3::X * x));
             let tensor = Inertia::new(DVec3::ZERO, DMat3::IDENTITY * 0.3);
             let block = DVec3::new(0.5, 0.8, 0.7);
@@ -62,35 +133,7 @@ fn momentum_is_shared() -> Check {
                 ("Both are light", ball(0.5, 0.02), ball(0.5, 0.1)),
                 ("Both are heavy", ball(0.5, 400.0), ball(0.5, 2000.0)),
             ] {
-                const SPEED: f64 = 1.5;
-                let mut lab = Lab::for_contact(subject)?;
-                lab.note(format!("{what}: {} and {} kg.", light.mass, heavy.mass));
-                let ratio = heavy.mass / light.mass;
-                let place = SPOT + DVec3::X * 1.07 + heavy.transform.to_pose().position;
-                let light = lab.add(light.at(SPOT).with_linear_velocity(DVec3::X * SPEED))?;
-                let may_refuse = heavy.inertia.is_some();
-                let heavy = heavy
-                    .at(place)
-                    .with_linear_velocity(DVec3::NEG_X * SPEED / ratio);
-                let Some(heavy) = lab.add_unless_refused(heavy, may_refuse)? else {
-                    continue;
-                };
-                lab.run_for(0.25)?;
-                lab.expect(light, &Quantity::velocity(0), Band::at_most(0.8 * SPEED))
-                    .because("The two bodies do not collide.")
-                    .blaming("SHAPE-8")?;
-                let [light_speed, heavy_speed] =
-                    [lab.state(light)?, lab.state(heavy)?].map(|it| it.linear_velocity.x);
-                let label = ("momentum of both, over the light one's mass", "m/s");
-                lab.expect_value(
-                    light,
-                    label,
-                    light_speed + ratio * heavy_speed,
-                    Band::around(0.0, 0.05 * SPEED),
-                )
-                .because(
-                    "The mass may be ignored, limited, taken as a density, or given to each shape.",
-                )?;
+                expect_no_momentum(subject, what, light, heavy)?;
             }
             Ok(())
         },

@@ -4,6 +4,8 @@ mod accelerations;
 mod inertia;
 mod mass;
 mod poses;
+mod ranges;
+mod tensors;
 mod velocities;
 
 use super::Check;
@@ -13,5 +15,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     velocities::list(checks);
     mass::list(checks);
     inertia::list(checks);
+    tensors::list(checks);
+    ranges::list(checks);
     accelerations::list(checks);
 }

@@ -6,7 +6,9 @@ use crate::checks::Check;
 use crate::checks::shapes::{Role, Specimen};
 use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, GRIPPY, Place, SPOT, Scale, THROW};
-use crate::lab::{Band, Body, Lab, Quantity, diagnosis, number, tolerance, turn_between, vector};
+use crate::lab::{
+    Band, Body, Lab, Near, Quantity, diagnosis, number, tolerance, turn_between, vector,
+};
 use crate::subject::Subject;
 
 /// 100 km out, at coordinates that `f32` holds no better than to 8 mm.
@@ -48,9 +50,10 @@ fn expect_at_hand_over(lab: &mut Lab, body: Body) -> Outcome {
     if state.pose.position.distance(other) > allowed {
         lab.expect_vector(
             body,
-            ("position", "m"),
+            "position",
+            "m",
             state.pose.position,
-            (expected, allowed),
+            Near::new(expected, allowed),
         )?;
     }
 
@@ -114,7 +117,7 @@ fn hand_over_pose() -> Check {
             let (_, _, first) = fall_from(DVec3::new(1.0, -2.0, 3.0))?;
             let (lab, body, second) = fall_from(DVec3::new(-4.2, 0.6, -1.7))?;
             let same = Band::around(first, 0.002 + tolerance::rounding(first.abs(), 1));
-            lab.expect_value(body, ("the first step's fall", "m"), second, same)
+            lab.expect_value(body, "the first step's fall", "m", second, same)
         },
     )
     .foundation()
@@ -135,7 +138,7 @@ fn body_moves() -> Check {
             return Ok(());
         }
         let band = Band::lopsided(due, 0.6 * due, due);
-        let outcome = lab.expect_value(body, ("distance flown", "m"), travel, band);
+        let outcome = lab.expect_value(body, "distance flown", "m", travel, band);
         lab.explained(body, outcome)
             .or_because(diagnosis::of_number("distance flown", due, travel))
     })
@@ -228,8 +231,8 @@ fn ramps_lead_downhill() -> [Check; 2] {
                 let ball = lab.add(props::ball().at(start))?;
                 lab.run_for(0.5)?;
                 let heading = (lab.position(ball)? - start).normalize_or_zero();
-                let right = (rotation * downhill, 0.25);
-                lab.expect_vector(ball, ("direction of travel", ""), heading, right)
+                let right = Near::new(rotation * downhill, 0.25);
+                lab.expect_vector(ball, "direction of travel", "", heading, right)
                     .because(ROTATIONS)?;
             }
             Ok(())
@@ -260,9 +263,10 @@ fn expect_same_far_away(run: impl Fn(DVec3) -> Outcome<(Lab, Body)>) -> Outcome 
     let position = far.position(body)?;
     far.expect_vector(
         body,
-        ("position", "m"),
+        "position",
+        "m",
         position,
-        (pose.position + FAR, 0.001),
+        Near::new(pose.position + FAR, 0.001),
     )
     .because("Positions seem to be kept in `f32`, which is 8 mm coarse at 100 km.")
 }
@@ -295,7 +299,7 @@ fn contact_far_away() -> [Check; 2] {
         |subject, kind| {
             expect_same_far_away(|shift| {
                 let mut lab = Lab::for_contact(subject)?;
-                lab.add_scene(props::floor_at(kind, SPOT + shift).with_material(GRIPPY));
+                lab.add_scene(props::floor_at(kind, SPOT + shift));
                 let ball = props::ball().at(SPOT + shift + DVec3::Z * props::BALL_RADIUS);
                 let ball = lab.add(ball.with_material(GRIPPY).with_linear_velocity(THROW))?;
                 lab.run_for(0.5)?;

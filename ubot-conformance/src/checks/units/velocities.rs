@@ -5,7 +5,7 @@ use ubot_physics_api::{BodyDesc, BodyState, DMat3, DQuat, DVec3, Inertia, Shape}
 use crate::checks::Check;
 use crate::contract::{Because, Capability, Outcome};
 use crate::lab::props::{self, GRIPPY, Place, SPOT, Scale};
-use crate::lab::{Band, Body, Lab, Quantity, WEAK_GRAVITY, tolerance, turn_between, vector};
+use crate::lab::{Band, Body, Lab, Near, Quantity, WEAK_GRAVITY, tolerance, turn_between, vector};
 use crate::subject::Subject;
 
 const SPIN_AXIS: DVec3 = DVec3::new(1.0, -2.0, 3.5);
@@ -35,7 +35,12 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 /// From the time `since` on, the mean of each reported velocity is the mean change of the pose.
 /// The body must have been read after every step. `support` is the acceleration, in m/s², with
 /// which a contact holds it up: to first order, its velocity may show half a step of that.
-fn expect_velocities_match_poses(lab: &Lab, body: Body, since: f64, support: f64) -> Outcome {
+pub(super) fn expect_velocities_match_poses(
+    lab: &Lab,
+    body: Body,
+    since: f64,
+    support: f64,
+) -> Outcome {
     let trace = lab.trace(body);
     let trace = &trace[trace.partition_point(|it| (it.steps as f64) * lab.step < since)..];
     let steps = trace.len() as u64 - 1;
@@ -53,8 +58,8 @@ fn expect_velocities_match_poses(lab: &Lab, body: Body, since: f64, support: f64
             first_order += 0.75 * velocity(from).distance(velocity(to)) * lab.step;
         }
         let allowed = 0.03 * changed.length() + first_order + tolerance::rounding(size, steps);
-        let right = (changed / seconds, allowed / seconds);
-        lab.expect_vector(body, (label, unit), reported / seconds, right)
+        let right = Near::new(changed / seconds, allowed / seconds);
+        lab.expect_vector(body, label, unit, reported / seconds, right)
     };
     let size = trace
         .iter()
@@ -163,8 +168,8 @@ fn velocity_of_the_origin() -> Check {
                 let to = lab.state(body)?;
                 let changed = (to.pose.position - from.pose.position) / (steps as f64 * lab.step);
                 let reported = (from.linear_velocity + to.linear_velocity) / 2.0;
-                let right = (changed.with_z(0.0), 0.2 * swing);
-                lab.expect_vector(body, ("level velocity", "m/s"), reported.with_z(0.0), right)
+                let right = Near::new(changed.with_z(0.0), 0.2 * swing);
+                lab.expect_vector(body, "level velocity", "m/s", reported.with_z(0.0), right)
             })
         },
     )
@@ -189,7 +194,7 @@ fn velocities_when_rolling() -> [Check; 2] {
             let (since, before) = (lab.time(), lab.state(ball)?.pose.rotation);
             lab.fly(lab.steps_in(0.25, 1))?;
             let turn = turn_between(before, lab.state(ball)?.pose.rotation).length();
-            lab.expect_value(ball, ("turn in 0.25 s", "rad"), turn, Band::at_least(0.2))
+            lab.expect_value(ball, "turn in 0.25 s", "rad", turn, Band::at_least(0.2))
                 .because("The ball slides instead of rolling, although both frictions are 1.")
                 .blaming("SCENE-7")?;
             expect_velocities_match_poses(&lab, ball, since, lab.world.gravity.length())
@@ -219,7 +224,7 @@ fn velocity_at_rest() -> [Check; 2] {
             let changed = (lab.position(body)?.z - before) / (steps as f64 * lab.step);
             // To first order in the step, the velocity may hold one step's gravity.
             let band = Band::around(changed, 0.03 + lab.world.gravity.length() * lab.step);
-            lab.expect_value(body, ("mean vz", "m/s"), reported, band)
+            lab.expect_value(body, "mean vz", "m/s", reported, band)
                 .because("The floor stops the pose, but not the velocity that is reported.")
         },
     )
@@ -299,18 +304,14 @@ fn hand_over_velocities() -> Check {
                 lab.fly(lab.flight_steps())?;
                 lab.expect_ballistic(body)?;
                 let (state, age) = (lab.state(body)?, lab.age(body));
-                let allowed =
-                    |right: DVec3| (right, (0.02 + lab.slack_curve()(age)) * right.length());
+                let allowed = |right: DVec3| {
+                    Near::new(right, (0.02 + lab.slack_curve()(age)) * right.length())
+                };
                 let turn = turn_between(props::askew(), state.pose.rotation);
                 let in_body_axes = Some("The hand-over spin may be taken in the body's axes.");
-                lab.expect_vector(
-                    body,
-                    ("spin", "rad/s"),
-                    state.angular_velocity,
-                    allowed(spin),
-                )
-                .or_because(in_body_axes)?;
-                lab.expect_vector(body, ("turn", "rad"), turn, allowed(spin * age))
+                lab.expect_vector(body, "spin", "rad/s", state.angular_velocity, allowed(spin))
+                    .or_because(in_body_axes)?;
+                lab.expect_vector(body, "turn", "rad", turn, allowed(spin * age))
                     .or_because(in_body_axes)?;
             }
             Ok(())

@@ -63,7 +63,8 @@ impl<'a> Fault<'a> {
 
     /// Whether the check uses much of the contract at once.
     pub(super) fn is_broad(&self) -> bool {
-        self.check.name.starts_with("host::") || is_sequence(&self.result)
+        let name = &self.check.name;
+        name.starts_with("host::") || name.contains("_in_every_form") || is_sequence(&self.result)
     }
 
     /// Whether the check is broad, or failed before it came to its own rule.

@@ -12,10 +12,12 @@ mod mass;
 mod motion;
 mod narrow;
 mod physics;
+mod ranges;
 mod reports;
 mod scene;
 mod shapes;
 mod units;
+mod variations;
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -35,6 +37,9 @@ const SHOULD_RULES: [&str; 7] = [
     "SCENE-9",
     "SCENE-11",
 ];
+
+/// For a fault that breaks whichever rule is being checked.
+const ANY_RULE: &str = "any rule";
 
 struct Fault {
     rule: &'static str,
@@ -78,7 +83,24 @@ impl Fault {
     }
 
     fn suite(&self) -> Suite {
-        let suite = Suite::new(self.backend.clone()).filter(self.filter.unwrap_or(self.rule));
+        self.suite_of(vec![self.filter.unwrap_or(self.rule)])
+    }
+
+    /// Leaves out the rule's sweeps, which are slow and have faults of their own.
+    fn quick_suite(&self, catalogue: &Report) -> Suite {
+        let sweeps = ["_any_", "::any_", "_in_every_form"];
+        let checks = catalogue.checks().iter();
+        let names = checks
+            .filter(|it| it.rules().contains(&self.rule))
+            .map(CheckReport::name);
+        let names = names.filter(|name| !sweeps.iter().any(|it| name.contains(it)));
+        self.suite_of(self.filter.map_or_else(|| names.collect(), |it| vec![it]))
+    }
+
+    fn suite_of(&self, filters: Vec<&str>) -> Suite {
+        let suite = filters
+            .into_iter()
+            .fold(Suite::new(self.backend.clone()), Suite::filter);
         self.probe.iter().cloned().fold(suite, Suite::probe)
     }
 
@@ -94,7 +116,9 @@ impl Fault {
         let failures: Vec<_> = report
             .checks()
             .iter()
-            .filter(|check| has_failed(check) && check.rules().contains(rule))
+            .filter(|check| {
+                has_failed(check) && (*rule == ANY_RULE || check.rules().contains(rule))
+            })
             .collect();
         let messages: Vec<_> = failures
             .iter()
@@ -144,17 +168,28 @@ fn all_faults() -> Vec<Fault> {
         narrow::faults,
         caches::faults,
         crowds::faults,
+        ranges::faults,
+        variations::faults,
     ];
     families.into_iter().flat_map(|faults| faults()).collect()
 }
 
 #[test]
 fn every_fault_is_caught_and_every_check_catches_one() {
+    let declaring_nothing = Suite::new(rig().declaring(Capabilities::NONE));
+    let catalogue = declaring_nothing.in_process(true).run().unwrap();
     let queue = Mutex::new(all_faults());
     let next = || queue.lock().unwrap().pop();
     let work = || {
-        let try_one =
-            |fault: Fault| fault.caught_by(&fault.suite().in_process(true).run().unwrap());
+        let try_one = |fault: Fault| {
+            fault.caught_by(
+                &fault
+                    .quick_suite(&catalogue)
+                    .in_process(true)
+                    .run()
+                    .unwrap(),
+            )
+        };
         std::iter::from_fn(next).map(try_one).collect::<Vec<_>>()
     };
     let results =
@@ -170,10 +205,6 @@ fn every_fault_is_caught_and_every_check_catches_one() {
             |names| catchers.extend(names),
         );
     }
-    let catalogue = Suite::new(rig().declaring(Capabilities::NONE))
-        .in_process(true)
-        .run()
-        .unwrap();
     let names = catalogue.checks().iter().map(CheckReport::name);
     // The random sequences have faulty backends of their own.
     let idle = names.filter(|name| !catchers.contains(*name) && !name.starts_with("sequences::"));

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use ubot_backend_reference::ReferenceSolver;
 use ubot_physics_api::{
-    BodyDesc, BodyHandle, BodyState, SceneBody, SceneId, SceneReport, SceneUpdate, Shape, Solver,
-    StepInfo, WorldDesc,
+    BodyDesc, BodyHandle, BodyState, Material, SceneBody, SceneId, SceneReport, SceneUpdate, Shape,
+    Solver, StepInfo, WorldDesc,
 };
 
 use super::Answer;
@@ -30,6 +30,7 @@ pub(crate) struct Memo {
     pub(crate) count: u32,
     pub(crate) handles: Vec<BodyHandle>,
     pub(crate) ids: BTreeSet<u64>,
+    pub(crate) materials: Vec<Material>,
     pub(crate) states: BTreeMap<BodyHandle, BodyState>,
     pub(crate) scenery: BTreeMap<u64, SceneBody>,
     pub(crate) shapes: BTreeMap<u64, Arc<[Shape]>>,

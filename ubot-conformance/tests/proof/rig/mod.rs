@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 pub(crate) use engine::Engine;
 pub(crate) use shapes::{
-    centre_of_mass, edit_shapes, has_capsule, has_hull, has_large_hull, has_mesh, is_mesh,
+    centre_of_mass, corners, edit_shapes, has_capsule, has_hull, has_large_hull, has_mesh, is_mesh,
     scale_shape,
 };
 use ubot_backend_reference::ReferenceFactory;
@@ -136,6 +136,21 @@ impl Rig {
             true => error("this backend does not take such a body"),
             false => next(engine, desc),
         })
+    }
+
+    /// Refuses own bodies beyond `count`, and skips and reports scene bodies beyond 2,200.
+    pub(crate) fn with_capacity(self, count: usize) -> Self {
+        let next = self.update.clone();
+        let limited = self.on_update(move |engine, mut update| {
+            let free = 2_200_usize.saturating_sub(engine.scene.len());
+            let skipped = update.added.split_off(free.min(update.added.len()));
+            let mut report = next(engine, update)?;
+            for body in skipped {
+                report.skip(body.id, "the world is full");
+            }
+            Ok(report)
+        });
+        limited.refusing(move |engine, _| engine.bodies.len() >= count)
     }
 
     pub(crate) fn map_state(

@@ -57,3 +57,8 @@ pub(crate) fn centre_of_mass(desc: &BodyDesc) -> DVec3 {
     desc.effective_inertia()
         .map_or(DVec3::ZERO, |inertia| inertia.center_of_mass)
 }
+
+pub(crate) fn corners(half_extents: DVec3) -> [DVec3; 8] {
+    let sign = |index: usize, bit: usize| if index & bit == 0 { -1.0 } else { 1.0 };
+    std::array::from_fn(|it| half_extents * DVec3::new(sign(it, 1), sign(it, 2), sign(it, 4)))
+}

@@ -1,0 +1,132 @@
+//! Metamorphic testing: changes to a scene's description that must not change its outcome.
+//!
+//! A wrapper around the backend applies them, so any check can run under them unchanged.
+
+mod decoys;
+mod solver;
+
+use std::sync::Arc;
+
+use ubot_physics_api::{
+    BackendError, BackendFactory, Capabilities, ContractVersion, STEP_SECONDS_SETTING, Solver,
+    WorldDesc,
+};
+
+use self::solver::VariedSolver;
+use crate::subject::Subject;
+
+/// One way to describe the same scene differently.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Variation {
+    /// Multiplies every mass and given tensor.
+    Masses(f64),
+    /// Asks for this step, in seconds.
+    Step(f64),
+    MovedOrigins,
+    BoxesAsHulls,
+    RotatedWorld,
+    NegatedQuaternions,
+    MirroredScale,
+    HighIds,
+    OneNameAndBinding,
+    LateClock,
+    ReusedSlots,
+    Bystanders,
+}
+
+impl Variation {
+    /// Returns what is changed, as a clause.
+    pub(crate) fn describe(self) -> String {
+        let clause = match self {
+            Self::Masses(factor) => return format!("all masses are multiplied by {factor}"),
+            Self::Step(seconds) => {
+                return format!("a step of 1/{:.0} s is requested", 1.0 / seconds);
+            }
+            Self::MovedOrigins => "each body's origin is moved and rotated against its shapes",
+            Self::BoxesAsHulls => "boxes are given as the hulls of their corners",
+            Self::RotatedWorld => "the whole world is rotated, gravity included",
+            Self::NegatedQuaternions => "every quaternion q is given as -q",
+            Self::MirroredScale => "own bodies have the hand-over scale (-1.5, 2, 0.5)",
+            Self::HighIds => "ids of components, bindings and scene bodies use the high 32 bits",
+            Self::OneNameAndBinding => "all bodies have one component name and one binding",
+            Self::LateClock => "the host's clock starts at 1e7 s",
+            Self::ReusedSlots => "other bodies were added and removed before",
+            Self::Bystanders => "70 other bodies are added first, and removed after one step",
+        };
+        clause.to_owned()
+    }
+
+    /// Returns the mistake that makes a scene fail under this variation alone.
+    pub(crate) fn mistake(self) -> &'static str {
+        match self {
+            Self::Masses(_) => "A mass or tensor may be clamped, or meet an absolute threshold.",
+            Self::Step(_) => "A step length may be hard-coded, or clamped in one place only.",
+            Self::MovedOrigins => {
+                "A shape's local pose or the offset of the centre of mass may be dropped there, \
+                 or the body's origin be taken for the position of its shapes."
+            }
+            Self::BoxesAsHulls => "Convex hulls are handled differently from boxes there.",
+            Self::RotatedWorld => "The engine may assume that Z is up, or drop a rotation.",
+            Self::NegatedQuaternions => "The sign of w may be assumed, but q and -q are equal.",
+            Self::MirroredScale => "The hand-over scale is applied, but it must change nothing.",
+            Self::HighIds => "A 64-bit id may be truncated, so that two bodies share it.",
+            Self::OneNameAndBinding => {
+                "Bodies may be keyed or filtered by component name or binding, which they can \
+                 share."
+            }
+            Self::LateClock => "Times may be kept in `f32`, or be assumed to start at zero.",
+            Self::ReusedSlots => {
+                "A reused handle, slot or component keeps stale data of a removed body."
+            }
+            Self::Bystanders => {
+                "An index may be limited, or go stale when a removal compacts an array."
+            }
+        }
+    }
+}
+
+/// Returns the subject with these variations applied to all that it is sent.
+pub(crate) fn varied(subject: &Subject, variations: &[Variation]) -> Subject {
+    subject.wrapped(|backend| {
+        let variations = variations.to_vec();
+        Arc::new(VariedFactory {
+            backend,
+            variations,
+        })
+    })
+}
+
+struct VariedFactory {
+    backend: Arc<dyn BackendFactory>,
+    variations: Vec<Variation>,
+}
+
+impl BackendFactory for VariedFactory {
+    fn name(&self) -> &str {
+        self.backend.name()
+    }
+
+    fn contract_version(&self) -> ContractVersion {
+        self.backend.contract_version()
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.backend.capabilities()
+    }
+
+    fn create_solver(&self, world: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {
+        let mut world = world.clone();
+        world.gravity = solver::world_frame(&self.variations).rotation * world.gravity;
+        let with_step = self.variations.iter().find_map(|variation| {
+            let Variation::Step(seconds) = variation else {
+                return None;
+            };
+            let asking = world.clone().with_setting(STEP_SECONDS_SETTING, seconds);
+            self.backend.create_solver(&asking).ok()
+        });
+        // A backend may reject the request for a step.
+        let inner = with_step.map_or_else(|| self.backend.create_solver(&world), Ok)?;
+        let solver = VariedSolver::new(inner, &self.variations, self.capabilities());
+        Ok(Box::new(solver))
+    }
+}
