@@ -31,6 +31,8 @@ pub(crate) struct Failure {
     pub(crate) cause: Option<String>,
     /// Whether the cause reproduces the observed numbers, or is only the check's guess.
     pub(crate) is_measured: bool,
+    /// Whether the check found the cause by experiments of its own, so that it needs no others.
+    pub(crate) is_examined: bool,
     /// The solver of the failing case, by its order of creation. Experiments restate its scene.
     pub(crate) solver: Option<usize>,
     /// What the backend itself said in the failing case.
@@ -55,6 +57,7 @@ impl Failure {
             observed: observed.into(),
             cause: None,
             is_measured: false,
+            is_examined: false,
             solver: None,
             statements: Vec::new(),
             drawing: None,

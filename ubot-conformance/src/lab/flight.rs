@@ -9,6 +9,10 @@ use crate::contract::{Because, Outcome};
 const DAMPED: &str = "The body gains less speed with each step. Damping or a speed limit takes \
                       more than must rules overlook: turn it off, or use a shorter step.";
 
+const UNMOVED: &str = "The body has not moved since its hand-over. It may have been added asleep \
+                       or left out of the simulation, or `body_state` may return a copy that no \
+                       step updates.";
+
 /// x(t) = start + velocity t + gravity t² / 2, sampled every `step` seconds.
 #[derive(Clone, Copy)]
 struct Flight {
@@ -71,14 +75,9 @@ impl Flight {
         let (velocity, right_velocity) = (state.linear_velocity, self.velocity_at(time));
         if moved.length() < 1e-3 * self.position_at(time).distance(self.start).min(1.0) {
             let cause = match velocity == self.velocity || velocity == DVec3::ZERO {
-                true => {
-                    "The body has not moved since its hand-over. It may have been added asleep \
-                         or left out of the simulation, or `body_state` may return a copy that no \
-                         step updates."
-                }
+                true => UNMOVED,
                 false => {
-                    "The velocity changes, but the pose is still that of the hand-over: \
-                          `body_state` returns a pose that no step updates."
+                    "The velocity changes, but `body_state` returns a pose that no step updates."
                 }
             };
             return Some(("UNIT-1", cause.to_owned()));
@@ -264,6 +263,8 @@ impl Lab {
             return outcome;
         };
         match self.flight(body).explain(&last.state, self.age(body)) {
+            // The numbers do not tell which of its mistakes it is.
+            Some((rule, cause)) if cause == UNMOVED => outcome.because(cause).blaming(rule),
             // UNIT-3 does not bind a backend without plain bodies.
             Some(("UNIT-3", cause)) if self.probe.is_some() => outcome.measured(cause),
             Some((rule, cause)) => outcome.measured(cause).blaming(rule),

@@ -163,6 +163,7 @@ impl Sweep {
 pub(crate) fn with_measured_cause(mut outcome: Outcome, cause: &str) -> Outcome {
     if let Err(Stop::Failed(failure)) = &mut outcome {
         (failure.cause, failure.is_measured) = (Some(cause.to_owned()), true);
+        failure.is_examined = true;
     }
     outcome
 }

@@ -18,6 +18,7 @@ pub(super) struct Fault<'a> {
     pub(super) check: &'a Check,
     pub(super) result: CheckReport,
     pub(super) inquiry: Option<Inquiry>,
+    pub(super) finding: Option<&'static Finding>,
 }
 
 impl<'a> Fault<'a> {
@@ -27,6 +28,7 @@ impl<'a> Fault<'a> {
             check,
             result,
             inquiry: None,
+            finding: None,
         }
     }
 
@@ -35,12 +37,8 @@ impl<'a> Fault<'a> {
         self.result.rules[0]
     }
 
-    pub(super) fn finding(&self) -> Option<&'static Finding> {
-        self.inquiry.as_ref()?.finding
-    }
-
     pub(super) fn strength(&self) -> Option<Strength> {
-        self.finding().map(|finding| finding.strength)
+        self.finding.map(|finding| finding.strength)
     }
 
     pub(super) fn is_measured(&self) -> bool {
@@ -51,11 +49,18 @@ impl<'a> Fault<'a> {
     }
 
     /// Whether experiments can say something. Illegal input has no other legal form, the host's
-    /// solvers are not monitored, and a hang or a slow check would use up the time.
+    /// solvers are not monitored, a hang or a slow check would use up the time, and a sweep has
+    /// made experiments of its own.
     pub(super) fn is_repeatable(&self) -> bool {
         // The time of a sequence includes its shrinking.
         let is_quick = self.result.seconds < SLOWEST_SECONDS || is_sequence(&self.result);
+        let is_examined = self
+            .result
+            .failure
+            .as_ref()
+            .is_some_and(|it| it.is_examined);
         is_quick
+            && !is_examined
             && !self.check.name.starts_with("host::")
             && !self.check.sends_illegal_input
             && self.result.outcome != CheckOutcome::TimedOut

@@ -1,6 +1,5 @@
 //! The experiments on one failed check.
 
-use super::findings::Finding;
 use crate::contract::{Failure, Stop};
 use crate::report::CheckReport;
 use crate::subject::{Experiment, Restatement, Survey, Trial};
@@ -36,7 +35,6 @@ pub(super) struct Inquiry {
     /// The restatements under which the failing case passes, and those under which it still fails.
     pub(super) cures: Vec<Restatement>,
     pub(super) no_cures: Vec<Restatement>,
-    pub(super) finding: Option<&'static Finding>,
     /// The solver of the failing case, if the failure names one.
     solver: Option<usize>,
 }

@@ -51,8 +51,8 @@ impl Search<'_, '_> {
     }
 
     fn examine(&mut self, at: usize) {
-        let mut inquiry = Inquiry::run(&self.faults[at].result, self.experimenter);
-        inquiry.finding = findings::best(&inquiry, self.results);
+        let inquiry = Inquiry::run(&self.faults[at].result, self.experimenter);
+        self.faults[at].finding = findings::best(&inquiry, self.results);
         self.faults[at].inquiry = Some(inquiry);
     }
 
@@ -77,18 +77,16 @@ impl Search<'_, '_> {
 
     /// A failure in another group.
     fn with_the_same_finding(&self, root: usize) -> Option<usize> {
-        let cause = self.faults[root].finding()?.cause;
+        let cause = self.faults[root].finding?.cause;
         (0..self.faults.len()).find(|&at| {
             self.groups.root_of(at) != root
-                && self.faults[at]
-                    .finding()
-                    .is_some_and(|it| it.cause == cause)
+                && self.faults[at].finding.is_some_and(|it| it.cause == cause)
         })
     }
 
     /// A failure under the rule that the root's finding points to, which the same change cures.
     fn more_direct(&self, root: usize) -> Option<usize> {
-        let finding = self.faults[root].finding()?;
+        let finding = self.faults[root].finding?;
         let is_direct = |at: usize| finding.rules.contains(&self.faults[at].rule());
         if is_direct(root) {
             return None;

@@ -63,18 +63,18 @@ pub(super) fn conclusion(fault: &Fault, followers: &[&Fault]) -> (Option<String>
     // A failure that handed the root over to this one may have the better finding.
     let handed_over = followers.iter().find(|it| {
         let is_for_this_rule = it
-            .finding()
+            .finding
             .is_some_and(|it| it.rules.contains(&fault.rule()));
         is_for_this_rule
             && fault
-                .finding()
+                .finding
                 .is_none_or(|own| own.strength == Strength::Hints)
     });
     if let Some(other) = handed_over {
         let lines = other.inquiry.iter().flat_map(self::evidence).take(1);
         evidence.extend(lines.map(|line| format!("{line} That was in {}.", other.check.name)));
     }
-    let Some(finding) = handed_over.copied().unwrap_or(fault).finding() else {
+    let Some(finding) = handed_over.copied().unwrap_or(fault).finding else {
         return (own.map(str::to_owned), evidence);
     };
     let found = Some(finding.cause);
@@ -181,7 +181,7 @@ pub(super) fn passing_variants(fault: &Fault, results: &[CheckReport]) -> Option
 pub(super) fn other_causes(root: &Fault, shown: Option<&str>, followers: &[&Fault]) -> Vec<String> {
     let mut tally: Vec<(&Fault, &str, usize)> = Vec::new();
     let is_known = root.is_measured() || root.strength() == Some(Strength::Names);
-    let counts = |fault: &&&Fault| fault.finding().is_none() && (fault.is_measured() || !is_known);
+    let counts = |fault: &&&Fault| fault.finding.is_none() && (fault.is_measured() || !is_known);
     for fault in followers.iter().filter(counts) {
         let Some(cause) = fault
             .result

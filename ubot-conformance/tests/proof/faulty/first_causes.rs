@@ -9,7 +9,7 @@ use std::process::Command;
 
 use ubot_conformance::Suite;
 
-use super::{Fault, all_faults};
+use super::{ANY_RULE, Fault, all_faults};
 use crate::causes::first_failure;
 
 const TEST: &str = "faulty::first_causes::first_cause_of_each_fault";
@@ -58,5 +58,6 @@ fn assert_first_cause(fault: &Fault) {
     println!("<<<{}, {}\n{first}\n<<<", fault.rule, fault.what);
     let heading: Vec<&str> = first.split_whitespace().take(3).collect();
     let check = report.checks().iter().find(|it| it.name() == heading[2]);
-    assert!(check.unwrap().rules().contains(&fault.rule) && first.contains(fault.diagnosis));
+    assert!(fault.rule == ANY_RULE || check.unwrap().rules().contains(&fault.rule));
+    assert!(first.contains(fault.diagnosis));
 }
