@@ -34,5 +34,5 @@ mod state;
 mod tuning;
 
 pub use backend::{CastHit, ContactReport, ControlError, ReferenceFactory, ReferenceSolver};
-pub use options::{Combine, ReferenceOptions};
+pub use options::{Combine, ContactSolver, ReferenceOptions};
 pub use ubot_physics_api::ext::BodyRef;

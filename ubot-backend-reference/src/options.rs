@@ -28,8 +28,9 @@ pub struct ReferenceOptions {
     /// The step, from 0.0001 to 100 s. The default is 1/60 s. A longer one is divided into equal
     /// ticks of at most 1/60 s.
     pub step_seconds: f64,
-    /// The contact solver's substeps in each tick, from 1 to 1,000. More give stiffer contacts.
-    /// The default, `None`, takes the fewest that keep a substep within 1/360 s.
+    /// The contact solver's substeps in each tick, from 1 to 1,000. More are more accurate.
+    /// The default, `None`, takes the fewest that keep a substep within 1/360 s, or 1/240 s in the
+    /// scalar solver.
     pub substeps: Option<u32>,
     /// Whether bodies at rest stop being simulated until something disturbs them. The default is
     /// true.
@@ -38,6 +39,8 @@ pub struct ReferenceOptions {
     pub friction_combine: Combine,
     /// How the restitution of two bodies is combined. The default is the average.
     pub restitution_combine: Combine,
+    /// Which contact solver islands get. The default chooses for each island.
+    pub contact_solver: ContactSolver,
     /// The threads that a step may use, from 1 to 256. The default is 1. The motion is the same to
     /// the bit for any number.
     pub threads: usize,
@@ -51,6 +54,7 @@ impl Default for ReferenceOptions {
             sleeping: true,
             friction_combine: Combine::Average,
             restitution_combine: Combine::Average,
+            contact_solver: ContactSolver::Auto,
             threads: 1,
         }
     }
@@ -93,6 +97,13 @@ impl ReferenceOptions {
         self
     }
 
+    /// Sets [`contact_solver`](Self::contact_solver).
+    #[must_use]
+    pub fn with_contact_solver(mut self, solver: ContactSolver) -> Self {
+        self.contact_solver = solver;
+        self
+    }
+
     /// Sets [`threads`](Self::threads).
     #[must_use]
     pub fn with_threads(self, threads: usize) -> Self {
@@ -113,6 +124,9 @@ impl ReferenceOptions {
             restitution_combine: settings
                 .parse("restitution_combine")?
                 .unwrap_or(self.restitution_combine),
+            contact_solver: settings
+                .parse("contact_solver")?
+                .unwrap_or(self.contact_solver),
             threads: settings.parse("threads")?.unwrap_or(self.threads),
         };
         validate_step_seconds(options.step_seconds)?;
@@ -133,6 +147,42 @@ fn count_up_to(name: &str, count: usize, most: usize) -> Result<(), BackendError
     Err(BackendError::new(format!(
         "{name} must be 1 to {most}, but is {count}"
     )))
+}
+
+/// Which of the two contact solvers an island gets.
+///
+/// As a setting it is written `auto`, `scalar` or `wide`, in any letter case.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ContactSolver {
+    /// The scalar one where it is needed or affordable, and otherwise the wide one.
+    #[default]
+    Auto,
+    /// Rigid contacts in `f64`, solved to convergence. It is slow for a large pile.
+    Scalar,
+    /// Soft contacts on `f32` SIMD lanes, for crowds of large bodies of similar mass.
+    Wide,
+}
+
+impl fmt::Display for ContactSolver {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Auto => "auto",
+            Self::Scalar => "scalar",
+            Self::Wide => "wide",
+        })
+    }
+}
+
+impl FromStr for ContactSolver {
+    type Err = BackendError;
+
+    fn from_str(text: &str) -> Result<Self, BackendError> {
+        [Self::Auto, Self::Scalar, Self::Wide]
+            .into_iter()
+            .find(|solver| solver.to_string().eq_ignore_ascii_case(text))
+            .ok_or_else(|| BackendError::new("expected auto, scalar or wide"))
+    }
 }
 
 /// How the material values of two bodies give that of their contact.

@@ -4,8 +4,10 @@
 
 /// The longest tick, in seconds. Longer steps are divided, so all step sizes behave alike.
 pub(crate) const MAX_TICK: f64 = 1.0 / 60.0;
-/// The longest substep unless the options give a count, in seconds. It bounds the contacts' stiffness.
+/// The wide solver's longest substep unless the options give a count, in seconds. It bounds the contacts' stiffness.
 pub(crate) const MAX_SUBSTEP: f64 = 1.0 / 360.0;
+/// The same for the scalar solver, which is of second order and shortens its substeps as needed.
+pub(crate) const MAX_SCALAR_SUBSTEP: f64 = 1.0 / 240.0;
 
 // ---- Broad phase ----
 
@@ -13,6 +15,11 @@ pub(crate) const MAX_SUBSTEP: f64 = 1.0 / 360.0;
 pub(crate) const AABB_MARGIN: f64 = 0.05;
 /// How far ahead a fat AABB follows the body's velocity, in seconds.
 pub(crate) const AABB_PREDICTION: f64 = 0.06;
+/// A body that moves further than this many of its radii in a tick is a bullet.
+pub(crate) const BULLET_TRAVEL: f64 = 4.0;
+/// The most pairs that one body has with dynamic bodies of its size or larger. It bounds the work
+/// for bodies spawned in one place. A sphere in a close packing has 12.
+pub(crate) const MAX_PAIRS: usize = 256;
 /// Speeds, in m/s and rad/s, past which the solver's `f32` products overflow and spoil an island.
 pub(crate) const MAX_SPEED: f64 = 1e12;
 
@@ -20,16 +27,19 @@ pub(crate) const MAX_SPEED: f64 = 1e12;
 
 /// Surfaces this close get a contact, in metres, so that a body struck within a tick is stopped too.
 pub(crate) const CONTACT_MARGIN: f64 = 0.01;
+/// For a small body, the margin is this fraction of its bounding radius.
+pub(crate) const MARGIN_SHARE: f64 = 0.25;
+/// A body is small if a shape of it has no greater inscribed radius, in metres. Its tolerances then
+/// shrink with it.
+pub(crate) const SMALL_RADIUS: f64 = 0.1;
 /// Contacts are kept until their bodies have moved this far in all, in metres. It must stay well
 /// under the margin, or a pair could close unseen.
 pub(crate) const REUSE_DISTANCE: f64 = 0.006;
 /// For a small body, that distance is at most this fraction of its bounding radius.
 pub(crate) const REUSE_SHARE: f64 = 0.02;
-/// Looking ahead along a fast body's path ends this close to the surface, in metres.
+/// In the wide solver, surfaces this close touch, in metres.
 pub(crate) const TOUCHING_GAP: f64 = 0.0005;
-/// The overlap of a resting contact stays below this, in metres.
-pub(crate) const SHALLOW_OVERLAP: f64 = 0.001;
-/// A ledge lower than this, in metres, is a seam. It is half the inner_radius legal shape.
+/// A ledge lower than this, in metres, is a seam. It is half the thinnest legal shape.
 pub(crate) const FLUSH: f64 = 0.0005;
 /// The cosine of 5°. Normals this close are one contact, and a mesh edge this flat is no edge.
 pub(crate) const SMOOTH_COSINE: f64 = 0.996_194_698;
@@ -37,6 +47,38 @@ pub(crate) const SMOOTH_COSINE: f64 = 0.996_194_698;
 pub(crate) const SUPPORT_GAP: f64 = 0.001;
 /// Friction is capped here, where nothing slides any more, to keep it within `f32`.
 pub(crate) const MAX_FRICTION: f64 = 1e6;
+
+// ---- The choice of solver ----
+
+/// A world with more bodies in contact is crowded. Fewer leave most vector lanes empty.
+pub(crate) const CROWD: usize = 64;
+/// An island is loaded if a mass or force in it is this many times its lightest body's weight.
+pub(crate) const LOAD_RATIO: f32 = 50.0;
+/// The scalar solver's work grows with the square of a pile's size, so larger ones stay wide.
+pub(crate) const MAX_SCALAR_MANIFOLDS: u32 = 64;
+/// The same for a loaded island, in which the wide solver would be wrong, and not just coarse.
+pub(crate) const MAX_LOADED_MANIFOLDS: u32 = 512;
+/// Bodies within reach of an impact join its island until it has this many.
+pub(crate) const MAX_JOINED_BODIES: usize = 24;
+
+// ---- The scalar solver ----
+
+/// The linear slop, as a fraction of a body's inscribed radius, and at most in metres.
+pub(crate) const SLOP_SHARE: f64 = 1e-3;
+pub(crate) const MAX_SLOP: f64 = 1e-4;
+/// A body near a contact rotates at most this far in a substep, in radians. Its corners then stay
+/// within 0.13% of its radius of their linearised paths.
+pub(crate) const MAX_SUBSTEP_ANGLE: f64 = 0.05;
+/// For that, the bodies of an island may have this many substeps in all in 1/60 s.
+pub(crate) const SUBSTEP_BUDGET: f64 = 1024.0;
+/// Impacts that an island resolves at their exact times in one tick, times its number of bodies.
+pub(crate) const IMPACT_BUDGET: usize = 64;
+/// An approach by this fraction of a body's radius in one substep is an impact, even with no bounce.
+pub(crate) const IMPACT_TRAVEL: f64 = 0.05;
+/// The error that the solver leaves in an acceleration, in m/s².
+pub(crate) const ACCELERATION_TOLERANCE: f64 = 1e-5;
+/// A body that is crushed by the scene resists with this many times its island's weight and momentum.
+pub(crate) const MAX_CRUSH: f64 = 100.0;
 
 // ---- The wide solver ----
 
@@ -78,6 +120,8 @@ pub(crate) const MAX_SPLITTING_ANGLE: f64 = 0.1;
 pub(crate) const SWEPT_CORE: f64 = 0.5;
 /// A supported body whose every point is slower than this, in m/s, is at rest.
 pub(crate) const SLEEP_SPEED: f64 = 0.001;
+/// For a small body, that speed is this many times its radius in a second.
+pub(crate) const SLEEP_SPIN: f64 = 0.004;
 /// An island sleeps when all of it has been at rest this long, in seconds.
 pub(crate) const SLEEP_TIME: f64 = 0.5;
 /// Islands are tested for sleep this often, in seconds.

@@ -18,6 +18,7 @@ mod patch;
 mod ray;
 mod seams;
 mod separation;
+mod swept_bvh;
 mod time_of_impact;
 
 #[cfg(test)]
@@ -31,8 +32,9 @@ pub(crate) use cast::Hit;
 pub(crate) use collider::{Collider, Piece};
 pub(crate) use convex::Convex;
 pub(crate) use dynamic_bvh::DynamicBvh;
-pub(crate) use patch::{Approach, PatchFinder, PatchPoint};
+pub(crate) use patch::{Approach, PatchFinder, PatchPoint, Tolerances};
 pub(crate) use ray::Ray;
 pub(crate) use seams::{Patch, Seams};
 pub(crate) use separation::{Separation, WarmStart};
+pub(crate) use swept_bvh::{MovingAabb, SweptBvh};
 pub(crate) use time_of_impact::time_of_impact;

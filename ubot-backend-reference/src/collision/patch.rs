@@ -11,14 +11,33 @@ use super::{
     mesh::Facet,
     separation::{Separation, gap_along, separation},
 };
-use crate::tuning::{CONTACT_MARGIN, FLUSH, SMOOTH_COSINE, TOUCHING_GAP};
+use crate::tuning::SMOOTH_COSINE;
 
-/// Advances along a fast shape's path. A flat surface takes one, a near miss several.
-const MAX_ADVANCES: usize = 8;
+/// Steps of conservative advancement along a path. A flat surface takes one, a near miss several.
+const MAX_ADVANCES: usize = 16;
 /// A face that stands steeper to the normal than this cosine touches in one point only.
 const MIN_FACING: f64 = 0.5;
 
-/// How shape `a` comes at shape `b` in this tick, in `a`'s frame.
+/// How finely contacts are resolved. Lengths are in metres.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tolerances {
+    /// Shapes this close touch.
+    pub(crate) touching: f64,
+    /// Gaps that differ by less than this are level.
+    pub(crate) level: f64,
+    /// A point with this much more gap counts half when a manifold's are chosen.
+    pub(crate) support: f64,
+    /// Whether a face that four points do not cover gets four more.
+    pub(crate) keeps_outline: bool,
+    /// A shorter path is not followed.
+    pub(crate) least_sweep: f64,
+    /// A ledge lower than this is a seam.
+    pub(crate) flush: f64,
+    /// Normals within this cosine share a manifold.
+    pub(crate) merge_cosine: f64,
+}
+
+/// How shape `a` moves towards shape `b`, in `a`'s frame.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Approach {
     /// The pose of `b`.
@@ -29,6 +48,7 @@ pub(crate) struct Approach {
     pub(crate) margin: f64,
     /// The normal that the pair last had.
     pub(crate) guess: Option<DVec3>,
+    pub(crate) tolerances: Tolerances,
 }
 
 /// A point of `a`'s core, and the present gap between the surfaces there, along the normal.
@@ -45,90 +65,100 @@ pub(crate) struct PatchFinder {
     pub(crate) points: Vec<PatchPoint>,
     /// The direction in which `a` leaves `b`, whether they meet or not.
     pub(crate) normal: DVec3,
-    /// The share of the drift after which they meet.
+    /// The fraction of the drift after which they meet.
     pub(crate) arrival: f64,
     face_a: Polygon,
     face_b: Polygon,
 }
 
 impl PatchFinder {
-    /// Finds the patch, and gives a distance that the shapes are at least apart now.
+    /// Finds the patch, and returns a lower bound on the shapes' present distance.
     ///
-    /// A fast shape is first advanced to where it meets the other, and the patch is taken there.
-    /// The plane of its present nearest point would stop it on a path that misses.
+    /// The plane between the present nearest points would stop `a` even on a path that misses `b`.
+    /// So `a` is moved along its path by conservative advancement, until it touches or the plane no
+    /// longer crosses the path, and the patch is taken there.
     pub(crate) fn find(
         &mut self,
-        shapes: (&Convex, &Convex),
+        a: &Convex,
+        b: &Convex,
         approach: &Approach,
         warm_start: &mut WarmStart,
     ) -> f64 {
         self.points.clear();
         self.arrival = 0.0;
-        let Approach { drift, margin, .. } = *approach;
+        let Approach {
+            drift,
+            margin,
+            tolerances,
+            ..
+        } = *approach;
         let mut pose = approach.pose;
         if let Some(axis) = approach.guess {
             // Most pairs that were apart still are, along the same axis.
-            let gap = gap_along(shapes.0, shapes.1, &pose, axis);
+            let gap = gap_along(a, b, &pose, axis);
             if gap + axis.dot(drift).min(0.0) > margin {
                 self.normal = axis;
                 return gap;
             }
         }
-        let Some(mut near) = measure(shapes, &pose, approach.guess, warm_start) else {
+        let Some(mut near) = measure(a, b, &pose, approach.guess, warm_start) else {
             return 0.0;
         };
         let gap_now = near.at.gap;
         self.normal = near.at.normal;
 
-        let is_fast = drift.length_squared() > CONTACT_MARGIN * CONTACT_MARGIN;
-        for _ in 0..if is_fast { MAX_ADVANCES } else { 0 } {
-            let closing = -near.at.normal.dot(drift);
-            if near.at.gap <= TOUCHING_GAP || closing <= 0.0 || self.arrival == 1.0 {
+        let is_swept = drift.length_squared() > tolerances.least_sweep * tolerances.least_sweep;
+        let still_closing =
+            |near: &Measure, arrival: f64| -near.at.normal.dot(drift) * (1.0 - arrival);
+        for _ in 0..if is_swept { MAX_ADVANCES } else { 0 } {
+            if near.at.gap <= tolerances.touching
+                || near.at.gap >= still_closing(&near, self.arrival)
+            {
                 break;
             }
-            if near.at.gap - closing * (1.0 - self.arrival) > margin {
-                return gap_now;
-            }
-            self.arrival = (self.arrival + near.at.gap / closing).min(1.0);
+            self.arrival += (near.at.gap - 0.5 * tolerances.touching) / -near.at.normal.dot(drift);
             pose.position = approach.pose.position - drift * self.arrival;
-            match measure(shapes, &pose, Some(near.at.normal), warm_start) {
+            match measure(a, b, &pose, Some(near.at.normal), warm_start) {
                 Some(nearer) => near = nearer,
                 None => return gap_now,
             }
         }
-        if near.at.gap > margin {
+        let closing = still_closing(&near, self.arrival).max(0.0);
+        let closed = -near.at.normal.dot(drift) * self.arrival;
+        let has_passed = self.arrival > 0.0 && near.at.gap + closed < 0.0;
+        if near.at.gap - closing > margin || has_passed {
             return gap_now;
         }
 
         self.normal = near.at.normal;
-        self.clip_faces(shapes, &pose, &near.at, margin);
-        let deepest = (self.points.iter().map(|point| point.gap)).fold(f64::INFINITY, f64::min);
+        // When one corner is stopped, the opposite one goes on at up to twice the speed.
+        self.clip_faces(a, b, &pose, &near.at, margin + 2.0 * closing);
+        let deepest = self
+            .points
+            .iter()
+            .map(|point| point.gap)
+            .fold(f64::INFINITY, f64::min);
         if near.is_exact {
-            if deepest > near.at.gap + 0.2 * FLUSH {
+            if deepest > near.at.gap + tolerances.level {
                 let (at, gap) = (near.at.on_a, near.at.gap);
                 self.points.push(PatchPoint { at, gap });
             }
-        } else if deepest < -CONTACT_MARGIN
-            && separation(shapes.0, shapes.1, &pose, None, warm_start).gap > 0.0
+        } else if deepest < -tolerances.least_sweep
+            && separation(a, b, &pose, None, warm_start).gap > 0.0
         {
             // Behind the triangle's plane, but not through the triangle.
             self.points.clear();
         }
         if self.arrival > 0.0 {
-            let closed = -self.normal.dot(drift) * self.arrival;
-            (self.points.iter_mut()).for_each(|point| point.gap = (point.gap + closed).max(0.0));
+            self.points
+                .iter_mut()
+                .for_each(|point| point.gap = (point.gap + closed).max(0.0));
         }
         gap_now
     }
 
     /// Collects the corners of the area where the two facing faces lie over each other.
-    fn clip_faces(
-        &mut self,
-        (a, b): (&Convex, &Convex),
-        pose: &Pose,
-        near: &Separation,
-        margin: f64,
-    ) {
+    fn clip_faces(&mut self, a: &Convex, b: &Convex, pose: &Pose, near: &Separation, margin: f64) {
         if matches!(a, Convex::Ball(_)) || matches!(b, Convex::Ball(_)) {
             return;
         }
@@ -136,7 +166,10 @@ impl PatchFinder {
         let normal_a = a.face(-normal, near.on_a, &mut self.face_a.corners);
         let in_b = pose.rotation.conjugate() * normal;
         let normal_b = pose.rotation * b.face(in_b, near.on_b, &mut self.face_b.corners);
-        (self.face_b.corners.iter_mut()).for_each(|corner| *corner = pose.transform_point(*corner));
+        self.face_b
+            .corners
+            .iter_mut()
+            .for_each(|corner| *corner = pose.transform_point(*corner));
 
         // The face that is squarer to the normal gives the outline and the plane. The other is cut.
         let cut_b = -normal_a.dot(normal) > normal_b.dot(normal);
@@ -181,15 +214,16 @@ struct Measure {
 /// `None` for a shape behind a triangle.
 #[inline]
 fn measure(
-    shapes: (&Convex, &Convex),
+    a: &Convex,
+    b: &Convex,
     pose: &Pose,
     guess: Option<DVec3>,
     warm_start: &mut WarmStart,
 ) -> Option<Measure> {
-    match shapes.1 {
-        Convex::Facet(facet) => measure_to_facet(shapes, facet, pose, warm_start),
+    match b {
+        Convex::Facet(facet) => measure_to_facet(a, b, facet, pose, warm_start),
         _ => Some(Measure {
-            at: separation(shapes.0, shapes.1, pose, guess, warm_start),
+            at: separation(a, b, pose, guess, warm_start),
             is_exact: true,
         }),
     }
@@ -197,7 +231,8 @@ fn measure(
 
 /// A triangle pushes along its own normal, except at an edge or corner that is really there.
 fn measure_to_facet(
-    shapes @ (a, _): (&Convex, &Convex),
+    a: &Convex,
+    b: &Convex,
     facet: &Facet,
     pose: &Pose,
     warm_start: &mut WarmStart,
@@ -221,7 +256,7 @@ fn measure_to_facet(
     if facet.is_smooth() && !is_round {
         return Some(to_plane);
     }
-    let mut at = separation(shapes.0, shapes.1, pose, None, warm_start);
+    let mut at = separation(a, b, pose, None, warm_start);
     let facing = at.normal.dot(front);
     let is_real = facing > SMOOTH_COSINE || (facing > -0.1 && facet.is_sharp_at(at.on_b));
     if !is_real {

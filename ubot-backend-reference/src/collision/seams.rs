@@ -1,4 +1,4 @@
-//! Removes the contacts that the seams of a floor would give (PHYS-7).
+//! Removes the ghost contacts that the seams of a floor would give (PHYS-7).
 //!
 //! A box that slides over flush tiles sinks a hair into them, and so meets the side of the next
 //! one. But that tile lies wholly behind the plane that already holds the box up, so nothing that
@@ -10,7 +10,6 @@ use std::ops::Range;
 use ubot_physics_api::DVec3;
 
 use super::Piece;
-use crate::tuning::{FLUSH, SHALLOW_OVERLAP};
 
 /// The most planes that one shape is held by at once: a floor, walls and a few more.
 const MAX_PLANES: usize = 8;
@@ -28,6 +27,8 @@ pub(crate) struct Patch {
     pub(crate) points: Range<usize>,
     /// How far the piece's surface lies outside those points.
     pub(crate) radius: f64,
+    /// The same for the other piece and its core.
+    pub(crate) other_radius: f64,
     /// Which of the body's pairs it belongs to.
     pub(crate) pair: usize,
     /// How far the body moves against that pair before they meet.
@@ -44,29 +45,37 @@ struct Plane {
 }
 
 impl Plane {
-    fn hides(&self, patch: &Patch, piece: &Piece) -> bool {
-        self.gap <= patch.gap + 2.0 * SHALLOW_OVERLAP
-            && piece.extent(self.normal) <= self.level + FLUSH
+    fn hides(&self, patch: &Patch, piece: &Piece, flush: f64) -> bool {
+        self.gap <= patch.gap + 4.0 * flush && piece.extent(self.normal) <= self.level + flush
     }
 }
 
-/// The buffer that hiding needs.
 #[derive(Debug, Default)]
 pub(crate) struct Seams {
     planes: Vec<Plane>,
 }
 
 impl Seams {
-    /// Hides the false ones among the `patches` of `own`. `pieces` holds the other piece of each.
-    pub(crate) fn hide(&mut self, own: &Piece, patches: &mut [Patch], pieces: &[Piece]) {
+    /// Hides the false ones among the `patches` of `own`. `pieces` holds the other piece of each. A
+    /// ledge lower than `flush` is a seam.
+    pub(crate) fn hide(
+        &mut self,
+        own: &Piece,
+        patches: &mut [Patch],
+        pieces: &[Piece],
+        flush: f64,
+    ) {
         let same_normal = |a: DVec3, b: DVec3| a.distance_squared(b) < 1e-18;
-        if (patches.iter()).all(|patch| same_normal(patch.normal, patches[0].normal)) {
+        if patches
+            .iter()
+            .all(|patch| same_normal(patch.normal, patches[0].normal))
+        {
             return;
         }
-        self.find_planes(own, patches, pieces);
+        self.find_planes(own, patches, pieces, flush);
         for (patch, piece) in patches.iter_mut().zip(pieces) {
             for plane in &self.planes {
-                if same_normal(plane.normal, patch.normal) || !plane.hides(patch, piece) {
+                if same_normal(plane.normal, patch.normal) || !plane.hides(patch, piece, flush) {
                     continue;
                 }
                 if plane.normal.dot(patch.normal) > ALONG_PLANE {
@@ -80,18 +89,20 @@ impl Seams {
     }
 
     /// The deepest patch in each direction, unless it is hidden itself.
-    fn find_planes(&mut self, own: &Piece, patches: &[Patch], pieces: &[Piece]) {
+    fn find_planes(&mut self, own: &Piece, patches: &[Patch], pieces: &[Piece], flush: f64) {
         let planes = &mut self.planes;
         planes.clear();
         for (index, (patch, piece)) in patches.iter().zip(pieces).enumerate() {
             let Patch { normal, gap, .. } = *patch;
-            let known = (planes.iter()).position(|plane| plane.normal.dot(normal) > ALONG_PLANE);
+            let known = planes
+                .iter()
+                .position(|plane| plane.normal.dot(normal) > ALONG_PLANE);
             if known.map_or(planes.len() == MAX_PLANES, |known| planes[known].gap <= gap) {
                 continue;
             }
             // A shape that tips over an edge reaches behind the plane, beyond the patch's points.
             let level = piece.extent(normal);
-            if -own.extent(-normal) - level < gap - FLUSH {
+            if -own.extent(-normal) - level < gap - flush {
                 continue;
             }
             let plane = Plane {
@@ -109,7 +120,8 @@ impl Seams {
         planes.sort_unstable_by(|a, b| a.gap.total_cmp(&b.gap));
         for index in (0..planes.len()).rev() {
             let patch = planes[index].patch;
-            let hides = |by: &Plane| by.patch != patch && by.hides(&patches[patch], &pieces[patch]);
+            let hides =
+                |by: &Plane| by.patch != patch && by.hides(&patches[patch], &pieces[patch], flush);
             if planes.iter().any(hides) {
                 planes.remove(index);
             }

@@ -46,6 +46,9 @@ impl Split {
         }
         let (middle, first) = (parts.start.midpoint(parts.end), self.start(parts.start));
         let items = &mut centers[first..self.start(parts.end)];
+        if items.len() < 2 {
+            return;
+        }
         let axis = longest_axis(items);
         items.select_nth_unstable_by(self.start(middle) - first, |a, b| {
             a.0[axis].total_cmp(&b.0[axis])

@@ -2,6 +2,9 @@
 //!
 //! A body that would leave its proxy in this tick gets a new one, and only such moved proxies query
 //! the BVHs for new pairs. A body that stays inside its proxy costs one containment test.
+//!
+//! A *bullet* moves several times its size in a tick. Its proxy only says where it is. It queries
+//! along its path in every tick, and is paired with other bullets by their relative motion.
 
 use std::{
     mem::take,
@@ -10,49 +13,79 @@ use std::{
 
 use ubot_physics_api::DVec3;
 
+use super::{span::Span, tick::Tick};
 use crate::{
-    collision::Aabb,
-    parallel::Workers,
+    collision::{Aabb, MovingAabb, SweptBvh},
     state::{Arena, Bodies, Body, BodyId, Params, State},
-    tuning::{AABB_MARGIN, AABB_PREDICTION, CONTACT_MARGIN},
+    tuning::{AABB_MARGIN, AABB_PREDICTION, BULLET_TRAVEL, MAX_PAIRS},
 };
 
 #[derive(Debug, Default)]
 pub(super) struct BroadPhase {
     new_proxies: Mutex<Vec<(u32, Aabb)>>,
-    /// The bodies whose proxies moved, sorted.
+    /// The bodies whose proxies moved, sorted, and the bullets among them.
     moved: Vec<u32>,
+    bullets: Vec<u32>,
+    bullet_bvh: SweptBvh,
+    /// By body: whether it is among `moved`.
+    has_moved: Vec<bool>,
     /// By body: what its query found.
     found: Vec<Vec<BodyId>>,
 }
 
-/// A fat AABB around `aabb` that will last some ticks at `velocity`.
+/// A fat AABB around a scene body's `aabb` that will last some ticks at `velocity`.
 pub(super) fn fatten(aabb: &Aabb, velocity: DVec3) -> Aabb {
     aabb.swept(velocity * AABB_PREDICTION).expanded(AABB_MARGIN)
 }
 
+/// The same for a dynamic body, in proportion to its size, so that it has few neighbours.
+pub(super) fn fatten_body(aabb: &Aabb, body: &Body) -> Aabb {
+    let radius = body.motion.radius;
+    let ahead = (body.velocity * AABB_PREDICTION).clamp_length_max(BULLET_TRAVEL * radius);
+    aabb.swept(ahead).expanded(AABB_MARGIN.min(0.5 * radius))
+}
+
+/// All that is within `margin` of the body during its predicted motion.
+pub(super) fn swept_aabb(body: &Body, margin: f64) -> Aabb {
+    let swept = body
+        .collider
+        .bounds_at(&body.pose)
+        .swept(body.motion.displacement);
+    swept.expanded(margin + body.motion.angular_travel)
+}
+
 /// Bounds each awake body's motion, moves proxies, adds the new pairs and wakes their bodies.
-pub(super) fn find_pairs(
-    state: &mut State,
-    params: &Params,
-    scratch: &mut BroadPhase,
-    workers: &Workers,
-) {
+pub(super) fn find_pairs(state: &mut State, scratch: &mut BroadPhase, tick: Tick) {
     state.graph.awake.sort_unstable();
-    move_proxies(state, params, scratch, workers);
+    move_proxies(state, scratch, tick);
     state.bodies.optimize();
     if scratch.moved.is_empty() {
         return;
     }
 
     let bodies = &state.bodies;
-    let BroadPhase { moved, found, .. } = scratch;
+    let BroadPhase {
+        moved,
+        bullets,
+        bullet_bvh,
+        has_moved,
+        found,
+        ..
+    } = scratch;
     found.resize_with(bodies.dynamic.slots.len(), Vec::new);
-    workers.for_each(moved, found, |index, found| query(bodies, index, found));
+    has_moved.resize(found.len(), false);
+    moved
+        .iter()
+        .for_each(|&index| has_moved[index as usize] = true);
+    bullet_bvh.rebuild(bullets, |index| path_of(bodies, index));
+    tick.workers.for_each(moved, found, |index, found| {
+        query(bodies, bullet_bvh, has_moved, index, found);
+    });
     let awake = state.graph.awake.len();
     for index in moved.drain(..) {
-        while let Some(other) = found[index as usize].pop() {
-            add_pair(state, index, other);
+        has_moved[index as usize] = false;
+        for other in found[index as usize].drain(..) {
+            add_pair(state, index, other, tick.params);
         }
     }
     if state.graph.awake.len() > awake {
@@ -60,19 +93,33 @@ pub(super) fn find_pairs(
     }
 }
 
-fn move_proxies(state: &mut State, params: &Params, scratch: &mut BroadPhase, workers: &Workers) {
+/// After integration: puts each bullet's proxy where it ended up, for queries.
+pub(super) fn follow_bullets(bodies: &mut Arena<Body>, scratch: &mut BroadPhase) {
+    for index in scratch.bullets.drain(..) {
+        if !bodies.proxies.get(index).is_empty() {
+            let body = &bodies[index];
+            let proxy = Aabb::around(body.center, DVec3::splat(body.motion.radius));
+            bodies.proxies.set(index, proxy);
+        }
+    }
+}
+
+fn move_proxies(state: &mut State, scratch: &mut BroadPhase, tick: Tick) {
     let Arena { slots, proxies, .. } = &mut state.bodies.dynamic;
-    let (graph, forecasts) = (&state.graph, &state.bodies.forecasts);
-    workers.for_each(&graph.awake, slots, |index, slot| {
+    let (graph, forecasts, params) = (&state.graph, &state.bodies.forecasts, tick.params);
+    tick.workers.for_each(&graph.awake, slots, |index, slot| {
         let Some(body) = slot else { return };
-        bound_motion(body, params);
+        body.moved = 0.0;
+        body.bound_motion(params.gravity, params.tick);
+        // After a teleport, every pair that still names the body has expired.
+        let jump = if body.needs_proxy { f64::INFINITY } else { 0.0 };
+        forecasts.set(index, body.motion.odometer + body.motion.travel + jump);
         let is_alone = || graph.caches[index as usize].pairs.is_empty();
         if let Some(proxy) = new_proxy(body, proxies.get(index), params, is_alone) {
             let all = scratch.new_proxies.lock();
             all.unwrap_or_else(PoisonError::into_inner)
                 .push((index, proxy));
         }
-        forecasts.set(index, body.motion.odometer + body.motion.travel);
     });
     let new_proxies = scratch.new_proxies.get_mut();
     let new_proxies = new_proxies.unwrap_or_else(PoisonError::into_inner);
@@ -81,17 +128,13 @@ fn move_proxies(state: &mut State, params: &Params, scratch: &mut BroadPhase, wo
     for (index, proxy) in new_proxies.drain(..) {
         proxies.set(index, proxy);
         scratch.moved.push(index);
+        if slots[index as usize]
+            .as_ref()
+            .is_some_and(|body| body.is_bullet)
+        {
+            scratch.bullets.push(index);
+        }
     }
-}
-
-#[inline]
-fn bound_motion(body: &mut Body, params: &Params) {
-    let (tick, acceleration) = (params.tick, body.acceleration(params.gravity));
-    let motion = &mut body.motion;
-    motion.displacement = (body.velocity + acceleration * tick) * tick;
-    // No rotation moves a point further than twice its distance from the axis.
-    motion.angular_travel = (body.angular_velocity.length() * tick).min(2.0) * body.core_radius;
-    motion.travel = body.velocity.length() * tick + motion.angular_travel;
 }
 
 /// A new proxy, unless the old one holds the body throughout the tick.
@@ -102,48 +145,106 @@ fn new_proxy(
     params: &Params,
     is_alone: impl Fn() -> bool,
 ) -> Option<Aabb> {
-    let old = if take(&mut body.needs_proxy) {
-        &Aabb::EMPTY
-    } else {
-        old
-    };
+    let is_stale = take(&mut body.needs_proxy) | take(&mut body.is_bullet);
+    let old = if is_stale { &Aabb::EMPTY } else { old };
     // The bounding sphere holds the body at any orientation, and is cheap to test.
-    let motion = &body.motion;
-    let sphere = Aabb::around(body.center, DVec3::splat(motion.radius + CONTACT_MARGIN));
-    let sphere = sphere.swept(motion.displacement);
-    if old.contains(&sphere) {
+    let (motion, margin) = (body.motion, body.margin(params.gravity, params.tick));
+    let sphere = Aabb::around(body.center, DVec3::splat(motion.radius + margin));
+    let swept_sphere = sphere.swept(motion.displacement);
+    if old.contains(&swept_sphere) {
         return None;
+    }
+    if motion.displacement.length() > BULLET_TRAVEL * (motion.radius + margin) {
+        body.is_bullet = true;
+        return Some(sphere);
     }
     let turns_fast = motion.angular_travel * AABB_PREDICTION > AABB_MARGIN * params.tick;
     if turns_fast || (motion.angular_travel > 0.0 && is_alone()) {
-        return Some(fatten(&sphere, body.velocity));
+        return Some(fatten_body(&swept_sphere, body));
     }
-    let swept = body
-        .collider
-        .bounds_at(&body.pose)
-        .swept(motion.displacement);
-    let needed = swept.expanded(CONTACT_MARGIN + motion.angular_travel);
-    (!old.contains(&needed)).then(|| fatten(&needed, body.velocity))
+    let needed = swept_aabb(body, margin);
+    (!old.contains(&needed)).then(|| fatten_body(&needed, body))
 }
 
-fn query(bodies: &Bodies, index: u32, found: &mut Vec<BodyId>) {
-    let proxy = bodies.dynamic.proxies.get(index);
-    let (statics, kinematics) = (&bodies.statics.proxies, &bodies.kinematics.proxies);
-    statics.overlapping(proxy, |other| found.push(BodyId::Static(other)));
-    kinematics.overlapping(proxy, |other| found.push(BodyId::Kinematic(other)));
-    bodies.dynamic.proxies.overlapping(proxy, |other| {
-        if other != index {
-            found.push(BodyId::Dynamic(other));
+fn path_of(bodies: &Bodies, bullet: u32) -> MovingAabb {
+    let displacement = bodies.dynamic[bullet].motion.displacement;
+    MovingAabb::new(*bodies.dynamic.proxies.get(bullet), displacement)
+}
+
+/// Finds what body `index` may meet, sorted. A pair that both bodies would find is left to its owner.
+fn query(
+    bodies: &Bodies,
+    bullets: &SweptBvh,
+    has_moved: &[bool],
+    index: u32,
+    found: &mut Vec<BodyId>,
+) {
+    let owns = |other: u32| bodies.owns_pair(index, BodyId::Dynamic(other));
+    let is_bullet = |index: u32| bodies.dynamic[index].is_bullet;
+    if is_bullet(index) {
+        let path = path_of(bodies, index);
+        let on_path = |aabb: &Aabb| path.meets(&MovingAabb::new(*aabb, DVec3::ZERO));
+        bodies.scene_overlapping(on_path, |other| found.push(other));
+        if bullets.len() < bodies.dynamic.len() {
+            bodies.dynamic.proxies.search(on_path, |other| {
+                found.extend((!is_bullet(other)).then_some(BodyId::Dynamic(other)));
+            });
         }
-    });
+        bullets.search(
+            |other| path.meets(other),
+            |other| {
+                found.extend(owns(other).then_some(BodyId::Dynamic(other)));
+            },
+        );
+    } else {
+        let proxy = bodies.dynamic.proxies.get(index);
+        bodies.scene_overlapping(|aabb| aabb.overlaps(proxy), |other| found.push(other));
+        bodies.dynamic.proxies.overlapping(proxy, |other| {
+            if !has_moved[other as usize] || (owns(other) && !is_bullet(other)) {
+                found.push(BodyId::Dynamic(other));
+            }
+        });
+    }
+    found.sort_unstable();
+    drop_surplus(found, owns);
 }
 
-fn add_pair(state: &mut State, index: u32, id: BodyId) {
+/// Keeps only the first of the pairs with dynamic bodies that one body would own.
+fn drop_surplus(found: &mut Vec<BodyId>, owns: impl Fn(u32) -> bool) {
+    if found.len() <= MAX_PAIRS {
+        return;
+    }
+    let mut owned = 0;
+    found.retain(|&id| match id {
+        BodyId::Dynamic(other) if owns(other) => {
+            owned += 1;
+            owned <= MAX_PAIRS + 1
+        }
+        _ => true,
+    });
+    found.shrink_to_fit();
+}
+
+fn add_pair(state: &mut State, index: u32, id: BodyId, params: &Params) {
+    let is_bullet = state.bodies.dynamic[index].is_bullet;
+    let (owner, other) = match id {
+        BodyId::Dynamic(other) if !state.bodies.owns_pair(index, id) => {
+            (other, BodyId::Dynamic(index))
+        }
+        _ => (index, id),
+    };
     if let BodyId::Dynamic(other) = id {
         state.wake(other);
-        if !state.bodies.owns_pair(index, id) {
-            return state.graph.caches[other as usize].insert(BodyId::Dynamic(index));
-        }
     }
-    state.graph.caches[index as usize].insert(id);
+    let (body, cache) = (
+        &mut state.bodies.dynamic[owner],
+        &mut state.graph.caches[owner as usize],
+    );
+    cache.reuse_distance = Span::tick(params, true).reuse_distance(body);
+    if other.is_dynamic() && cache.is_full() && cache.find(other).is_none() {
+        // It tries again in the next tick, when some of its pairs may have ended.
+        body.needs_proxy = true;
+        return;
+    }
+    cache.insert(other).is_swept = is_bullet;
 }

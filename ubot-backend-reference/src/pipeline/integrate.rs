@@ -1,9 +1,10 @@
-//! Position integration: every awake body moves, as the contact solver found or in free flight.
+//! Position integration: every awake body moves, as the wide solver found or in free flight. Those
+//! of the scalar solver have moved already.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::{
-    islands::{FREE, Islands},
+    islands::{FREE, Islands, SCALAR},
     sleep::update_sleep_timer,
 };
 use crate::{
@@ -36,6 +37,7 @@ pub(super) fn integrate(state: &mut State, islands: &Islands, params: &Params, w
                 };
                 match islands.index[index as usize] {
                     FREE => body.fly(params.gravity, params.tick, rotation),
+                    SCALAR => furthest = furthest.max(body.moved),
                     member => {
                         apply_solution(body, &islands.members[member as usize]);
                         furthest = furthest.max(body.moved);

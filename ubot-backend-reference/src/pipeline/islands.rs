@@ -5,19 +5,28 @@
 
 use ubot_physics_api::glam::Vec3;
 
+use super::choice::Profile;
 use crate::{
     solver::wide::{IslandBody, parts_of},
-    state::{Arena, Body, ConstraintGraph, Edges, PairCache, UnionFind},
-    tuning::GROUP_CONTACTS,
+    state::{Arena, Body, ConstraintGraph, Edges, Params, UnionFind},
+    tuning::{GROUP_CONTACTS, MAX_JOINED_BODIES},
 };
 
 /// In `index`: the body has no contact.
 pub(super) const FREE: u32 = u32::MAX;
+/// In `index`: its island has the scalar solver.
+pub(super) const SCALAR: u32 = u32::MAX - 1;
 
 /// The present tick's islands.
 #[derive(Debug, Default)]
 pub(super) struct Islands {
-    /// The bodies with contacts, sorted.
+    /// The bodies of the scalar solver's islands, each after its island's root, sorted.
+    pub(super) scalar: Vec<[u32; 2]>,
+    /// Where each island starts in `scalar`, and where the last ends.
+    pub(super) scalar_starts: Vec<usize>,
+    /// Pairs of bodies to put in one island although they have no contact.
+    pub(super) within_reach: Vec<[u32; 2]>,
+    /// The bodies of the wide solver's islands, sorted.
     pub(super) touching: Vec<u32>,
     /// The same bodies, island by island.
     pub(super) members: Vec<IslandBody>,
@@ -26,8 +35,8 @@ pub(super) struct Islands {
     /// Where each group starts in `members`, and where the last ends.
     pub(super) group_starts: Vec<usize>,
     sets: UnionFind,
-    /// By the root of an island: its number of manifolds, and then where its next body goes.
-    counts: Vec<u32>,
+    /// By the root of an island. For a wide one, the count then says where its next body goes.
+    profiles: Vec<Profile>,
     /// The centres of a large group's bodies, each with its index in the group.
     centers: Vec<(Vec3, u32)>,
     /// By index in that group: the body and its part.
@@ -37,40 +46,77 @@ pub(super) struct Islands {
 }
 
 impl Islands {
-    pub(super) fn build(&mut self, graph: &ConstraintGraph, bodies: &Arena<Body>) {
+    pub(super) fn build(&mut self, graph: &ConstraintGraph, bodies: &Arena<Body>, params: &Params) {
         self.index.resize(graph.caches.len(), FREE);
-        for body in self.touching.drain(..) {
+        for body in self
+            .touching
+            .drain(..)
+            .chain(self.scalar.drain(..).map(|[_, body]| body))
+        {
             self.index[body as usize] = FREE;
         }
         self.group_starts.clear();
+        self.scalar_starts.clear();
         let owns_manifolds = |&body: &u32| !graph.caches[body as usize].manifolds.is_empty();
         if !graph.awake.iter().any(owns_manifolds) {
             return;
         }
         graph.find_islands(Edges::Constraints, bodies, &mut self.sets);
+        for &[a, b] in &self.within_reach {
+            if self.sets.size(a) + self.sets.size(b) <= MAX_JOINED_BODIES {
+                self.sets.union(a, b);
+            }
+        }
         let touches = |body: &u32| owns_manifolds(body) || self.sets.size(*body) > 1;
         self.touching
             .extend(graph.awake.iter().copied().filter(touches));
-        self.sort_by_island(&graph.caches);
-        self.split_large_groups(bodies);
+        self.choose_solvers(graph, bodies, params);
+        if !self.touching.is_empty() {
+            self.sort_by_island();
+            self.split_large_groups(bodies);
+        }
+    }
+
+    /// Moves the scalar solver's bodies from `touching` to `scalar`.
+    fn choose_solvers(&mut self, graph: &ConstraintGraph, bodies: &Arena<Body>, params: &Params) {
+        self.profiles.resize(graph.caches.len(), Profile::EMPTY);
+        for &body in &self.touching {
+            // An island's root comes first.
+            self.profiles[body as usize] = Profile::EMPTY;
+            let profile = &mut self.profiles[self.sets.find(body) as usize];
+            profile.manifolds += graph.caches[body as usize].manifolds.len() as u32;
+            if profile.is_open() {
+                profile.add(&bodies[body]);
+            }
+        }
+        let (option, touching) = (params.options.contact_solver, self.touching.len());
+        self.touching.retain(|&body| {
+            let root = self.sets.find(body);
+            let is_scalar = self.profiles[root as usize].needs_scalar_solver(option, touching);
+            if is_scalar {
+                self.scalar.push([root, body]);
+                self.index[body as usize] = SCALAR;
+            }
+            !is_scalar
+        });
+        self.scalar.sort_unstable();
+        let roots = self
+            .scalar
+            .iter()
+            .enumerate()
+            .filter(|(_, [root, body])| root == body);
+        self.scalar_starts.extend(roots.map(|(start, _)| start));
+        self.scalar_starts.push(self.scalar.len());
     }
 
     /// A counting sort, which also cuts the list into groups.
-    fn sort_by_island(&mut self, caches: &[PairCache]) {
-        self.counts.resize(caches.len(), 0);
-        for &body in &self.touching {
-            // An island's root comes first.
-            self.counts[body as usize] = 0;
-            let manifolds = caches[body as usize].manifolds.len() as u32;
-            self.counts[self.sets.find(body) as usize] += manifolds;
-        }
-
+    fn sort_by_island(&mut self) {
         self.members
             .resize_with(self.touching.len(), IslandBody::default);
         let (mut next_island, mut in_group) = (0, GROUP_CONTACTS);
         for &body in &self.touching {
             let root = self.sets.find(body);
-            let count = &mut self.counts[root as usize];
+            let count = &mut self.profiles[root as usize].manifolds;
             if root == body {
                 if in_group >= GROUP_CONTACTS {
                     self.group_starts.push(next_island);

@@ -3,13 +3,18 @@
 mod broad_phase;
 mod ccd;
 mod characters;
+mod choice;
+mod contacts;
 mod integrate;
 mod islands;
 mod kinematics;
 mod narrow_phase;
+mod reach;
 mod reduction;
 mod sleep;
 mod solve;
+mod span;
+mod substeps;
 mod tick;
 mod world;
 

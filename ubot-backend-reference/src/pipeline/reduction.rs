@@ -6,15 +6,17 @@ use ubot_physics_api::{
 };
 
 use crate::{
-    collision::{Patch, PatchPoint},
+    collision::{Patch, PatchPoint, Tolerances},
     state::{Body, BodyId, BodyView, ContactPoint, Manifold, Params},
-    tuning::{FLUSH, MAX_FRICTION, SMOOTH_COSINE, SUPPORT_GAP},
+    tuning::MAX_FRICTION,
 };
 
 /// The most manifolds of one pair. The deepest are kept.
 const MAX_MANIFOLDS: usize = 16;
 /// A point must widen a manifold by this much to be added, in metres.
-const MIN_WIDENING: f32 = 1e-5;
+const MIN_WIDENING: f32 = 1e-6;
+/// A point this far outside a manifold, as a fraction of its width, calls for a second one.
+const MIN_OUTSIDE: f32 = 0.05;
 /// A new manifold continues an old one whose normal is within this cosine of its own.
 const SAME_CONTACT: f32 = 0.9;
 
@@ -38,6 +40,7 @@ pub(super) fn empty_manifold(
         other: id,
         normal: Vec3::ZERO,
         offset: offset.as_vec3(),
+        radii: [0.0; 2],
         points: Default::default(),
         point_count: 0,
         friction: friction.min(MAX_FRICTION) as f32,
@@ -50,17 +53,21 @@ pub(super) fn empty_manifold(
 
 /// Warm starting: takes the impulses of the old manifold that `new` continues. Each goes to the
 /// nearest new point, so their sum is kept when the points change.
-pub(super) fn inherit_impulses(new: &mut Manifold, old: &mut Vec<Manifold>) {
+///
+/// `old` is sorted by the other body. The one that is continued loses its points there.
+pub(super) fn inherit_impulses(new: &mut Manifold, old: &mut [Manifold]) {
     let cosine = |old: &Manifold| old.normal.dot(new.normal);
-    let continued = old
-        .iter()
-        .enumerate()
-        .filter(|(_, old)| old.other == new.other && cosine(old) > SAME_CONTACT)
-        .max_by(|a, b| cosine(a.1).total_cmp(&cosine(b.1)));
-    let Some((index, _)) = continued else {
+    let first = old.partition_point(|old| old.other < new.other);
+    let continued = old[first..]
+        .iter_mut()
+        .take_while(|old| old.other == new.other)
+        .filter(|old| old.point_count > 0 && cosine(old) > SAME_CONTACT)
+        .min_by(|a, b| cosine(b).total_cmp(&cosine(a)));
+    let Some(continued) = continued else {
         return;
     };
-    let old = old.swap_remove(index);
+    let old = *continued;
+    continued.point_count = 0;
     for from in old.points() {
         let distance = |point: &ContactPoint| point.arm.distance_squared(from.arm);
         let points = new.points_mut().iter_mut();
@@ -86,6 +93,7 @@ impl ManifoldBuilder {
         empty: &Manifold,
         mut patches: &mut [Patch],
         points: &[PatchPoint],
+        tolerances: &Tolerances,
         mut emit: impl FnMut(Manifold),
     ) {
         for _ in 0..MAX_MANIFOLDS {
@@ -94,10 +102,11 @@ impl ManifoldBuilder {
             };
             patches = &mut patches[deepest..];
             let (normal, advance, mut merged) = (patches[0].normal, patches[0].advance, 0);
+            let radii = [patches[0].radius as f32, patches[0].other_radius as f32];
             self.candidates.clear();
             for patch in patches
                 .iter_mut()
-                .filter(|t| t.normal.dot(normal) > SMOOTH_COSINE)
+                .filter(|t| t.normal.dot(normal) > tolerances.merge_cosine)
             {
                 let taken = &points[std::mem::take(&mut patch.points)];
                 self.candidates
@@ -110,25 +119,54 @@ impl ManifoldBuilder {
             }
 
             let mut manifold = *empty;
-            manifold.normal = normal.as_vec3();
+            (manifold.normal, manifold.radii) = (normal.as_vec3(), radii);
             if manifold.other.is_dynamic() {
                 manifold.offset += advance.as_vec3();
             }
             let count = self.candidates.len();
-            manifold.point_count = if merged == 1 && count <= 4 {
+            if merged == 1 && count <= 4 {
                 manifold.points[..count].copy_from_slice(&self.candidates);
-                count as u8
-            } else {
-                choose_four(&self.candidates, manifold.normal, &mut manifold.points)
-            };
+                manifold.point_count = count as u8;
+                emit(manifold);
+                continue;
+            }
+            choose_four(&self.candidates, tolerances, &mut manifold);
             emit(manifold);
+            if tolerances.keeps_outline && manifold.point_count == 4 {
+                self.keep_points_outside(&manifold);
+                if !self.candidates.is_empty() {
+                    choose_four(&self.candidates, tolerances, &mut manifold);
+                    emit(manifold);
+                }
+            }
         }
+    }
+
+    /// Keeps the candidates that lie well outside the manifold's four points, as on a round face.
+    fn keep_points_outside(&mut self, manifold: &Manifold) {
+        let flat = projection(manifold.normal);
+        let [a, b, c, d] = manifold.points.map(|point| flat(&point));
+        let least = MIN_OUTSIDE * a.distance(b);
+        self.candidates.retain(|point| {
+            let triangles = [[a, b, c], [a, b, d], [a, c, d], [b, c, d]];
+            triangles
+                .iter()
+                .all(|triangle| distance_to(triangle, flat(point)) > least)
+        });
     }
 }
 
+/// Projects a point onto the plane across `normal`.
+#[inline]
+fn projection(normal: Vec3) -> impl Fn(&ContactPoint) -> Vec2 {
+    let (u, v) = normal.any_orthonormal_pair();
+    move |point| Vec2::new(point.arm.dot(u), point.arm.dot(v))
+}
+
 /// Chooses the points that support the body best: a deepest one, and then each time the one that
-/// widens the support most, with those that do not yet touch counting less. Returns their number.
-fn choose_four(candidates: &[ContactPoint], normal: Vec3, chosen: &mut [ContactPoint; 4]) -> u8 {
+/// widens the support most, with those that do not yet touch counting less.
+fn choose_four(candidates: &[ContactPoint], tolerances: &Tolerances, manifold: &mut Manifold) {
+    let (chosen, level) = (&mut manifold.points, tolerances.level as f32);
     let least_gap = candidates
         .iter()
         .map(|point| point.gap)
@@ -140,7 +178,7 @@ fn choose_four(candidates: &[ContactPoint], normal: Vec3, chosen: &mut [ContactP
             if next.0 > best.0 { next } else { best }
         })
     };
-    let is_deepest = |point: &ContactPoint| point.gap <= least_gap + 0.2 * FLUSH as f32;
+    let is_deepest = |point: &ContactPoint| point.gap <= least_gap + level;
     chosen[0] = best(&|point| {
         if is_deepest(point) {
             point.arm.distance(middle)
@@ -150,21 +188,21 @@ fn choose_four(candidates: &[ContactPoint], normal: Vec3, chosen: &mut [ContactP
     })
     .1;
 
-    let (u, v) = normal.any_orthonormal_pair();
-    let flat = |point: &ContactPoint| Vec2::new(point.arm.dot(u), point.arm.dot(v));
+    let flat = projection(manifold.normal);
     let mut support = [flat(&chosen[0]); 3];
     for count in 1..4 {
         let (widening, point) = best(&|point| {
-            let weight = 1.0 + (point.gap - least_gap) / SUPPORT_GAP as f32;
+            let weight = 1.0 + (point.gap - least_gap) / tolerances.support as f32;
             distance_to(&support[..count], flat(point)) / weight
         });
         if widening < MIN_WIDENING {
-            return count as u8;
+            manifold.point_count = count as u8;
+            return;
         }
         chosen[count] = point;
         support[count % 3] = flat(&point);
     }
-    4
+    manifold.point_count = 4;
 }
 
 /// The distance from `point` to a point, segment or triangle.

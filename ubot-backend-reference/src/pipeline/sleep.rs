@@ -2,8 +2,11 @@
 
 use crate::{
     state::{Body, BodyId, Edges, Params, State, UnionFind},
-    tuning::{SLEEP_INTERVAL, SLEEP_SPEED, SLEEP_TIME},
+    tuning::{SLEEP_INTERVAL, SLEEP_SPEED, SLEEP_SPIN, SLEEP_TIME},
 };
+
+/// Smaller bodies have the threshold of this size, in metres, which rounding can still meet.
+const MIN_SLEEP_RADIUS: f64 = 0.001;
 
 #[derive(Debug, Default)]
 pub(super) struct Sleep {
@@ -52,7 +55,8 @@ pub(super) fn sleep_islands(state: &mut State, params: &Params, scratch: &mut Sl
 #[inline]
 pub(super) fn update_sleep_timer(body: &mut Body, params: &Params) {
     // A body that is being pushed out of a penetration moves, but has no velocity.
-    if body.moved > SLEEP_SPEED * params.tick {
+    let slow = SLEEP_SPEED.min(SLEEP_SPIN * body.motion.radius.max(MIN_SLEEP_RADIUS));
+    if body.moved > slow * params.tick {
         body.sleep_timer = 0.0;
         return;
     }
@@ -60,7 +64,7 @@ pub(super) fn update_sleep_timer(body: &mut Body, params: &Params) {
     // drifting, and nothing sleeps in mid-air (PHYS-1).
     let fall_speed_squared = params.gravity.length_squared() * SLEEP_TIME * SLEEP_TIME;
     let limit = if fall_speed_squared > 100.0 * SLEEP_SPEED * SLEEP_SPEED {
-        SLEEP_SPEED
+        slow
     } else {
         0.0
     };

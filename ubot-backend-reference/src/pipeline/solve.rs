@@ -1,18 +1,64 @@
-//! Runs the contact solver on each group of islands.
+//! Runs the scalar solver on each of its islands, and the wide one on each group of the others.
 
-use std::mem::swap;
+use std::mem::{swap, take};
 
-use super::{islands::Islands, tick::Tick};
+use super::{
+    islands::Islands,
+    substeps::{IslandStepper, Member},
+    tick::Tick,
+};
 use crate::{
     parallel::Pool,
     solver::wide::{Context, Group, IslandBody},
-    state::{Bodies, ConstraintGraph},
+    state::{Bodies, ConstraintGraph, Manifold},
 };
 
-pub(super) type Solvers = Pool<Group>;
+#[derive(Debug, Default)]
+pub(super) struct Solvers {
+    groups: Pool<Group>,
+    steppers: Pool<IslandStepper>,
+    members: Vec<Member>,
+}
 
-/// Leaves each island body's motion in `islands`, and the impulses in the graph's manifolds.
-pub(super) fn solve_islands(
+/// Moves the bodies of the scalar islands to the end of the tick, and updates their pairs.
+pub(super) fn advance_scalar_islands(
+    islands: &Islands,
+    graph: &mut ConstraintGraph,
+    bodies: &mut Bodies,
+    solvers: &mut Solvers,
+    tick: Tick,
+) {
+    let Solvers {
+        steppers, members, ..
+    } = solvers;
+    members.extend(islands.scalar.iter().filter_map(|&[_, slot]| {
+        let body = bodies.dynamic.slots[slot as usize].take()?;
+        let mut cache = take(&mut graph.caches[slot as usize]);
+        if tick.is_first {
+            cache.manifolds.iter_mut().for_each(Manifold::clear_totals);
+        }
+        Some(Member::new(
+            slot,
+            body,
+            cache,
+            *bodies.dynamic.proxies.get(slot),
+        ))
+    }));
+    tick.workers
+        .for_each_range(&islands.scalar_starts, members, &|island, _| {
+            steppers.with(|stepper| stepper.advance(island, bodies, tick.params));
+        });
+    for Member {
+        slot, body, cache, ..
+    } in members.drain(..)
+    {
+        bodies.dynamic.slots[slot as usize] = Some(body);
+        graph.caches[slot as usize] = cache;
+    }
+}
+
+/// Leaves each wide island body's motion in `islands`, and the impulses in the graph's manifolds.
+pub(super) fn solve_wide_islands(
     islands: &mut Islands,
     graph: &mut ConstraintGraph,
     bodies: &Bodies,
@@ -42,7 +88,9 @@ pub(super) fn solve_islands(
         &islands.group_starts,
         &mut islands.members,
         &|group, first| {
-            solvers.with(|solver| solver.solve(group, first, &context));
+            solvers
+                .groups
+                .with(|solver| solver.solve(group, first, &context));
         },
     );
     swap_manifolds(&mut islands.members);

@@ -5,17 +5,19 @@ use std::mem::replace;
 use ubot_physics_api::BodyHandle;
 
 use super::{
-    broad_phase::{BroadPhase, find_pairs},
+    broad_phase::{BroadPhase, find_pairs, follow_bullets},
     ccd::sweep_fast_bodies,
     characters::{
         Characters, Walking, add_character, move_characters, place_character, predict_characters,
     },
+    contacts::update_contacts,
     integrate::integrate,
     islands::Islands,
     kinematics::move_kinematics,
-    narrow_phase::{NarrowPhase, update_contacts},
+    narrow_phase::NarrowPhase,
+    reach::find_bodies_within_reach,
     sleep::{Sleep, sleep_islands},
-    solve::{Solvers, solve_islands},
+    solve::{Solvers, advance_scalar_islands, solve_wide_islands},
     tick::Tick,
 };
 use crate::{
@@ -67,13 +69,20 @@ impl World {
         };
         predict_characters(&mut self.characters, state, params);
         let kinematic_travel = move_kinematics(state, params);
-        find_pairs(state, params, &mut scratch.broad_phase, workers);
-        let (bodies, graph) = (&mut state.bodies, &mut state.graph);
-        update_contacts(graph, bodies, &scratch.narrow_phases, tick);
-        islands.build(graph, &bodies.dynamic);
-        solve_islands(islands, graph, bodies, solvers, tick);
+        find_pairs(state, &mut scratch.broad_phase, tick);
+        update_contacts(
+            &mut state.graph,
+            &state.bodies,
+            &scratch.narrow_phases,
+            tick,
+        );
+        find_bodies_within_reach(state, params, &mut islands.within_reach);
+        islands.build(&state.graph, &state.bodies.dynamic, params);
+        advance_scalar_islands(islands, &mut state.graph, &mut state.bodies, solvers, tick);
+        solve_wide_islands(islands, &mut state.graph, &state.bodies, solvers, tick);
         integrate(state, islands, params, workers);
         sweep_fast_bodies(&mut state.bodies, islands, kinematic_travel, workers);
+        follow_bullets(&mut state.bodies.dynamic, &mut scratch.broad_phase);
         sleep_islands(state, params, &mut scratch.sleep);
         move_characters(&mut self.characters, state, params);
     }
@@ -84,8 +93,11 @@ impl World {
         self.begin_step();
         for remaining in (0..self.params.ticks).rev() {
             before_tick(&mut self.state, f64::from(remaining) * self.params.tick);
-            // A body in free flight costs about an eighth of one with contacts.
-            let work = self.scratch.islands.touching.len() + self.state.graph.awake.len() / 8;
+            // In bodies of the wide solver. One in free flight costs less, and a scalar one more.
+            let Islands {
+                touching, scalar, ..
+            } = &self.scratch.islands;
+            let work = touching.len() + 16 * scalar.len() + self.state.graph.awake.len() / 8;
             let is_first = remaining + 1 == self.params.ticks;
             if work < MIN_THREADED_BODIES {
                 self.tick(&Workers::default(), is_first);
@@ -100,6 +112,7 @@ impl World {
         let (state, mut any_diverged) = (&mut self.state, false);
         state.steps += 1;
         state.removed.clear();
+        state.graph.tidy(&state.bodies.dynamic);
         for &index in &state.graph.awake {
             let body = &mut state.bodies.dynamic[index];
             body.begin_step(state.steps);

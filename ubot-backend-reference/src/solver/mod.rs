@@ -1,3 +1,4 @@
-//! The constraint solvers.
+//! The two constraint solvers. `pipeline/choice.rs` says which island gets which.
 
+pub(crate) mod scalar;
 pub(crate) mod wide;

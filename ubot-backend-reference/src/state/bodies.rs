@@ -56,6 +56,21 @@ impl Bodies {
         });
     }
 
+    /// Visits each static and kinematic body whose proxy is `wanted`.
+    #[inline]
+    pub(crate) fn scene_overlapping(
+        &self,
+        wanted: impl Fn(&Aabb) -> bool,
+        mut visit: impl FnMut(BodyId),
+    ) {
+        self.statics
+            .proxies
+            .search(&wanted, |slot| visit(BodyId::Static(slot)));
+        self.kinematics
+            .proxies
+            .search(&wanted, |slot| visit(BodyId::Kinematic(slot)));
+    }
+
     /// The body's name outside the engine.
     pub(crate) fn name(&self, id: BodyId) -> BodyRef {
         match id {
@@ -105,10 +120,10 @@ impl Bodies {
         prefetch(self.proxy(id));
     }
 
-    /// Whether `body` owns its pair with `other`. The smaller body does, so no list grows long.
+    /// Whether `body` owns its pair with `other`.
     #[inline]
     pub(crate) fn owns_pair(&self, body: u32, other: BodyId) -> bool {
-        let rank = |slot: u32| (self.dynamic[slot].motion.radius, slot);
+        let rank = |slot: u32| self.dynamic[slot].pair_rank(slot);
         match other {
             BodyId::Dynamic(other) => rank(body) < rank(other),
             _ => true,
@@ -117,11 +132,21 @@ impl Bodies {
 }
 
 impl BodyView<'_> {
+    /// Its odometer now, when `fraction` of the tick has passed.
     #[inline]
-    pub(crate) fn odometer(self) -> f64 {
+    pub(crate) fn odometer_at(self, fraction: f64) -> f64 {
         match self {
             Self::Dynamic(body) => body.motion.odometer,
-            Self::Obstacle(obstacle) => obstacle.odometer,
+            Self::Obstacle(obstacle) => obstacle.odometer + obstacle.travel * fraction,
+        }
+    }
+
+    /// Its predicted odometer after the present motion, which ends at `fraction` of the tick.
+    #[inline]
+    pub(crate) fn odometer_after(self, fraction: f64) -> f64 {
+        match self {
+            Self::Dynamic(body) => body.motion.odometer + body.motion.travel,
+            Self::Obstacle(_) => self.odometer_at(fraction),
         }
     }
 }

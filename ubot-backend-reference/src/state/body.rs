@@ -63,11 +63,11 @@ struct Loads {
 pub(crate) struct MotionBound {
     /// A bound on the path length of its surface since it was added.
     pub(crate) odometer: f64,
-    /// What the present tick would add to the odometer without contacts.
+    /// What the present tick or substep would add to the odometer without contacts.
     pub(crate) travel: f64,
     /// The part of that which comes from rotation.
     pub(crate) angular_travel: f64,
-    /// The displacement of the centre of mass in the present tick, without contacts.
+    /// The displacement of the centre of mass in that time, without contacts.
     pub(crate) displacement: DVec3,
     /// The radius of the bounding sphere about the centre of mass.
     pub(crate) radius: f64,
@@ -80,6 +80,10 @@ pub(crate) struct Body {
     pub(crate) activity: Activity,
     /// The next broad phase must give it a new proxy and find its pairs, as after a teleport.
     pub(crate) needs_proxy: bool,
+    /// It moves several times its size in the present tick.
+    pub(crate) is_bullet: bool,
+    /// It has a sphere or capsule that does not hold the centre of mass in its core.
+    pub(crate) rolls_off_center: bool,
     pub(crate) motion: MotionBound,
     /// The centre of mass.
     pub(crate) center: DVec3,
@@ -100,7 +104,7 @@ pub(crate) struct Body {
     loads: Option<Box<Loads>>,
     /// The least inscribed radius among its shapes, in metres.
     pub(crate) inner_radius: f64,
-    /// What the last tick added to the odometer.
+    /// What the present tick has added to the odometer.
     pub(crate) moved: f64,
     /// How far a rotation of 1 rad can move the surface, in metres. For a centred ball it is 0.
     pub(crate) core_radius: f64,
@@ -116,11 +120,20 @@ impl Body {
     /// A body at rest.
     pub(crate) fn new(collider: Arc<Collider>, mass: Mass, material: Material, pose: Pose) -> Self {
         let (mut radius, mut core_radius, mut inner_radius) = (0.0_f64, 0.0_f64, f64::INFINITY);
+        let mut rolls_off_center = false;
         for piece in &collider.pieces {
             let center = piece.pose.inverse_transform_point(mass.center);
             let core = piece.convex.core_reach(center);
             radius = radius.max(core + piece.convex.radius());
             core_radius = core_radius.max(core);
+            if piece.convex.radius() > 0.0 {
+                // The core of a round shape is a point, or a segment along Z.
+                let half_segment = piece.convex.core_reach(DVec3::ZERO);
+                let off_core = center
+                    .with_z((center.z.abs() - half_segment).max(0.0))
+                    .length();
+                rolls_off_center |= off_core > 1e-6 * piece.convex.radius();
+            }
             inner_radius = inner_radius.min(piece.convex.inner_ball().1);
         }
         let mut body = Self {
@@ -144,6 +157,8 @@ impl Body {
             sleep_timer: 0.0,
             activity: Activity::Awake,
             needs_proxy: true,
+            is_bullet: false,
+            rolls_off_center,
             before: (DVec3::ZERO, DVec3::ZERO),
             stepped: 0,
         };
@@ -261,6 +276,13 @@ impl Body {
         Some(load.torque + origin.cross(load.force_at_origin))
     }
 
+    /// In world axes, about the centre of mass.
+    #[inline]
+    pub(crate) fn inertia(&self) -> DMat3 {
+        let axes = DMat3::from_quat(self.axes);
+        axes.mul_diagonal_scale(self.mass.moments) * axes.transpose()
+    }
+
     /// In world axes.
     #[inline]
     pub(crate) fn inverse_inertia(&self) -> DMat3 {
@@ -342,7 +364,8 @@ impl Body {
             return;
         }
         self.pose = self.mass.origin(Pose::new(center, axes));
-        (self.center, self.axes, self.moved) = (center, axes, moved);
+        (self.center, self.axes) = (center, axes);
+        self.moved += moved;
         self.motion.odometer += moved;
     }
 
@@ -361,6 +384,7 @@ impl Body {
 
     pub(super) fn stop(&mut self) {
         (self.velocity, self.angular_velocity, self.momentum) = (DVec3::ZERO, DVec3::ZERO, None);
+        self.moved = 0.0;
         self.motion = MotionBound {
             odometer: self.motion.odometer,
             radius: self.motion.radius,

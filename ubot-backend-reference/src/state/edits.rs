@@ -65,21 +65,26 @@ impl State {
         self.detach_body(index);
         self.bodies.dynamic.remove(index);
         self.forget(BodyId::Dynamic(index));
-        // Former neighbours may still have a pair with it. This makes those pairs expire.
-        self.bodies.forecasts.set(index, f64::INFINITY);
+        if self.graph.awake.len() > 2 * self.bodies.dynamic.slots.len() {
+            self.graph.tidy(&self.bodies.dynamic);
+        }
         if self.bodies.dynamic.len() == 0 {
             (self.graph, self.bodies.forecasts, self.removed) = Default::default();
         }
     }
 
+    /// The pairs that other bodies have with it end in the next tick, so this needs no query.
     pub(crate) fn teleport_body(&mut self, index: u32, pose: Pose) {
-        self.detach_body(index);
+        self.wake(index);
+        self.graph.caches[index as usize] = PairCache::default();
         let body = &mut self.bodies.dynamic[index];
+        if body.activity == Activity::Quarantined {
+            self.graph.awake.push(index);
+        }
         body.set_pose(pose);
         (body.activity, body.sleep_timer) = (Activity::Awake, 0.0);
         let aabb = body.collider.bounds_at(&body.pose);
         self.bodies.dynamic.proxies.set(index, aabb);
-        self.graph.awake.push(index);
     }
 
     /// Takes a diverged body out of the simulation, so that its NaNs reach no other.
@@ -101,7 +106,9 @@ impl State {
         for index in self.graph.awake.clone() {
             self.quarantine_if_diverged(index, params);
         }
-        self.graph.awake.sort_unstable();
+        self.graph.tidy(&self.bodies.dynamic);
+        // Until the next narrow phase, the graph still has edges to them.
+        self.since_sleep_test = 0.0;
     }
 
     pub(crate) fn reserve_statics(&mut self, more: usize) {
@@ -170,7 +177,7 @@ impl State {
 
     /// Pairs an obstacle with the bodies that overlap its proxy, and wakes them.
     pub(crate) fn add_pairs_with(&mut self, id: BodyId) {
-        self.edit_neighbours(id, PairCache::insert);
+        self.edit_neighbours(id, |cache, id| _ = cache.insert(id));
     }
 
     /// Removes the pairs that others have with `id`, and wakes them: it may have supported them.
@@ -187,7 +194,7 @@ impl State {
     /// Wakes the bodies that overlap the proxy of `id`.
     pub(crate) fn wake_neighbours(&mut self, id: BodyId) {
         let bodies = &self.bodies.dynamic;
-        if self.graph.awake.len() == bodies.len() {
+        if self.graph.asleep == 0 {
             return;
         }
         let mut asleep = Vec::new();
@@ -207,13 +214,12 @@ impl State {
         self.wake_neighbours(id);
     }
 
-    /// Ends all of a body's pairs, and takes it off the list of the awake.
+    /// Ends a body's pairs, before it leaves the simulation.
     fn detach_body(&mut self, index: u32) {
         self.wake(index);
-        self.remove_pairs_with(BodyId::Dynamic(index));
         self.graph.caches[index as usize] = PairCache::default();
-        if let Some(position) = self.graph.awake.iter().rposition(|&awake| awake == index) {
-            self.graph.awake.swap_remove(position);
-        }
+        // Those that others own are in its island, which is awake. This makes them expire.
+        self.bodies.forecasts.set(index, f64::INFINITY);
+        self.graph.is_untidy = true;
     }
 }

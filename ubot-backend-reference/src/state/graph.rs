@@ -3,6 +3,8 @@
 //! It alone says what is connected. Its components are the islands that are solved together, that
 //! fall asleep together and that wake together. The scene has infinite mass, and connects nothing.
 
+use std::mem::take;
+
 use super::{Activity, Arena, Body, BodyId, Manifold, PairCache, UnionFind};
 use crate::parallel::{AHEAD, prefetch};
 
@@ -23,6 +25,10 @@ pub(crate) struct ConstraintGraph {
     pub(crate) caches: Vec<PairCache>,
     /// The bodies that the stages work on. The broad phase sorts them.
     pub(crate) awake: Vec<u32>,
+    /// Whether `awake` may hold a body twice, or one that is gone. Edits leave that to the next step.
+    pub(super) is_untidy: bool,
+    /// The number of sleeping bodies.
+    pub(super) asleep: usize,
     /// By sleeping body: the next of its island, in a ring.
     next_asleep: Vec<u32>,
 }
@@ -31,6 +37,20 @@ impl ConstraintGraph {
     pub(super) fn resize(&mut self, slots: usize) {
         self.caches.resize_with(slots, PairCache::default);
         self.next_asleep.resize(slots, 0);
+    }
+
+    /// Makes `awake` hold each awake body once, and no other.
+    #[inline]
+    pub(crate) fn tidy(&mut self, bodies: &Arena<Body>) {
+        if take(&mut self.is_untidy) {
+            self.awake.sort_unstable();
+            self.awake.dedup();
+            self.awake.retain(|&body| {
+                bodies
+                    .get(body)
+                    .is_some_and(|body| body.activity == Activity::Awake)
+            });
+        }
     }
 
     /// Finds the connected components of the awake bodies.
@@ -78,6 +98,7 @@ impl ConstraintGraph {
             cache.manifolds.iter_mut().for_each(Manifold::clear_totals);
             cache.ended.clear();
             cache.has_slept = true;
+            self.asleep += 1;
             bodies[body].stop();
             bodies[body].activity = Activity::Asleep;
             false
@@ -90,6 +111,7 @@ impl ConstraintGraph {
             let woken = &mut bodies[body];
             (woken.activity, woken.sleep_timer) = (Activity::Awake, 0.0);
             woken.begin_step(step);
+            self.asleep -= 1;
             self.awake.push(body);
             body = self.next_asleep[body as usize];
         }

@@ -12,6 +12,8 @@ pub(crate) struct Manifold {
     pub(crate) normal: Vec3,
     /// From the other body's centre of mass to the owner's. Zero for the scene.
     pub(crate) offset: Vec3,
+    /// How far the two surfaces lie outside their cores, in metres.
+    pub(crate) radii: [f32; 2],
     pub(crate) points: [ContactPoint; 4],
     pub(crate) point_count: u8,
     pub(crate) friction: f32,

@@ -12,6 +12,7 @@ mod forces;
 mod forecast;
 mod graph;
 mod id;
+mod lengths;
 mod manifold;
 mod mass;
 mod obstacle;

@@ -6,7 +6,7 @@ use ubot_physics_api::{DVec3, Material, Pose};
 
 use super::{
     BodyRef,
-    rotation::{renormalized, rotation_between},
+    rotation::{exp, renormalized, rotation_between},
 };
 use crate::collision::Collider;
 
@@ -59,18 +59,39 @@ impl Obstacle {
         }
     }
 
-    /// The displacement in this tick of its material point at `point`.
-    ///
-    /// This is the chord, not the tangent: a rider that followed the tangent would spiral off a
-    /// turntable.
+    /// Its pose after `fraction` of the present tick.
     #[inline]
-    pub(crate) fn displacement_at(&self, point: DVec3) -> DVec3 {
+    pub(crate) fn pose_at(&self, fraction: f64) -> Pose {
+        if fraction >= 1.0 {
+            return self.pose;
+        }
+        let position = self.start.position + (self.pose.position - self.start.position) * fraction;
+        Pose::new(position, exp(self.turn() * fraction) * self.start.rotation)
+    }
+
+    /// The velocity with which its surface carries a contact at `point` for `seconds`, from
+    /// `fraction` of the tick on.
+    ///
+    /// The rotation about the normal moves the contact along, so that part is the chord: a rider
+    /// that followed the tangent would spiral off a turntable. The rest, as in a roller, is the tangent.
+    pub(crate) fn surface_velocity(
+        &self,
+        point: DVec3,
+        normal: DVec3,
+        fraction: f64,
+        seconds: f64,
+        tick: f64,
+    ) -> DVec3 {
         if self.travel == 0.0 {
             return DVec3::ZERO;
         }
-        let arm = point - self.start.position;
-        let turned = self.pose.rotation * (self.start.rotation.conjugate() * arm);
-        (self.pose.position - self.start.position) + (turned - arm)
+        let shift = self.pose.position - self.start.position;
+        let (arm, angular) = (
+            point - (self.start.position + shift * fraction),
+            self.turn() / tick,
+        );
+        let twist = angular.project_onto_normalized(normal);
+        shift / tick + (angular - twist).cross(arm) + (exp(twist * seconds) * arm - arm) / seconds
     }
 
     /// Its rotation vector in this tick.

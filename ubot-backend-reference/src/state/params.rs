@@ -4,7 +4,7 @@ use ubot_physics_api::DVec3;
 
 use crate::{
     options::ReferenceOptions,
-    tuning::{MAX_SUBSTEP, MAX_TICK},
+    tuning::{MAX_SCALAR_SUBSTEP, MAX_SUBSTEP, MAX_TICK},
 };
 
 #[derive(Clone, Debug)]
@@ -16,10 +16,12 @@ pub(crate) struct Params {
     pub(crate) ticks: u32,
     /// The length of a tick, in seconds.
     pub(crate) tick: f64,
-    /// The number of substeps in a tick.
+    /// The number of the wide solver's substeps in a tick.
     pub(crate) substeps: u32,
-    /// The length of a substep, in seconds.
+    /// Their length, in seconds. Manifolds keep their impulses for this time.
     pub(crate) substep: f64,
+    /// The longest substep of the scalar solver, in seconds.
+    pub(crate) scalar_substep: f64,
 }
 
 impl Params {
@@ -29,7 +31,9 @@ impl Params {
         let ticks = parts(options.step_seconds, MAX_TICK);
         let tick = options.step_seconds / f64::from(ticks);
         let substeps = options.substeps.unwrap_or(parts(tick, MAX_SUBSTEP));
+        let scalar_substeps = options.substeps.unwrap_or(parts(tick, MAX_SCALAR_SUBSTEP));
         Self {
+            scalar_substep: tick / f64::from(scalar_substeps),
             gravity,
             options,
             ticks,

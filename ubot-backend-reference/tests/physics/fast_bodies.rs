@@ -1,5 +1,7 @@
 //! Fast bodies hit what is in their way, and only that.
 
+use ubot_backend_reference::ReferenceOptions;
+
 use crate::rig::*;
 
 fn bullets() -> [Shape; 4] {
@@ -77,8 +79,12 @@ fn a_fast_wall_does_not_pass_through_a_ball() {
 
 #[test]
 fn a_ball_struck_at_a_wall_does_not_pass_through_it() {
-    for (wall, pose) in walls() {
-        let mut rig = Rig::weightless(60.0).made_of(0.0, 1.0);
+    for ((wall, pose), solver) in walls()
+        .into_iter()
+        .flat_map(|wall| SOLVERS.map(|solver| (wall.clone(), solver)))
+    {
+        let options = ReferenceOptions::default().with_contact_solver(solver);
+        let mut rig = Rig::with(DVec3::ZERO, options).made_of(0.0, 1.0);
         rig.fixed(wall, pose);
         let struck = rig.body(Shape::sphere(0.05), at(-0.5, 0.0, 0.0));
         rig.thrown(
@@ -88,7 +94,18 @@ fn a_ball_struck_at_a_wall_does_not_pass_through_it() {
         );
         let mut furthest = f64::MIN;
         rig.watch(0.1, |rig| furthest = furthest.max(rig.position(struck).x));
-        assert!((-0.06..0.0).contains(&furthest), "{furthest}");
+        if solver == ContactSolver::Wide {
+            assert!((-0.06..0.0).contains(&furthest), "{furthest}");
+        } else {
+            // It leaves along the line of centres, and bounces off the wall within the same step.
+            let normal = v(0.7, 0.51_f64.sqrt(), 0.0);
+            assert_near!(
+                rig.velocity(struck),
+                200.0 * normal.y * normal * v(-1.0, 1.0, 1.0),
+                0.2
+            );
+            assert!(furthest < -0.05, "{furthest}");
+        }
     }
 }
 

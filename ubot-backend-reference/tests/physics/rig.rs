@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
+pub(crate) use ubot_backend_reference::ContactSolver;
 use ubot_backend_reference::{ReferenceOptions, ReferenceSolver};
 pub(crate) use ubot_physics_api::*;
 
 pub(crate) const G: f64 = 9.8;
 /// The rates that rate-dependent tests run at, in hertz.
 pub(crate) const RATES: [f64; 4] = [30.0, 60.0, 240.0, 1000.0];
+/// The rates that robots are simulated at, in hertz.
+pub(crate) const ROBOT_RATES: [f64; 3] = [60.0, 240.0, 1000.0];
+pub(crate) const SOLVERS: [ContactSolver; 2] = [ContactSolver::Scalar, ContactSolver::Wide];
 
 pub(crate) const fn v(x: f64, y: f64, z: f64) -> DVec3 {
     DVec3::new(x, y, z)
@@ -15,6 +19,24 @@ pub(crate) const fn v(x: f64, y: f64, z: f64) -> DVec3 {
 
 pub(crate) fn at(x: f64, y: f64, z: f64) -> Pose {
     Pose::from_position(v(x, y, z))
+}
+
+/// A pose from a position and a rotation vector.
+pub(crate) fn turned(position: DVec3, angle: DVec3) -> Pose {
+    Pose::new(position, DQuat::from_scaled_axis(angle))
+}
+
+/// A regular prism about the Y axis, which lies on a face.
+pub(crate) fn prism(sides: u32, radius: f64, half_length: f64) -> Shape {
+    let corner = |i: u32| {
+        let angle = std::f64::consts::TAU * (f64::from(i / 2) + 0.5) / f64::from(sides);
+        v(
+            radius * angle.sin(),
+            half_length * (f64::from(i % 2) * 2.0 - 1.0),
+            -radius * angle.cos(),
+        )
+    };
+    Shape::convex((0..2 * sides).map(corner).collect::<Vec<_>>())
 }
 
 pub(crate) fn cube(half: f64) -> Shape {
@@ -92,6 +114,11 @@ impl Rig {
         Self::with(v(0.0, 0.0, -G), options.with_sleeping(false))
     }
 
+    pub(crate) fn solved_by(solver: ContactSolver, hertz: f64) -> Self {
+        let options = ReferenceOptions::default().with_step_seconds(1.0 / hertz);
+        Self::with(v(0.0, 0.0, -G), options.with_contact_solver(solver))
+    }
+
     pub(crate) fn with(gravity: DVec3, options: ReferenceOptions) -> Self {
         let world = WorldDesc::default().with_gravity(gravity);
         Self {
@@ -119,6 +146,21 @@ impl Rig {
 
     pub(crate) fn body(&mut self, shapes: impl Into<Arc<[Shape]>>, pose: Pose) -> BodyHandle {
         self.add(self.desc(shapes, pose))
+    }
+
+    pub(crate) fn weighing(&mut self, mass: f64, shape: Shape, pose: Pose) -> BodyHandle {
+        self.add(self.desc(shape, pose).with_mass(mass))
+    }
+
+    /// The kinetic and potential energy, above z = 0, of the body that `desc` described.
+    pub(crate) fn energy(&self, body: BodyHandle, desc: &BodyDesc) -> f64 {
+        let (state, inertia) = (self.state(body), desc.effective_inertia().unwrap());
+        let arm = state.pose.rotation * inertia.center_of_mass;
+        let velocity = state.linear_velocity + state.angular_velocity.cross(arm);
+        let spin = state.pose.rotation.inverse() * state.angular_velocity;
+        let height = state.pose.position.z + arm.z;
+        desc.mass * (0.5 * velocity.length_squared() + G * height)
+            + 0.5 * spin.dot(inertia.tensor * spin)
     }
 
     pub(crate) fn thrown(&mut self, shape: Shape, pose: Pose, velocity: DVec3) -> BodyHandle {

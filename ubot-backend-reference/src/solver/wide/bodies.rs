@@ -92,9 +92,16 @@ impl SolverBodies {
             .as_dvec3()
             / points.len() as f64;
         let (turn, tick) = (obstacle.turn(), context.params.tick);
-        let shift =
-            obstacle.displacement_at(context.bodies.dynamic[body].center + arm) - turn.cross(arm);
-        self.initial.push(Packed::new(shift / tick, turn / tick));
+        let (point, normal) = (
+            context.bodies.dynamic[body].center + arm,
+            manifold.normal.as_dvec3().normalize(),
+        );
+        let (velocity, angular) = (
+            obstacle.surface_velocity(point, normal, 0.0, tick, tick),
+            turn / tick,
+        );
+        self.initial
+            .push(Packed::new(velocity - angular.cross(arm), angular));
         self.masses.push(Packed::ZERO);
         self.velocity_increments.push(Packed::ZERO);
         self.masses.len() as u32 - 1
