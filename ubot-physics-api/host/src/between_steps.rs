@@ -75,7 +75,7 @@ impl BetweenSteps<'_> {
     /// As [`World::set_wrench`](crate::World::set_wrench).
     pub fn set_wrench(&mut self, component: ComponentId, wrench: Wrench) -> Result<(), HostError> {
         self.session
-            .set_wrench(component, wrench, self.tree, self.warnings)
+            .set_wrench(component, &wrench, self.tree, self.warnings)
     }
 
     /// The state of a model's joint, by name.

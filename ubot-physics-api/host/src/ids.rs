@@ -6,7 +6,7 @@ use std::{
 };
 
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
-use ubot_physics_api::{BindingId, ComponentId};
+use ubot_physics_api::{BindingId, BodyHandle, ComponentId};
 
 /// A world's name for an actor. Like a component's id, it means nothing in another world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,6 +29,8 @@ pub(crate) struct SessionId(pub(crate) u64);
 pub(crate) struct BodySlot {
     pub(crate) session: SessionId,
     pub(crate) index: usize,
+    /// A copy, which saves `set_wrench` a cache miss.
+    pub(crate) handle: BodyHandle,
 }
 
 pub(crate) trait Id: Copy {

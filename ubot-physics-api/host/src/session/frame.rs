@@ -120,7 +120,7 @@ impl Session {
         tree: &Tree,
         warnings: &mut Warnings,
     ) -> Result<BodyState, HostError> {
-        let mut body = self.bodies[self.body_index(id, tree)?].clone();
+        let mut body = self.bodies[self.slot_of(id, tree)?.index].clone();
         let solver = self.solver()?;
         let read = guarded("body_state", || {
             body.read(solver, end_time);

@@ -15,6 +15,7 @@ pub(super) struct Fault {
 }
 
 /// Runs a callback with this thread marked as inside it. An error or a panic is a fault.
+#[inline]
 pub(super) fn guarded<T>(
     callback: &'static str,
     call: impl FnOnce() -> Result<T, BackendError>,

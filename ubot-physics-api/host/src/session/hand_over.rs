@@ -39,6 +39,7 @@ impl Session {
         let slot = BodySlot {
             session: self.id,
             index: self.bodies.len(),
+            handle: body.handle,
         };
         tree.mark_bound(body.component, slot);
         self.components_by_handle
@@ -60,7 +61,11 @@ impl Session {
         self.unstepped_change = Some("a component was unbound");
         if let Some(moved) = self.bodies.get(index) {
             let session = self.id;
-            tree.components[moved.component].body = Some(BodySlot { session, index });
+            tree.components[moved.component].body = Some(BodySlot {
+                session,
+                index,
+                handle: moved.handle,
+            });
         }
         if let Err(fault) = self.read_last_state(&mut body) {
             self.fail(fault, warnings);

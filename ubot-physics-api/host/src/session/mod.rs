@@ -23,7 +23,7 @@ use ubot_physics_api::{
 use crate::{
     HostError, WarningKind,
     clock::Clock,
-    ids::{ConstraintId, ModelId, SessionId},
+    ids::{BodySlot, ConstraintId, ModelId, SessionId},
     mirror::Mirror,
     touches::TouchLog,
     tree::Tree,
@@ -138,19 +138,27 @@ impl Session {
             .ok_or_else(|| no_solver(&self.fault, &self.name))
     }
 
-    /// The index in `bodies` of a component that is bound to this backend.
+    /// Where a component that is bound to this backend has its body.
     #[inline]
-    pub(crate) fn body_index(&self, id: ComponentId, tree: &Tree) -> Result<usize, HostError> {
-        let component = tree.get(id)?;
+    pub(crate) fn slot_of(&self, id: ComponentId, tree: &Tree) -> Result<BodySlot, HostError> {
+        match tree.components.get(id).and_then(|component| component.body) {
+            Some(slot) if slot.session == self.id => Ok(slot),
+            _ => Err(self.not_bound_here(id, tree)),
+        }
+    }
+
+    #[cold]
+    fn not_bound_here(&self, id: ComponentId, tree: &Tree) -> HostError {
+        let Some(component) = tree.components.get(id) else {
+            return HostError::StaleComponent(id);
+        };
+        let name = component.name.clone();
         match component.body {
-            Some(slot) if slot.session == self.id => Ok(slot.index),
-            Some(_) => Err(HostError::BoundElsewhere {
-                name: component.name.clone(),
+            Some(_) => HostError::BoundElsewhere {
+                name,
                 backend: self.name.to_string(),
-            }),
-            None => Err(HostError::NotBound {
-                name: component.name.clone(),
-            }),
+            },
+            None => HostError::NotBound { name },
         }
     }
 
@@ -167,6 +175,7 @@ impl Session {
         }
     }
 
+    #[cold]
     fn rejected(&self, subject: String, cause: BackendError) -> HostError {
         HostError::Rejected {
             backend: self.name.to_string(),
@@ -176,6 +185,7 @@ impl Session {
     }
 
     /// Drops the solver. The bodies stay, with their last good states (HOST-15).
+    #[cold]
     fn fail(&mut self, Fault { callback, cause }: Fault, warnings: &mut Warnings) -> HostError {
         let message = format!("faulted in `{callback}`: {cause}");
         warnings.raise(WarningKind::Faulted, &self.name, None, message);
@@ -206,6 +216,7 @@ impl Drop for Session {
     }
 }
 
+#[cold]
 fn no_solver(fault: &Option<HostError>, backend: &str) -> HostError {
     fault.clone().unwrap_or_else(|| HostError::NoSolver {
         backend: backend.to_owned(),

@@ -228,7 +228,7 @@ impl World {
         let session = &self.sessions[self.require_session_with(id)?];
         Ok((
             session,
-            &session.bodies[session.body_index(id, &self.tree)?],
+            &session.bodies[session.slot_of(id, &self.tree)?.index],
         ))
     }
 }

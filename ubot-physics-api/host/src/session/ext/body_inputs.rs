@@ -5,7 +5,7 @@ use ubot_physics_api::{
     ext::{Extensions, Wrench},
 };
 
-use crate::{HostError, session::Session, tree::Tree, warning::Warnings};
+use crate::{HostError, ids::BodySlot, session::Session, tree::Tree, warning::Warnings};
 
 const BODY_INPUTS: Extensions = Extensions::NONE.with_body_inputs();
 
@@ -14,17 +14,17 @@ impl Session {
     pub(crate) fn set_wrench(
         &mut self,
         id: ComponentId,
-        wrench: Wrench,
+        wrench: &Wrench,
         tree: &Tree,
         warnings: &mut Warnings,
     ) -> Result<(), HostError> {
-        let handle = self.bodies[self.body_index(id, tree)?].handle;
+        let handle = self.slot_of(id, tree)?.handle;
         if let Err(cause) = wrench.validate() {
             return Err(HostError::in_component(&tree.components[id].name)(cause));
         }
         self.require(BODY_INPUTS)?;
         self.request("set_wrench", warnings, |solver| {
-            Some(solver.ext_body_inputs()?.set_wrench(handle, wrench))
+            Some(solver.ext_body_inputs()?.set_wrench(handle, *wrench))
         })
     }
 
@@ -36,8 +36,7 @@ impl Session {
         warnings: &mut Warnings,
     ) -> Result<(), HostError> {
         tree.require_not_link(id, "set_model_state")?;
-        let index = self.body_index(id, tree)?;
-        let handle = self.bodies[index].handle;
+        let BodySlot { index, handle, .. } = self.slot_of(id, tree)?;
         state
             .validate()
             .map_err(HostError::in_component(&tree.components[id].name))?;

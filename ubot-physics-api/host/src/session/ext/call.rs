@@ -18,11 +18,17 @@ impl Session {
         if self.solver.is_some() && self.extensions.contains(extension) {
             return Ok(());
         }
-        self.solver()?;
-        Err(HostError::MissingExtension {
-            backend: self.name.to_string(),
-            extension: extension.difference(self.extensions),
-        })
+        Err(self.cannot_serve(extension))
+    }
+
+    #[cold]
+    fn cannot_serve(&self, extension: Extensions) -> HostError {
+        self.solver()
+            .err()
+            .unwrap_or_else(|| HostError::MissingExtension {
+                backend: self.name.to_string(),
+                extension: extension.difference(self.extensions),
+            })
     }
 
     /// Makes a call for the application. An error is a refusal, and only a panic is a fault.

@@ -26,10 +26,7 @@ impl Session {
         tree: &Tree,
         warnings: &mut Warnings,
     ) -> Result<ConstraintHandle, HostError> {
-        let handle = |id| {
-            self.body_index(id, tree)
-                .map(|index| self.bodies[index].handle)
-        };
+        let handle = |id| self.slot_of(id, tree).map(|slot| slot.handle);
         let (body, other) = (
             handle(constraint.body)?,
             constraint.other.map(handle).transpose()?,

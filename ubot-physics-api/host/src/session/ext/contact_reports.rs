@@ -23,7 +23,7 @@ impl Session {
         tree: &Tree,
         warnings: &mut Warnings,
     ) -> Result<Vec<ComponentContact>, HostError> {
-        self.body_index(id, tree)?;
+        self.slot_of(id, tree)?;
         self.require(CONTACT_REPORTS)?;
         self.fetch_contacts()
             .map_err(|fault| self.fail(fault, warnings))?;
@@ -38,7 +38,7 @@ impl Session {
         on: bool,
         tree: &Tree,
     ) -> Result<(), HostError> {
-        self.body_index(id, tree)?;
+        self.slot_of(id, tree)?;
         self.require(CONTACT_REPORTS)?;
         if on {
             self.watched.insert(id);
@@ -53,6 +53,8 @@ impl Session {
     pub(in crate::session) fn gather_touches(&mut self, time: f64) -> Result<(), Fault> {
         if !self.watched.is_empty() {
             self.fetch_contacts()?;
+        } else if self.touches.iter().next().is_none() {
+            return Ok(());
         }
         for &id in &self.watched {
             for points in self.contacts.of(id).chunk_by(|a, b| a.other == b.other) {

@@ -112,7 +112,7 @@ impl Session {
         tree: &Tree,
         warnings: &mut Warnings,
     ) -> Result<(), HostError> {
-        self.body_index(tree.models[id].root(), tree)?;
+        self.slot_of(tree.models[id].root(), tree)?;
         let mut all = std::mem::take(&mut self.drives_to_send);
         let model = &self.models[&id];
         let handle = model.handle;
@@ -146,7 +146,7 @@ impl Session {
             .entry(id)
             .and_modify(|model| model.joints.set_states(state));
         for (&link, state) in tree.models[id].links.iter().zip(links) {
-            let index = self.body_index(link, tree)?;
+            let index = self.slot_of(link, tree)?.index;
             self.bodies[index].overwrite(state.clone());
         }
         Ok(())
@@ -160,7 +160,7 @@ impl Session {
         warnings: &mut Warnings,
     ) -> Result<&[JointState], HostError> {
         let instance = tree.model(id)?;
-        self.body_index(instance.root(), tree)?;
+        self.slot_of(instance.root(), tree)?;
         self.solver()?;
         if let (Some(solver), Some(model)) = (self.solver.as_deref_mut(), self.models.get_mut(&id))
             && let Err(fault) = call_or_fault("joint_states", || {

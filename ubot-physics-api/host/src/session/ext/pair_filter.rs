@@ -55,8 +55,8 @@ impl Session {
 
     /// What the solver knows a component as.
     fn body_ref(&self, id: ComponentId, tree: &Tree) -> Option<BodyRef> {
-        match self.body_index(id, tree) {
-            Ok(index) => Some(self.bodies[index].handle.into()),
+        match self.slot_of(id, tree) {
+            Ok(slot) => Some(slot.handle.into()),
             Err(_) => self.scene_id_of(id).map(BodyRef::Scene),
         }
     }

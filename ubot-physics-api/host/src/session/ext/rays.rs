@@ -28,8 +28,8 @@ impl Session {
         let mut ignored = Vec::new();
         for &id in ignore {
             tree.get(id)?;
-            match self.body_index(id, tree) {
-                Ok(index) => ignored.push(self.bodies[index].handle),
+            match self.slot_of(id, tree) {
+                Ok(slot) => ignored.push(slot.handle),
                 Err(_) if self.scene_id_of(id).is_none() => {}
                 Err(error) => return Err(error),
             }

@@ -16,7 +16,7 @@ impl World {
     pub fn set_wrench(&mut self, component: ComponentId, wrench: Wrench) -> Result<(), HostError> {
         callback::require_outside("set a wrench")?;
         let index = self.require_session_with(component)?;
-        self.sessions[index].set_wrench(component, wrench, &self.tree, &mut self.warnings)
+        self.sessions[index].set_wrench(component, &wrench, &self.tree, &mut self.warnings)
     }
 
     /// Sets a bound component's pose, in metres, and its velocities. Needs `body_inputs`.
