@@ -90,6 +90,7 @@ impl Suite {
     /// ```toml
     /// format = 1  # The only key that is required.
     /// strict = false
+    /// require_extensions = ["body_inputs", "rays"]
     /// in_process = false
     /// time_limit_seconds = 300
     /// memory_limit_mib = 4096
@@ -147,6 +148,18 @@ impl Suite {
     /// Makes should rules count as must rules do. The default is that a miss only warns.
     pub fn strict(mut self, strict: bool) -> Self {
         self.plan.options.strict = Some(strict);
+        self
+    }
+
+    /// Makes the run fail unless the backend offers this extension, such as `"rays"`. Several may be
+    /// named, with commas between them, and each call adds to the list.
+    ///
+    /// Without it, a wrapper that stops forwarding an extension stays `conformant`. With it, the
+    /// extension's checks are not run, and the verdict is `unproven`. An unknown name is an error.
+    pub fn require_extension(mut self, name: impl AsRef<str>) -> Self {
+        if let Err(why) = self.plan.options.require_extensions(name.as_ref()) {
+            self.plan.options.problem = Some(Error::new(why));
+        }
         self
     }
 
@@ -217,6 +230,7 @@ impl Suite {
     /// | `SET="KEY=VALUE;KEY=VALUE"` | as [`setting`](Self::setting) |
     /// | `STRICT=1`, `IN_PROCESS=1` | as [`strict`](Self::strict) and [`in_process`](Self::in_process) |
     /// | `TRACE=1` | as [`trace`](Self::trace) |
+    /// | `REQUIRE_EXTENSION=NAME,NAME` | as [`require_extension`](Self::require_extension) |
     /// | `TIME_LIMIT=SECONDS` | as [`time_limit`](Self::time_limit) |
     /// | `MEMORY_LIMIT=MIB` | as [`memory_limit_mib`](Self::memory_limit_mib) |
     /// | `JSON=FILE`, `JUNIT=FILE`, `HTML=FILE` | writes that report |

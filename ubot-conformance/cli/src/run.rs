@@ -13,6 +13,7 @@ const EXAMPLES: &str = "\
 Examples:
   ubot-conformance run --strict
   ubot-conformance run ./libmine.so --set step_seconds=0.005 --json report.json
+  ubot-conformance run ./libmine.so --require-extension body_inputs,rays
   ubot-conformance run ./libmine.so --config conformance.toml
   ubot-conformance run ./libmine.so --filter SHAPE-3 --in-process
   ubot-conformance run ./libmine.so --check calls::step_never_changes --trace
@@ -30,6 +31,10 @@ pub(crate) struct Args {
     /// Make should rules count as must rules do
     #[arg(long)]
     strict: bool,
+
+    /// Fail unless the backend offers this extension; may be repeated, or a list with commas
+    #[arg(long = "require-extension", value_name = "NAME")]
+    required_extensions: Vec<String>,
 
     /// Print every call of the selected check, with its input and answer, on standard error
     #[arg(long)]
@@ -87,6 +92,10 @@ pub(crate) fn run(args: Args) -> crate::Result<ExitCode> {
     if args.strict {
         suite = suite.strict(true);
         rerun.push("--strict".to_owned());
+    }
+    for name in args.required_extensions {
+        rerun.push(format!("--require-extension={name}"));
+        suite = suite.require_extension(name);
     }
     rerun.push("--check".to_owned());
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use ubot_physics_api::{Capabilities, ContractVersion};
+use ubot_physics_api::ContractVersion;
 
-use crate::contract::{Because, Capability, Level, Outcome, Rule, Stop};
+use crate::contract::{Because, Capability, Declared, Level, Outcome, Rule, Stop};
 use crate::lab::{Frames, Kind};
 use crate::subject::Subject;
 
@@ -128,9 +128,9 @@ impl Check {
         self
     }
 
-    /// The needed capabilities that a backend lacks. With any, the check is not declared.
-    pub(crate) fn missing(&self, declared: Capabilities) -> Vec<Capability> {
-        let needs = self.needs.iter().copied();
+    /// The needed flags that a backend lacks. With any, the check is not declared.
+    pub(crate) fn missing(&self, declared: impl Into<Declared>) -> Vec<Capability> {
+        let (needs, declared) = (self.needs.iter().copied(), declared.into());
         needs.filter(|need| !need.is_declared(declared)).collect()
     }
 

@@ -5,6 +5,7 @@
 mod calls;
 mod check;
 mod determinism;
+mod ext;
 mod factory;
 mod hosted;
 mod physics;
@@ -32,6 +33,7 @@ pub(crate) fn catalogue() -> Vec<Check> {
     variations::list(&mut checks);
     hosted::list(&mut checks);
     resources::list(&mut checks);
+    ext::list(&mut checks);
     checks.sort_by_key(|check| (!check.foundation).then(|| check.rules[0].place()));
     checks.extend(sequences::checks());
     for (order, check) in checks.iter_mut().enumerate() {

@@ -2,12 +2,13 @@
 
 mod capability;
 mod description;
+mod ext_rules;
 mod host_rules;
 mod outcome;
 mod rule;
 mod table;
 
-pub(crate) use capability::Capability;
+pub(crate) use capability::{Capability, Declared};
 pub(crate) use description::Description;
 pub(crate) use host_rules::{HOST_RULES, HostRule};
 pub(crate) use outcome::{

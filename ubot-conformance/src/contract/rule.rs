@@ -23,7 +23,7 @@ impl Level {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Rule {
     pub(crate) name: &'static str,
     pub(crate) level: Level,
@@ -37,7 +37,44 @@ pub(crate) struct Rule {
     pub(crate) not_checked: Option<&'static str>,
 }
 
+pub(super) const fn must(
+    name: &'static str,
+    needs: &'static [Capability],
+    text: &'static str,
+) -> Rule {
+    Rule {
+        name,
+        level: Level::Must,
+        needs,
+        text,
+        rests_on: &[],
+        not_checked: None,
+    }
+}
+
+pub(super) const fn should(
+    name: &'static str,
+    needs: &'static [Capability],
+    text: &'static str,
+) -> Rule {
+    Rule {
+        level: Level::Should,
+        ..must(name, needs, text)
+    }
+}
+
 impl Rule {
+    pub(super) const fn resting_on(self, rests_on: &'static [&'static str]) -> Self {
+        Self { rests_on, ..self }
+    }
+
+    pub(super) const fn but(self, not_checked: &'static str) -> Self {
+        Self {
+            not_checked: Some(not_checked),
+            ..self
+        }
+    }
+
     /// The part of the name before the number, such as `SHAPE`.
     pub(crate) fn family(&self) -> &'static str {
         self.name.split('-').next().unwrap_or(self.name)

@@ -1,42 +1,36 @@
 //! The rule table. A rule's name never changes.
 
 use super::Capability::{
-    self, Accelerations, Contacts, Deterministic, KinematicForeignBodies, RigidBodies,
+    Accelerations, Contacts, Deterministic, KinematicForeignBodies, RigidBodies,
 };
-use super::{Level, Rule};
+use super::ext_rules::EXTENSION_RULES;
+use super::rule::{Rule, must, should};
 
-const fn must(name: &'static str, needs: &'static [Capability], text: &'static str) -> Rule {
-    Rule {
-        name,
-        level: Level::Must,
-        needs,
-        text,
-        rests_on: &[],
-        not_checked: None,
+/// The core's rules, and then the extensions'.
+const PARTS: &[&[Rule]] = &[CORE_RULES, EXTENSION_RULES];
+
+const COUNT: usize = {
+    let (mut count, mut part) = (0, 0);
+    while part < PARTS.len() {
+        count += PARTS[part].len();
+        part += 1;
     }
-}
+    count
+};
 
-const fn should(name: &'static str, needs: &'static [Capability], text: &'static str) -> Rule {
-    Rule {
-        level: Level::Should,
-        ..must(name, needs, text)
+/// [`PARTS`], joined.
+pub(crate) static RULES: &[Rule] = &{
+    let mut rules = [PARTS[0][0]; COUNT];
+    let (mut rest, mut part) = (rules.as_mut_slice(), 0);
+    while part < PARTS.len() {
+        let (head, tail) = rest.split_at_mut(PARTS[part].len());
+        head.copy_from_slice(PARTS[part]);
+        (rest, part) = (tail, part + 1);
     }
-}
+    rules
+};
 
-impl Rule {
-    const fn resting_on(self, rests_on: &'static [&'static str]) -> Self {
-        Self { rests_on, ..self }
-    }
-
-    const fn but(self, not_checked: &'static str) -> Self {
-        Self {
-            not_checked: Some(not_checked),
-            ..self
-        }
-    }
-}
-
-pub(crate) static RULES: &[Rule] = &[
+const CORE_RULES: &[Rule] = &[
     must(
         "FACTORY-1",
         &[],

@@ -27,9 +27,9 @@ fn split(check: &Check) -> (&str, Option<&str>) {
     }
 }
 
-fn capabilities(checks: &[Check]) -> String {
+fn flags(flags: &[Capability], checks: &[Check]) -> String {
     let mut table = "| Flag | Promise | Witness |\n|---|---|---|\n".to_owned();
-    for flag in Capability::ALL {
+    for &flag in flags {
         let witnesses = checks.iter().filter(|check| check.witness == Some(flag));
         let witnesses = code_list(witnesses.map(|check| check.name.as_str()));
         let (promise, witnesses) = match flag.promise() {
@@ -109,7 +109,8 @@ fn not_checked() -> String {
 fn page() -> String {
     let checks = catalogue();
     let line = |line: &str| match line.strip_prefix("{{").and_then(|it| it.strip_suffix("}}")) {
-        Some("capabilities") => capabilities(&checks),
+        Some("capabilities") => flags(&Capability::CAPABILITIES, &checks),
+        Some("extensions") => flags(&Capability::EXTENSIONS, &checks),
         Some("host") => host_rules(),
         Some("map") => map(&checks),
         Some("not checked") => not_checked(),

@@ -8,6 +8,7 @@ mod bodies;
 pub(crate) mod diagnosis;
 mod drawing;
 mod expect;
+mod ext;
 mod flight;
 pub(crate) mod props;
 mod quantity;

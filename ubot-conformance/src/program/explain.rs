@@ -6,8 +6,8 @@ use crate::contract::{Capability, HOST_RULES, HostRule, RULES, Rule};
 use crate::runner::selection::names_check;
 use crate::text::names;
 
-/// What a rule says and which checks prove it, what a check does, or what a capability promises.
-/// With no name, every rule.
+/// What a rule says and which checks prove it, what a check does, or what a capability or an
+/// extension promises. With no name, every rule.
 pub fn explain(name: Option<&str>) -> Result<String, Error> {
     let catalogue = checks::catalogue();
     let Some(name) = name else {
@@ -53,16 +53,21 @@ pub fn explain(name: Option<&str>) -> Result<String, Error> {
     let flags = Capability::ALL.map(Capability::name);
     let suggestion = names::suggestion(name, rules.chain(checks).chain(flags));
     Err(Error::new(format!(
-        "there is no rule, check or capability `{name}`.{suggestion}"
+        "there is no rule, check, capability or extension `{name}`.{suggestion}"
     )))
 }
 
 /// What a flag promises, the rules that it brings checks of, and its witnesses.
 fn duties(flag: Capability, catalogue: &[Check]) -> String {
     let name = flag.name();
+    let kind = if flag.is_extension() {
+        "extension"
+    } else {
+        "capability"
+    };
     let Some(promise) = flag.promise() else {
         let text = "A feature of the backend's own model. It is reported as unchecked.";
-        return format!("{name} (capability)\n{}", wrap(text, "  "));
+        return format!("{name} ({kind})\n{}", wrap(text, "  "));
     };
     let needing = || catalogue.iter().filter(|check| check.needs.contains(&flag));
     let rules = RULES
@@ -71,7 +76,7 @@ fn duties(flag: Capability, catalogue: &[Check]) -> String {
     let rules: Vec<&str> = rules.map(|rule| rule.name).collect();
     let witnesses = needing().filter(|check| check.witness == Some(flag));
     format!(
-        "{name} (capability)\n{}\nRules with checks that need it:\n{}\nPass these first:\n{}",
+        "{name} ({kind})\n{}\nRules with checks that need it:\n{}\nPass these first:\n{}",
         wrap(promise, "  "),
         wrap(&rules.join(", "), "  "),
         witnesses.map(entry).collect::<String>()

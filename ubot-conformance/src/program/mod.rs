@@ -94,10 +94,11 @@ pub fn list(suite: Suite) -> Result<String, Error> {
     run.session.require_description()?;
     let line = |check: &Check| {
         let rules: Vec<&str> = check.rules.iter().map(|rule| rule.name).collect();
-        let note = if run.is_not_declared(check) {
-            "  (not declared)"
-        } else {
-            ""
+        let missing = run.session.missing(check);
+        let note = match missing.iter().find(|flag| flag.is_extension()) {
+            Some(flag) => format!("  (not offered: {})", flag.name()),
+            None if missing.is_empty() => String::new(),
+            None => "  (not declared)".to_owned(),
         };
         format!(
             "{:<6}  {:<10}  {}{note}\n",

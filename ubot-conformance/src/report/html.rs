@@ -24,7 +24,8 @@ pub(super) fn render(report: &Report) -> String {
             }
             body {
                 (header(report))
-                (capabilities(report))
+                (flags(report, "Capabilities", &Capability::CAPABILITIES))
+                (flags(report, "Extensions", &Capability::EXTENSIONS))
                 (rules_at_a_glance(report))
                 (faults(report, true))
                 (missing_proof(report))
@@ -62,11 +63,11 @@ fn header(report: &Report) -> Markup {
     }
 }
 
-fn capabilities(report: &Report) -> Markup {
+fn flags(report: &Report, heading: &str, flags: &[Capability]) -> Markup {
     html! {
-        h2 { "Capabilities" }
+        h2 { (heading) }
         div.chips {
-            @for flag in Capability::ALL {
+            @for &flag in flags {
                 @let status = report.capability_status(flag);
                 span.chip.(status) title=[flag.promise()] { (flag.name()) small { (status) } }
             }

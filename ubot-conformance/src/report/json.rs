@@ -23,6 +23,8 @@ struct Document<'a> {
     strict: bool,
     settings: &'a BTreeMap<String, String>,
     capabilities: BTreeMap<&'static str, &'static str>,
+    extensions: BTreeMap<&'static str, &'static str>,
+    required_extensions: Vec<&'static str>,
     gaps: &'a [String],
     stale_waivers: Vec<&'a str>,
     checks: Vec<Entry<'a>>,
@@ -64,7 +66,13 @@ pub(super) fn render(report: &Report) -> io::Result<String> {
         seconds: to_milliseconds(report.seconds),
         strict: report.strict,
         settings: &report.settings,
-        capabilities: Capability::ALL.map(status).into(),
+        capabilities: Capability::CAPABILITIES.map(status).into(),
+        extensions: Capability::EXTENSIONS.map(status).into(),
+        required_extensions: report
+            .required_extensions
+            .iter()
+            .map(|flag| flag.name())
+            .collect(),
         gaps: &report.gaps,
         stale_waivers: report.stale_waivers().map(CheckReport::name).collect(),
         checks: report.checks.iter().map(entry).collect(),

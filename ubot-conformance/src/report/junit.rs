@@ -6,6 +6,7 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{CheckOutcome, CheckReport, Report};
+use crate::contract::Capability;
 use crate::text::{line, lines};
 
 pub(super) fn render(report: &Report) -> io::Result<String> {
@@ -15,6 +16,15 @@ pub(super) fn render(report: &Report) -> io::Result<String> {
         .set_time(time)
         .add_property(("verdict", report.verdict_text().as_str()))
         .add_test_cases(report.checks.iter().map(case));
+    for flag in Capability::ALL {
+        let kind = if flag.is_extension() {
+            "extension"
+        } else {
+            "capability"
+        };
+        let name = format!("{kind}.{}", flag.name());
+        suite.add_property((name.as_str(), report.capability_status(flag)));
+    }
     if !report.gaps.is_empty() {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
         status

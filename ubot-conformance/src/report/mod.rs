@@ -12,7 +12,7 @@ mod outcomes;
 mod terminal;
 pub(crate) mod verdict;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::process::ExitCode;
 use std::time::SystemTime;
@@ -60,6 +60,7 @@ pub struct Report {
     /// `None` if the factory died when it was asked.
     pub(crate) description: Option<Description>,
     pub(crate) strict: bool,
+    pub(crate) required_extensions: BTreeSet<Capability>,
     pub(crate) settings: BTreeMap<String, String>,
     pub(crate) files: ReportFiles,
     pub(crate) started: SystemTime,
@@ -128,7 +129,8 @@ impl Report {
         counts.chain(warnings).collect::<Vec<_>>().join(", ")
     }
 
-    /// What the run says of a flag. One that cannot be checked is never said to have passed.
+    /// What the run says of a flag. One that cannot be checked is never said to have passed. A flag
+    /// of a backend's own model is checked only if an offered extension brings a witness for it.
     fn capability_status(&self, flag: Capability) -> &'static str {
         let witnesses = || {
             self.checks
@@ -137,7 +139,9 @@ impl Report {
         };
         if !self.description.as_ref().is_some_and(|d| d.declares(flag)) {
             "not-declared"
-        } else if !flag.is_checked() {
+        } else if !flag.is_checked()
+            && witnesses().all(|it| it.outcome == CheckOutcome::NotDeclared)
+        {
             "unchecked"
         } else if witnesses().any(CheckReport::is_breach) {
             "failed"

@@ -130,6 +130,21 @@ impl Report {
         if self.checks.is_empty() {
             text += "No check matches the filter. `--list` gives their names.\n";
         }
+        let offered = Capability::EXTENSIONS.into_iter().filter_map(|flag| {
+            match self.capability_status(flag) {
+                "not-declared" | "unchecked" => None,
+                "passed" => Some(flag.name().to_owned()),
+                status => Some(format!("{} ({status})", flag.name())),
+            }
+        });
+        let offered: Vec<String> = offered.collect();
+        if !offered.is_empty() && self.verdict.is_some() {
+            text += &format!(
+                "Extensions: {}
+",
+                offered.join(", ")
+            );
+        }
         let unchecked = Capability::ALL
             .into_iter()
             .filter(|f| self.capability_status(*f) == "unchecked");

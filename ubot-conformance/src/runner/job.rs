@@ -108,7 +108,7 @@ fn do_job(request: &Request, subject: &Subject) -> Outcome<Product> {
     if let Some(expected) = request.expected.as_ref().filter(|e| **e != description) {
         let scene = "The factory was asked what it is, in each of two processes.";
         let failure = Failure::new(
-            "FACTORY-2",
+            expected.rule_broken_by(&description),
             scene,
             expected.to_string(),
             description.to_string(),

@@ -68,9 +68,11 @@ impl Run {
         })
     }
 
-    /// Whether the check needs a flag that the backend does not declare.
+    /// Whether the check needs a flag that the backend does not declare, and the run does not
+    /// require.
     pub(crate) fn is_not_declared(&self, check: &Check) -> bool {
-        !self.session.missing(check).is_empty()
+        let ending = self.session.ending_without_flags(check);
+        matches!(ending, Some(Ending::NotDeclared(_)))
     }
 
     /// Runs the check at this place in the catalogue, and keeps its result for the report.
@@ -82,7 +84,8 @@ impl Run {
         let strict = options.strict.unwrap_or(false);
         let waiver = options.waiver_for(check).map(|it| it.reason.to_owned());
         let terms = verdict::Terms::new(check, self.session.description(), strict, waiver);
-        let mut ending = match options.trace == Some(true) && !self.is_not_declared(check) {
+        let mut ending = match options.trace == Some(true) && self.session.missing(check).is_empty()
+        {
             true => trace::run_traced(&self.session, check),
             false => self
                 .session
@@ -157,6 +160,7 @@ impl Run {
             verdict: is_complete.then(|| verdict::decide(&checks, &gaps)),
             description: description.cloned(),
             strict: options.strict.unwrap_or(false),
+            required_extensions: options.required_extensions.clone(),
             settings: options.settings.clone(),
             files: options.reports.clone(),
             started: self.started.0,

@@ -80,7 +80,21 @@ impl Session {
     /// The flags that the check needs and the backend does not declare.
     pub(crate) fn missing(&self, check: &Check) -> Vec<Capability> {
         self.description()
-            .map_or_else(Vec::new, |backend| check.missing(backend.capabilities()))
+            .map_or_else(Vec::new, |backend| check.missing(backend.declared()))
+    }
+
+    /// How a check ends without running, because it needs flags that the backend does not set. If
+    /// the run requires all of them, that leaves the backend unproven.
+    pub(crate) fn ending_without_flags(&self, check: &Check) -> Option<Ending> {
+        let missing = self.missing(check);
+        let first = missing.first()?.name();
+        let is_required = |flag: &Capability| self.options.required_extensions.contains(flag);
+        if !missing.iter().all(is_required) {
+            return Some(Ending::NotDeclared(missing));
+        }
+        let reason =
+            format!("the run requires the extension `{first}`, which the backend does not offer");
+        Some(Ending::Stopped(Stop::NotRun(reason), Default::default()))
     }
 
     /// Calls `work` on `jobs` threads, by default one for each core, but on no more than `most`.
@@ -109,9 +123,8 @@ impl Session {
 
     /// `death_is_breach` says whether a crash or a hang in this check settles the verdict.
     pub(crate) fn run_check(&self, check: &Check, death_is_breach: bool) -> Ending {
-        let missing = self.missing(check);
-        if !missing.is_empty() {
-            return Ending::NotDeclared(missing);
+        if let Some(ending) = self.ending_without_flags(check) {
+            return ending;
         }
         let limits = if death_is_breach {
             &self.limits

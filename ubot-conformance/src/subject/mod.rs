@@ -16,6 +16,7 @@ use ubot_physics_api::{BackendFactory, WorldDesc};
 
 use self::experiment::Rig;
 pub(crate) use self::experiment::{Experiment, Restatement, Survey, Trial};
+pub(crate) use self::ext::body_name;
 pub(crate) use self::monitor::Monitor;
 use self::observer::Observer;
 pub use self::probe::Probe;

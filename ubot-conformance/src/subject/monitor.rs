@@ -96,6 +96,11 @@ impl Monitor {
         self.live.contains_key(&handle)
     }
 
+    /// Whether a body with this handle has been removed. A later one may have it again.
+    pub(super) fn was_removed(&self, handle: BodyHandle) -> bool {
+        self.removed.contains(&handle)
+    }
+
     /// Makes a call whose input is legal, so that an error breaks CALL-9.
     pub(crate) fn call<T>(
         &mut self,

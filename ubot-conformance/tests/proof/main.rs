@@ -2,6 +2,7 @@
 //! every check fails for one of them, and backends that are odd but legal pass.
 
 mod causes;
+mod ext;
 mod faulty;
 mod imprecise;
 mod legal;

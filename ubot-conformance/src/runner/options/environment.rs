@@ -13,6 +13,7 @@ use crate::text::{line, names};
 const CONFIG: &str = "UBOT_CONFORMANCE_CONFIG";
 const SET: &str = "UBOT_CONFORMANCE_SET";
 const STRICT: &str = "UBOT_CONFORMANCE_STRICT";
+const REQUIRE_EXTENSION: &str = "UBOT_CONFORMANCE_REQUIRE_EXTENSION";
 const TIME_LIMIT: &str = "UBOT_CONFORMANCE_TIME_LIMIT";
 const MEMORY_LIMIT: &str = "UBOT_CONFORMANCE_MEMORY_LIMIT";
 const IN_PROCESS: &str = "UBOT_CONFORMANCE_IN_PROCESS";
@@ -30,6 +31,7 @@ const VARIABLES: &[(&str, &str)] = &[
     (CONFIG, "--config"),
     (SET, "--set"),
     (STRICT, "--strict"),
+    (REQUIRE_EXTENSION, "--require-extension"),
     (TIME_LIMIT, "--time-limit"),
     (MEMORY_LIMIT, "--memory-limit"),
     (IN_PROCESS, "--in-process"),
@@ -42,7 +44,14 @@ const VARIABLES: &[(&str, &str)] = &[
 ];
 
 /// The variables that can change an outcome, so that a command to rerun a check must repeat them.
-pub(crate) const OUTCOME_VARIABLES: [&str; 5] = [CONFIG, SET, STRICT, TIME_LIMIT, MEMORY_LIMIT];
+pub(crate) const OUTCOME_VARIABLES: [&str; 6] = [
+    CONFIG,
+    SET,
+    STRICT,
+    REQUIRE_EXTENSION,
+    TIME_LIMIT,
+    MEMORY_LIMIT,
+];
 
 impl Options {
     /// An empty variable counts as unset.
@@ -72,6 +81,10 @@ impl Options {
             pairs.map(parse_setting).collect()
         })?;
         self.settings = settings.unwrap_or_default();
+        if let Some(list) = parsed_variable(REQUIRE_EXTENSION, |text| Ok(text.to_owned()))? {
+            self.require_extensions(&list)
+                .map_err(|why| Error::new(format!("{REQUIRE_EXTENSION}: {why}")))?;
+        }
         Ok(())
     }
 }

@@ -18,8 +18,9 @@ const FORMAT: i64 = 1;
 /// Room for a page of reasons on every check.
 const MAX_BYTES: u64 = 1 << 20;
 
-const TOP_LEVEL_KEYS: [&str; 4] = [
+const TOP_LEVEL_KEYS: [&str; 5] = [
     "strict",
+    "require_extensions",
     "in_process",
     "time_limit_seconds",
     "memory_limit_mib",
@@ -31,6 +32,8 @@ struct ConfigFile {
     #[serde(rename = "format")]
     _format: IgnoredAny,
     strict: Option<bool>,
+    #[serde(default)]
+    require_extensions: Vec<String>,
     in_process: Option<bool>,
     time_limit_seconds: Option<f64>,
     memory_limit_mib: Option<f64>,
@@ -111,6 +114,9 @@ impl ConfigFile {
             },
             ..Options::default()
         };
+        for name in &self.require_extensions {
+            options.require_extensions(name)?;
+        }
         for (check, reason) in self.waivers {
             options.waive(&check, reason);
         }

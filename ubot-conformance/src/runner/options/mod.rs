@@ -4,7 +4,7 @@ mod environment;
 mod file;
 mod waivers;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -13,12 +13,15 @@ pub(crate) use environment::{
     parsed_variable, path_variable, unknown_variables, unread_variables,
 };
 pub(crate) use file::ProbeTable;
+use ubot_physics_api::ext::Extensions;
 use waivers::Waiver;
 
 use crate::Error;
 use crate::checks::Check;
+use crate::contract::Capability;
 use crate::isolation::validate_memory_limit;
 use crate::report::ReportFiles;
+use crate::text::{line, names};
 
 /// The options of one source. Those that it does not set come from the sources below it.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +35,8 @@ pub(crate) struct Options {
     pub(crate) settings: BTreeMap<String, String>,
     /// The reason for each name, which is in lower case. A name may leave out a check's variant.
     pub(crate) waivers: BTreeMap<String, String>,
+    /// The extensions without which the run fails.
+    pub(crate) required_extensions: BTreeSet<Capability>,
     pub(crate) probe: Option<ProbeTable>,
     pub(crate) reports: ReportFiles,
     /// An error in this source. It is reported later, after old report files have been removed.
@@ -43,6 +48,7 @@ impl Options {
     pub(crate) fn under(mut self, upper: Self) -> Self {
         self.settings.extend(upper.settings);
         self.waivers.extend(upper.waivers);
+        self.required_extensions.extend(upper.required_extensions);
         Self {
             config_file: upper.config_file.or(self.config_file),
             strict: upper.strict.or(self.strict),
@@ -74,6 +80,25 @@ impl Options {
         if self.waivers.insert(name, reason).is_some() {
             self.problem = Some(Error::new(format!("`{check}` is waived twice")));
         }
+    }
+
+    /// Requires the extensions in a list with commas, and those that they need.
+    pub(crate) fn require_extensions(&mut self, list: &str) -> Result<(), String> {
+        for name in list.split(',').map(str::trim) {
+            let Some(flag) = Extensions::from_name(&name.to_ascii_lowercase()) else {
+                let suggestion = names::suggestion(name, Extensions::NAMES.iter().copied());
+                return Err(format!(
+                    "there is no extension `{}` to require.{suggestion} The extensions are {}.",
+                    line(name),
+                    Extensions::NAMES.join(", ")
+                ));
+            };
+            let needed: Vec<&str> = flag.with_prerequisites().declared().collect();
+            let flags = Capability::EXTENSIONS.into_iter();
+            self.required_extensions
+                .extend(flags.filter(|flag| needed.contains(&flag.name())));
+        }
+        Ok(())
     }
 
     /// The waiver that covers this check, if there is one.

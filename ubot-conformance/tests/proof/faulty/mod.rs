@@ -206,8 +206,10 @@ fn every_fault_is_caught_and_every_check_catches_one() {
         );
     }
     let names = catalogue.checks().iter().map(CheckReport::name);
-    // The random sequences have faulty backends of their own.
-    let idle = names.filter(|name| !catchers.contains(*name) && !name.starts_with("sequences::"));
+    // The random sequences and the extensions have faulty backends of their own.
+    let families = || crate::ext::FAMILIES.iter().chain(&["sequences::"]);
+    let is_proven_elsewhere = |name: &str| families().any(|family| name.starts_with(family));
+    let idle = names.filter(|name| !catchers.contains(*name) && !is_proven_elsewhere(name));
     problems.extend(idle.map(|name| format!("{name} has caught nothing")));
     assert!(problems.is_empty(), "\n{}", problems.join("\n"));
 }

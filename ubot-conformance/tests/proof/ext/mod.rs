@@ -1,0 +1,23 @@
+//! The proof of the extensions' checks, on the reference with hooks in its extensions too.
+
+mod body_inputs;
+mod common_rules;
+mod contact_reports;
+mod engine;
+mod fault;
+mod legal;
+mod offers;
+mod pair_filter;
+mod rays;
+mod rig;
+mod snapshots;
+
+/// How the names of the extensions' checks start.
+pub(crate) const FAMILIES: &[&str] = &[
+    "ext::",
+    "inputs::",
+    "rays::",
+    "contacts::",
+    "filter::",
+    "snapshots::",
+];
