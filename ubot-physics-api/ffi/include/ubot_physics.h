@@ -125,6 +125,10 @@ extern "C" {
 // Shape kind: `triangles` over `points`, concave parts included (SHAPE-5).
 #define UBOT_SHAPE_TRIANGLE_MESH 5
 
+// Shape kind: uses `radius`, and `half_segment` as half its height along its own Z. Only a link of
+// a model has one (MODEL-5).
+#define UBOT_SHAPE_CYLINDER 6
+
 // Scene body kind: it never moves, and is sent once.
 #define UBOT_SCENE_STATIC 1
 
@@ -402,7 +406,7 @@ typedef struct UbotShape {
     // In the body's frame. The identity for hulls and meshes (SHAPE-6).
     struct UbotPose local_pose;
     double radius;
-    // Half the distance between a capsule's two sphere centres.
+    // Half the distance between a capsule's two sphere centres, or between a cylinder's ends.
     double half_segment;
     struct UbotVec3 half_extents;
     // Of `UbotVec3`.
@@ -505,6 +509,54 @@ typedef struct UbotBodyInputs {
                                  UbotError *error);
 } UbotBodyInputs;
 
+/* -- `constraints`: welds, ball joints and hinges between any two bodies. -- */
+
+#define UBOT_EXT_CONSTRAINTS "ubot.constraints/1"
+
+// Constraint kind: frees nothing.
+#define UBOT_CONSTRAINT_WELD 1
+
+// Constraint kind: frees every rotation.
+#define UBOT_CONSTRAINT_BALL 2
+
+// Constraint kind: frees the rotation about the frames' Z.
+#define UBOT_CONSTRAINT_HINGE 3
+
+// Holds a frame on one own body or link to a frame on another, or in the world (CONSTRAINT-1).
+typedef struct UbotConstraintDesc {
+    size_t struct_size;
+    // A `UBOT_CONSTRAINT_` constant. Refuse a kind that you do not know.
+    uint32_t kind;
+    UbotBodyHandle body;
+    // 0 if `other_frame` is in the world, and `other` is not used.
+    uint32_t has_other;
+    UbotBodyHandle other;
+    // Not 0 if the two bodies collide.
+    uint32_t collide;
+    // In the frame of `body`.
+    UbotPose frame;
+    // In the frame of `other`.
+    UbotPose other_frame;
+} UbotConstraintDesc;
+
+// Names one of a solver's constraints. The solver chooses it, and any value will do.
+typedef uint32_t UbotConstraintHandle;
+
+// The table of `UBOT_EXT_CONSTRAINTS`.
+typedef struct UbotConstraints {
+    size_t struct_size;
+    // Adds a constraint and stores its handle. Where its frames already meet, it disturbs nothing.
+    // It goes when one of its bodies is removed (CONSTRAINT-2).
+    UbotStatus (*add_constraint)(UbotSolver *solver,
+                                 const struct UbotConstraintDesc *constraint,
+                                 UbotConstraintHandle *handle,
+                                 UbotError *error);
+    // Removes a constraint, and wakes its bodies (CONSTRAINT-2).
+    UbotStatus (*remove_constraint)(UbotSolver *solver,
+                                    UbotConstraintHandle constraint,
+                                    UbotError *error);
+} UbotConstraints;
+
 /* -- `contact_reports` and `contact_forces`: the contact points of the last step. -- */
 
 #define UBOT_EXT_CONTACT_REPORTS "ubot.contact_reports/1"
@@ -547,6 +599,195 @@ typedef struct UbotContactReports {
     // should be reported too (CONTACT-3). No contact names a removed body (EXT-2).
     UbotStatus (*contacts)(UbotSolver *solver, struct UbotContactSink *out, UbotError *error);
 } UbotContactReports;
+
+// Joint kind: a revolute joint, in radians and N m.
+#define UBOT_JOINT_HINGE 1
+
+// Joint kind: a prismatic joint, in metres and N.
+#define UBOT_JOINT_SLIDE 2
+
+// Base: the root link stays where its state puts it.
+#define UBOT_BASE_FIXED 1
+
+// Base: the root link moves freely.
+#define UBOT_BASE_FLOATING 2
+
+// One rigid body of a model.
+typedef struct UbotLink {
+    size_t struct_size;
+    // For messages.
+    const char *name;
+    // Of `UbotShape`. There may be none. They may be cylinders, and are no triangle meshes.
+    UbotArray shapes;
+    const UbotMaterial *material;
+    // In kilograms.
+    double mass;
+    UbotInertia inertia;
+} UbotLink;
+
+// Joins a link to its parent. The child's pose is the parent's, then `origin`, then a rotation
+// about `axis` or a translation along it by the joint's position.
+typedef struct UbotJoint {
+    size_t struct_size;
+    const char *name;
+    // The index of the parent link, which comes before the child.
+    size_t parent;
+    // A `UBOT_JOINT_` constant. Refuse a kind that you do not know.
+    uint32_t kind;
+    // Not 0 if `lower` and `upper` limit the position (JOINT-2).
+    uint32_t has_range;
+    // Not 0 if `max_effort` caps the drive (DRIVE-3).
+    uint32_t has_max_effort;
+    // Not 0 if the position is `mimic_multiplier` times that of the joint `mimic_leader`, plus
+    // `mimic_offset` (JOINT-6).
+    uint32_t has_mimic;
+    UbotPose origin;
+    // A unit vector in the child's frame.
+    UbotVec3 axis;
+    double lower;
+    double upper;
+    double max_effort;
+    // Viscous: effort per unit of velocity (JOINT-3).
+    double damping;
+    // Dry: a constant effort against the motion (JOINT-4).
+    double friction;
+    // Inertia added to this joint alone (JOINT-5).
+    double armature;
+    size_t mimic_leader;
+    double mimic_multiplier;
+    double mimic_offset;
+} UbotJoint;
+
+// A named pose on a link. It has no physical effect.
+typedef struct UbotFrame {
+    size_t struct_size;
+    const char *name;
+    size_t link;
+    UbotPose pose;
+} UbotFrame;
+
+// The state of the root link's origin, in metres and world axes, and of every joint.
+typedef struct UbotModelState {
+    size_t struct_size;
+    UbotPose pose;
+    UbotVec3 linear_velocity;
+    UbotVec3 angular_velocity;
+    // Of `double`, one for each joint.
+    UbotArray positions;
+    // Of `double`, one for each joint.
+    UbotArray velocities;
+} UbotModelState;
+
+// A tree of links. Link 0 is the root, and joint i moves link i + 1.
+typedef struct UbotModelDesc {
+    size_t struct_size;
+    // For messages.
+    const char *name;
+    // Of `UbotLink`.
+    UbotArray links;
+    // Of `UbotJoint`, one fewer than the links.
+    UbotArray joints;
+    // Of `UbotFrame`.
+    UbotArray frames;
+    // Not 0 if its links collide with each other, but for a parent and its child (MODEL-7).
+    uint32_t self_collision;
+    // `UBOT_BASE_FIXED` or `UBOT_BASE_FLOATING`.
+    uint32_t base;
+    // The state in which it starts (MODEL-2).
+    const struct UbotModelState *state;
+    // Of `UbotSetting`.
+    UbotArray settings;
+} UbotModelDesc;
+
+/* -- `models`: articulated bodies, with drives on their joints. -- */
+
+#define UBOT_EXT_MODELS "ubot.models/1"
+
+// Flag: a hinge's range may reach past 3.1 rad either way (JOINT-2).
+#define UBOT_MODELS_WIDE_RANGES (1 << 0)
+
+// Flag: joints have their `friction` (JOINT-4).
+#define UBOT_MODELS_JOINT_FRICTION (1 << 1)
+
+// Flag: joints have their `armature` (JOINT-5).
+#define UBOT_MODELS_JOINT_ARMATURE (1 << 2)
+
+// Flag: a mimic joint follows its leader (JOINT-6).
+#define UBOT_MODELS_MIMIC (1 << 3)
+
+// Flag: the links of a model that asks for it collide with each other (MODEL-7).
+#define UBOT_MODELS_SELF_COLLISION (1 << 4)
+
+// Applies effort + stiffness (position - q) + damping (velocity - v) to a joint, capped by its
+// `max_effort` (DRIVE-1 to DRIVE-3).
+typedef struct UbotDrive {
+    size_t struct_size;
+    double effort;
+    double position;
+    double velocity;
+    double stiffness;
+    double damping;
+} UbotDrive;
+
+// A joint at the end of the last step. A hinge counts its turns (JOINT-1).
+typedef struct UbotJointState {
+    size_t struct_size;
+    double position;
+    double velocity;
+    // Not 0 if `effort` is filled in.
+    uint32_t has_effort;
+    // The drive's capped effort, averaged over the step (DRIVE-3).
+    double effort;
+} UbotJointState;
+
+// Receives the states of one call, in the model's order: `out->add(out, &state)`. The state is
+// copied. Call it only inside `joint_states`, on the thread that runs it, with the pointer as given.
+typedef struct UbotJointStateSink {
+    size_t struct_size;
+    // The host's own.
+    void *context;
+    // How many states the host expects.
+    size_t count;
+    void (*add)(struct UbotJointStateSink *out, const struct UbotJointState *state);
+} UbotJointStateSink;
+
+// Names one of a solver's models. The solver chooses it, and any value will do.
+typedef uint32_t UbotModelHandle;
+
+// The table of `UBOT_EXT_MODELS`.
+typedef struct UbotModels {
+    size_t struct_size;
+    // `UBOT_MODELS_` flags, or 0. A host ignores those that it does not know.
+    uint64_t flags;
+    // Takes a model, whole or not at all. Stores its handle in `*handle`, and its links' handles in
+    // `links`, a plain C array with one element for each. Links have states like any body, but
+    // `remove_body` and `set_body_state` refuse them (MODEL-1).
+    UbotStatus (*add_model)(UbotSolver *solver,
+                            const UbotModelDesc *model,
+                            UbotModelHandle *handle,
+                            UbotBodyHandle *links,
+                            UbotError *error);
+    // Removes a model with its links.
+    UbotStatus (*remove_model)(UbotSolver *solver, UbotModelHandle model, UbotError *error);
+    // Replaces the drives and wakes the model. `drives` is of `UbotDrive`, one for each joint. They
+    // hold until they are replaced, and a new model has none (DRIVE-1).
+    UbotStatus (*set_drives)(UbotSolver *solver,
+                             UbotModelHandle model,
+                             UbotArray drives,
+                             UbotError *error);
+    // Is to a model what `set_body_state` is to a body. Drives stay (MODEL-6).
+    UbotStatus (*set_model_state)(UbotSolver *solver,
+                                  UbotModelHandle model,
+                                  const UbotModelState *state,
+                                  UbotError *error);
+    // Reports each joint's state. Returns `UBOT_NO_STATE` before the model's first step and for a
+    // handle of no live model (JOINT-1), and may when `out->count` is not its number of joints. It
+    // cannot refuse: `UBOT_ERROR` counts as `UBOT_FAULT`.
+    UbotStatus (*joint_states)(const UbotSolver *solver,
+                               UbotModelHandle model,
+                               struct UbotJointStateSink *out,
+                               UbotError *error);
+} UbotModels;
 
 /* -- `pair_filter`: switching collision off between two bodies. -- */
 
@@ -623,10 +864,10 @@ typedef struct UbotSnapshots {
     size_t struct_size;
     // Saves all that decides the motion that follows, and stores it, not NULL, in `*snapshot`.
     UbotStatus (*save)(UbotSolver *solver, struct UbotSnapshot **snapshot, UbotError *error);
-    // Puts back every state, wrench and filter, any number of times, but not the clock
-    // (SNAPSHOT-1). Refuses the snapshot if a body or scene body has been added or removed since,
-    // or if another solver of this backend saved it (SNAPSHOT-2). That solver may have been
-    // destroyed and its address reused, so give each solver a serial number.
+    // Puts back every state, wrench, drive and filter, any number of times, but not the clock
+    // (SNAPSHOT-1). Refuses the snapshot if a body, model, constraint or scene body has been
+    // added or removed since, or if another solver of this backend saved it (SNAPSHOT-2). That
+    // solver may have been destroyed and its address reused, so give each solver a serial number.
     UbotStatus (*restore)(UbotSolver *solver, const struct UbotSnapshot *snapshot, UbotError *error);
     // Frees a snapshot, on the thread that saved it. Its solver may already be destroyed.
     void (*destroy_snapshot)(struct UbotSnapshot *snapshot);

@@ -14,6 +14,9 @@ pub const UBOT_SHAPE_CAPSULE: u32 = 3;
 pub const UBOT_SHAPE_CONVEX: u32 = 4;
 /// Shape kind: `triangles` over `points`, concave parts included (SHAPE-5).
 pub const UBOT_SHAPE_TRIANGLE_MESH: u32 = 5;
+/// Shape kind: uses `radius`, and `half_segment` as half its height along its own Z. Only a link of
+/// a model has one (MODEL-5).
+pub const UBOT_SHAPE_CYLINDER: u32 = 6;
 
 /// Names one of a solver's own bodies. The solver chooses it, and any value will do.
 pub(crate) type UbotBodyHandle = u32;
@@ -29,7 +32,7 @@ pub(crate) struct UbotShape {
     /// In the body's frame. The identity for hulls and meshes (SHAPE-6).
     pub local_pose: UbotPose,
     pub radius: f64,
-    /// Half the distance between a capsule's two sphere centres.
+    /// Half the distance between a capsule's two sphere centres, or between a cylinder's ends.
     pub half_segment: f64,
     pub half_extents: UbotVec3,
     /// Of `UbotVec3`.

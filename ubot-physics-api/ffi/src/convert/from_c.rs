@@ -116,7 +116,7 @@ unsafe fn scene_body(c: &UbotSceneBody) -> Result<SceneBody, Malformed> {
     }
 }
 
-unsafe fn settings(array: UbotArray) -> Result<Settings, Malformed> {
+pub(crate) unsafe fn settings(array: UbotArray) -> Result<Settings, Malformed> {
     let mut settings = Settings::default();
     // SAFETY: the module's condition covers each pointer.
     unsafe {
@@ -131,13 +131,13 @@ unsafe fn settings(array: UbotArray) -> Result<Settings, Malformed> {
     Ok(settings)
 }
 
-unsafe fn material(material: *const UbotMaterial) -> Result<Material, Malformed> {
+pub(crate) unsafe fn material(material: *const UbotMaterial) -> Result<Material, Malformed> {
     // SAFETY: the module's condition covers the pointer.
     let c = unsafe { read_struct(material) }?;
     Ok(Material::new(c.friction, c.restitution))
 }
 
-unsafe fn shapes(array: UbotArray) -> Result<Arc<[Shape]>, Malformed> {
+pub(crate) unsafe fn shapes(array: UbotArray) -> Result<Arc<[Shape]>, Malformed> {
     // SAFETY: the module's condition covers each pointer.
     unsafe {
         let shapes = read_structs("shapes", array)?;
@@ -156,6 +156,10 @@ unsafe fn shape(c: &UbotShape) -> Result<Shape, Malformed> {
         UBOT_SHAPE_CAPSULE => Geometry::Capsule {
             radius: c.radius,
             half_segment: c.half_segment,
+        },
+        UBOT_SHAPE_CYLINDER => Geometry::Cylinder {
+            radius: c.radius,
+            half_height: c.half_segment,
         },
         UBOT_SHAPE_CONVEX => Geometry::Convex { points: points()? },
         UBOT_SHAPE_TRIANGLE_MESH => Geometry::TriangleMesh {

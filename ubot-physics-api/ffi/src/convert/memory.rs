@@ -12,6 +12,8 @@ use crate::abi::*;
 pub(crate) enum Malformed {
     #[error("{0} is NULL")]
     Null(&'static str),
+    #[error("{0} is empty")]
+    Empty(&'static str),
     #[error("{name}.struct_size is {size}, but the struct has at least {minimum} bytes")]
     Short {
         name: &'static str,

@@ -17,7 +17,7 @@ const _: () = assert!(size_of::<DVec3>() == size_of::<UbotVec3>());
 const _: () = assert!(size_of::<[u32; 3]>() == size_of::<UbotTriangle>());
 
 impl Arena {
-    fn settings(&mut self, settings: &Settings) -> UbotArray {
+    pub(crate) fn settings(&mut self, settings: &Settings) -> UbotArray {
         let settings = settings.iter().map(|(key, value)| UbotSetting {
             struct_size: size_of::<UbotSetting>(),
             key: self.text(key),
@@ -27,7 +27,7 @@ impl Arena {
         self.array(settings)
     }
 
-    fn material(&mut self, material: &Material) -> *const UbotMaterial {
+    pub(crate) fn material(&mut self, material: &Material) -> *const UbotMaterial {
         self.value(UbotMaterial {
             struct_size: size_of::<UbotMaterial>(),
             friction: material.friction,
@@ -116,7 +116,7 @@ impl Arena {
         }
     }
 
-    fn shapes(&mut self, shapes: &[Shape]) -> UbotArray {
+    pub(crate) fn shapes(&mut self, shapes: &[Shape]) -> UbotArray {
         let shapes = shapes.iter().map(|shape| self.shape(shape)).collect();
         self.array(shapes)
     }
@@ -140,6 +140,14 @@ impl Arena {
                 c.kind = UBOT_SHAPE_CAPSULE;
                 c.radius = *radius;
                 c.half_segment = *half_segment;
+            }
+            Geometry::Cylinder {
+                radius,
+                half_height,
+            } => {
+                c.kind = UBOT_SHAPE_CYLINDER;
+                c.radius = *radius;
+                c.half_segment = *half_height;
             }
             Geometry::Convex { points } => {
                 c.kind = UBOT_SHAPE_CONVEX;

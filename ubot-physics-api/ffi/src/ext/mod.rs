@@ -11,7 +11,10 @@
 
 mod body_inputs;
 mod body_ref;
+mod constraints;
 mod contact_reports;
+mod model_desc;
+mod models;
 mod pair_filter;
 mod rays;
 mod snapshots;
@@ -94,4 +97,6 @@ extensions! {
     contact_reports: contact_reports::UbotContactReports,
     pair_filter: pair_filter::UbotPairFilter,
     snapshots: snapshots::UbotSnapshots,
+    models: models::UbotModels,
+    constraints: constraints::UbotConstraints,
 }

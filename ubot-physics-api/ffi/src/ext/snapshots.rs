@@ -29,10 +29,10 @@ pub(crate) struct UbotSnapshots {
             error: *mut UbotError,
         ) -> UbotStatus,
     >,
-    /// Puts back every state, wrench and filter, any number of times, but not the clock
-    /// (SNAPSHOT-1). Refuses the snapshot if a body or scene body has been added or removed since,
-    /// or if another solver of this backend saved it (SNAPSHOT-2). That solver may have been
-    /// destroyed and its address reused, so give each solver a serial number.
+    /// Puts back every state, wrench, drive and filter, any number of times, but not the clock
+    /// (SNAPSHOT-1). Refuses the snapshot if a body, model, constraint or scene body has been
+    /// added or removed since, or if another solver of this backend saved it (SNAPSHOT-2). That
+    /// solver may have been destroyed and its address reused, so give each solver a serial number.
     pub restore: Option<
         unsafe extern "C-unwind" fn(
             solver: *mut UbotSolver,

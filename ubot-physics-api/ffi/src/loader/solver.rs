@@ -75,6 +75,8 @@ impl LoadedSolver {
     }
 }
 
+// A default accessor would hide an extension.
+#[warn(clippy::missing_trait_methods)]
 impl Solver for LoadedSolver {
     fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError> {
         let mut arena = self.solver.arena();
@@ -188,6 +190,14 @@ impl Solver for LoadedSolver {
 
     fn ext_snapshots(&mut self) -> Option<&mut dyn ext::Snapshots> {
         Some(self.extensions.snapshots.as_mut()?)
+    }
+
+    fn ext_models(&mut self) -> Option<&mut dyn ext::Models> {
+        Some(self.extensions.models.as_mut()?)
+    }
+
+    fn ext_constraints(&mut self) -> Option<&mut dyn ext::Constraints> {
+        Some(self.extensions.constraints.as_mut()?)
     }
 }
 

@@ -1,9 +1,11 @@
 //! Both sides of the border, joined in one process, with tables and structs that C could write.
 
 mod argument_checks;
+mod echo;
 mod extensions;
 mod faults;
 mod growth;
+mod models;
 mod round_trip;
 mod tables;
 
