@@ -12,8 +12,8 @@ set(UBOT_INCLUDE_DIR "${PROJECT_SOURCE_DIR}/../../../ubot-physics-api/ffi/includ
     CACHE PATH "The folder that holds ubot_physics.h")
 
 add_library(ubot_mujoco MODULE
-  src/backend.cpp src/extensions.cpp src/input.cpp src/model.cpp src/patch.cpp src/rays.cpp
-  src/solver.cpp)
+  src/articulations.cpp src/backend.cpp src/extensions.cpp src/input.cpp src/model.cpp
+  src/model_joints.cpp src/patch.cpp src/rays.cpp src/solver.cpp src/tree.cpp)
 target_compile_features(ubot_mujoco PRIVATE cxx_std_17)
 target_compile_options(ubot_mujoco PRIVATE -Wall -Wextra -pedantic)
 target_include_directories(ubot_mujoco PRIVATE "${UBOT_INCLUDE_DIR}")

@@ -2,7 +2,7 @@
 //!
 //! Axes stay as they are: Box3D holds no right-handed data, and physics is the same in a mirror.
 
-use boxddd::{MassData, Matrix3, Quat, Vec3, WorldTransform};
+use boxddd::{MassData, Matrix3, Quat, Transform, Vec3, WorldTransform};
 use ubot_physics_api::{DQuat, DVec3, Inertia, Pose};
 
 pub(crate) fn to_vector(vector: DVec3) -> Vec3 {
@@ -23,10 +23,18 @@ pub(crate) fn to_transform(pose: Pose) -> WorldTransform {
     WorldTransform::new(to_vector(pose.position).into(), to_rotation(pose.rotation))
 }
 
-pub(crate) fn from_transform(WorldTransform { p, q }: WorldTransform) -> Pose {
+/// For a pose relative to a body.
+pub(crate) fn to_local(pose: Pose) -> Transform {
+    Transform::new(to_vector(pose.position), to_rotation(pose.rotation))
+}
+
+pub(crate) fn from_rotation(Quat { v, s }: Quat) -> DQuat {
     // A unit quaternion in `f32` is not quite one in `f64`.
-    let rotation = DQuat::from_vec4(from_vector(q.v).extend(q.s.into())).normalize();
-    Pose::new(from_vector(Vec3::new(p.x, p.y, p.z)), rotation)
+    DQuat::from_vec4(from_vector(v).extend(s.into())).normalize()
+}
+
+pub(crate) fn from_transform(WorldTransform { p, q }: WorldTransform) -> Pose {
+    Pose::new(from_vector(Vec3::new(p.x, p.y, p.z)), from_rotation(q))
 }
 
 pub(crate) fn to_mass_data(mass: f64, inertia: &Inertia) -> MassData {

@@ -4,10 +4,15 @@
 //! It runs four substeps, and but for the sleep thresholds everything is at Box3D's defaults.
 //!
 //! It offers neither `snapshots` nor `contact_forces`: Box3D cannot restore a world in place, and
-//! keeps only the last substep's friction impulse.
+//! keeps only the last substep's friction impulse. A model is free bodies and joints, so it does
+//! not declare `articulations`. A world with a model takes shorter steps, and nothing in it sleeps.
 
+mod articulation;
+mod body;
 mod convert;
 mod ext;
+mod hinge;
+mod motor;
 mod shapes;
 mod solver;
 
@@ -41,6 +46,7 @@ impl BackendFactory for Box3dFactory {
             .with_static_scene_geometry()
             .with_kinematic_foreign_bodies()
             .with_deterministic()
+            .with_maximal_coordinate_joints()
     }
 
     fn ext_offered(&self) -> Extensions {
@@ -49,6 +55,9 @@ impl BackendFactory for Box3dFactory {
             .with_rays()
             .with_contact_reports()
             .with_pair_filter()
+            .with_models()
+            .with_constraints()
+            .with_self_collision()
     }
 
     fn create_solver(&self, desc: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {

@@ -1,11 +1,10 @@
 //! The contract's shapes as Box3D's.
 
-use boxddd::{
-    BodyId, BodyType, BoxHull, Capsule, Hull, MeshData, ShapeDef, Sphere, Transform, Vec3, World,
-};
+use boxddd::{BodyId, BodyType, BoxHull, Capsule, Hull, MeshData, ShapeDef, Sphere, Vec3, World};
+use ubot_physics_api::ext::cylinder_prism;
 use ubot_physics_api::{BackendError, DVec3, Geometry, Shape};
 
-use crate::convert::{to_rotation, to_vector};
+use crate::convert::{to_local, to_vector};
 
 /// Box3D holds 128 edges per hull, and a hull of n vertices has up to 3n - 6.
 const MAX_HULL_VERTICES: u8 = 44;
@@ -33,8 +32,7 @@ pub(crate) fn attach(
         )?,
         Geometry::Box { half_extents } => {
             let Vec3 { x, y, z } = to_vector(*half_extents);
-            let placement = Transform::new(to_vector(local.position), to_rotation(local.rotation));
-            world.create_hull_shape(body, def, &BoxHull::transformed(x, y, z, placement)?)?
+            world.create_hull_shape(body, def, &BoxHull::transformed(x, y, z, to_local(local))?)?
         }
         Geometry::Capsule {
             radius,
@@ -43,6 +41,18 @@ pub(crate) fn attach(
             let [low, high] = [-half_segment, *half_segment]
                 .map(|z| to_vector(local.transform_point(z * DVec3::Z)));
             world.create_capsule_shape(body, def, &Capsule::new(low, high, *radius as f32))?
+        }
+        Geometry::Cylinder {
+            radius,
+            half_height,
+        } => {
+            let Geometry::Convex { points } = cylinder_prism(*radius, *half_height, local).geometry
+            else {
+                unreachable!("a prism is a hull");
+            };
+            // Its 64 vertices have only 96 edges.
+            let hull = Hull::from_points(narrow(&points), points.len().try_into()?)?;
+            world.create_created_hull_shape(body, def, &hull)?
         }
         Geometry::Convex { points } => {
             if points.len() > MAX_HULL_VERTICES.into() {

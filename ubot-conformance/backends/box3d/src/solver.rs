@@ -2,19 +2,28 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use boxddd::{BodyDef, BodyId, BodyType, Foundation, JointId, ShapeId, Vec3, World};
+use boxddd::{
+    BodyDef, BodyId, BodyType, Foundation, JointId, JointType, ShapeDef, ShapeId, Vec3, World,
+};
 use slab::Slab;
 use ubot_physics_api::ext::{self, BodyRef, Wrench};
 use ubot_physics_api::{
-    BackendError, BodyDesc, BodyHandle, BodyState, DVec3, KinematicTracker, Material, Pose,
-    SceneBody, SceneBodyKind, SceneId, SceneReport, SceneUpdate, Shape, Solver, StepInfo,
-    WorldDesc,
+    BackendError, BodyDesc, BodyHandle, BodyState, KinematicTracker, Material, Pose, SceneBody,
+    SceneBodyKind, SceneId, SceneReport, SceneUpdate, Shape, Solver, StepInfo, WorldDesc,
 };
 
-use crate::convert::{from_transform, from_vector, to_mass_data, to_transform, to_vector};
+use crate::articulation::Articulation;
+use crate::body::OwnBody;
+use crate::convert::{from_transform, to_mass_data, to_transform, to_vector};
+use crate::hinge;
 use crate::shapes::{self, Caveat};
 
 const SUBSTEPS: i32 = 4;
+/// With a model in the world, a step is split into parts of at most this many seconds, each of one
+/// substep. Box3D solves each joint once in a substep, and drives are evaluated between the parts.
+const MODEL_SUBSTEP: f64 = 0.00025;
+/// Steps too long for robots get longer parts.
+const MAX_MODEL_SUBSTEPS: f64 = 256.0;
 
 pub(crate) struct Box3dSolver {
     foundation: &'static Foundation,
@@ -23,9 +32,16 @@ pub(crate) struct Box3dSolver {
     /// Half the speed that one step of falling gives. With a threshold above that speed, a body
     /// that loses its support as it is about to sleep does so in mid-air, for good (SCENE-2).
     sleep_speed_limit: f32,
+    sleeping: bool,
     has_stepped: bool,
     /// Indexed by [`BodyHandle`].
     pub(crate) own: Slab<OwnBody>,
+    /// Indexed by [`ext::ModelHandle`].
+    pub(crate) models: Slab<Articulation>,
+    /// Indexed by [`ext::ConstraintHandle`].
+    pub(crate) constraints: Slab<JointId>,
+    /// The static body that stands for the world in constraints.
+    pub(crate) ground: Option<BodyId>,
     scene: HashMap<SceneId, BodyId>,
     kinematics: KinematicTracker<BodyId>,
     pub(crate) owners: HashMap<ShapeId, BodyRef>,
@@ -33,13 +49,6 @@ pub(crate) struct Box3dSolver {
     pub(crate) wrenches: BTreeMap<BodyHandle, Wrench>,
     /// The filter joint of each pair that does not collide, with the lesser body first.
     pub(crate) disabled_pairs: BTreeMap<[BodyRef; 2], JointId>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct OwnBody {
-    pub(crate) id: BodyId,
-    /// In the body's frame.
-    pub(crate) center_of_mass: DVec3,
 }
 
 impl Solver for Box3dSolver {
@@ -52,22 +61,30 @@ impl Solver for Box3dSolver {
         def.linear_velocity = to_vector(desc.linear_velocity);
         def.angular_velocity = to_vector(desc.angular_velocity);
         def.sleep_threshold = def.sleep_threshold.min(self.sleep_speed_limit);
-        let (id, _) = self.create_body(def, &desc.shapes, &desc.material, BodyRef::Own(handle))?;
+        let (id, _) = self.create_body(
+            def,
+            &desc.shapes,
+            &self.shape_def(&desc.material),
+            BodyRef::Own(handle),
+        )?;
         self.world
             .set_body_mass_data(id, to_mass_data(desc.mass, &inertia))?;
         self.own.insert(OwnBody {
             id,
             center_of_mass: inertia.center_of_mass,
+            is_link: false,
         });
         Ok(handle)
     }
 
     fn remove_body(&mut self, handle: BodyHandle) -> Result<(), BackendError> {
-        if let Some(body) = self.own.try_remove(handle.0 as usize) {
-            self.wrenches.remove(&handle);
-            self.destroy_body(body.id, BodyRef::Own(handle))?;
+        match self.own.get(handle.0 as usize) {
+            Some(body) if body.is_link => {
+                Err(BackendError::new("a link is removed only with its model"))
+            }
+            Some(_) => self.remove_own_body(handle),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     fn step_seconds(&self) -> f64 {
@@ -95,8 +112,12 @@ impl Solver for Box3dSolver {
                 self.world.set_body_angular_velocity(id, Vec3::ZERO)?;
             }
         }
-        self.apply_wrenches()?;
-        self.world.step(seconds, SUBSTEPS)?;
+        if self.models.is_empty() {
+            self.prepare_step()?;
+            self.world.step(seconds, SUBSTEPS)?;
+        } else {
+            self.step_with_models()?;
+        }
         self.has_stepped = true;
         Ok(())
     }
@@ -106,15 +127,7 @@ impl Solver for Box3dSolver {
             .own
             .get(handle.0 as usize)
             .filter(|_| self.has_stepped)?;
-        let pose = from_transform(self.world.body_transform(body.id).ok()?);
-        let spin = from_vector(self.world.body_angular_velocity(body.id).ok()?);
-        // Box3D keeps the velocity of the centre of mass, the contract that of the origin (UNIT-2).
-        let velocity = from_vector(self.world.body_linear_velocity(body.id).ok()?);
-        Some(BodyState::new(
-            pose,
-            pose.origin_velocity(body.center_of_mass, velocity, spin),
-            spin,
-        ))
+        body.state(&self.world).ok()
     }
 
     fn update_scene(&mut self, update: &SceneUpdate) -> Result<SceneReport, BackendError> {
@@ -155,6 +168,14 @@ impl Solver for Box3dSolver {
     fn ext_pair_filter(&mut self) -> Option<&mut dyn ext::PairFilter> {
         Some(self)
     }
+
+    fn ext_models(&mut self) -> Option<&mut dyn ext::Models> {
+        Some(self)
+    }
+
+    fn ext_constraints(&mut self) -> Option<&mut dyn ext::Constraints> {
+        Some(self)
+    }
 }
 
 impl Box3dSolver {
@@ -164,13 +185,18 @@ impl Box3dSolver {
         let foundation = Foundation::initialize_default()?;
         let mut def = foundation.world_def();
         def.gravity = to_vector(desc.gravity);
-        def.enable_sleep = desc.settings.parse("sleeping")?.unwrap_or(true);
+        let sleeping = desc.settings.parse("sleeping")?.unwrap_or(true);
+        def.enable_sleep = sleeping;
         Ok(Self {
             foundation,
             world: foundation.create_world(def)?,
             step_seconds,
             sleep_speed_limit: (desc.gravity.length() * step_seconds / 2.0) as f32,
+            sleeping,
             has_stepped: false,
+            models: Slab::new(),
+            constraints: Slab::new(),
+            ground: None,
             own: Slab::new(),
             scene: HashMap::new(),
             kinematics: KinematicTracker::new(step_seconds),
@@ -194,6 +220,57 @@ impl Box3dSolver {
         id.ok_or_else(|| BackendError::new(format!("the solver has no body {body:?}")))
     }
 
+    fn step_with_models(&mut self) -> Result<(), BackendError> {
+        let parts = (self.step_seconds / MODEL_SUBSTEP)
+            .ceil()
+            .min(MAX_MODEL_SUBSTEPS);
+        let seconds = self.step_seconds / parts;
+        for _ in 0..parts as u32 {
+            self.prepare_step()?;
+            for (_, model) in &self.models {
+                model.apply_drives(&mut self.world, seconds)?;
+            }
+            self.world.step(seconds as f32, 1)?;
+            for (_, model) in &mut self.models {
+                model.read_state(&self.world, seconds)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Sleep would stop a slow drive, and `sleep_speed_limit` does not hold for a part of a step.
+    pub(crate) fn update_sleeping(&mut self) -> Result<(), BackendError> {
+        Ok(self
+            .world
+            .enable_sleeping(self.sleeping && self.models.is_empty())?)
+    }
+
+    /// `handle` is that of a live body or link.
+    pub(crate) fn remove_own_body(&mut self, handle: BodyHandle) -> Result<(), BackendError> {
+        let body = self.own.remove(handle.0 as usize);
+        self.wrenches.remove(&handle);
+        let joints = self.world.body_joints(body.id)?;
+        self.constraints.retain(|_, joint| !joints.contains(joint));
+        self.destroy_body(body.id, BodyRef::Own(handle))
+    }
+
+    pub(crate) fn shape_def(&self, material: &Material) -> ShapeDef {
+        let mut def = self.foundation.shape_def();
+        def.base_material.friction = material.friction as f32;
+        def.base_material.restitution = material.restitution as f32;
+        def
+    }
+
+    /// Comes before each step of Box3D's.
+    fn prepare_step(&mut self) -> Result<(), BackendError> {
+        for (_, &joint) in &self.constraints {
+            if self.world.joint_type(joint)? == JointType::Revolute {
+                hinge::align_frames(&mut self.world, joint)?;
+            }
+        }
+        self.apply_wrenches()
+    }
+
     /// Box3D clears forces after each step (INPUT-1).
     fn apply_wrenches(&mut self) -> Result<(), BackendError> {
         for (handle, wrench) in &self.wrenches {
@@ -207,7 +284,7 @@ impl Box3dSolver {
         Ok(())
     }
 
-    fn body_def(&self, body_type: BodyType, pose: Pose) -> BodyDef {
+    pub(crate) fn body_def(&self, body_type: BodyType, pose: Pose) -> BodyDef {
         let mut def = self.foundation.body_def();
         let transform = to_transform(pose);
         (def.body_type, def.position, def.rotation) = (body_type, transform.p, transform.q);
@@ -215,19 +292,16 @@ impl Box3dSolver {
     }
 
     /// Makes a body with all its shapes, or leaves nothing behind (CALL-2).
-    fn create_body(
+    pub(crate) fn create_body(
         &mut self,
         def: BodyDef,
         shapes: &[Shape],
-        material: &Material,
+        shape_def: &ShapeDef,
         owner: BodyRef,
     ) -> Result<(BodyId, Caveat), BackendError> {
-        let mut shape_def = self.foundation.shape_def();
-        shape_def.base_material.friction = material.friction as f32;
-        shape_def.base_material.restitution = material.restitution as f32;
         let id = self.world.create_body(def)?;
         let attached = shapes.iter().try_fold(None, |caveat, shape| {
-            shapes::attach(&mut self.world, id, &shape_def, shape).map(|own| own.or(caveat))
+            shapes::attach(&mut self.world, id, shape_def, shape).map(|own| own.or(caveat))
         });
         if attached.is_err() {
             self.world.destroy_body(id)?;
@@ -262,8 +336,12 @@ impl Box3dSolver {
         );
         // By default a platform slower than 5 cm/s falls asleep under its rider (SCENE-5).
         def.sleep_threshold = 0.0;
-        let (id, caveat) =
-            self.create_body(def, &body.shapes, &body.material, BodyRef::Scene(body.id))?;
+        let (id, caveat) = self.create_body(
+            def,
+            &body.shapes,
+            &self.shape_def(&body.material),
+            BodyRef::Scene(body.id),
+        )?;
         self.scene.insert(body.id, id);
         if kinematic {
             self.kinematics.insert(body.id, body.pose, sim_time, id);

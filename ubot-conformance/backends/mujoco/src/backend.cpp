@@ -1,6 +1,5 @@
 // MuJoCo as a backend: the table, and the border at which exceptions become statuses.
-// Read on in solver.cpp (the contract), extensions.cpp, model.cpp (MuJoCo), input.cpp (validation
-// and the mirror), patch.cpp (large meshes) and rays.cpp.
+// Read on in solver.cpp. docs/c-backends.md lists the other files.
 #include "solver.h"
 
 namespace {
@@ -90,17 +89,59 @@ UbotStatus restore(UbotSolver* solver, const UbotSnapshot* snapshot, UbotError* 
 
 void destroy_snapshot(UbotSnapshot* snapshot) { delete snapshot; }
 
+UbotStatus add_model(UbotSolver* solver, const UbotModelDesc* model, UbotModelHandle* handle,
+                     UbotBodyHandle* links, UbotError* error) {
+    return guarded(error, [&] { *handle = solver->add_model(*model, links); });
+}
+
+UbotStatus remove_model(UbotSolver* solver, UbotModelHandle model, UbotError* error) {
+    return guarded(error, [&] { solver->remove_model(model); });
+}
+
+UbotStatus set_drives(UbotSolver* solver, UbotModelHandle model, UbotArray drives,
+                      UbotError* error) {
+    return guarded(error, [&] { solver->set_drives(model, drives); });
+}
+
+UbotStatus set_model_state(UbotSolver* solver, UbotModelHandle model, const UbotModelState* state,
+                           UbotError* error) {
+    return guarded(error, [&] { solver->set_model_state(model, *state); });
+}
+
+UbotStatus joint_states(const UbotSolver* solver, UbotModelHandle model, UbotJointStateSink* out,
+                        UbotError*) {
+    return solver->joint_states(model, *out) ? UBOT_OK : UBOT_NO_STATE;
+}
+
+UbotStatus add_constraint(UbotSolver* solver, const UbotConstraintDesc* constraint,
+                          UbotConstraintHandle* handle, UbotError* error) {
+    return guarded(error, [&] { *handle = solver->add_constraint(*constraint); });
+}
+
+UbotStatus remove_constraint(UbotSolver* solver, UbotConstraintHandle constraint,
+                             UbotError* error) {
+    return guarded(error, [&] { solver->remove_constraint(constraint); });
+}
+
 const void* get_extension(void*, const char* name) {
     static const UbotBodyInputs inputs{sizeof inputs, set_wrench, set_body_state};
     static const UbotRays rays{sizeof rays, cast_rays};
     static const UbotContactReports reports{sizeof reports, UBOT_CONTACT_FORCES, contacts};
     static const UbotPairFilter filter{sizeof filter, set_pair_collides};
     static const UbotSnapshots snapshots{sizeof snapshots, save, restore, destroy_snapshot};
+    constexpr uint64_t flags = UBOT_MODELS_WIDE_RANGES | UBOT_MODELS_JOINT_FRICTION |
+                               UBOT_MODELS_JOINT_ARMATURE | UBOT_MODELS_MIMIC |
+                               UBOT_MODELS_SELF_COLLISION;
+    static const UbotModels models{sizeof models, flags,           add_model,   remove_model,
+                                   set_drives,    set_model_state, joint_states};
+    static const UbotConstraints constraints{sizeof constraints, add_constraint, remove_constraint};
     if (strcmp(name, UBOT_EXT_BODY_INPUTS) == 0) return &inputs;
     if (strcmp(name, UBOT_EXT_RAYS) == 0) return &rays;
     if (strcmp(name, UBOT_EXT_CONTACT_REPORTS) == 0) return &reports;
     if (strcmp(name, UBOT_EXT_PAIR_FILTER) == 0) return &filter;
     if (strcmp(name, UBOT_EXT_SNAPSHOTS) == 0) return &snapshots;
+    if (strcmp(name, UBOT_EXT_MODELS) == 0) return &models;
+    if (strcmp(name, UBOT_EXT_CONSTRAINTS) == 0) return &constraints;
     return nullptr;
 }
 
@@ -115,7 +156,8 @@ UbotBackend make_backend() {
     backend.contract_minor = 1;
     backend.capabilities = UBOT_CAP_RIGID_BODIES | UBOT_CAP_CONTACTS |
                            UBOT_CAP_STATIC_SCENE_GEOMETRY | UBOT_CAP_KINEMATIC_FOREIGN_BODIES |
-                           UBOT_CAP_ACCELERATIONS | UBOT_CAP_DETERMINISTIC;
+                           UBOT_CAP_ACCELERATIONS | UBOT_CAP_DETERMINISTIC |
+                           UBOT_CAP_ARTICULATIONS | UBOT_CAP_MAXIMAL_COORDINATE_JOINTS;
     backend.create_solver = create_solver;
     backend.destroy_solver = destroy_solver;
     backend.add_body = add_body;

@@ -1,4 +1,4 @@
-// The solver's side of the five extensions.
+// The solver's side of the extensions, but for those in articulations.cpp.
 #include <algorithm>
 
 #include "rays.h"
@@ -26,12 +26,13 @@ void UbotSolver::set_wrench(UbotBodyHandle handle, const UbotWrench& wrench) {
 
 void UbotSolver::set_body_state(UbotBodyHandle handle, const UbotBodyState& given) {
     OwnBody& body = own_body(handle);
+    require(!body.link_of, "a link's state is set only with its model's");
     OwnBodyState& state = body.state;
     state.origin = read_motion(given.pose, given.linear_velocity, given.angular_velocity);
     state.center = state.origin.of_frame(body.mass.frame);
     // The jump is no acceleration.
     if (state.origin_a_step_ago) state.origin_a_step_ago = state.origin;
-    if (model_) model_->set_motion(body.joint, state.center);
+    if (model_) model_->set_motion(body.index, state.center);
 }
 
 void UbotSolver::cast_rays(UbotArray rays, UbotArray ignore, UbotRayHitSink& hits) const {
@@ -50,7 +51,7 @@ void UbotSolver::cast_rays(UbotArray rays, UbotArray ignore, UbotRayHitSink& hit
         if (ignored.count(handle)) continue;
         targets.push_back({{UBOT_BODY_OWN, handle}, &body.collider, body.state.origin.pose});
     }
-    std::set<uint64_t> bound = bound_components();
+    Components bound = bound_components();
     for (const auto& [id, body] : scene_) {
         if (bound.count(body.collider.component)) continue;
         targets.push_back({{UBOT_BODY_SCENE, id}, &body.collider, body.end_pose});
@@ -120,6 +121,7 @@ std::unique_ptr<UbotSnapshot> UbotSolver::save() const {
     saved->solver = serial_;
     saved->generation = generation_;
     for (const auto& [handle, body] : bodies_) saved->bodies.push_back(body.state);
+    for (const auto& [handle, it] : articulations_) saved->articulations.push_back(it.state);
     for (const auto& [id, body] : scene_) saved->patches.push_back(body.patches);
     saved->disabled_pairs = disabled_pairs_;
     saved->model = model_;
@@ -132,7 +134,7 @@ void UbotSolver::restore(const UbotSnapshot& saved) {
     if (saved.solver != serial_) throw Refusal("the snapshot was saved by another solver");
     if (saved.generation != generation_) {
         throw Refusal(
-            "a body or scene body has been added or removed since the snapshot was saved");
+            "a body or constraint has been added or removed since the snapshot was saved");
     }
     auto state = saved.bodies.begin();
     for (auto& [handle, body] : bodies_) {
@@ -143,6 +145,8 @@ void UbotSolver::restore(const UbotSnapshot& saved) {
             body.state.origin_a_step_ago = body.state.origin;
         }
     }
+    auto articulation = saved.articulations.begin();
+    for (auto& [handle, it] : articulations_) it.state = *articulation++;
     auto patches = saved.patches.begin();
     for (auto& [id, body] : scene_) body.patches = *patches++;
     disabled_pairs_ = saved.disabled_pairs;

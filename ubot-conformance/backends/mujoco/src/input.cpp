@@ -8,12 +8,6 @@ namespace {
 // The contract's limit on positions and masses. MuJoCo gives up at ten times this.
 constexpr double kLargest = 1e9;
 
-void require(bool holds, const char* otherwise) {
-    if (!holds) throw Refusal(otherwise);
-}
-
-bool in_range(UbotVec3 v) { return ubot_dot(v, v) <= kLargest * kLargest; }
-
 double positive(double metres) {
     require(metres > 0.0 && metres <= kLargest, "a shape's size is not a positive number");
     return metres;
@@ -59,7 +53,9 @@ void read_mesh(const UbotShape& mesh, std::vector<Shape>& shapes) {
     }
 }
 
-Shape read_convex_shape(const UbotShape& given) {
+enum class Owner { kBody, kSceneBody, kLink };
+
+Shape read_convex_shape(const UbotShape& given, Owner owner) {
     auto primitive = [&](UbotVec3 size, double radius) {
         return Shape{given.kind, read_pose(given.local_pose), size, radius, {}};
     };
@@ -72,6 +68,10 @@ Shape read_convex_shape(const UbotShape& given) {
         case UBOT_SHAPE_CAPSULE:
             return primitive({positive(given.radius), positive(given.half_segment), 0.0},
                              given.radius + given.half_segment);
+        case UBOT_SHAPE_CYLINDER:
+            require(owner == Owner::kLink, "only a link can be a cylinder");
+            return primitive({positive(given.radius), positive(given.half_segment), 0.0},
+                             std::hypot(given.radius, given.half_segment));
         case UBOT_SHAPE_CONVEX: {
             require(given.points.count >= 4, "a hull has fewer than four points");
             std::vector<UbotVec3> points(given.points.count);
@@ -85,23 +85,29 @@ Shape read_convex_shape(const UbotShape& given) {
     }
 }
 
-Collider read_collider(uint64_t component, UbotArray shapes, const UbotMaterial& material,
-                       bool in_scene) {
+Collider read_collider(std::optional<uint64_t> component, UbotArray shapes,
+                       const UbotMaterial& material, Owner owner) {
     require(material.friction >= 0.0 && std::isfinite(material.friction),
             "the friction is negative or not finite");
     Collider collider{component, {}, material.friction};
     for (size_t i = 0; i < shapes.count; i++) {
         const UbotShape& shape = *UBOT_AT(UbotShape, shapes, i);
-        if (in_scene && shape.kind == UBOT_SHAPE_TRIANGLE_MESH) {
+        if (owner == Owner::kSceneBody && shape.kind == UBOT_SHAPE_TRIANGLE_MESH) {
             read_mesh(shape, collider.shapes);
         } else {
-            collider.shapes.push_back(read_convex_shape(shape));
+            collider.shapes.push_back(read_convex_shape(shape, owner));
         }
     }
     return collider;
 }
 
 }  // namespace
+
+void require(bool holds, const char* otherwise) {
+    if (!holds) throw Refusal(otherwise);
+}
+
+bool in_range(UbotVec3 v) { return ubot_dot(v, v) <= kLargest * kLargest; }
 
 UbotPose read_pose(UbotPose pose) {
     require(ubot_is_valid_pose(pose) && in_range(pose.position),
@@ -132,20 +138,30 @@ UbotRay read_ray(const UbotRay& ray) {
 }
 
 Collider read_collider(const UbotSceneBody& body) {
-    return read_collider(body.component, body.shapes, *body.material, true);
+    return read_collider(body.component, body.shapes, *body.material, Owner::kSceneBody);
+}
+
+Collider read_collider(const UbotLink& link) {
+    return read_collider(std::nullopt, link.shapes, *link.material, Owner::kLink);
+}
+
+double read_mass(double mass) {
+    require(mass >= 1e-6 && mass <= kLargest, "the mass is not from 1e-6 to 1e9 kg");
+    return mass;
+}
+
+UbotInertia read_inertia(const UbotInertia& inertia) {
+    require(in_range(inertia.center_of_mass), "the centre of mass is not finite");
+    return ubot_right_handed_inertia(inertia);
 }
 
 HandOver read_body(const UbotBodyDesc& body) {
-    HandOver taken{read_collider(body.component, body.shapes, *body.material, false), body.mass,
-                   std::nullopt,
+    HandOver taken{read_collider(body.component, body.shapes, *body.material, Owner::kBody),
+                   read_mass(body.mass), std::nullopt,
                    read_motion(ubot_transform_to_pose(body.transform), body.linear_velocity,
                                body.angular_velocity)};
     require(!taken.collider.shapes.empty(), "a body needs a shape");
-    require(body.mass >= 1e-6 && body.mass <= kLargest, "the mass is not from 1e-6 to 1e9 kg");
-    if (body.inertia) {
-        require(in_range(body.inertia->center_of_mass), "the centre of mass is not finite");
-        taken.inertia = ubot_right_handed_inertia(*body.inertia);
-    }
+    if (body.inertia) taken.inertia = read_inertia(*body.inertia);
     return taken;
 }
 

@@ -14,13 +14,15 @@ struct Refusal : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+constexpr UbotPose kIdentity = {{0.0, 0.0, 0.0}, {0.0, 0.0, 0.0, 1.0}};
+
 // The points p with dot(normal, p) = offset.
 struct Plane {
     UbotVec3 normal;
     double offset;
 };
 
-// A sphere, box, capsule or hull. A mesh gives one hull per triangle, which keeps the mesh's kind.
+// A primitive or a hull. A mesh gives one hull per triangle, which keeps the mesh's kind.
 struct Shape {
     uint32_t kind;
     UbotPose pose;
@@ -33,7 +35,7 @@ struct Shape {
 
 // What own bodies and scene bodies have in common.
 struct Collider {
-    uint64_t component;
+    std::optional<uint64_t> component;  // A link has none.
     std::vector<Shape> shapes;
     double friction;
 };
@@ -60,10 +62,17 @@ struct HandOver {
 // number that is not finite as a reason to give up on every body.
 HandOver read_body(const UbotBodyDesc& body);
 Collider read_collider(const UbotSceneBody& body);
+Collider read_collider(const UbotLink& link);
+double read_mass(double mass);
+UbotInertia read_inertia(const UbotInertia& inertia);
 UbotPose read_pose(UbotPose pose);
 Motion read_motion(UbotPose pose, UbotVec3 linear_velocity, UbotVec3 angular_velocity);
 UbotWrench read_wrench(const UbotWrench& wrench);
 UbotRay read_ray(const UbotRay& ray);
+
+// Throws a Refusal with the message `otherwise`.
+void require(bool holds, const char* otherwise);
+bool in_range(UbotVec3 v);
 
 double length(UbotVec3 v);
 double distance(UbotVec3 a, UbotVec3 b);

@@ -17,13 +17,10 @@ constexpr mjtSize kLeastMemory = 64 << 20;
 constexpr mjtSize kMemoryPerOwnBody = 8 << 20;
 constexpr mjtSize kMostMemory = 1 << 30;
 
-constexpr UbotPose kIdentity = {{0.0, 0.0, 0.0}, {0.0, 0.0, 0.0, 1.0}};
-
-// MuJoCo has a quaternion's w first.
-void store(UbotQuat q, double* out) { out[0] = q.w, out[1] = q.x, out[2] = q.y, out[3] = q.z; }
-void store(UbotVec3 v, double* out) { out[0] = v.x, out[1] = v.y, out[2] = v.z; }
 UbotQuat load_quat(const double* q) { return {q[1], q[2], q[3], q[0]}; }
 UbotVec3 load_vec3(const double* v) { return {v[0], v[1], v[2]}; }
+
+}  // namespace
 
 MassProperties diagonalise(double mass, const UbotInertia& inertia) {
     // mju_eig3 stops at an absolute error, so it gets a tensor of size one.
@@ -38,8 +35,6 @@ MassProperties diagonalise(double mass, const UbotInertia& inertia) {
     return {mass, {inertia.center_of_mass, load_quat(quat)}, ubot_scale(load_vec3(moments), trace)};
 }
 
-}  // namespace
-
 void take_over_mujoco_log() {
     mju_setLogHandler([](const mjLogMessage* message) {
         if (message->level == mjLOG_ERROR) throw std::runtime_error(message->subject);
@@ -48,7 +43,7 @@ void take_over_mujoco_log() {
 
 MassProperties weigh(const HandOver& body) {
     Model alone({}, kContactSeconds);
-    mjs_addFreeJoint(alone.add_body(body.collider, kIdentity, true));
+    mjs_addFreeJoint(alone.add_body(alone.world(), body.collider, kIdentity, true));
     alone.compile();
     if (body.inertia) return diagonalise(body.mass, *body.inertia);
     // Body 0 is the world. MuJoCo gave every shape the same density, as UNIT-5 asks.
@@ -58,11 +53,10 @@ MassProperties weigh(const HandOver& body) {
             ubot_scale(load_vec3(model.body_inertia + 3), body.mass / model.body_mass[1])};
 }
 
-void try_out(const Collider& scene_body) {
+void try_out(const Collider& collider) {
     // Primitives always compile, and so do the pyramids of a mesh.
     Collider hulls{};
-    std::copy_if(scene_body.shapes.begin(), scene_body.shapes.end(),
-                 std::back_inserter(hulls.shapes),
+    std::copy_if(collider.shapes.begin(), collider.shapes.end(), std::back_inserter(hulls.shapes),
                  [](const Shape& shape) { return shape.kind == UBOT_SHAPE_CONVEX; });
     if (hulls.shapes.empty()) return;
     Model alone({}, kContactSeconds);
@@ -76,6 +70,8 @@ mjtGeom geom_type(const Shape& shape) {
             return mjGEOM_SPHERE;
         case UBOT_SHAPE_BOX:
             return mjGEOM_BOX;
+        case UBOT_SHAPE_CYLINDER:
+            return mjGEOM_CYLINDER;
         case UBOT_SHAPE_CAPSULE:
             return mjGEOM_CAPSULE;
         default:
@@ -84,7 +80,7 @@ mjtGeom geom_type(const Shape& shape) {
 }
 
 std::vector<Plane> hull_faces(const Shape& hull) {
-    Collider collider{0, {hull}, 0.0};
+    Collider collider{std::nullopt, {hull}, 0.0};
     collider.shapes[0].pose = kIdentity;
     Model alone({}, kContactSeconds);
     alone.add_static(collider, kIdentity);
@@ -105,6 +101,7 @@ std::vector<Plane> hull_faces(const Shape& hull) {
 
 Model::Model(UbotVec3 gravity, double timestep) {
     spec_->compiler.usethread = false;
+    spec_->compiler.degree = false;
     spec_->memory = kLeastMemory;
     mjOption& option = spec_->option;
     option.timestep = timestep;
@@ -115,10 +112,15 @@ Model::Model(UbotVec3 gravity, double timestep) {
     option.disableflags |= mjDSBL_AUTORESET;
 }
 
-int Model::add_own(const Collider& collider, const MassProperties& mass) {
+size_t Model::add_own(const Collider& collider, const MassProperties& mass) {
     // MuJoCo integrates the joint's position, which moves in a straight line only at the centre.
-    mjsBody* body = add_body(collider, inverse(mass.frame), true);
+    mjsBody* body = add_body(world(), collider, mass.frame, true);
     mjs_addFreeJoint(body);
+    set_mass(body, mass);
+    return bodies_.size() - 1;
+}
+
+void Model::set_mass(mjsBody* body, const MassProperties& mass) {
     body->explicitinertial = true;
     body->mass = mass.mass;
     store(kIdentity.position, body->ipos);
@@ -127,31 +129,37 @@ int Model::add_own(const Collider& collider, const MassProperties& mass) {
     store(UbotVec3{std::min(a, b + c), std::min(b, a + c), std::min(c, a + b)}, body->inertia);
     greatest_inertia_ = std::max({greatest_inertia_, mass.mass, a, b, c});
     spec_->memory = std::min(spec_->memory + kMemoryPerOwnBody, kMostMemory);
-    return joints_++;
 }
 
-int Model::add_kinematic(const Collider& collider) {
-    mjsBody* body = add_body(collider, kIdentity, false);
+size_t Model::add_kinematic(const Collider& collider) {
+    mjsBody* body = add_body(world(), collider, kIdentity, false);
     kinematic_joints_.push_back(mjs_addFreeJoint(body));
     // Its inertia is all in the joint's armature, on which gravity does not pull.
     body->explicitinertial = true;
     body->mass = 1e-9;
     store(kIdentity.position, body->ipos);
     store(UbotVec3{1e-9, 1e-9, 1e-9}, body->inertia);
-    return joints_++;
+    return bodies_.size() - 1;
 }
 
-void Model::add_static(const Collider& collider, UbotPose pose) {
-    mjsBody* body = add_body(collider, kIdentity, false);
+size_t Model::add_static(const Collider& collider, UbotPose pose) {
+    mjsBody* body = add_body(world(), collider, kIdentity, false);
     store(pose.position, body->pos);
     store(pose.rotation, body->quat);
+    return bodies_.size() - 1;
 }
 
-mjsBody* Model::add_body(const Collider& collider, UbotPose shapes_frame, bool own) {
-    mjsBody* body = mjs_addBody(mjs_findBody(spec_.get(), "world"), nullptr);
-    mjs_setString(mjs_getName(body->element), std::to_string(bodies_++).c_str());
+// Not mjs_setName, which searches all other names each time.
+void Model::set_name(mjsElement* element, size_t number) {
+    mjs_setString(mjs_getName(element), std::to_string(number).c_str());
+}
+
+mjsBody* Model::add_body(mjsBody* parent, const Collider& collider, UbotPose frame, bool own) {
+    mjsBody* body = mjs_addBody(parent, nullptr);
+    set_name(body->element, bodies_.size());
+    bodies_.push_back({body, frame, 0, 0});
     for (const Shape& shape : collider.shapes) {
-        add_geom(body, shape, compose(shapes_frame, shape.pose), collider.friction, own);
+        add_geom(body, shape, compose(inverse(frame), shape.pose), collider.friction, own);
     }
     return body;
 }
@@ -174,14 +182,13 @@ void Model::add_geom(mjsBody* body, const Shape& shape, UbotPose pose, double fr
         mjsMesh* hull = mjs_addMesh(spec_.get(), nullptr);
         mjs_setFloat(hull->uservert, shape.points.data(), int(shape.points.size()));
         hull->inertia = mjMESH_INERTIA_CONVEX;
-        // Not mjs_setName, which searches all other names each time.
-        std::string name = std::to_string(hulls_++);
-        mjs_setString(mjs_getName(hull->element), name.c_str());
-        mjs_setString(geom->meshname, name.c_str());
+        set_name(hull->element, hulls_);
+        mjs_setString(geom->meshname, std::to_string(hulls_++).c_str());
     }
 }
 
 void Model::exclude(size_t body, size_t other) {
+    if (!excluded_.insert(std::minmax(body, other)).second) return;
     mjsExclude* exclusion = mjs_addExclude(spec_.get());
     mjs_setString(exclusion->bodyname1, std::to_string(body).c_str());
     mjs_setString(exclusion->bodyname2, std::to_string(other).c_str());
@@ -196,11 +203,29 @@ void Model::compile() {
     model_.reset(mj_compile(spec_.get(), nullptr));
     if (!model_) throw Refusal(std::string("MuJoCo: ") + mjs_getError(spec_.get()));
     data_.reset(mj_makeData(model_.get()));
+    number_by_id_.resize(size_t(model_->nbody));
+    for (size_t number = 0; number < bodies_.size(); number++) {
+        bodies_[number].id = mjs_getId(bodies_[number].spec->element);
+        number_by_id_[size_t(bodies_[number].id)] = number;
+    }
+}
+
+double* Model::position_of(size_t body) const {
+    return data_->qpos + model_->jnt_qposadr[model_->body_jntadr[bodies_[body].id]];
+}
+
+double* Model::velocity_of(size_t body) const {
+    return data_->qvel + model_->body_dofadr[bodies_[body].id];
 }
 
 // A free joint has its linear velocity in world axes, but its angular velocity in the body's.
-void Model::set_motion(int joint, const Motion& motion) {
-    double *position = data_->qpos + 7 * joint, *velocity = data_->qvel + 6 * joint;
+void Model::set_motion(size_t body, const Motion& motion) {
+    if (int mocap = model_->body_mocapid[bodies_[body].id]; mocap >= 0) {
+        store(motion.pose.position, data_->mocap_pos + 3 * mocap);
+        store(motion.pose.rotation, data_->mocap_quat + 4 * mocap);
+        return;
+    }
+    double *position = position_of(body), *velocity = velocity_of(body);
     UbotQuat to_body = ubot_quat_inverse(motion.pose.rotation);
     store(motion.pose.position, position);
     store(motion.pose.rotation, position + 3);
@@ -209,16 +234,21 @@ void Model::set_motion(int joint, const Motion& motion) {
 }
 
 // From qpos, since xpos and the like are a step old after mj_step.
-Motion Model::motion(int joint) const {
-    const double *position = data_->qpos + 7 * joint, *velocity = data_->qvel + 6 * joint;
+Motion Model::motion(size_t body) const {
+    if (int mocap = model_->body_mocapid[bodies_[body].id]; mocap >= 0) {
+        return {{load_vec3(data_->mocap_pos + 3 * mocap), load_quat(data_->mocap_quat + 4 * mocap)},
+                {},
+                {}};
+    }
+    const double *position = position_of(body), *velocity = velocity_of(body);
     UbotQuat rotation = load_quat(position + 3);
     return {{load_vec3(position), rotation},
             load_vec3(velocity),
             ubot_rotate(rotation, load_vec3(velocity + 3))};
 }
 
-void Model::set_wrench(int joint, UbotVec3 force, UbotVec3 torque) {
-    double* applied = data_->xfrc_applied + 6 * model_->jnt_bodyid[joint];
+void Model::set_wrench(size_t body, UbotVec3 force, UbotVec3 torque) {
+    double* applied = data_->xfrc_applied + 6 * bodies_[body].id;
     store(force, applied);
     store(torque, applied + 3);
 }
@@ -247,8 +277,9 @@ std::vector<ModelContact> Model::contacts() const {
         mj_contactForce(model_.get(), data_.get(), i, local);
         if (!(local[0] > 0.0)) continue;
         mju_mulMatTVec3(force, contact.frame, local);
-        // Body 0 is the world.
-        auto body = [&](int side) { return size_t(model_->geom_bodyid[contact.geom[side]] - 1); };
+        auto body = [&](int side) {
+            return number_by_id_[size_t(model_->geom_bodyid[contact.geom[side]])];
+        };
         contacts.push_back({feature, body(1), body(0), load_vec3(contact.pos),
                             load_vec3(contact.frame), load_vec3(force)});
     }

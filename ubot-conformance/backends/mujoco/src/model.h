@@ -5,8 +5,16 @@
 
 #include <array>
 #include <memory>
+#include <set>
+#include <string>
 
-#include "input.h"
+#include "tree.h"
+
+// MuJoCo has a quaternion's w first.
+inline void store(UbotQuat q, double* out) {
+    out[0] = q.w, out[1] = q.x, out[2] = q.y, out[3] = q.z;
+}
+inline void store(UbotVec3 v, double* out) { out[0] = v.x, out[1] = v.y, out[2] = v.z; }
 
 // A body's mass, in the principal axes that MuJoCo works in.
 struct MassProperties {
@@ -15,10 +23,13 @@ struct MassProperties {
     UbotVec3 moments;
 };
 
+// Throws a Refusal if no rigid body has this tensor.
+MassProperties diagonalise(double mass, const UbotInertia& inertia);
+
 // Asks MuJoCo about one body alone, so that a body that it cannot compile is refused now and does
 // not fail the whole model later. Both throw a Refusal with MuJoCo's own message.
 MassProperties weigh(const HandOver& body);
-void try_out(const Collider& scene_body);
+void try_out(const Collider& collider);
 
 mjtGeom geom_type(const Shape& shape);
 // The outward planes of a hull's faces, in the shape's frame.
@@ -29,35 +40,53 @@ using ContactFeature = std::array<int, 3>;
 
 struct ModelContact {
     ContactFeature feature;
-    size_t body, other;  // Bodies are numbered from 0, in the order in which they were added.
+    size_t body, other;
     UbotVec3 point;
     UbotVec3 normal;  // From `other` to `body`.
     UbotVec3 force;   // On `body`.
 };
 
+// A frame on a body, relative to its origin, or else in the world.
+struct Anchor {
+    std::optional<size_t> body;
+    UbotPose frame;
+};
+
 // A compiled model cannot get or lose a body, so the solver makes a new one after a change.
+// Bodies are numbered from 0, in the order in which they are added, and a joint by its child.
 class Model {
   public:
     Model(UbotVec3 gravity, double timestep);
 
-    // The first two give the index of the body's free joint. An own body's joint is at its
-    // MassProperties::frame, and a kinematic body's at its origin.
-    int add_own(const Collider& collider, const MassProperties& mass);
-    int add_kinematic(const Collider& collider);
-    void add_static(const Collider& collider, UbotPose pose);
-    // Bodies are numbered as in ModelContact.
+    // These return the body's number. The Motion of an own body or a link is that of its
+    // MassProperties::frame, and a kinematic body's is that of its origin.
+    size_t add_own(const Collider& collider, const MassProperties& mass);
+    size_t add_kinematic(const Collider& collider);
+    size_t add_static(const Collider& collider, UbotPose pose);
+    size_t add_fixed_root(const Collider& collider, const MassProperties& mass);
+    size_t add_link(size_t parent, const Joint& joint, const Collider& collider,
+                    const MassProperties& mass);
+
+    void add_mimic(size_t follower, size_t leader, const Mimic& mimic);
+    void add_constraint(uint32_t kind, const Anchor& anchor, const Anchor& other);
     void exclude(size_t body, size_t other);
     void compile();
 
-    void set_motion(int joint, const Motion& motion);
-    Motion motion(int joint) const;
+    // For a body that has no parent.
+    void set_motion(size_t body, const Motion& motion);
+    Motion motion(size_t body) const;
+    // For a body that has one.
+    void set_joint(size_t body, JointMotion motion);
+    JointMotion joint(size_t body) const;
+    void set_drive(size_t body, const Drive& drive);
+    double drive_effort(size_t body) const;
     // The force acts at the centre of mass. Both parts are in world axes.
-    void set_wrench(int joint, UbotVec3 force, UbotVec3 torque);
+    void set_wrench(size_t body, UbotVec3 force, UbotVec3 torque);
     void step();
     // Those that carried a load in the last step.
     std::vector<ModelContact> contacts() const;
 
-    // All that the next step depends on, the solver's warm start included.
+    // All that the next step depends on but the drives. The solver's warm start is included.
     std::vector<double> state() const;
     void set_state(const std::vector<double>& state);
 
@@ -65,17 +94,35 @@ class Model {
     friend MassProperties weigh(const HandOver& body);
     friend std::vector<Plane> hull_faces(const Shape& hull);
 
-    mjsBody* add_body(const Collider& collider, UbotPose shapes_frame, bool own);
+    struct Body {
+        mjsBody* spec;
+        UbotPose frame;  // MuJoCo's frame of the body, relative to the contract's origin.
+        int id;          // In the compiled model, which orders bodies depth first.
+        int actuator;
+    };
+
+    static void set_name(mjsElement* element, size_t number);
+    mjsBody* world() { return mjs_findBody(spec_.get(), "world"); }
+    mjsBody* add_body(mjsBody* parent, const Collider& collider, UbotPose frame, bool own);
     void add_geom(mjsBody* body, const Shape& shape, UbotPose pose, double friction, bool own);
+    void set_mass(mjsBody* body, const MassProperties& mass);
+    size_t add_site(const Anchor& anchor, double along_z);
+    mjsEquality* add_equality(mjtEq type, mjtObj objects, size_t first, size_t second);
+    // The body's part of qpos and of qvel.
+    double* position_of(size_t body) const;
+    double* velocity_of(size_t body) const;
 
     std::unique_ptr<mjSpec, decltype(&mj_deleteSpec)> spec_{mj_makeSpec(), mj_deleteSpec};
     std::unique_ptr<mjModel, decltype(&mj_deleteModel)> model_{nullptr, mj_deleteModel};
     std::unique_ptr<mjData, decltype(&mj_deleteData)> data_{nullptr, mj_deleteData};
+    std::vector<Body> bodies_;
+    std::vector<size_t> number_by_id_;
+    std::set<std::pair<size_t, size_t>> excluded_;
     std::vector<mjsJoint*> kinematic_joints_;
     double greatest_inertia_ = 0.0;
-    int bodies_ = 0;
-    int joints_ = 0;
-    int hulls_ = 0;
+    size_t hulls_ = 0;
+    size_t sites_ = 0;
+    int actuators_ = 0;
 };
 
 // MuJoCo ends the process at an error and writes warnings to a file. After this call an error

@@ -25,21 +25,38 @@ UbotSolver::UbotSolver(UbotVec3 gravity, double step_seconds)
 UbotBodyHandle UbotSolver::add_body(const UbotBodyDesc& body) {
     HandOver taken = read_body(body);
     MassProperties mass = weigh(taken);
-    Motion center = taken.origin.of_frame(mass.frame);
+    UbotBodyHandle handle = insert_body(std::move(taken.collider), mass, std::nullopt);
+    bodies_.at(handle).state = {taken.origin.of_frame(mass.frame), taken.origin, {}, {}};
+    return handle;
+}
+
+UbotBodyHandle UbotSolver::insert_body(Collider collider, const MassProperties& mass,
+                                       std::optional<UbotModelHandle> link_of) {
     double radius = 0.0;
-    for (const Shape& shape : taken.collider.shapes) {
+    for (const Shape& shape : collider.shapes) {
         radius =
             std::max(radius, distance(shape.pose.position, mass.frame.position) + shape.radius);
     }
     while (bodies_.count(next_handle_)) next_handle_++;
-    OwnBodyState state{center, taken.origin, {}, {}};
-    bodies_.emplace(next_handle_, OwnBody{std::move(taken.collider), mass, radius, state, 0});
+    bodies_.emplace(next_handle_,
+                    OwnBody{std::move(collider), mass, radius, {}, link_of, false, 0});
     bodies_changed();
     return next_handle_++;
 }
 
 void UbotSolver::remove_body(UbotBodyHandle handle) {
-    if (bodies_.erase(handle)) forget({UBOT_BODY_OWN, handle});
+    if (!bodies_.count(handle)) return;
+    require(!bodies_.at(handle).link_of, "a link is removed only with its model");
+    erase_body(handle);
+}
+
+void UbotSolver::erase_body(UbotBodyHandle handle) {
+    bodies_.erase(handle);
+    forget({UBOT_BODY_OWN, handle});
+    for (auto it = constraints_.begin(); it != constraints_.end();) {
+        bool holds_it = it->second.body == handle || it->second.other == handle;
+        it = holds_it ? constraints_.erase(it) : ++it;
+    }
     for (auto& [id, body] : scene_) {
         if (body.patches) body.patches->forget(handle);
     }
@@ -106,8 +123,8 @@ void UbotSolver::forget(BodyKey removed) {
 }
 
 // A component that was just bound is still in the scene, and that copy is left out (SCENE-4).
-std::set<uint64_t> UbotSolver::bound_components() const {
-    std::set<uint64_t> bound;
+UbotSolver::Components UbotSolver::bound_components() const {
+    Components bound;
     for (const auto& [handle, body] : bodies_) bound.insert(body.collider.component);
     return bound;
 }
@@ -117,29 +134,35 @@ void UbotSolver::step(double end_time) {
     move_patches();
     if (!model_) compile();
     for (const auto& [id, body] : scene_) {
-        if (body.joint) model_->set_motion(*body.joint, body.motion);
+        if (body.track && body.index) model_->set_motion(*body.index, body.motion);
     }
+    for (auto& [handle, body] : bodies_) body.state.origin_a_step_ago = body.state.origin;
+    for (auto& [handle, articulation] : articulations_) begin_step(articulation);
     contacts_.clear();
     for (int i = 0; i < substeps_; i++) {
         apply_wrenches();
         model_->step();
+        read_motions();
         gather_contacts();
     }
+}
+
+void UbotSolver::read_motions() {
     for (auto& [handle, body] : bodies_) {
-        OwnBodyState& state = body.state;
-        state.center = model_->motion(body.joint);
-        state.origin_a_step_ago = state.origin;
-        state.origin = state.center.of_frame(inverse(body.mass.frame));
+        if (body.has_parent) continue;
+        body.state.center = model_->motion(body.index);
+        body.state.origin = body.state.center.of_frame(inverse(body.mass.frame));
     }
+    for (auto& [handle, articulation] : articulations_) read_state(articulation);
 }
 
 // MuJoCo applies a force at the centre of mass, whose offset turns with the body (INPUT-1).
 void UbotSolver::apply_wrenches() {
     for (const auto& [handle, body] : bodies_) {
         auto [force, torque] = body.state.wrench;
-        UbotQuat rotation = model_->motion(body.joint).pose.rotation;
+        UbotQuat rotation = body.state.center.pose.rotation;
         UbotVec3 to_origin = ubot_rotate(rotation, inverse(body.mass.frame).position);
-        model_->set_wrench(body.joint, force, ubot_add(torque, ubot_cross(to_origin, force)));
+        model_->set_wrench(body.index, force, ubot_add(torque, ubot_cross(to_origin, force)));
     }
 }
 
@@ -171,30 +194,34 @@ void UbotSolver::compile() {
     auto model = std::make_shared<Model>(gravity_, step_seconds_ / substeps_);
     model_bodies_.clear();
     for (auto& [handle, body] : bodies_) {
-        body.joint = model->add_own(body.collider, body.mass);
+        if (body.link_of) continue;
+        body.index = model->add_own(body.collider, body.mass);
         model_bodies_.push_back({UBOT_BODY_OWN, handle});
     }
-    std::set<uint64_t> bound = bound_components();
+    for (const auto& [handle, articulation] : articulations_) add_to_model(*model, articulation);
+    for (const auto& [handle, constraint] : constraints_) add_to_model(*model, constraint);
+    Components bound = bound_components();
     for (auto& [id, body] : scene_) {
-        body.joint.reset();
+        body.index.reset();
         if (bound.count(body.collider.component)) continue;
-        model_bodies_.push_back({UBOT_BODY_SCENE, id});
         Collider collider = body.patches ? body.patches->take(body.collider) : body.collider;
-        if (body.track) {
-            body.joint = model->add_kinematic(collider);
-        } else {
-            model->add_static(collider, body.motion.pose);
-        }
+        body.index = body.track ? model->add_kinematic(collider)
+                                : model->add_static(collider, body.motion.pose);
+        model_bodies_.push_back({UBOT_BODY_SCENE, id});
     }
+    auto index = [&](BodyKey key) -> std::optional<size_t> {
+        if (key.first == UBOT_BODY_OWN) return bodies_.at(UbotBodyHandle(key.second)).index;
+        return scene_.at(key.second).index;
+    };
     for (const auto& [body, other] : disabled_pairs_) {
-        // The keys are in ascending order.
-        auto begin = model_bodies_.begin(), end = model_bodies_.end();
-        auto index = [&](BodyKey key) { return size_t(std::lower_bound(begin, end, key) - begin); };
-        if (std::binary_search(begin, end, other)) model->exclude(index(body), index(other));
+        if (index(other)) model->exclude(*index(body), *index(other));
     }
     model->compile();
-    for (const auto& [handle, body] : bodies_) model->set_motion(body.joint, body.state.center);
     model_ = std::move(model);
+    for (const auto& [handle, body] : bodies_) {
+        if (!body.link_of) model_->set_motion(body.index, body.state.center);
+    }
+    for (const auto& [handle, articulation] : articulations_) write_state(articulation);
 }
 
 bool UbotSolver::state(UbotBodyHandle handle, UbotBodyState& state) const {

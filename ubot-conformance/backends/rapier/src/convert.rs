@@ -5,7 +5,7 @@
 use rapier3d::prelude::{self as rapier, Collider, ColliderBuilder, MassProperties, TriMeshFlags};
 use ubot_physics_api::ext::BodyRef;
 use ubot_physics_api::{
-    BackendError, BodyHandle, DVec3, Geometry, Inertia, Material, Pose, SceneId, Shape,
+    BackendError, BodyHandle, DQuat, DVec3, Geometry, Inertia, Material, Pose, SceneId, Shape,
 };
 
 pub(crate) fn to_rapier(pose: Pose) -> rapier::Pose {
@@ -23,7 +23,7 @@ pub(crate) fn from_rapier(pose: &rapier::Pose) -> Pose {
 /// Marks a scene id in a collider's user data. Without it the data is an own body's handle.
 const SCENE_BIT: u128 = 1 << 64;
 
-fn user_data(owner: BodyRef) -> u128 {
+pub(crate) fn user_data(owner: BodyRef) -> u128 {
     match owner {
         BodyRef::Own(handle) => handle.0.into(),
         BodyRef::Scene(id) => SCENE_BIT | u128::from(id.0),
@@ -44,15 +44,18 @@ pub(crate) fn colliders(
     shapes: &[Shape],
     pose: Pose,
     material: &Material,
-    owner: BodyRef,
 ) -> Result<Vec<Collider>, BackendError> {
     let collider = |shape: &Shape| {
+        let mut local = shape.local_pose;
+        // Rapier's cylinder lies along Y.
+        if matches!(shape.geometry, Geometry::Cylinder { .. }) {
+            local.rotation *= DQuat::from_rotation_arc(DVec3::Y, DVec3::Z);
+        }
         Ok(builder(&shape.geometry)?
-            .position(to_rapier(pose * shape.local_pose))
+            .position(to_rapier(pose * local))
             .friction(material.friction as f32)
             .restitution(material.restitution as f32)
             .density(0.0)
-            .user_data(user_data(owner))
             .build())
     };
     shapes.iter().map(collider).collect()
@@ -75,6 +78,10 @@ fn builder(geometry: &Geometry) -> Result<ColliderBuilder, BackendError> {
             radius,
             half_segment,
         } => ColliderBuilder::capsule_z(*half_segment as f32, *radius as f32),
+        Geometry::Cylinder {
+            radius,
+            half_height,
+        } => ColliderBuilder::cylinder(*half_height as f32, *radius as f32),
         Geometry::Convex { points } => ColliderBuilder::convex_hull(&narrow(points))
             .ok_or_else(|| BackendError::new("Rapier cannot build the hull of these points"))?,
         Geometry::TriangleMesh {

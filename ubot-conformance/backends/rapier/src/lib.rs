@@ -8,6 +8,7 @@
 //!
 //! Everything else is at Rapier's defaults, four substeps among them.
 
+mod articulation;
 mod convert;
 mod disabled_pairs;
 mod ext;
@@ -43,6 +44,8 @@ impl BackendFactory for RapierFactory {
             .with_static_scene_geometry()
             .with_kinematic_foreign_bodies()
             .with_deterministic()
+            .with_articulations()
+            .with_maximal_coordinate_joints()
     }
 
     fn ext_offered(&self) -> Extensions {
@@ -53,6 +56,13 @@ impl BackendFactory for RapierFactory {
             .with_contact_forces()
             .with_pair_filter()
             .with_snapshots()
+            .with_models()
+            .with_constraints()
+            .with_wide_ranges()
+            .with_joint_friction()
+            .with_joint_armature()
+            .with_mimic()
+            .with_self_collision()
     }
 
     fn create_solver(&self, desc: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {

@@ -3,15 +3,17 @@
 use std::collections::{BTreeMap, HashMap};
 
 use rapier3d::prelude::{
-    ColliderHandle, FrictionModel, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
+    ActiveHooks, Collider, ColliderHandle, FrictionModel, ImpulseJointHandle, PhysicsWorld,
+    RigidBodyBuilder, RigidBodyHandle,
 };
 use slab::Slab;
 use ubot_physics_api::ext::{self, BodyRef, SnapshotGuard, Wrench};
 use ubot_physics_api::{
-    BackendError, BodyDesc, BodyHandle, BodyState, Geometry, KinematicTracker, Pose, SceneBody,
-    SceneBodyKind, SceneId, SceneReport, SceneUpdate, Solver, StepInfo, WorldDesc,
+    BackendError, BodyDesc, BodyHandle, BodyState, DVec3, Geometry, KinematicTracker, Pose,
+    SceneBody, SceneBodyKind, SceneId, SceneReport, SceneUpdate, Solver, StepInfo, WorldDesc,
 };
 
+use crate::articulation::Articulation;
 use crate::convert;
 use crate::disabled_pairs::DisabledPairs;
 
@@ -21,7 +23,13 @@ pub(crate) struct RapierSolver {
     sleeping: bool,
     has_stepped: bool,
     /// Indexed by [`BodyHandle`].
-    own: Slab<RigidBodyHandle>,
+    pub(crate) own: Slab<OwnBody>,
+    /// Indexed by [`ext::ModelHandle`].
+    pub(crate) models: Slab<Articulation>,
+    /// Indexed by [`ext::ConstraintHandle`].
+    pub(crate) constraints: Slab<ImpulseJointHandle>,
+    /// The fixed body that stands for the world in constraints.
+    pub(crate) ground: Option<RigidBodyHandle>,
     /// A static collider needs no rigid body in Rapier.
     pub(crate) statics: HashMap<SceneId, Vec<ColliderHandle>>,
     pub(crate) kinematics: KinematicTracker<RigidBodyHandle>,
@@ -29,6 +37,21 @@ pub(crate) struct RapierSolver {
     pub(crate) wrenches: BTreeMap<BodyHandle, Wrench>,
     pub(crate) disabled_pairs: DisabledPairs,
     pub(crate) snapshots: SnapshotGuard,
+}
+
+/// An own body or a link.
+#[derive(Clone, Copy)]
+pub(crate) struct OwnBody {
+    pub(crate) body: RigidBodyHandle,
+    /// The contract's origin, in the frame of Rapier's body.
+    pub(crate) origin: DVec3,
+    pub(crate) link: Option<LinkId>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct LinkId {
+    pub(crate) model: usize,
+    pub(crate) index: usize,
 }
 
 impl Solver for RapierSolver {
@@ -42,12 +65,7 @@ impl Solver for RapierSolver {
             ));
         }
         let handle = BodyHandle(self.own.vacant_key().try_into()?);
-        let colliders = convert::colliders(
-            &desc.shapes,
-            Pose::IDENTITY,
-            &desc.material,
-            BodyRef::Own(handle),
-        )?;
+        let colliders = convert::colliders(&desc.shapes, Pose::IDENTITY, &desc.material)?;
         let inertia = desc.effective_inertia()?;
 
         // Rapier keeps the velocity of the centre of mass, the contract that of the origin (UNIT-3).
@@ -57,29 +75,28 @@ impl Solver for RapierSolver {
             desc.linear_velocity,
             desc.angular_velocity,
         );
-        let body = self.world.insert_body(
-            RigidBodyBuilder::dynamic()
-                .pose(convert::to_rapier(pose))
-                .linvel(velocity.as_vec3())
-                .angvel(desc.angular_velocity.as_vec3())
-                .additional_mass_properties(convert::mass_properties(desc.mass, &inertia))
-                .can_sleep(self.sleeping),
-        );
-        for collider in colliders {
-            self.world.insert_collider(collider, Some(body));
-        }
-        // Rapier would wait for the next step, and a state read before it needs the centre of mass.
-        self.world.bodies[body].recompute_mass_properties_from_colliders(&self.world.colliders);
-        self.own.insert(body);
-        self.snapshots.invalidate();
+        let body = RigidBodyBuilder::dynamic()
+            .pose(convert::to_rapier(pose))
+            .linvel(velocity.as_vec3())
+            .angvel(desc.angular_velocity.as_vec3())
+            .additional_mass_properties(convert::mass_properties(desc.mass, &inertia))
+            .can_sleep(self.sleeping);
+        let body = self.insert_body(body, colliders, BodyRef::Own(handle));
+        self.own.insert(OwnBody {
+            body,
+            origin: DVec3::ZERO,
+            link: None,
+        });
         Ok(handle)
     }
 
     fn remove_body(&mut self, handle: BodyHandle) -> Result<(), BackendError> {
-        if let Some(body) = self.own.try_remove(handle.0 as usize) {
-            self.world.remove_body(body);
-            self.wrenches.remove(&handle);
-            self.forget(BodyRef::Own(handle));
+        match self.own.get(handle.0 as usize).map(|own| own.link) {
+            Some(Some(_)) => {
+                return Err(BackendError::new("a link is removed only with its model"));
+            }
+            Some(None) => self.remove_own_body(handle),
+            None => {}
         }
         Ok(())
     }
@@ -104,15 +121,21 @@ impl Solver for RapierSolver {
         self.apply_wrenches();
         self.world.step_with_events(&self.disabled_pairs, &());
         self.has_stepped = true;
+        for (_, model) in &mut self.models {
+            model.read_state(&self.world)?;
+        }
         Ok(())
     }
 
     fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
-        let &body = self
+        let own = self
             .own
             .get(handle.0 as usize)
             .filter(|_| self.has_stepped)?;
-        let body = &self.world.bodies[body];
+        if let Some(link) = own.link {
+            return Some(self.models[link.model].link_states[link.index].clone());
+        }
+        let body = &self.world.bodies[own.body];
         let (pose, spin) = (
             convert::from_rapier(body.position()),
             body.angvel().as_dvec3(),
@@ -138,9 +161,7 @@ impl Solver for RapierSolver {
         }
         // A new collider wakes nothing, not even a body that it lands in (SCENE-11).
         if !update.added.is_empty() {
-            for (_, &body) in &self.own {
-                self.world.wake_up(body, true);
-            }
+            self.wake_own_bodies();
         }
         self.kinematics.set_poses(update);
         Ok(report)
@@ -165,6 +186,14 @@ impl Solver for RapierSolver {
     fn ext_snapshots(&mut self) -> Option<&mut dyn ext::Snapshots> {
         Some(self)
     }
+
+    fn ext_models(&mut self) -> Option<&mut dyn ext::Models> {
+        Some(self)
+    }
+
+    fn ext_constraints(&mut self) -> Option<&mut dyn ext::Constraints> {
+        Some(self)
+    }
 }
 
 impl RapierSolver {
@@ -183,6 +212,9 @@ impl RapierSolver {
             sleeping: desc.settings.parse("sleeping")?.unwrap_or(true),
             has_stepped: false,
             own: Slab::new(),
+            models: Slab::new(),
+            constraints: Slab::new(),
+            ground: None,
             statics: HashMap::new(),
             kinematics: KinematicTracker::new(step_seconds),
             wrenches: BTreeMap::new(),
@@ -191,7 +223,7 @@ impl RapierSolver {
         })
     }
 
-    pub(crate) fn own_body(&self, handle: BodyHandle) -> Result<RigidBodyHandle, BackendError> {
+    pub(crate) fn own_body(&self, handle: BodyHandle) -> Result<OwnBody, BackendError> {
         let body = self.own.get(handle.0 as usize).copied();
         body.ok_or_else(|| BackendError::new(format!("no body has the handle {}", handle.0)))
     }
@@ -199,12 +231,56 @@ impl RapierSolver {
     /// Rapier applies forces at the centre of mass, whose offset turns with the body (INPUT-1).
     fn apply_wrenches(&mut self) {
         for (handle, wrench) in &self.wrenches {
-            let body = &mut self.world.bodies[self.own[handle.0 as usize]];
-            let offset = *body.rotation() * body.local_center_of_mass();
+            let own = self.own[handle.0 as usize];
+            let body = &mut self.world.bodies[own.body];
+            let offset = *body.rotation() * (body.local_center_of_mass() - own.origin.as_vec3());
             body.reset_forces(true);
             body.reset_torques(true);
             body.add_force(wrench.force.as_vec3(), true);
             body.add_torque(wrench.torque_about(offset.as_dvec3()).as_vec3(), true);
+        }
+    }
+
+    /// Inserts a body with its colliders.
+    pub(crate) fn insert_body(
+        &mut self,
+        body: RigidBodyBuilder,
+        colliders: Vec<Collider>,
+        owner: BodyRef,
+    ) -> RigidBodyHandle {
+        let body = self.world.insert_body(body);
+        for mut collider in colliders {
+            collider.user_data = convert::user_data(owner);
+            self.world.insert_collider(collider, Some(body));
+        }
+        // Rapier would wait for the next step, and a state read before it needs the centre of mass.
+        self.world.bodies[body].recompute_mass_properties_from_colliders(&self.world.colliders);
+        self.snapshots.invalidate();
+        body
+    }
+
+    /// `handle` is that of a live body or link.
+    pub(crate) fn remove_own_body(&mut self, handle: BodyHandle) {
+        self.world
+            .remove_body(self.own.remove(handle.0 as usize).body);
+        // Rapier removes the body's joints with it.
+        self.constraints
+            .retain(|_, &mut joint| self.world.impulse_joints.contains(joint));
+        self.wrenches.remove(&handle);
+        self.forget(BodyRef::Own(handle));
+    }
+
+    pub(crate) fn wake_own_bodies(&mut self) {
+        for (_, own) in &self.own {
+            self.world.wake_up(own.body, true);
+        }
+    }
+
+    /// Makes the narrow phase decide anew in each step whether the body's pairs collide. That costs
+    /// time, so only bodies with a filter or a constraint ask for it.
+    pub(crate) fn disable_contact_recycling(&mut self, body: RigidBodyHandle) {
+        for &collider in self.world.bodies[body].colliders() {
+            self.world.colliders[collider].set_active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
         }
     }
 
@@ -218,36 +294,22 @@ impl RapierSolver {
         body.validate()?;
         self.remove_scene_body(body.id);
         if body.kind == SceneBodyKind::Kinematic {
-            let colliders = convert::colliders(
-                &body.shapes,
-                Pose::IDENTITY,
-                &body.material,
-                BodyRef::Scene(body.id),
-            )?;
+            let colliders = convert::colliders(&body.shapes, Pose::IDENTITY, &body.material)?;
             let parent =
                 RigidBodyBuilder::kinematic_position_based().pose(convert::to_rapier(body.pose));
-            let parent = self.world.insert_body(parent);
-            for collider in colliders {
-                self.world.insert_collider(collider, Some(parent));
-            }
+            let parent = self.insert_body(parent, colliders, BodyRef::Scene(body.id));
             self.kinematics.insert(body.id, body.pose, sim_time, parent);
         } else {
-            let colliders = convert::colliders(
-                &body.shapes,
-                body.pose,
-                &body.material,
-                BodyRef::Scene(body.id),
-            )?;
+            let colliders = convert::colliders(&body.shapes, body.pose, &body.material)?;
             // `collect` would keep the colliders' far larger allocation for the handles.
             let mut handles = Vec::with_capacity(colliders.len());
-            handles.extend(
-                colliders
-                    .into_iter()
-                    .map(|collider| self.world.insert_collider(collider, None)),
-            );
+            for mut collider in colliders {
+                collider.user_data = convert::user_data(BodyRef::Scene(body.id));
+                handles.push(self.world.insert_collider(collider, None));
+            }
             self.statics.insert(body.id, handles);
+            self.snapshots.invalidate();
         }
-        self.snapshots.invalidate();
         Ok(())
     }
 

@@ -1,7 +1,6 @@
 use ubot_physics_api::ext::{BodyInputs, Wrench};
 use ubot_physics_api::{BackendError, BodyHandle, BodyState};
 
-use crate::convert::{to_transform, to_vector};
 use crate::solver::Box3dSolver;
 
 impl BodyInputs for Box3dSolver {
@@ -30,20 +29,11 @@ impl BodyInputs for Box3dSolver {
     ) -> Result<(), BackendError> {
         state.validate()?;
         let body = self.own_body(handle)?;
-        let velocity = state.pose.center_of_mass_velocity(
-            body.center_of_mass,
-            state.linear_velocity,
-            state.angular_velocity,
-        );
-        // This wakes its whole island. A sleeping body has no velocity to set.
-        self.world.set_body_awake(body.id, true)?;
-        let transform = to_transform(state.pose);
-        self.world
-            .set_body_transform(body.id, transform.p, transform.q)?;
-        self.world
-            .set_body_linear_velocity(body.id, to_vector(velocity))?;
-        self.world
-            .set_body_angular_velocity(body.id, to_vector(state.angular_velocity))?;
-        Ok(())
+        if body.is_link {
+            return Err(BackendError::new(
+                "a link's state is set only with its model's",
+            ));
+        }
+        body.set_state(&mut self.world, state)
     }
 }

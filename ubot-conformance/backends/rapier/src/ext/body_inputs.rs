@@ -7,7 +7,7 @@ use crate::solver::RapierSolver;
 impl BodyInputs for RapierSolver {
     fn set_wrench(&mut self, handle: BodyHandle, wrench: Wrench) -> Result<(), BackendError> {
         wrench.validate()?;
-        let body = self.own_body(handle)?;
+        let body = self.own_body(handle)?.body;
         if wrench == Wrench::ZERO {
             // Rapier keeps a force until it is reset.
             self.wrenches.remove(&handle);
@@ -25,9 +25,14 @@ impl BodyInputs for RapierSolver {
         state: &BodyState,
     ) -> Result<(), BackendError> {
         state.validate()?;
-        let body = self.own_body(handle)?;
-        self.world.wake_up(body, true);
-        let body = &mut self.world.bodies[body];
+        let own = self.own_body(handle)?;
+        if own.link.is_some() {
+            return Err(BackendError::new(
+                "a link's state is set only with its model's",
+            ));
+        }
+        self.world.wake_up(own.body, true);
+        let body = &mut self.world.bodies[own.body];
         let velocity = state.pose.center_of_mass_velocity(
             body.local_center_of_mass().as_dvec3(),
             state.linear_velocity,

@@ -1,4 +1,3 @@
-use rapier3d::prelude::ActiveHooks;
 use ubot_physics_api::ext::{BodyRef, PairFilter, validate_pair};
 use ubot_physics_api::{BackendError, BodyHandle};
 
@@ -12,9 +11,9 @@ impl PairFilter for RapierSolver {
         collides: bool,
     ) -> Result<(), BackendError> {
         validate_pair(handle, other)?;
-        let body = self.own_body(handle)?;
+        let body = self.own_body(handle)?.body;
         match other {
-            BodyRef::Own(other) => self.world.wake_up(self.own_body(other)?, true),
+            BodyRef::Own(other) => self.world.wake_up(self.own_body(other)?.body, true),
             BodyRef::Scene(id)
                 if self.statics.contains_key(&id) || self.kinematics.get(id).is_some() => {}
             _ => {
@@ -25,10 +24,7 @@ impl PairFilter for RapierSolver {
         }
         self.disabled_pairs
             .set([BodyRef::Own(handle), other], collides);
-        // The hook costs time and turns off contact recycling, so only filtered bodies ask for it.
-        for &collider in self.world.bodies[body].colliders() {
-            self.world.colliders[collider].set_active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
-        }
+        self.disable_contact_recycling(body);
         // The narrow phase skips sleeping pairs.
         self.world.wake_up(body, true);
         Ok(())

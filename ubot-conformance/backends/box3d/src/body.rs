@@ -1,0 +1,42 @@
+//! An own body or a link.
+
+use boxddd::{BodyId, World};
+use ubot_physics_api::{BackendError, BodyState, DVec3};
+
+use crate::convert::{from_transform, from_vector, to_transform, to_vector};
+
+/// Box3D keeps the velocity of the centre of mass, the contract that of the origin (UNIT-2).
+#[derive(Clone, Copy)]
+pub(crate) struct OwnBody {
+    pub(crate) id: BodyId,
+    /// In the body's frame.
+    pub(crate) center_of_mass: DVec3,
+    pub(crate) is_link: bool,
+}
+
+impl OwnBody {
+    pub(crate) fn state(&self, world: &World) -> Result<BodyState, BackendError> {
+        let pose = from_transform(world.body_transform(self.id)?);
+        let spin = from_vector(world.body_angular_velocity(self.id)?);
+        let velocity = from_vector(world.body_linear_velocity(self.id)?);
+        let velocity = pose.origin_velocity(self.center_of_mass, velocity, spin);
+        Ok(BodyState::new(pose, velocity, spin))
+    }
+
+    pub(crate) fn set_state(
+        &self,
+        world: &mut World,
+        state: &BodyState,
+    ) -> Result<(), BackendError> {
+        let (pose, spin) = (state.pose, state.angular_velocity);
+        let velocity =
+            pose.center_of_mass_velocity(self.center_of_mass, state.linear_velocity, spin);
+        // This wakes its whole island. A sleeping body has no velocity to set.
+        world.set_body_awake(self.id, true)?;
+        let transform = to_transform(pose);
+        world.set_body_transform(self.id, transform.p, transform.q)?;
+        world.set_body_linear_velocity(self.id, to_vector(velocity))?;
+        world.set_body_angular_velocity(self.id, to_vector(spin))?;
+        Ok(())
+    }
+}
