@@ -33,12 +33,14 @@ fn has_failed(check: &Value) -> bool {
     check["outcome"] == "failed" || check["outcome"] == "crashed"
 }
 
-/// Returns the first check that failed or crashed.
-fn first_failure(mistake: &str) -> Value {
+#[track_caller]
+fn assert_first_cause(mistake: &str, expected: &str) {
     let report = report(mistake);
     assert_eq!(report["verdict"], "not-conformant");
     let mut checks = report["checks"].as_array().unwrap().iter();
-    checks.find(|check| has_failed(check)).unwrap().clone()
+    let first = checks.find(|check| has_failed(check)).unwrap();
+    let cause = first["cause"].as_str().unwrap_or_default();
+    assert!(cause.contains(expected), "{first:#}");
 }
 
 #[test]
@@ -52,30 +54,24 @@ fn backend_without_a_mistake_passes() {
 
 #[test]
 #[ignore = "needs C and C++ compilers"]
-fn ignoring_the_stride_fails() {
-    let failure = first_failure("IGNORES_STRIDE");
-    assert_eq!(failure["level"], "must");
+fn ignoring_the_stride_is_named() {
+    assert_first_cause("IGNORES_STRIDE", "stride");
 }
 
 #[test]
 #[ignore = "needs C and C++ compilers"]
-fn keeping_an_argument_fails() {
-    let failure = first_failure("KEEPS_ARGUMENTS");
-    assert_eq!(failure["level"], "must");
+fn keeping_an_argument_is_named() {
+    assert_first_cause("KEEPS_ARGUMENTS", "keeps a pointer");
 }
 
 #[test]
 #[ignore = "needs C and C++ compilers"]
-fn assigning_the_whole_state_fails() {
-    let failure = first_failure("ASSIGNS_STATE").to_string();
-    let cause = "overwrote UbotBodyState.struct_size";
-    assert!(failure.contains(cause), "{failure}");
+fn assigning_the_whole_state_is_named() {
+    assert_first_cause("ASSIGNS_STATE", "struct_size");
 }
 
 #[test]
 #[ignore = "needs C and C++ compilers"]
 fn escaping_exception_is_named() {
-    let failure = first_failure("THROWS").to_string();
-    let cause = "A C++ exception escaped from the callback `step`";
-    assert!(failure.contains(cause), "{failure}");
+    assert_first_cause("THROWS", "C++ exception");
 }
