@@ -18,6 +18,9 @@ pub enum ControlError {
     /// The body is [quarantined](ReferenceSolver::quarantined).
     #[error("body {} is quarantined: set its pose to release it", .0.0)]
     Quarantined(BodyHandle),
+    /// The body is a link of a model, which only its joints can move.
+    #[error("body {} is a link of a model: use `set_model_state` or `remove_model`", .0.0)]
+    IsLink(BodyHandle),
     /// The argument of this name holds an infinity or a NaN.
     #[error("the {0} is not finite")]
     NotFinite(&'static str),
@@ -41,7 +44,7 @@ pub(crate) fn finite(name: &'static str, vector: DVec3) -> Result<DVec3, Control
 /// Vectors are in world axes and SI units, and points are in the world's frame. Each method fails
 /// with a [`ControlError`] for an unknown body, and for a number that is not finite. One that
 /// changes a body wakes it, and all of those but [`set_pose`](Self::set_pose) refuse a quarantined
-/// one.
+/// one. A link of a model takes forces and torques only.
 impl ReferenceSolver {
     /// Adds a force at the centre of mass, for the next step.
     pub fn apply_force(&mut self, body: BodyHandle, force: DVec3) -> Result<(), ControlError> {
@@ -139,7 +142,7 @@ impl ReferenceSolver {
     pub fn set_pose(&mut self, body: BodyHandle, pose: Pose) -> Result<(), ControlError> {
         pose.validate()?;
         if !self.teleport_character(body, pose) {
-            self.body(body)?;
+            self.free_body(body)?;
             self.world.state_mut().teleport_body(body.0, pose);
         }
         Ok(())
@@ -173,6 +176,13 @@ impl ReferenceSolver {
             .ok_or(ControlError::UnknownBody(handle))
     }
 
+    pub(super) fn free_body(&self, handle: BodyHandle) -> Result<(), ControlError> {
+        match self.body(handle)?.link {
+            Some(_) => Err(ControlError::IsLink(handle)),
+            None => Ok(()),
+        }
+    }
+
     #[inline]
     pub(super) fn woken(&mut self, handle: BodyHandle) -> Result<&mut Body, ControlError> {
         if self.body(handle)?.activity == Activity::Quarantined {
@@ -187,6 +197,7 @@ impl ReferenceSolver {
         handle: BodyHandle,
         change: impl FnOnce(&mut Body),
     ) -> Result<(), ControlError> {
+        self.free_body(handle)?;
         change(self.woken(handle)?);
         self.world.quarantine_if_diverged(handle.0);
         Ok(())

@@ -43,6 +43,8 @@ impl BackendFactory for ReferenceFactory {
             .with_kinematic_foreign_bodies()
             .with_accelerations()
             .with_deterministic()
+            .with_articulations()
+            .with_maximal_coordinate_joints()
     }
 
     // EXT-1: each has its accessor in `solver.rs`.
@@ -54,6 +56,13 @@ impl BackendFactory for ReferenceFactory {
             .with_contact_forces()
             .with_pair_filter()
             .with_snapshots()
+            .with_models()
+            .with_constraints()
+            .with_wide_ranges()
+            .with_joint_friction()
+            .with_joint_armature()
+            .with_mimic()
+            .with_self_collision()
     }
 
     // FACTORY-3: a bad setting is an error that names it.

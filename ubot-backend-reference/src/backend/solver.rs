@@ -85,8 +85,8 @@ impl Solver for ReferenceSolver {
 
     fn remove_body(&mut self, handle: BodyHandle) -> Result<(), BackendError> {
         if !self.remove_character(handle) {
-            // CALL-11: an unknown handle is refused.
-            self.body(handle)?;
+            // CALL-11: an unknown handle is refused. MODEL-1: so is a link.
+            self.free_body(handle)?;
             // CALL-6 and SHAPE-8: the engine wakes what rested on the body, and touches nothing else.
             self.world.remove_body(handle.0);
         }
@@ -148,6 +148,14 @@ impl Solver for ReferenceSolver {
     }
 
     fn ext_pair_filter(&mut self) -> Option<&mut dyn ext::PairFilter> {
+        Some(self)
+    }
+
+    fn ext_models(&mut self) -> Option<&mut dyn ext::Models> {
+        Some(self)
+    }
+
+    fn ext_constraints(&mut self) -> Option<&mut dyn ext::Constraints> {
         Some(self)
     }
 

@@ -29,6 +29,7 @@ pub(crate) struct Patch {
     pub(crate) radius: f64,
     /// The same for the other piece and its core.
     pub(crate) other_radius: f64,
+    pub(crate) is_cylinder: [bool; 2],
     /// Which of the body's pairs it belongs to.
     pub(crate) pair: usize,
     /// How far the body moves against that pair before they meet.

@@ -126,6 +126,10 @@ fn apply_push(state: &mut State, push: &Push) {
     let BodyId::Dynamic(index) = push.body.id else {
         return;
     };
+    if state.bodies.dynamic[index].link.is_some() {
+        // Only its joints can move it.
+        return;
+    }
     state.wake(index);
     let body = &mut state.bodies.dynamic[index];
     let r_cross_n = (push.point - body.center).cross(push.direction);

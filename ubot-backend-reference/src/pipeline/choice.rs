@@ -2,6 +2,7 @@
 //!
 //! The scalar solver is accurate, and the wide one fast in a crowd. An island gets the scalar one
 //!
+//! - if it has a model or a constraint; or
 //! - if it is *loaded*, and has at most [`MAX_LOADED_MANIFOLDS`] manifolds; or
 //! - if it has a *delicate* body or the world is not *crowded*, and it has at most
 //!   [`MAX_SCALAR_MANIFOLDS`] manifolds.
@@ -19,6 +20,7 @@ const STANDARD_GRAVITY: f64 = 9.806_65;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Profile {
     pub(super) manifolds: u32,
+    pub(super) has_joints: bool,
     /// In kilograms.
     lightest: f32,
     /// The greatest mass, or external force as a weight, in kilograms.
@@ -29,6 +31,7 @@ pub(super) struct Profile {
 impl Profile {
     pub(super) const EMPTY: Self = Self {
         manifolds: 0,
+        has_joints: false,
         lightest: f32::INFINITY,
         heaviest: 0.0,
         has_delicate_body: false,
@@ -46,7 +49,7 @@ impl Profile {
             .load()
             .zip(body.torque())
             .map_or(0.0, |(load, torque)| {
-                load.force.length() + torque.length() / body.motion.radius
+                load.force.length() + torque.length() / body.length()
             });
         self.lightest = self.lightest.min(mass as f32);
         self.heaviest = self.heaviest.max(mass.max(force / STANDARD_GRAVITY) as f32);
@@ -61,6 +64,7 @@ impl Profile {
         let is_loaded = self.heaviest > LOAD_RATIO * self.lightest;
         let is_wanted = self.has_delicate_body || touching <= CROWD;
         match option {
+            _ if self.has_joints => true,
             ContactSolver::Scalar => true,
             ContactSolver::Wide => false,
             ContactSolver::Auto => {

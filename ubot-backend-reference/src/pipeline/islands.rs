@@ -57,8 +57,8 @@ impl Islands {
         }
         self.group_starts.clear();
         self.scalar_starts.clear();
-        let owns_manifolds = |&body: &u32| !graph.caches[body as usize].manifolds.is_empty();
-        if !graph.awake.iter().any(owns_manifolds) {
+        let is_constrained = |&body: &u32| graph.caches[body as usize].has_constraints();
+        if !graph.awake.iter().any(is_constrained) {
             return;
         }
         graph.find_islands(Edges::Constraints, bodies, &mut self.sets);
@@ -67,7 +67,7 @@ impl Islands {
                 self.sets.union(a, b);
             }
         }
-        let touches = |body: &u32| owns_manifolds(body) || self.sets.size(*body) > 1;
+        let touches = |body: &u32| is_constrained(body) || self.sets.size(*body) > 1;
         self.touching
             .extend(graph.awake.iter().copied().filter(touches));
         self.choose_solvers(graph, bodies, params);
@@ -85,6 +85,7 @@ impl Islands {
             self.profiles[body as usize] = Profile::EMPTY;
             let profile = &mut self.profiles[self.sets.find(body) as usize];
             profile.manifolds += graph.caches[body as usize].manifolds.len() as u32;
+            profile.has_joints |= graph.caches[body as usize].has_joints();
             if profile.is_open() {
                 profile.add(&bodies[body]);
             }

@@ -12,7 +12,9 @@ use super::{
     span::Span,
 };
 use crate::{
-    collision::{Approach, Collider, Patch, PatchFinder, PatchPoint, Piece, Seams, Tolerances},
+    collision::{
+        Approach, Collider, Convex, Patch, PatchFinder, PatchPoint, Piece, Seams, Tolerances,
+    },
     state::{Body, BodyId, BodyView, Manifold, Pair, PairCache, Params},
 };
 
@@ -67,6 +69,10 @@ impl NarrowPhase {
         for (pair, number) in pairs.iter_mut().zip(0..).filter(|(pair, _)| pair.is_due) {
             pair.is_due = false;
             if let Some(other) = view(pair.other) {
+                if other.is_ignored_by(body) {
+                    pair.expiry = f64::INFINITY;
+                    continue;
+                }
                 pair.expiry = body.motion.odometer + other.odometer_at(span.start());
                 match distance_of_spheres(body, other, margin) {
                     Some(distance) => pair.expiry += distance - margin,
@@ -189,6 +195,7 @@ impl NarrowPhase {
                 points: first..self.points.len(),
                 radius: own.convex.radius(),
                 other_radius: piece.convex.radius(),
+                is_cylinder: [own, piece].map(|piece| matches!(piece.convex, Convex::Cylinder(_))),
                 pair: number,
                 advance: other.displacement * finder.arrival,
             });

@@ -41,6 +41,7 @@ pub(super) fn empty_manifold(
         normal: Vec3::ZERO,
         offset: offset.as_vec3(),
         radii: [0.0; 2],
+        is_cylinder: [false; 2],
         points: Default::default(),
         point_count: 0,
         friction: friction.min(MAX_FRICTION) as f32,
@@ -103,6 +104,7 @@ impl ManifoldBuilder {
             patches = &mut patches[deepest..];
             let (normal, advance, mut merged) = (patches[0].normal, patches[0].advance, 0);
             let radii = [patches[0].radius as f32, patches[0].other_radius as f32];
+            let is_cylinder = patches[0].is_cylinder;
             self.candidates.clear();
             for patch in patches
                 .iter_mut()
@@ -120,6 +122,7 @@ impl ManifoldBuilder {
 
             let mut manifold = *empty;
             (manifold.normal, manifold.radii) = (normal.as_vec3(), radii);
+            manifold.is_cylinder = is_cylinder;
             if manifold.other.is_dynamic() {
                 manifold.offset += advance.as_vec3();
             }

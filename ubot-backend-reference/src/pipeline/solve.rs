@@ -37,6 +37,12 @@ pub(super) fn advance_scalar_islands(
         if tick.is_first {
             cache.manifolds.iter_mut().for_each(Manifold::clear_totals);
         }
+        if let Some(model) = &mut cache.articulation {
+            if tick.is_first {
+                model.clear_totals();
+            }
+            model.elapsed += tick.params.tick;
+        }
         Some(Member::new(
             slot,
             body,

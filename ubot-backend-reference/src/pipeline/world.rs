@@ -1,8 +1,11 @@
 //! A world: its state, and the order in which a tick's stages change it.
 
-use std::mem::replace;
+use std::{mem::replace, sync::Arc};
 
-use ubot_physics_api::BodyHandle;
+use ubot_physics_api::{
+    BodyHandle,
+    ext::{ModelDesc, ModelState},
+};
 
 use super::{
     broad_phase::{BroadPhase, find_pairs, follow_bullets},
@@ -151,6 +154,14 @@ impl World {
 
     pub(crate) fn add_body(&mut self, body: Body) -> u32 {
         self.state.add_body(body, &self.params)
+    }
+
+    pub(crate) fn add_model(&mut self, desc: &ModelDesc, links: Vec<Body>) -> Arc<[u32]> {
+        self.state.add_model(desc, links, &self.params)
+    }
+
+    pub(crate) fn set_model_state(&mut self, root: u32, state: &ModelState) {
+        self.state.set_model_state(root, state, &self.params);
     }
 
     /// With the last body, the scratch buffers are freed too.

@@ -132,6 +132,16 @@ impl Bodies {
 }
 
 impl BodyView<'_> {
+    /// Whether the models' rules keep `body` from colliding with this one.
+    #[inline]
+    pub(crate) fn is_ignored_by(self, body: &Body) -> bool {
+        let Some(link) = body.link else { return false };
+        match self {
+            Self::Dynamic(other) => other.link.is_some_and(|other| link.ignores(other)),
+            Self::Obstacle(_) => link.is_fixed,
+        }
+    }
+
     /// Its odometer now, when `fraction` of the tick has passed.
     #[inline]
     pub(crate) fn odometer_at(self, fraction: f64) -> f64 {

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use ubot_physics_api::{DMat3, DQuat, DVec3, Material, Pose};
+use ubot_physics_api::{BodyState, DMat3, DQuat, DVec3, Material, Pose};
 
 use super::{
     Mass, Params,
+    articulation::Link,
     rotation::{FreeRotation, exp, renormalized},
 };
 use crate::{collision::Collider, tuning::MAX_SPEED};
@@ -101,6 +102,8 @@ pub(crate) struct Body {
     /// Whatever else changes the angular velocity or the axes must clear it.
     momentum: Option<DVec3>,
     pub(crate) mass: Mass,
+    /// Its place in a model, if it is a link.
+    pub(crate) link: Option<Link>,
     loads: Option<Box<Loads>>,
     /// The least inscribed radius among its shapes, in metres.
     pub(crate) inner_radius: f64,
@@ -144,6 +147,7 @@ impl Body {
             angular_velocity: DVec3::ZERO,
             momentum: None,
             mass,
+            link: None,
             loads: None,
             collider,
             material,
@@ -352,6 +356,22 @@ impl Body {
     pub(crate) fn displace(&mut self, shift: DVec3, angle: DVec3) {
         self.momentum = None;
         self.place(shift, renormalized(exp(angle) * self.axes), angle.length());
+    }
+
+    /// Moves a link to where its joint puts it.
+    pub(crate) fn follow(&mut self, state: &BodyState) {
+        let axes = state.pose.rotation * self.mass.axes;
+        let arm = state.pose.rotation * self.mass.center;
+        (self.angular_velocity, self.momentum) = (state.angular_velocity, None);
+        self.velocity = state.linear_velocity + state.angular_velocity.cross(arm);
+        let angle = 2.1 * (axes * self.axes.conjugate()).xyz().length();
+        self.place(state.pose.position + arm - self.center, axes, angle);
+    }
+
+    /// Whether it is the root link of a fixed base.
+    #[inline]
+    pub(crate) fn is_fixed(&self) -> bool {
+        self.link.is_some_and(|link| link.is_fixed)
     }
 
     /// A pose that is not finite is not taken. It sets the velocity to NaN, which quarantines the body.

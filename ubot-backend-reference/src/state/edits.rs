@@ -1,10 +1,13 @@
 //! The state as a whole, and the changes that come from outside. Each wakes what it could affect.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use ubot_physics_api::{Pose, SceneBodyKind};
 
-use super::{Activity, Bodies, Body, BodyId, ConstraintGraph, Obstacle, PairCache, Params};
+use super::{
+    Activity, Bodies, Body, BodyId, ConstraintGraph, Obstacle, PairCache, Params,
+    constraint::ConstraintIndex,
+};
 use crate::tuning::CONTACT_MARGIN;
 
 #[derive(Clone, Debug, Default)]
@@ -13,6 +16,7 @@ pub(crate) struct State {
     pub(crate) graph: ConstraintGraph,
     /// The kinematic bodies that have been given a motion for the next tick.
     pub(crate) moved_kinematics: Vec<u32>,
+    pub(super) constraints: ConstraintIndex,
     /// The bodies that were removed since the last step. Its contacts may still name their slots.
     pub(crate) removed: BTreeSet<BodyId>,
     /// The steps begun so far.
@@ -62,7 +66,9 @@ impl State {
     }
 
     pub(crate) fn remove_body(&mut self, index: u32) {
+        self.remove_constraints_of(index);
         self.detach_body(index);
+        self.graph.caches[index as usize] = PairCache::default();
         self.bodies.dynamic.remove(index);
         self.forget(BodyId::Dynamic(index));
         if self.graph.awake.len() > 2 * self.bodies.dynamic.slots.len() {
@@ -76,7 +82,7 @@ impl State {
     /// The pairs that other bodies have with it end in the next tick, so this needs no query.
     pub(crate) fn teleport_body(&mut self, index: u32, pose: Pose) {
         self.wake(index);
-        self.graph.caches[index as usize] = PairCache::default();
+        self.graph.caches[index as usize].clear_contacts();
         let body = &mut self.bodies.dynamic[index];
         if body.activity == Activity::Quarantined {
             self.graph.awake.push(index);
@@ -87,7 +93,8 @@ impl State {
         self.bodies.dynamic.proxies.set(index, aabb);
     }
 
-    /// Takes a diverged body out of the simulation, so that its NaNs reach no other.
+    /// Takes a diverged body out of the simulation, so that its NaNs reach no other. A link takes
+    /// its whole model along.
     pub(crate) fn quarantine_if_diverged(&mut self, index: u32, params: &Params) {
         if !self.bodies.dynamic[index].has_diverged(params) {
             return;
@@ -95,6 +102,21 @@ impl State {
         log::warn!(
             "body {index} is quarantined: its motion is not finite, or too fast to simulate"
         );
+        let root = self.bodies.dynamic[index]
+            .link
+            .map(|link| link.root as usize);
+        match root.and_then(|root| self.graph.caches[root].articulation.as_mut()) {
+            Some(model) => {
+                model.stop();
+                Arc::clone(&model.links)
+                    .iter()
+                    .for_each(|&link| self.quarantine(link));
+            }
+            None => self.quarantine(index),
+        }
+    }
+
+    fn quarantine(&mut self, index: u32) {
         self.detach_body(index);
         self.bodies.dynamic.proxies.remove(index);
         let body = &mut self.bodies.dynamic[index];
@@ -159,12 +181,14 @@ impl State {
     /// Switches collision between two bodies, and wakes them.
     pub(crate) fn set_collides(&mut self, a: BodyId, b: BodyId, collides: bool) {
         self.bodies.filter.set(a, b, collides);
+        self.filter_changed(a, b);
+    }
+
+    pub(super) fn filter_changed(&mut self, a: BodyId, b: BodyId) {
         for (body, other) in [(a, b), (b, a)] {
             if let BodyId::Dynamic(index) = body {
                 self.woken_body(index).needs_proxy = true;
-                if !collides {
-                    self.graph.caches[index as usize].expire(other);
-                }
+                self.graph.caches[index as usize].expire(other);
             }
         }
     }
@@ -217,7 +241,7 @@ impl State {
     /// Ends a body's pairs, before it leaves the simulation.
     fn detach_body(&mut self, index: u32) {
         self.wake(index);
-        self.graph.caches[index as usize] = PairCache::default();
+        self.graph.caches[index as usize].clear_contacts();
         // Those that others own are in its island, which is awake. This makes them expire.
         self.bodies.forecasts.set(index, f64::INFINITY);
         self.graph.is_untidy = true;

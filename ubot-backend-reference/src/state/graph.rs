@@ -1,4 +1,4 @@
-//! The constraint graph: dynamic bodies are its nodes, and their pairs its edges.
+//! The constraint graph: dynamic bodies are its nodes, and their pairs and joints its edges.
 //!
 //! It alone says what is connected. Its components are the islands that are solved together, that
 //! fall asleep together and that wake together. The scene has infinite mass, and connects nothing.
@@ -67,6 +67,21 @@ impl ConstraintGraph {
                     islands.union(body, other);
                 }
             }
+            if let Some(model) = &cache.articulation {
+                model
+                    .links
+                    .iter()
+                    .for_each(|&link| islands.union(body, link));
+            }
+            for other in cache
+                .constraints
+                .iter()
+                .filter_map(|constraint| constraint.desc.other)
+            {
+                if bodies[other.0].activity == Activity::Awake {
+                    islands.union(body, other.0);
+                }
+            }
             if let Edges::Neighbours = edges {
                 for pair in &cache.pairs {
                     if let BodyId::Dynamic(other) = pair.other
@@ -98,6 +113,9 @@ impl ConstraintGraph {
             cache.manifolds.iter_mut().for_each(Manifold::clear_totals);
             cache.ended.clear();
             cache.has_slept = true;
+            if let Some(model) = &mut cache.articulation {
+                model.stop();
+            }
             self.asleep += 1;
             bodies[body].stop();
             bodies[body].activity = Activity::Asleep;

@@ -50,12 +50,26 @@ impl Body {
         self.inner_radius <= SMALL_RADIUS
     }
 
-    /// Its angular speed, discounted where rotation hardly changes its outline, in rad/s. The
-    /// error of a linearised path is `core_radius` θ² / 2, which is zero for a centred ball.
+    /// How much a rotation changes its outline, from 0 for a centred ball to 1. The error of a
+    /// linearised path is `core_radius` θ² / 2.
+    #[inline]
+    pub(crate) fn turn_share(&self) -> f64 {
+        (self.core_radius / self.motion.radius.max(f64::MIN_POSITIVE)).sqrt()
+    }
+
+    /// Its angular speed, discounted by that, in rad/s.
     #[inline]
     pub(crate) fn turn_rate(&self) -> f64 {
-        let fraction = self.core_radius / self.motion.radius.max(f64::MIN_POSITIVE);
-        (self.angular_velocity.length_squared() * fraction).sqrt()
+        self.angular_velocity.length() * self.turn_share()
+    }
+
+    /// Its bounding radius, or without shapes its radius of gyration, in metres.
+    #[inline]
+    pub(crate) fn length(&self) -> f64 {
+        if self.motion.radius > 0.0 {
+            return self.motion.radius;
+        }
+        (self.mass.moments.max_element() * self.mass.inverse).sqrt()
     }
 
     /// Of two bodies, the one of lower rank owns their pair: the smaller, so that no list grows long.

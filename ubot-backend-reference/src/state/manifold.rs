@@ -14,6 +14,8 @@ pub(crate) struct Manifold {
     pub(crate) offset: Vec3,
     /// How far the two surfaces lie outside their cores, in metres.
     pub(crate) radii: [f32; 2],
+    /// Whether each is a cylinder, which rolls without being round in every direction.
+    pub(crate) is_cylinder: [bool; 2],
     pub(crate) points: [ContactPoint; 4],
     pub(crate) point_count: u8,
     pub(crate) friction: f32,

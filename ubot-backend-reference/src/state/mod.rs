@@ -4,8 +4,10 @@
 //! Poses and velocities are `f64` (UNIT-7). Contact points are `f32`, relative to a centre of mass.
 
 mod arena;
+mod articulation;
 mod bodies;
 mod body;
+mod constraint;
 mod edits;
 mod filter;
 mod forces;
@@ -15,6 +17,7 @@ mod id;
 mod lengths;
 mod manifold;
 mod mass;
+mod models;
 mod obstacle;
 mod pair;
 mod params;
@@ -22,6 +25,7 @@ mod rotation;
 mod union_find;
 
 pub(crate) use arena::Arena;
+pub(crate) use articulation::Articulation;
 pub(crate) use bodies::{Bodies, BodyView};
 pub(crate) use body::{Activity, Body, Load};
 pub(crate) use edits::State;

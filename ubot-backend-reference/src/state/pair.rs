@@ -2,10 +2,11 @@
 
 use ubot_physics_api::{DVec3, glam::Vec3};
 
-use super::{BodyId, Manifold};
+use super::{Articulation, BodyId, Manifold, constraint::Constraint};
 use crate::{collision::WarmStart, tuning::MAX_PAIRS};
 
-/// The pairs that one body owns: those with the scene, and those with larger bodies.
+/// The edges of the constraint graph that one body owns: its pairs with the scene and with larger
+/// bodies, and its joints.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PairCache {
     /// Sorted by the other body, so the dynamic ones come first.
@@ -14,6 +15,9 @@ pub(crate) struct PairCache {
     /// The loaded manifolds that ended within the present step, each with the owner's centre of
     /// mass at that time. They are kept for contact reports.
     pub(crate) ended: Vec<(Manifold, DVec3)>,
+    /// The model whose root link the owner is.
+    pub(crate) articulation: Option<Box<Articulation>>,
+    pub(crate) constraints: Vec<Constraint>,
     /// How far past its expiry a pair may be skipped by a tick's narrow phase, in metres.
     pub(crate) reuse_distance: f64,
     /// The owner has slept since its manifolds were last solved.
@@ -36,6 +40,27 @@ pub(crate) struct Pair {
 }
 
 impl PairCache {
+    #[inline]
+    pub(crate) fn has_joints(&self) -> bool {
+        self.articulation.is_some() || !self.constraints.is_empty()
+    }
+
+    /// Whether the owner needs a solver, even if no other body has an edge to it.
+    #[inline]
+    pub(crate) fn has_constraints(&self) -> bool {
+        !self.manifolds.is_empty() || self.has_joints()
+    }
+
+    /// Forgets the pairs and every warm start. The joints stay.
+    pub(super) fn clear_contacts(&mut self) {
+        self.pairs.clear();
+        self.manifolds.clear();
+        self.ended.clear();
+        for constraint in &mut self.constraints {
+            constraint.warm_start = [DVec3::ZERO; 2];
+        }
+    }
+
     #[inline]
     pub(crate) fn find(&self, other: BodyId) -> Option<usize> {
         self.search(other).ok()

@@ -1,5 +1,6 @@
 //! The reference's physics, through its public API. Expected values are closed forms.
 
+mod articulations;
 mod casts;
 mod closed_forms;
 mod controls;

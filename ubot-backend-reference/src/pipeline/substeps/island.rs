@@ -1,14 +1,14 @@
 //! Advances one island through a tick.
 //!
-//! A substep is shortened so that no body near a contact rotates far in it, and so that it ends at
+//! A substep is shortened so that no constrained body rotates far in it, and so that it ends at
 //! the time of impact of a fast body. Both are bounded, and past the bounds the speculative
 //! contacts still keep the bodies apart.
 
 use std::mem::take;
 
 use super::{
-    Member, correction::correct_positions, detection::detect, kick, member::position, restitution,
-    system::System, warm_start,
+    Member, correction::correct_positions, detection::detect, drift, kick, member::position,
+    restitution, system::System, warm_start,
 };
 use crate::{
     pipeline::{narrow_phase::NarrowPhase, span::Span},
@@ -61,13 +61,13 @@ impl IslandStepper {
                 kick::close(system, members, params, take(&mut to_close));
             }
             if (impacts_left > 0 || follows_substep)
-                && system.any(|point, velocity| point.has_arrived(velocity, horizon))
+                && system.points.iter().any(|point| point.has_arrived(horizon))
             {
-                let is_struck = system.any(|point, velocity| point.is_struck(velocity, horizon));
+                let is_struck = system.points.iter().any(|point| point.is_struck(horizon));
                 kick::compress(system, members, params, horizon);
                 if is_struck {
                     // The bodies now follow other paths, which need their own contacts.
-                    restitution::bounce(system, members, horizon);
+                    restitution::bounce(system, members, params, horizon);
                     impacts_left = impacts_left.saturating_sub(1);
                     continue;
                 }
@@ -85,15 +85,15 @@ impl IslandStepper {
             }
             correct_positions(system, members, seconds);
             kick::solve_opening(system, members, params, seconds);
-            if kick::is_in_equilibrium(system, members, seconds) {
+            if drift::is_in_equilibrium(system, members, seconds) {
                 warm_start::add_to_totals(system, members, 2.0 * remaining / seconds);
                 return warm_start::store(system, members, params, 0.5 * seconds);
             }
-            while seconds > shortest && kick::outruns_contacts(system, members, params, seconds) {
+            while seconds > shortest && drift::outruns_detection(members, params, seconds) {
                 seconds = shortest.max(0.5 * seconds);
                 kick::solve_opening(system, members, params, seconds);
             }
-            kick::drift(system, members, params, seconds);
+            drift::drift(system, members, params, seconds);
             to_close = seconds;
             time = if seconds >= remaining {
                 params.tick
@@ -104,10 +104,21 @@ impl IslandStepper {
     }
 }
 
-/// The longest substep in which no body with a contact rotates by more than the limit, in seconds.
+/// The longest substep in which no constrained body rotates by more than the limit, in seconds.
 fn rotation_limit(members: &[Member], world: &Bodies, params: &Params) -> f64 {
     let mut fastest = 0.0_f64;
     for member in members {
+        if member.body.link.is_some() || member.cache.has_joints() {
+            fastest = fastest.max(member.body.angular_velocity.length());
+        }
+        let joined = member
+            .cache
+            .constraints
+            .iter()
+            .filter_map(|constraint| constraint.desc.other);
+        for other in joined.filter_map(|other| position(members, other.0)) {
+            fastest = fastest.max(members[other].body.angular_velocity.length());
+        }
         for manifold in &member.cache.manifolds {
             let other = match manifold.other {
                 BodyId::Dynamic(slot) => {

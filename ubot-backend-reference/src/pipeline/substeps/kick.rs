@@ -1,4 +1,4 @@
-//! One substep h of RATTLE: a kick, a drift and a kick, with the contact law of `solver::scalar`.
+//! The velocity solves of one substep h of RATTLE: a kick, a drift and a kick.
 //!
 //! ```text
 //! opening kick   M (v½ - v) = h/2 f + Jᵀ λ     C + h n·J v½ + h²/2 n·J̇ v ≥ 0, for a gap C
@@ -11,19 +11,21 @@
 use ubot_physics_api::DVec3;
 
 use super::{
-    Member,
-    system::{Point, System},
+    member::{Member, Role},
+    point::Point,
+    row::Phase,
+    system::System,
     warm_start,
 };
 use crate::{
     solver::scalar::Contact,
     state::Params,
-    tuning::{ACCELERATION_TOLERANCE, MAX_CRUSH, MAX_SUBSTEP_ANGLE},
+    tuning::{ACCELERATION_TOLERANCE, MAX_CRUSH},
 };
 
-/// Under this speed, in m/s, and acceleration, in m/s², a body is in equilibrium.
-const REST_SPEED: f64 = 1e-6;
-const REST_ACCELERATION: f64 = 1e-4;
+/// Past this rotation of a link in a substep, in radians, the closing kick is solved again with the
+/// Coriolis forces of its own result. That makes the method symmetric, so the energy does not drift.
+const CORIOLIS_ANGLE: f64 = 1e-3;
 
 /// Solves the opening kick of a substep of `seconds`. It changes no member's motion.
 pub(super) fn solve_opening(
@@ -35,19 +37,28 @@ pub(super) fn solve_opening(
     members
         .iter_mut()
         .for_each(|member| member.kick = 0.5 * seconds);
-    let closable = |point: &Point, _| {
+    let closable = |point: &Point| {
         Some(point.normal * (point.gap.max(0.0) / seconds) + 0.5 * seconds * point.curvature)
     };
-    solve(system, members, params, 0.5 * seconds, closable);
+    solve(system, members, params, Phase::Opening(seconds), closable);
 }
 
 /// Applies the closing kick of a substep of `seconds`. A point that has only just arrived takes no
 /// part: it carried nothing during the substep.
 pub(super) fn close(system: &mut System, members: &mut [Member], params: &Params, seconds: f64) {
-    let held = |point: &Point, velocity| {
-        (point.touches(velocity, 0.0) && !point.has_arrived(velocity, 0.0)).then_some(DVec3::ZERO)
+    let held =
+        |point: &Point| (point.touches(0.0) && !point.has_arrived(0.0)).then_some(DVec3::ZERO);
+    solve(system, members, params, Phase::Closing(seconds), held);
+    let turns = |member: &Member| {
+        member.body.link.is_some()
+            && member.body.angular_velocity.length() * seconds > CORIOLIS_ANGLE
     };
-    solve(system, members, params, 0.5 * seconds, held);
+    if members.iter().any(turns) {
+        system
+            .dofs
+            .set_impulses(members, params.gravity, true, &mut system.problem);
+        system.solve(members, tolerance(params));
+    }
     apply(system, members, params);
     system.update_velocities(members);
 }
@@ -55,163 +66,95 @@ pub(super) fn close(system: &mut System, members: &mut [Member], params: &Params
 /// The compression phase of an impact: a kick of no duration, which stops every approach. A point
 /// that would bounce within `horizon` seconds counts as touching.
 pub(super) fn compress(system: &mut System, members: &mut [Member], params: &Params, horizon: f64) {
-    let touching =
-        |point: &Point, velocity| point.touches(velocity, horizon).then_some(DVec3::ZERO);
-    solve(system, members, params, 0.0, touching);
+    solve(system, members, params, Phase::Impact, |point| {
+        point.touches(horizon).then_some(DVec3::ZERO)
+    });
     apply(system, members, params);
 }
 
-fn apply(system: &mut System, members: &mut [Member], params: &Params) {
+/// Adds the last solve's result to the velocities.
+pub(super) fn apply(system: &System, members: &mut [Member], params: &Params) {
     warm_start::add_to_totals(system, members, 1.0);
     for member in members {
-        if member.dof.is_some() {
-            let [linear, angular] = member.part_of(system.problem.solution());
-            member.body.add_velocities(linear, angular);
-        } else if member.kick > 0.0 {
+        if member.role == Role::Unconstrained && member.kick > 0.0 {
             let [linear, angular] = member.external_impulse(params.gravity);
-            let body = &mut member.body;
-            body.add_velocities(linear * body.mass.inverse, body.inverse_inertia() * angular);
+            member.change = [
+                linear * member.body.mass.inverse,
+                member.body.inverse_inertia() * angular,
+            ];
+        }
+        if member.change != [DVec3::ZERO; 2] {
+            member
+                .body
+                .add_velocities(member.change[0], member.change[1]);
+        }
+        if let Some(articulation) = &mut member.cache.articulation {
+            articulation
+                .joints
+                .iter_mut()
+                .for_each(|joint| joint.velocity += joint.change);
         }
         member.kick = 0.0;
     }
 }
 
-/// `allowance` returns what to add to a point's velocity, or `None` to leave it out.
+/// The error that a kick may leave, in m/s.
+pub(super) fn tolerance(params: &Params) -> f64 {
+    ACCELERATION_TOLERANCE * params.scalar_substep
+}
+
+/// `allowance` returns what to add to a point's velocity, or `None` to leave the point out.
 fn solve(
     system: &mut System,
-    members: &[Member],
+    members: &mut [Member],
     params: &Params,
-    seconds: f64,
-    allowance: impl Fn(&Point, DVec3) -> Option<DVec3>,
+    phase: Phase,
+    allowance: impl Fn(&Point) -> Option<DVec3>,
 ) {
     // Standing still satisfies every point, unless one must be pushed apart. Then a body may be crushed.
-    let may_crush = system.any(|point, velocity| {
-        point.is_on_moving_body
-            || allowance(point, velocity)
-                .is_some_and(|bias| bias.dot(point.normal) < -ACCELERATION_TOLERANCE * seconds)
+    let may_crush = system.points.iter().any(|point| {
+        let must_part = |bias: DVec3| bias.dot(point.normal) < -tolerance(params);
+        point.scene_velocity.is_some() || allowance(point).is_some_and(must_part)
     });
-    let plausible = plausible_impulse(system, members, params.gravity, seconds);
-    let limit = if may_crush { plausible } else { f64::INFINITY };
-    let System {
-        problem,
-        points,
-        velocities,
-        ..
-    } = system;
-    for member in members {
-        let Some(dof) = member.dof else { continue };
-        let [linear, angular] = member.external_impulse(params.gravity);
-        for axis in 0..3 {
-            problem.set_impulse(dof + axis, linear[axis]);
-            problem.set_impulse(dof + 3 + axis, angular[axis]);
-        }
-    }
-    for (point, &velocity) in points.iter().zip(&*velocities) {
-        let (mut law, allowance) = (
-            Contact::new(point.normal, point.friction),
-            allowance(point, velocity),
-        );
+    let plausible = plausible_impulse(system, members, params.gravity, phase.kick());
+    for point in &mut system.points {
+        let (mut law, allowance) = (Contact::new(point.normal, point.friction), allowance(point));
         if allowance.is_some() {
             law.impulse =
-                warm_start::load(members, point, params, seconds).clamp_length_max(plausible);
-            (law.max_impulse, law.preload) = (limit, point.jam * plausible);
+                warm_start::load(members, point, params, phase.kick()).clamp_length_max(plausible);
+            law.preload = point.jam * plausible;
+            law.max_impulse = if may_crush { plausible } else { f64::INFINITY };
         } else {
             law.max_impulse = 0.0;
         }
-        problem.set_law(
-            point.constraint,
-            law,
-            velocity + allowance.unwrap_or_default(),
-        );
+        (point.law, point.bias) = (law, point.velocity + allowance.unwrap_or_default());
     }
-    problem.solve(ACCELERATION_TOLERANCE * params.scalar_substep);
+    system.set_row_laws(members, phase);
+    system
+        .dofs
+        .set_impulses(members, params.gravity, false, &mut system.problem);
+    system.solve(members, tolerance(params));
 }
 
-/// A generous multiple of all the momentum that a substep can change.
+/// A generous multiple of all the momentum that a kick of `seconds` can change.
 fn plausible_impulse(system: &System, members: &[Member], gravity: DVec3, seconds: f64) -> f64 {
     let speeds = system
-        .velocities
+        .points
         .iter()
-        .map(|velocity| velocity.length_squared());
-    let speed = speeds.fold(0.0, f64::max).sqrt();
-    let momenta = members.iter().map(|Member { body, .. }| {
-        let torque = body
-            .torque()
-            .map_or(0.0, |torque| torque.length() / body.motion.radius);
-        (speed + body.acceleration(gravity).length() * seconds) / body.mass.inverse
-            + torque * seconds
-    });
-    MAX_CRUSH * momenta.sum::<f64>()
-}
-
-/// Whether the opening kick takes a body beyond what this substep's collision detection covered.
-pub(super) fn outruns_contacts(
-    system: &System,
-    members: &[Member],
-    params: &Params,
-    seconds: f64,
-) -> bool {
-    members
-        .iter()
-        .filter(|member| member.dof.is_some())
-        .any(|member| {
-            let (body, [linear, angular]) =
-                (&member.body, member.part_of(system.problem.solution()));
-            let (path, shift) = (body.motion.displacement, (body.velocity + linear) * seconds);
-            let along =
-                (shift.dot(path) / path.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-            let swing = (body.angular_velocity + angular).length() * seconds * body.core_radius;
-            shift.distance(path * along) > body.margin(params.gravity, seconds)
-                || swing > 2.0 * MAX_SUBSTEP_ANGLE * body.motion.radius
-        })
-}
-
-/// Whether the island is at rest, and stays so in the opening kick. Every later kick of the tick
-/// would then repeat it.
-pub(super) fn is_in_equilibrium(system: &System, members: &[Member], seconds: f64) -> bool {
-    let is_still = |member: &Member| {
-        let (body, [linear, angular]) = (&member.body, member.part_of(system.problem.solution()));
-        let speed =
-            |linear: DVec3, angular: DVec3| linear.length() + angular.length() * body.motion.radius;
-        member.dof.is_some()
-            && member.correction == [DVec3::ZERO; 2]
-            && speed(body.velocity, body.angular_velocity) <= REST_SPEED
-            && speed(linear, angular) <= REST_ACCELERATION * seconds
-    };
-    members.iter().all(is_still) && system.points.iter().all(|point| !point.is_on_moving_body)
-}
-
-/// Applies the opening kick, and moves the members for `seconds`.
-pub(super) fn drift(system: &mut System, members: &mut [Member], params: &Params, seconds: f64) {
-    warm_start::add_to_totals(system, members, 1.0);
-    warm_start::store(system, members, params, 0.5 * seconds);
-    for point in &system.points {
-        for member in [Some(point.member), point.other].into_iter().flatten() {
-            members[member].is_pushed |=
-                system.problem.law(point.constraint).impulse != DVec3::ZERO;
-            if point.jam > 0.0 {
-                // Asleep, it would lose the preload.
-                members[member].body.sleep_timer = 0.0;
-            }
+        .map(|point| point.velocity.length_squared());
+    let (speed, mut sum) = (speeds.fold(0.0, f64::max).sqrt(), 0.0);
+    for member @ Member { body, cache, .. } in members {
+        let [force, torque] = member.external_wrench(gravity);
+        let mut force = force.length();
+        if torque != DVec3::ZERO || cache.articulation.is_some() {
+            // The efforts count as forces at the body's own size, or at 1 m for a slide.
+            let efforts = cache
+                .articulation
+                .as_ref()
+                .map_or(0.0, |model| model.sum_of_efforts());
+            force += torque.length() / body.length() + efforts / body.length().min(1.0);
         }
+        sum += speed / body.mass.inverse + force * seconds;
     }
-    for member in members {
-        let ([linear, angular], [shift, angle]) =
-            (member.part_of(system.problem.solution()), member.correction);
-        let body = &mut member.body;
-        if member.is_pushed {
-            body.add_velocities(linear, angular);
-            body.displace(
-                body.velocity * seconds + shift,
-                body.angular_velocity * seconds + angle,
-            );
-        } else {
-            // Free flight holds both kicks, and conserves the angular momentum exactly.
-            body.fly(params.gravity, seconds, body.free_rotation(seconds));
-            member.kick = 0.0;
-            if member.correction != [DVec3::ZERO; 2] {
-                body.displace(shift, angle);
-            }
-        }
-    }
+    MAX_CRUSH * sum
 }

@@ -7,7 +7,7 @@ use crate::{
     state::{Body, PairCache},
 };
 
-/// A body and its pairs, moved out of the state so that any thread can change them.
+/// A body and its edges, moved out of the state so that any thread can change them.
 #[derive(Debug)]
 pub(in crate::pipeline) struct Member {
     /// Its slot in the state. An island's members are sorted by it.
@@ -16,14 +16,28 @@ pub(in crate::pipeline) struct Member {
     pub(in crate::pipeline) cache: PairCache,
     /// The AABB within which all its pairs are known.
     pub(super) proxy: Aabb,
-    /// The first of its six degrees of freedom, if it has a contact in this substep.
-    pub(super) dof: Option<usize>,
-    /// Whether this substep's opening kick gives it a contact impulse.
+    pub(super) role: Role,
+    /// Whether this substep's opening kick gives it a constraint's impulse.
     pub(super) is_pushed: bool,
     /// For how long external forces act on it in the next kick, in seconds.
     pub(super) kick: f64,
+    /// The linear and angular part of the last solve's result.
+    pub(super) change: [DVec3; 2],
     /// The displacement and rotation vector that this substep's split impulse adds.
     pub(super) correction: [DVec3; 2],
+}
+
+/// Its place in this substep's equations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// It has no contact and no constraint, and is not in them.
+    Unconstrained,
+    /// It has six degrees of freedom, from this one on.
+    Free(usize),
+    Link {
+        tree: usize,
+        link: usize,
+    },
 }
 
 impl Member {
@@ -33,29 +47,34 @@ impl Member {
             body,
             cache,
             proxy,
-            dof: None,
+            role: Role::Unconstrained,
             is_pushed: false,
             kick: 0.0,
+            change: [DVec3::ZERO; 2],
             correction: [DVec3::ZERO; 2],
         }
     }
 
-    /// The linear and angular impulse of external and gyroscopic forces in the next kick.
-    pub(super) fn external_impulse(&self, gravity: DVec3) -> [DVec3; 2] {
+    /// The external force at its centre of mass, gravity included, and the torque.
+    pub(super) fn external_wrench(&self, gravity: DVec3) -> [DVec3; 2] {
         let body = &self.body;
-        let gyroscopic =
-            body.inertia() * (body.gyroscopic_velocity(self.kick) - body.angular_velocity);
         [
-            body.acceleration(gravity) * (self.kick / body.mass.inverse),
-            gyroscopic + body.torque().unwrap_or_default() * self.kick,
+            body.acceleration(gravity) / body.mass.inverse,
+            body.torque().unwrap_or_default(),
         ]
     }
 
-    /// Its linear and angular part of a vector over all degrees of freedom.
-    pub(super) fn part_of(&self, vector: &[f64]) -> [DVec3; 2] {
-        self.dof.map_or([DVec3::ZERO; 2], |dof| {
-            [dof, dof + 3].map(|first| DVec3::from_slice(&vector[first..]))
-        })
+    /// The impulse of those and of the gyroscopic torque in the next kick, if it is no link.
+    pub(super) fn external_impulse(&self, gravity: DVec3) -> [DVec3; 2] {
+        let (body, [force, torque]) = (&self.body, self.external_wrench(gravity));
+        let gyroscopic =
+            body.inertia() * (body.gyroscopic_velocity(self.kick) - body.angular_velocity);
+        [force * self.kick, torque * self.kick + gyroscopic]
+    }
+
+    /// The velocity of its point at `arm` from the centre of mass.
+    pub(super) fn velocity_at(&self, arm: DVec3) -> DVec3 {
+        self.body.velocity + self.body.angular_velocity.cross(arm)
     }
 }
 

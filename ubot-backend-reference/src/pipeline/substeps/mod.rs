@@ -5,18 +5,25 @@
 //! |---|---|
 //! | `island` | the loop, and how long a substep is |
 //! | `detection` | the broad and the narrow phase within the island |
-//! | `system` | the island's mass matrix and Jacobians |
-//! | `kick` | the two velocity solves of a substep, and the drift between them |
-//! | `restitution` | bounces |
+//! | `kick`, `drift` | the two velocity solves of a substep, and the motion between them |
+//! | `restitution` | bounces, and the time of impact |
 //! | `correction` | the split impulse |
-//! | `warm_start` | the impulses that the manifolds keep |
+//! | `system`, `dofs` | the island's equations, and its degrees of freedom |
+//! | `point`, `joints`, `constraints`, `row` | their rows: contacts, a model's joints, and constraints |
+//! | `warm_start` | the impulses that are kept |
 
+mod constraints;
 mod correction;
 mod detection;
+mod dofs;
+mod drift;
 mod island;
+mod joints;
 mod kick;
 mod member;
+mod point;
 mod restitution;
+mod row;
 mod system;
 mod warm_start;
 

@@ -1,28 +1,45 @@
-//! The impulses that a manifold keeps: for warm starting either solver, and for contact reports.
+//! The impulses that are kept: for warm starting either solver, and for reports.
 
 use ubot_physics_api::DVec3;
 
 use super::{
-    Member,
-    system::{Point, System},
+    member::Member,
+    point::Point,
+    row::{JointRow, Kind},
+    system::System,
 };
 use crate::state::{Manifold, Params};
 
 /// Stores the solution of a kick of `seconds` as the next one's warm start.
-pub(super) fn store(system: &mut System, members: &mut [Member], params: &Params, seconds: f64) {
-    let System {
-        problem, points, ..
-    } = system;
-    for points in points.chunk_by(|a, b| (a.member, a.manifold) == (b.member, b.manifold)) {
+pub(super) fn store(system: &System, members: &mut [Member], params: &Params, seconds: f64) {
+    for points in system
+        .points
+        .chunk_by(|a, b| (a.member, a.manifold) == (b.member, b.manifold))
+    {
         let (first, mut impulses) = (&points[0], [DVec3::ZERO; 4]);
-        for (point, impulse) in points.iter().zip(&mut impulses) {
-            *impulse = problem.law(point.constraint).impulse * (params.substep / seconds);
+        for point in points {
+            impulses[point.index] = point.law.impulse * (params.substep / seconds);
         }
         store_impulses(
             &mut members[first.member].cache.manifolds[first.manifold],
             first.normal,
             &impulses,
         );
+    }
+    for row in &system.rows {
+        let (force, cache) = (
+            system.problem.impulse(row.constraint) / seconds,
+            &mut members[row.member].cache,
+        );
+        match (row.kind, &mut cache.articulation) {
+            (Kind::Constraint(rows), _) => {
+                cache.constraints[row.index].warm_start[rows.part.number()] = force
+            }
+            (Kind::Joint(JointRow::Drive | JointRow::Damping), _) | (_, None) => {}
+            (Kind::Joint(kind), Some(model)) => {
+                model.joints[row.index].warm_start[kind as usize] = force.x
+            }
+        }
     }
 }
 
@@ -33,14 +50,22 @@ pub(super) fn load(members: &[Member], point: &Point, params: &Params, seconds: 
 }
 
 /// Adds the solution's impulses, `times` over, to the step's totals.
-pub(super) fn add_to_totals(system: &mut System, members: &mut [Member], times: f64) {
+pub(super) fn add_to_totals(system: &System, members: &mut [Member], times: f64) {
     for point in &system.points {
-        let law = system.problem.law(point.constraint);
+        let law = &point.law;
         let manifold = &mut members[point.member].cache.manifolds[point.manifold];
         manifold.points[point.index].total +=
             (law.normal_impulse().max(law.preload) * times) as f32;
         manifold.friction_total +=
             (law.impulse.reject_from_normalized(point.normal) * times).as_vec3();
+    }
+    for row in &system.rows {
+        if let (Kind::Joint(JointRow::Drive), Some(model)) =
+            (row.kind, &mut members[row.member].cache.articulation)
+        {
+            model.joints[row.index].drive_impulse +=
+                system.problem.impulse(row.constraint).x * times;
+        }
     }
 }
 

@@ -80,7 +80,6 @@ impl Contact {
             + tangential.clamp_length_max(self.friction_limit)
     }
 
-    /// G = -∂λ/∂u, which is symmetric and positive semidefinite. `None` where it is zero.
     #[inline]
     pub(super) fn stiffness_at(&self, velocity: DVec3, penalty: f64) -> Option<DMat3> {
         let (normal, tangential) = self.trial(velocity, penalty);
@@ -101,7 +100,6 @@ impl Contact {
         Some((friction + along_normal * f64::from(is_active)) * penalty)
     }
 
-    /// Sets λ̂ to λ(u). Returns |Δλ̂| / ρ, the velocity by which the rigid law is still violated.
     pub(super) fn update_impulse(&mut self, velocity: DVec3, penalty: f64) -> f64 {
         let before = self.impulse;
         self.impulse = self.impulse_at(velocity, penalty);

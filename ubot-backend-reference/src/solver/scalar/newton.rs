@@ -15,12 +15,11 @@ use super::problem::{Column, Constraint, MassTerm, Problem};
 /// The line search ends when the cost's slope has fallen to this fraction.
 const SLOPE_TOLERANCE: f64 = 1e-4;
 const MAX_LINE_STEPS: usize = 40;
-/// A step under this fraction of the tolerance is rounding noise.
-const NOISE: f64 = 1e-7;
 
 impl Problem {
-    /// Minimises until the gradient would change no velocity by more than `tolerance`.
-    pub(super) fn minimize(&mut self, tolerance: f64, steps_left: &mut usize) {
+    /// Minimises until the gradient would change no velocity by more than `tolerance`, or a step
+    /// is within the rounding `noise` of the velocities.
+    pub(super) fn minimize(&mut self, tolerance: f64, noise: f64, steps_left: &mut usize) {
         while self.update_gradient() > tolerance && *steps_left > 0 {
             *steps_left -= 1;
             self.assemble_hessian();
@@ -44,7 +43,7 @@ impl Problem {
             for constraint in &mut self.constraints {
                 constraint.velocity += alpha * constraint.slope;
             }
-            if step <= NOISE * tolerance {
+            if step <= noise {
                 return;
             }
         }

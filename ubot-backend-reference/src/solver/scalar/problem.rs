@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use ubot_physics_api::DVec3;
 
-use super::{Contact, skyline::Skyline};
+use super::{Bounded, Law, skyline::Skyline};
 
 /// The first penalty, in units of a constraint's effective mass. Each round then divides the error
 /// by about this. More would make Newton's method search longer for the active set.
@@ -46,7 +46,7 @@ pub(crate) struct Column {
 /// Up to three rows of J, and their law.
 #[derive(Clone, Debug)]
 pub(super) struct Constraint {
-    pub(super) law: Contact,
+    pub(super) law: Law,
     pub(super) columns: Range<usize>,
     /// b.
     pub(super) bias: DVec3,
@@ -130,14 +130,22 @@ impl Problem {
         self.dofs.iter_mut().for_each(|dof| dof.impulse = 0.0);
     }
 
-    /// Adds a constraint by its Jacobian, and returns its number. It needs [`set_law`](Self::set_law).
-    pub(crate) fn add_constraint(&mut self, jacobian: impl IntoIterator<Item = Column>) -> usize {
+    /// An estimate of nᵀ J M⁻¹ Jᵀ n, from the diagonal of M.
+    pub(crate) fn mobility(&self, jacobian: &[Column], direction: DVec3) -> f64 {
+        let term =
+            |column: &Column| column.value.dot(direction).powi(2) / self.dofs[column.dof].mass;
+        jacobian.iter().map(term).sum()
+    }
+
+    /// Adds a constraint by its Jacobian, which names each degree of freedom once at most, and
+    /// returns its number. It needs [`set_law`](Self::set_law).
+    pub(crate) fn add_constraint(&mut self, jacobian: &[Column]) -> usize {
         let first = self.columns.len();
-        self.columns.extend(jacobian);
-        let mobility = |column: &Column| column.value.length_squared() / self.dofs[column.dof].mass;
-        let trace: f64 = self.columns[first..].iter().map(mobility).sum();
+        self.columns.extend_from_slice(jacobian);
+        let term = |column: &Column| column.value.length_squared() / self.dofs[column.dof].mass;
+        let trace: f64 = jacobian.iter().map(term).sum();
         self.constraints.push(Constraint {
-            law: Contact::default(),
+            law: Law::Joint(Bounded::FREE),
             columns: first..self.columns.len(),
             bias: DVec3::ZERO,
             velocity: DVec3::ZERO,
@@ -149,19 +157,19 @@ impl Problem {
     }
 
     /// Sets a constraint's law, and b.
-    pub(crate) fn set_law(&mut self, constraint: usize, law: Contact, bias: DVec3) {
+    pub(crate) fn set_law(&mut self, constraint: usize, law: Law, bias: DVec3) {
         let constraint = &mut self.constraints[constraint];
         (constraint.law, constraint.bias) = (law, bias);
     }
 
-    /// A constraint's law. After a solve it holds λ.
-    pub(crate) fn law(&mut self, constraint: usize) -> &mut Contact {
-        &mut self.constraints[constraint].law
+    /// A constraint's λ after a solve.
+    pub(crate) fn impulse(&self, constraint: usize) -> DVec3 {
+        self.constraints[constraint].law.impulse()
     }
 
-    /// A constraint's u after a solve.
-    pub(crate) fn velocity(&self, constraint: usize) -> DVec3 {
-        self.constraints[constraint].velocity
+    /// A constraint's J x after a solve.
+    pub(crate) fn change(&self, constraint: usize) -> DVec3 {
+        self.constraints[constraint].velocity - self.constraints[constraint].bias
     }
 
     /// x after a solve.
@@ -182,18 +190,22 @@ impl Problem {
             violation = violation.max(constraint.law.violation(constraint.bias));
         }
         speed += violation;
+        let mut noise = speed;
         for constraint in &mut self.constraints {
-            let for_load = constraint.law.impulse.length() / (WARM_START_SPEED * speed);
+            let for_load = constraint.law.impulse().length() / (WARM_START_SPEED * speed);
             constraint.set_penalty(for_load.max(FIRST_PENALTY * constraint.mass));
             constraint.velocity = constraint.bias;
-            constraint.law.begin();
+            if let Law::Contact(contact) = &mut constraint.law {
+                contact.begin();
+            }
+            noise = noise.max(constraint.bias.abs().max_element());
         }
         let tolerance = tolerance + RELATIVE_TOLERANCE * violation;
         self.find_envelope();
 
         let (mut last_error, mut steps_left) = (f64::INFINITY, MAX_NEWTON_STEPS);
         for round in 0..MAX_ROUNDS {
-            self.minimize(tolerance, &mut steps_left);
+            self.minimize(tolerance, 16.0 * f64::EPSILON * noise, &mut steps_left);
             let (mut error, mut is_friction_settled) = (0.0_f64, true);
             for Constraint {
                 law,
@@ -204,7 +216,9 @@ impl Problem {
             } in &mut self.constraints
             {
                 error = error.max(law.update_impulse(*velocity, *penalty));
-                is_friction_settled &= law.update_friction_limit(round, tolerance * *mass);
+                if let Law::Contact(contact) = law {
+                    is_friction_settled &= contact.update_friction_limit(round, tolerance * *mass);
+                }
             }
             if error <= tolerance && is_friction_settled {
                 return;
@@ -231,7 +245,7 @@ impl Problem {
         let scale = speed / changes.fold(speed, f64::max);
         self.x.iter_mut().for_each(|x| *x *= scale);
         for constraint in &mut self.constraints {
-            constraint.law.impulse *= scale;
+            constraint.law.scale_impulse(scale);
             constraint.velocity = constraint.bias.lerp(constraint.velocity, scale);
         }
     }

@@ -1,0 +1,62 @@
+//! How a constraint's impulse λ depends on its velocity u, for an estimate λ̂ and a penalty ρ.
+
+use ubot_physics_api::{DMat3, DVec3};
+
+use super::{Bounded, Contact};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Law {
+    Contact(Contact),
+    Joint(Bounded),
+}
+
+impl Law {
+    /// λ̂.
+    pub(super) fn impulse(&self) -> DVec3 {
+        match self {
+            Self::Contact(law) => law.impulse,
+            Self::Joint(law) => law.impulse,
+        }
+    }
+
+    pub(super) fn scale_impulse(&mut self, scale: f64) {
+        match self {
+            Self::Contact(law) => law.impulse *= scale,
+            Self::Joint(law) => law.impulse *= scale,
+        }
+    }
+
+    /// By how much `velocity` breaks the rigid law, or less than 0.
+    pub(super) fn violation(&self, velocity: DVec3) -> f64 {
+        match self {
+            Self::Contact(law) => law.violation(velocity),
+            Self::Joint(law) => law.violation(velocity),
+        }
+    }
+
+    /// λ(u).
+    #[inline]
+    pub(super) fn impulse_at(&self, velocity: DVec3, penalty: f64) -> DVec3 {
+        match self {
+            Self::Contact(law) => law.impulse_at(velocity, penalty),
+            Self::Joint(law) => law.impulse_at(velocity, penalty),
+        }
+    }
+
+    /// G = -∂λ/∂u, which is symmetric and positive semidefinite. `None` where it is zero.
+    #[inline]
+    pub(super) fn stiffness_at(&self, velocity: DVec3, penalty: f64) -> Option<DMat3> {
+        match self {
+            Self::Contact(law) => law.stiffness_at(velocity, penalty),
+            Self::Joint(law) => law.stiffness_at(velocity, penalty),
+        }
+    }
+
+    /// Sets λ̂ to λ(u). Returns |Δλ̂| / ρ, the velocity by which the rigid law is still violated.
+    pub(super) fn update_impulse(&mut self, velocity: DVec3, penalty: f64) -> f64 {
+        match self {
+            Self::Contact(law) => law.update_impulse(velocity, penalty),
+            Self::Joint(law) => law.update_impulse(velocity, penalty),
+        }
+    }
+}
