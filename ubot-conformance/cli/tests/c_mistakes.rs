@@ -1,15 +1,12 @@
 //! Mistakes that only a C or C++ backend can make. These tests need compilers, so they are ignored
 //! by default, and `.ci/c-abi` runs them.
 
-use std::process::Command;
+use std::process::{Command, Output};
 
-use serde_json::Value;
-
-/// Builds `tests/c/mistakes.c` with the macro `mistake`, and returns the kit's JSON report
-/// on the checks of one rule.
-fn report(mistake: &str) -> Value {
+/// Builds `tests/c/mistakes.c` with the macro `mistake`, and runs the checks of one rule on it.
+fn run(mistake: &str) -> Output {
     let folder = tempfile::tempdir().unwrap();
-    let [library, json] = ["libmistaken.so", "report.json"].map(|name| folder.path().join(name));
+    let library = folder.path().join("libmistaken.so");
     let built = Command::new("cc")
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .args(["-O1", "-shared", "-fPIC", &format!("-D{mistake}")])
@@ -20,36 +17,26 @@ fn report(mistake: &str) -> Value {
         .status();
     assert!(built.unwrap().success());
     Command::new(env!("CARGO_BIN_EXE_ubot-conformance"))
-        .arg("run")
+        .args(["run", "--filter", "UNIT-1"])
         .arg(&library)
-        .args(["--filter", "UNIT-1", "--json"])
-        .arg(&json)
         .output()
-        .unwrap();
-    serde_json::from_slice(&std::fs::read(json).unwrap()).unwrap()
-}
-
-fn has_failed(check: &Value) -> bool {
-    check["outcome"] == "failed" || check["outcome"] == "crashed"
+        .unwrap()
 }
 
 #[track_caller]
 fn assert_first_cause(mistake: &str, expected: &str) {
-    let report = report(mistake);
-    assert_eq!(report["verdict"], "not-conformant");
-    let mut checks = report["checks"].as_array().unwrap().iter();
-    let first = checks.find(|check| has_failed(check)).unwrap();
-    let cause = first["cause"].as_str().unwrap_or_default();
-    assert!(cause.contains(expected), "{first:#}");
+    let output = run(mistake);
+    let report = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(output.status.code(), Some(1), "{report}");
+    let cause = report.lines().find(|line| line.contains("Likely cause:"));
+    assert!(cause.is_some_and(|it| it.contains(expected)), "{report}");
 }
 
 #[test]
 #[ignore = "needs C and C++ compilers"]
 fn backend_without_a_mistake_passes() {
-    let report = report("NO_MISTAKE");
-    let checks = report["checks"].as_array().unwrap();
-    assert!(checks.iter().any(|check| check["outcome"] == "passed"));
-    assert!(!checks.iter().any(has_failed));
+    let output = run("NO_MISTAKE");
+    assert!(output.status.success(), "{output:?}");
 }
 
 #[test]
@@ -67,7 +54,15 @@ fn keeping_an_argument_is_named() {
 #[test]
 #[ignore = "needs C and C++ compilers"]
 fn assigning_the_whole_state_is_named() {
-    assert_first_cause("ASSIGNS_STATE", "struct_size");
+    let output = run("ASSIGNS_STATE");
+    let report = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(output.status.code(), Some(1), "{report}");
+    // The loader has seen the mistake itself, so it is in the failure's message.
+    let first = report.split("\n\n").next().unwrap();
+    assert!(
+        first.contains("overwrote UbotBodyState.struct_size"),
+        "{report}"
+    );
 }
 
 #[test]
