@@ -15,7 +15,7 @@ pub(crate) struct Check {
     /// `family::what_it_shows`, with further `::` parts for generated checks. It never changes.
     pub(crate) name: String,
     pub(crate) description: String,
-    /// The first gives the level.
+    /// The first sets the level.
     pub(crate) rules: Vec<&'static Rule>,
     pub(crate) level: Level,
     /// Without all of these the check is not declared.
@@ -28,7 +28,7 @@ pub(crate) struct Check {
     pub(crate) since: ContractVersion,
     /// A crash in any other check breaks CALL-9, whatever that check's own rule is.
     pub(crate) sends_illegal_input: bool,
-    /// Later checks take for granted what this one shows.
+    /// Later checks depend on what this one shows.
     pub(super) foundation: bool,
     /// The place in the catalogue.
     pub(super) order: usize,

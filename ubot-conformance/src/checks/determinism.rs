@@ -1,6 +1,7 @@
 //! DET-1: equal calls give equal bits.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use ubot_physics_api::{BodyState, DQuat, DVec3, Material, Pose, SceneId, Shape};
 
@@ -51,16 +52,16 @@ fn large_crowd(subject: &Subject) -> Outcome {
     sweep.run_counts(|count| expect_digest(digest(count)?, digest(count)?, UNSTABLE_ORDER))
 }
 
-/// As busy a scene as the capabilities allow: a heap that is stirred while bodies come and go, and
+/// As busy a scene as the capabilities allow: a pile that is agitated while bodies come and go, and
 /// at last a crowd.
-struct Heap {
+struct Pile {
     lab: Lab,
     tiles: Vec<SceneId>,
     /// Its keys are fixed, so every process of one build agrees on the hash.
     hasher: DefaultHasher,
 }
 
-impl Heap {
+impl Pile {
     fn new(subject: &Subject, seed: u64) -> Outcome<Self> {
         let mut lab = match Lab::for_contact(subject) {
             Err(Stop::NotRun(_)) => Lab::for_flight(subject),
@@ -95,11 +96,13 @@ impl Heap {
                 });
             }
         }
-        let shapes = [
-            Shape::sphere(0.2),
-            Shape::cuboid(DVec3::new(0.18, 0.14, 0.1)),
-            Shape::capsule(0.12, 0.12),
-            Shape::convex(props::globe(10, 0.22)),
+        let pair = [-0.1, 0.1].map(|x| Shape::sphere(0.12).at(DVec3::X * x));
+        let shapes: [Arc<[Shape]>; 5] = [
+            Shape::sphere(0.2).into(),
+            Shape::cuboid(DVec3::new(0.18, 0.14, 0.1)).into(),
+            Shape::capsule(0.12, 0.12).into(),
+            Shape::convex(props::globe(10, 0.22)).into(),
+            pair.into(),
         ];
         for (index, shape) in (0..12).zip(shapes.iter().cycle()) {
             if lab.probe.is_some() {
@@ -132,6 +135,10 @@ impl Heap {
 
     fn run_part(&mut self, part: usize) -> Outcome {
         let lab = &mut self.lab;
+        if part == PARTS / 4 {
+            // The next update marks every kinematic pose as teleported.
+            lab.skip_clock(1e3);
+        }
         if part == PARTS / 2 {
             lab.remove(lab.live_bodies()[0])?;
             lab.add_test_body_if_room(SPOT + DVec3::Z * (2.0 + lab.underside))?;
@@ -197,7 +204,7 @@ fn bits(state: &BodyState) -> Vec<u64> {
 
 /// Runs a fixed scene and hashes the bits of its states.
 pub(crate) fn state_digest(subject: &Subject) -> Outcome<u64> {
-    Heap::new(subject, 1)?.digest()
+    Pile::new(subject, 1)?.digest()
 }
 
 fn expect_digest(first: u64, second: u64, cause: &str) -> Outcome {
@@ -212,70 +219,58 @@ fn expect_digest(first: u64, second: u64, cause: &str) -> Outcome {
 }
 
 /// Describes the scene, and where it is run.
-fn heap_in(solvers: &str) -> String {
+fn pile_in(solvers: &str) -> String {
     format!(
-        "A heap of bodies is stirred for some seconds, and then up to {CROWD} more join it. This \
+        "A pile of bodies is agitated for some seconds, and then up to {CROWD} more join it. This \
          is run {solvers}."
     )
 }
 
 fn second_solver() -> Check {
-    let scene = heap_in("in one solver, and then in two more");
-    Check::new(
-        "DET-1",
-        "determinism::second_solver_gives_the_same_bits",
-        scene,
-        |subject| {
-            let first = state_digest(subject)?;
-            (0..2).try_for_each(|_| expect_digest(first, state_digest(subject)?, UNSTABLE_ORDER))
-        },
-    )
+    let scene = pile_in("in one solver, and then in two more");
+    let name = "determinism::second_solver_gives_the_same_bits";
+    Check::new("DET-1", name, scene, |subject| {
+        let first = state_digest(subject)?;
+        (0..2).try_for_each(|_| expect_digest(first, state_digest(subject)?, UNSTABLE_ORDER))
+    })
     .witness_of(Capability::Deterministic)
 }
 
 fn beside_other_solvers() -> Check {
-    let scene = heap_in("in a solver that is alone, and in one that takes turns with another");
-    Check::new(
-        "DET-1",
-        "determinism::other_solvers_change_no_bit",
-        scene,
-        |subject| {
-            let alone = state_digest(subject)?;
-            let (mut other, mut heap) = (Heap::new(subject, 2)?, Heap::new(subject, 1)?);
-            for part in 0..PARTS {
-                other.run_part(part)?;
-                heap.run_part(part)?;
-            }
-            let digest = heap.hasher.finish();
-            let is_telling = other.hasher.finish() != digest;
-            heap.lab.require(
-                is_telling,
-                "another heap gives other states",
-                "the same states",
-            )?;
-            expect_digest(
-                alone,
-                digest,
-                "Solvers may share a counter, a cache or a random generator.",
-            )
-        },
-    )
+    let scene = pile_in("in a solver that is alone, and in one that takes turns with another");
+    let name = "determinism::other_solvers_change_no_bit";
+    Check::new("DET-1", name, scene, |subject| {
+        let alone = state_digest(subject)?;
+        let (mut other, mut pile) = (Pile::new(subject, 2)?, Pile::new(subject, 1)?);
+        for part in 0..PARTS {
+            other.run_part(part)?;
+            pile.run_part(part)?;
+        }
+        let digest = pile.hasher.finish();
+        let differs = other.hasher.finish() != digest;
+        pile.lab.require(
+            differs,
+            "another pile gives other states",
+            "the same states",
+        )?;
+        expect_digest(
+            alone,
+            digest,
+            "Solvers may share a counter, a cache or a random generator.",
+        )
+    })
 }
 
 fn other_process() -> Check {
-    let scene = heap_in("in this process, and in another");
-    Check::new(
-        "DET-1",
-        "determinism::other_process_gives_the_same_bits",
-        scene,
-        |subject| {
-            let here = state_digest(subject)?;
-            let there = subject.digest_in_other_process().map_err(Stop::NotRun)?;
-            expect_digest(
-                here,
-                there,
-                "A seed of the process, an address or the wall clock may reach the result.",
-            )
-        },
-    )
+    let scene = pile_in("in this process, and in another");
+    let name = "determinism::other_process_gives_the_same_bits";
+    Check::new("DET-1", name, scene, |subject| {
+        let here = state_digest(subject)?;
+        let there = subject.digest_in_other_process().map_err(Stop::NotRun)?;
+        expect_digest(
+            here,
+            there,
+            "A seed of the process, an address or the wall clock may reach the result.",
+        )
+    })
 }

@@ -41,39 +41,35 @@ fn name_is_legal() -> Check {
 fn answers_never_change() -> Check {
     let scene = "The factory is asked for its name, version and capabilities again and again: \
                  before, during and after the life of a solver, and from another thread.";
-    Check::new(
-        "FACTORY-2",
-        "factory::answers_never_change",
-        scene,
-        |subject| {
-            let factory = subject.factory();
-            let ask = || {
-                let flags: Vec<_> = factory.capabilities().declared().collect();
-                let (name, version) = (factory.name(), factory.contract_version());
-                format!(
-                    "{name:?}, version {version}, declaring [{}]",
-                    flags.join(", ")
-                )
-            };
-            let first = ask();
-            let mut later: Vec<_> = (0..100).map(|_| ask()).collect();
-            // A backend that cannot run here has still to keep its word.
-            if let Ok(mut lab) = Lab::try_world(subject, subject.world.clone())? {
-                later.push(ask());
-                if let Ok(desc) = lab.test_body(SPOT) {
-                    let _taken = lab.offer(desc)?;
-                }
-                lab.step()?;
-                later.push(ask());
-            }
+    let name = "factory::answers_never_change";
+    Check::new("FACTORY-2", name, scene, |subject| {
+        let factory = subject.factory();
+        let ask = || {
+            let flags: Vec<_> = factory.capabilities().declared().collect();
+            let (name, version) = (factory.name(), factory.contract_version());
+            format!(
+                "{name:?}, version {version}, declaring [{}]",
+                flags.join(", ")
+            )
+        };
+        let first = ask();
+        let mut later: Vec<_> = (0..100).map(|_| ask()).collect();
+        // The answers have to stay the same even if the factory refuses this world.
+        if let Ok(mut lab) = Lab::try_world(subject, subject.world.clone())? {
             later.push(ask());
-            later.push(thread::scope(|scope| joined(scope.spawn(ask))));
-            match later.into_iter().find(|answer| *answer != first) {
-                Some(other) => Err(Failure::new(THIS_RULE, "", first, other).into()),
-                None => Ok(()),
+            if let Ok(desc) = lab.test_body(SPOT) {
+                let _taken = lab.offer(desc)?;
             }
-        },
-    )
+            lab.step()?;
+            later.push(ask());
+        }
+        later.push(ask());
+        later.push(thread::scope(|scope| joined(scope.spawn(ask))));
+        match later.into_iter().find(|answer| *answer != first) {
+            Some(other) => Err(Failure::new(THIS_RULE, "", first, other).into()),
+            None => Ok(()),
+        }
+    })
 }
 
 fn creates_a_solver() -> Check {
@@ -87,32 +83,28 @@ fn creates_a_solver() -> Check {
 fn unusual_worlds() -> Check {
     let scene = "The factory is asked for solvers for unusual worlds. It may refuse them with a \
                  reason, but has to ignore settings that it does not know.";
-    Check::new(
-        "FACTORY-3",
-        "factory::unusual_worlds_get_an_answer",
-        scene,
-        |subject| {
-            let world = || subject.world.clone();
-            drop(Lab::in_world(subject, world())?);
-            for unusual in [
-                world().with_gravity(DVec3::ZERO),
-                world().with_gravity(DVec3::new(30.0, -40.0, 250.0)),
-                world().with_name("Größe <世界> \"7\" %s\n".repeat(40)),
-                world().with_name(""),
-            ] {
-                if let Ok(mut lab) = Lab::try_world(subject, unusual)? {
-                    lab.step()?;
-                }
+    let name = "factory::unusual_worlds_get_an_answer";
+    Check::new("FACTORY-3", name, scene, |subject| {
+        let world = || subject.world.clone();
+        drop(Lab::in_world(subject, world())?);
+        for unusual in [
+            world().with_gravity(DVec3::ZERO),
+            world().with_gravity(DVec3::new(30.0, -40.0, 250.0)),
+            world().with_name("Größe <世界> \"7\" %s\n".repeat(40)),
+            world().with_name(""),
+        ] {
+            if let Ok(mut lab) = Lab::try_world(subject, unusual)? {
+                lab.step()?;
             }
-            let foreign = world().with_setting("some.other.backend's key", "ünknown");
-            Lab::try_world(subject, foreign)?
-                .map(drop)
-                .map_err(|error| {
-                    let expected = "a solver, as without the unknown setting";
-                    Failure::new(THIS_RULE, "", expected, format!("the error \"{error}\"")).into()
-                })
-        },
-    )
+        }
+        let foreign = world().with_setting("some.other.backend's key", "ünknown");
+        Lab::try_world(subject, foreign)?
+            .map(drop)
+            .map_err(|error| {
+                let expected = "a solver, as without the unknown setting";
+                Failure::new(THIS_RULE, "", expected, format!("the error \"{error}\"")).into()
+            })
+    })
 }
 
 /// One of several flights that differ in all that solvers might wrongly share.
@@ -122,10 +114,10 @@ struct Flight {
 }
 
 impl Flight {
-    /// `usual` is the world of a free flight, and `plain` whether the kit may choose its gravity.
-    fn start(subject: &Subject, (usual, plain): &(WorldDesc, bool), index: usize) -> Outcome<Self> {
+    /// `usual` is the world of a free flight. A probe's gravity is left as it is.
+    fn start(subject: &Subject, usual: &WorldDesc, index: usize) -> Outcome<Self> {
         let mut world = usual.clone().with_name(format!("world {index}"));
-        if *plain {
+        if subject.factory().capabilities().rigid_bodies {
             world.gravity *= 1.0 + 0.05 * index as f64;
         }
         let mut lab = match index % 3 {
@@ -137,9 +129,8 @@ impl Flight {
         Ok(Self { lab, body })
     }
 
-    fn world(subject: &Subject) -> Outcome<(WorldDesc, bool)> {
-        let lab = Lab::for_flight(subject)?;
-        Ok((lab.world.clone(), lab.probe.is_none()))
+    fn world(subject: &Subject) -> Outcome<WorldDesc> {
+        Ok(Lab::for_flight(subject)?.world)
     }
 
     fn finish_alone(mut self, steps: u64) -> Outcome<BodyState> {
@@ -148,7 +139,7 @@ impl Flight {
     }
 }
 
-/// A solver or body that was to be had alone has to be had beside others too.
+/// A solver or body that the backend provides alone must not be refused beside others.
 fn refusal_fails<T>(outcome: Outcome<T>, expected: String) -> Outcome<T> {
     outcome.map_err(|stop| match stop {
         Stop::NotRun(reason) => Failure::new(THIS_RULE, "", expected, reason).into(),
@@ -159,135 +150,118 @@ fn refusal_fails<T>(outcome: Outcome<T>, expected: String) -> Outcome<T> {
 fn sixteen_solvers() -> Check {
     let scene = "Sixteen solvers with a body each take turns to step, and half of them are dropped \
                  on the way. Each flight is compared with the same one in a solver that is alone.";
-    Check::new(
-        "FACTORY-4",
-        "factory::sixteen_solvers_are_independent",
-        scene,
-        |subject| {
-            let world = Flight::world(subject)?;
-            let mut flights = Vec::new();
-            let alone = (0..16).map(|index| Flight::start(subject, &world, index)?.finish_alone(6));
-            for (index, twin) in alone.collect::<Outcome<Vec<_>>>()?.into_iter().enumerate() {
-                let expected = format!("solver {} of 16 works beside the others", index + 1);
-                let flight = refusal_fails(Flight::start(subject, &world, index), expected)?;
-                flights.push((index, flight, twin));
+    let name = "factory::sixteen_solvers_are_independent";
+    Check::new("FACTORY-4", name, scene, |subject| {
+        let world = Flight::world(subject)?;
+        let mut flights = Vec::new();
+        let alone = (0..16).map(|index| Flight::start(subject, &world, index)?.finish_alone(6));
+        for (index, twin) in alone.collect::<Outcome<Vec<_>>>()?.into_iter().enumerate() {
+            let expected = format!("solver {} of 16 works beside the others", index + 1);
+            let flight = refusal_fails(Flight::start(subject, &world, index), expected)?;
+            flights.push((index, flight, twin));
+        }
+        for step in 0..6 {
+            if step == 3 {
+                flights.retain(|(index, ..)| matches!(index % 4, 1 | 2));
             }
-            for step in 0..6 {
-                if step == 3 {
-                    flights.retain(|(index, ..)| matches!(index % 4, 1 | 2));
-                }
-                for (_, flight, _) in &mut flights {
-                    flight.lab.fly(1)?;
-                }
+            for (_, flight, _) in &mut flights {
+                flight.lab.fly(1)?;
             }
-            for (_, Flight { lab, body }, twin) in &mut flights {
-                let step = lab.solver.unchecked().step_seconds();
-                let expected = format!("its step is still {} s", lab.step);
-                lab.require(step == lab.step, expected, format!("{step} s"))
-                    .because(SHARED_STATE)?;
-                lab.expect_like(*body, twin).because(SHARED_STATE)?;
-            }
-            Ok(())
-        },
-    )
+        }
+        for (_, Flight { lab, body }, twin) in &mut flights {
+            let step = lab.solver.unchecked().step_seconds();
+            let expected = format!("its step is still {} s", lab.step);
+            lab.require(step == lab.step, expected, format!("{step} s"))
+                .because(SHARED_STATE)?;
+            lab.expect_like(*body, twin).because(SHARED_STATE)?;
+        }
+        Ok(())
+    })
 }
 
 fn solvers_come_and_go() -> Check {
     let scene = "1,100 solvers are made and dropped one after another, each with a body in it.";
-    Check::new(
-        "FACTORY-4",
-        "factory::solvers_come_and_go_without_end",
-        scene,
-        |subject| {
-            let world = Flight::world(subject)?;
-            let first = Flight::start(subject, &world, 0)?.finish_alone(2)?;
-            for count in 2..=1100 {
-                let expected = format!("solver number {count} works as the first did");
-                let Flight { mut lab, body } =
-                    refusal_fails(Flight::start(subject, &world, 0), expected).because(
-                        "A dropped solver does not give back what it took from the engine.",
-                    )?;
-                // Engines that compile a model at their first step would take too long for all.
-                if count % 50 == 0 {
-                    lab.note(format!("This is solver {count}."));
-                    lab.fly(2)?;
-                    lab.expect_like(body, &first).because(SHARED_STATE)?;
-                }
+    let name = "factory::solvers_come_and_go_without_end";
+    Check::new("FACTORY-4", name, scene, |subject| {
+        let world = Flight::world(subject)?;
+        let first = Flight::start(subject, &world, 0)?.finish_alone(2)?;
+        for count in 2..=1100 {
+            let expected = format!("solver number {count} works as the first did");
+            let Flight { mut lab, body } =
+                refusal_fails(Flight::start(subject, &world, 0), expected)
+                    .because("A dropped solver does not release its resources in the engine.")?;
+            // Engines that compile a model at their first step would take too long for all.
+            if count % 50 == 0 {
+                lab.note(format!("This is solver {count}."));
+                lab.fly(2)?;
+                lab.expect_like(body, &first).because(SHARED_STATE)?;
             }
-            Ok(())
-        },
-    )
+        }
+        Ok(())
+    })
 }
 
 fn scenes_are_separate() -> [Check; 2] {
     let scene = "A body rests on a {kind} floor in one solver. In a second solver, where the same \
                  id is a lower floor, a body lands from the same place. Then that one is dropped.";
-    Check::for_each_kind(
-        "FACTORY-4",
-        "factory::scenes_are_separate",
-        scene,
-        |subject, kind| {
-            let mut first = Lab::for_contact(subject)?;
-            first.add_scene(props::floor(kind));
-            let resting = first.land_test_body().blaming("SCENE-1")?;
+    let name = "factory::scenes_are_separate";
+    Check::for_each_kind("FACTORY-4", name, scene, |subject, kind| {
+        let mut first = Lab::for_contact(subject)?;
+        first.add_scene(props::floor(kind));
+        let resting = first.land_test_body().blaming("SCENE-1")?;
 
-            let mut second = Lab::for_contact(subject)?;
-            second.add_scene(props::floor_at(kind, SPOT - DVec3::Z * 0.4));
-            let falling = second.land_test_body_on(SPOT)?;
-            second.run_for(second.fall_time(0.5))?;
-            second
-                .expect_resting_on(falling, SPOT.z - 0.4)
-                .because(SHARED_STATE)?;
-            drop(second);
+        let mut second = Lab::for_contact(subject)?;
+        second.add_scene(props::floor_at(kind, SPOT - DVec3::Z * 0.4));
+        let falling = second.land_test_body_on(SPOT)?;
+        second.run_for(second.fall_time(0.5))?;
+        second
+            .expect_resting_on(falling, SPOT.z - 0.4)
+            .because(SHARED_STATE)?;
+        drop(second);
 
-            first.run_for(first.fall_time(0.5))?;
-            first
-                .expect_resting_on(resting, SPOT.z)
-                .because(SHARED_STATE)
-        },
-    )
+        first.run_for(first.fall_time(0.5))?;
+        first
+            .expect_resting_on(resting, SPOT.z)
+            .because(SHARED_STATE)
+    })
 }
 
 fn solvers_on_threads() -> Check {
     const THREADS: usize = 4;
     let scene = "Four threads make, step and drop solvers at the same time. Each flight is \
                  compared with the same one in a solver that is alone.";
-    Check::new(
-        "FACTORY-5",
-        "factory::solvers_run_on_several_threads",
-        scene,
-        |subject| {
-            let world = Flight::world(subject)?;
-            let alone =
-                (0..THREADS).map(|index| Flight::start(subject, &world, index)?.finish_alone(12));
-            let twins = alone.collect::<Outcome<Vec<_>>>()?;
-            let ready = AtomicUsize::new(0);
-            let fly = |index: usize| -> Outcome {
-                for round in 1..=5 {
-                    let Flight { mut lab, body } = Flight::start(subject, &world, index)?;
-                    meet(&ready, round * THREADS);
-                    for _ in 0..12 {
-                        lab.fly(1)?;
-                        thread::yield_now();
-                    }
-                    lab.expect_like(body, &twins[index]).because(SHARED_STATE)?;
+    let name = "factory::solvers_run_on_several_threads";
+    Check::new("FACTORY-5", name, scene, |subject| {
+        let world = Flight::world(subject)?;
+        let alone =
+            (0..THREADS).map(|index| Flight::start(subject, &world, index)?.finish_alone(12));
+        let twins = alone.collect::<Outcome<Vec<_>>>()?;
+        let ready = AtomicUsize::new(0);
+        let fly = |index: usize| -> Outcome {
+            for round in 1..=5 {
+                let Flight { mut lab, body } = Flight::start(subject, &world, index)?;
+                meet(&ready, round * THREADS);
+                for _ in 0..12 {
+                    lab.fly(1)?;
+                    thread::yield_now();
                 }
-                Ok(())
-            };
-            let outcome = thread::scope(|scope| {
-                let threads: Vec<_> = (0..THREADS)
-                    .map(|it| scope.spawn(move || fly(it)))
-                    .collect();
-                let outcomes: Vec<_> = threads.into_iter().map(joined).collect();
-                outcomes.into_iter().collect::<Outcome>()
-            });
-            refusal_fails(outcome, "a solver on each thread".to_owned()).blaming_only_this_rule()
-        },
-    )
+                lab.expect_like(body, &twins[index]).because(SHARED_STATE)?;
+            }
+            Ok(())
+        };
+        let outcome = thread::scope(|scope| {
+            let threads: Vec<_> = (0..THREADS)
+                .map(|it| scope.spawn(move || fly(it)))
+                .collect();
+            let outcomes: Vec<_> = threads.into_iter().map(joined).collect();
+            outcomes.into_iter().collect::<Outcome>()
+        });
+        refusal_fails(outcome, "a solver on each thread".to_owned()).blaming_only_this_rule()
+    })
     .beyond_the_must_rules()
 }
 
-/// A barrier that gives up, since a thread that has failed never comes.
+/// A barrier with a time-out, because a thread that has failed never arrives.
 fn meet(arrived: &AtomicUsize, wanted: usize) {
     let deadline = Instant::now() + Duration::from_millis(200);
     arrived.fetch_add(1, Ordering::SeqCst);

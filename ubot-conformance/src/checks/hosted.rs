@@ -1,14 +1,14 @@
 //! The backend behind the real host, as an application uses it.
 //!
 //! The other checks call the solver themselves, because the host hides some faults. These show that
-//! the lab's calls are no kinder than the host's.
+//! a backend which passes them also works under the host's own sequence of calls.
 
 use ubot_physics_api::{BindingId, BodyState, CollisionSetup, ComponentId, DVec3, Pose, Registry};
 use ubot_physics_host::{BodySpec, ComponentDesc, HostError, Mobility, WarningKind, World};
 
 use super::Check;
 use crate::contract::{Because, Capability, Outcome, Stop};
-use crate::lab::props::{SLIPPERY, SPOT};
+use crate::lab::props::{GRIPPY, SPOT};
 use crate::lab::{Kind, Lab, number, tolerance, vector};
 use crate::subject::Subject;
 
@@ -25,7 +25,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 
 /// A world of the host, with the backend registered. Positions are in the lab's axes.
 struct Hosted {
-    /// Gives the step, the test body and the tolerances. Its own solver stays idle.
+    /// Supplies the step, the test body and the tolerances. Its own solver stays idle.
     lab: Lab,
     world: World,
     registry: Registry,
@@ -65,7 +65,7 @@ impl Hosted {
             .to_transform();
         let desc = ComponentDesc::new("part", mobility).with_transform(transform.with_scale(scale));
         let actor = self.world.add_actor("actor");
-        let desc = desc.with_collision(collision).with_material(SLIPPERY);
+        let desc = desc.with_collision(collision).with_material(GRIPPY);
         self.world.add_component(actor, desc).map_err(refused)
     }
 
@@ -84,21 +84,14 @@ impl Hosted {
         )
     }
 
-    /// A component for the test body, authored at half its size.
+    /// A component for the test body, authored at half its size. A plain one is a box, so that it
+    /// stays where it lands.
     fn add_test_component(&mut self, position: DVec3) -> Outcome<ComponentId> {
-        let radius_cm = 50.0
-            * self
-                .lab
-                .probe
-                .as_ref()
-                .map_or(self.lab.underside, |it| it.radius());
-        let scale = DVec3::splat(2.0);
-        let component = self.add(
-            Mobility::Movable,
-            CollisionSetup::sphere(radius_cm),
-            position,
-            scale,
-        )?;
+        let collision = match &self.lab.probe {
+            Some(probe) => CollisionSetup::sphere(50.0 * probe.radius()),
+            None => CollisionSetup::cuboid(DVec3::new(30.0, 30.0, 100.0 * self.lab.underside)),
+        };
+        let component = self.add(Mobility::Movable, collision, position, DVec3::splat(2.0))?;
         let upright = Pose::from_position(
             self.lab
                 .in_world_axes(Pose::from_position(position))
@@ -171,7 +164,7 @@ impl Hosted {
         self.lab.require(band.holds(height), expected, observed)
     }
 
-    /// The component is where the body of a solver that was called directly has got to.
+    /// The component is where the body of a solver that was called directly has moved to.
     fn expect_at(&self, component: ComponentId, twin: &BodyState) -> Outcome {
         let (due, position) = (twin.pose.position, self.position(component)?);
         let allowed = 1e-3 * due.distance(SPOT) + tolerance::rounding(due.length(), 8);
@@ -211,61 +204,49 @@ fn short_flight(lab: &Lab) -> u64 {
 fn component_follows() -> Check {
     let scene = "A component is bound in a world of the host, and falls through uneven frames. It \
                  is compared with a body in a solver that is called directly.";
-    Check::new(
-        "UNIT-1",
-        "host::bound_component_follows_its_body",
-        scene,
-        |subject| {
-            let (mut hosted, component, twin, steps) = falling(subject, short_flight)?;
-            for frame in [0.4, 1.3, steps as f64 - 1.2] {
-                hosted.frame(frame)?;
-            }
-            hosted.expect_at(component, &twin)
-        },
-    )
+    let name = "host::bound_component_follows_its_body";
+    Check::new("UNIT-1", name, scene, |subject| {
+        let (mut hosted, component, twin, steps) = falling(subject, short_flight)?;
+        for frame in [0.4, 1.3, steps as f64 - 1.2] {
+            hosted.frame(frame)?;
+        }
+        hosted.expect_at(component, &twin)
+    })
 }
 
 fn dropped_steps() -> Check {
     let scene = "A bound component falls through three frames of 50 steps each, of which the host \
                  runs two and drops the rest.";
-    Check::new(
-        "CALL-5",
-        "host::dropped_steps_are_not_made_up",
-        scene,
-        |subject| {
-            let (mut hosted, component, twin, _) = falling(subject, |_| 6)?;
-            hosted.world.set_max_steps_per_frame(2).map_err(refused)?;
-            (0..3).try_for_each(|_| hosted.frame(50.1))?;
-            hosted.expect_at(component, &twin).because(
-                "The step's length seems to come from `end_time`. It is always `step_seconds`.",
-            )
-        },
-    )
+    let name = "host::dropped_steps_are_not_made_up";
+    Check::new("CALL-5", name, scene, |subject| {
+        let (mut hosted, component, twin, _) = falling(subject, |_| 6)?;
+        hosted.world.set_max_steps_per_frame(2).map_err(refused)?;
+        (0..3).try_for_each(|_| hosted.frame(50.1))?;
+        hosted.expect_at(component, &twin).because(
+            "The step's length seems to come from `end_time`. It is always `step_seconds`.",
+        )
+    })
 }
 
 fn unregistering() -> Check {
     let scene = "A bound component falls. The backend is unregistered, and the host takes the \
                  component back at the body's last state.";
-    Check::new(
-        "CALL-10",
-        "host::components_come_back_when_unregistered",
-        scene,
-        |subject| {
-            let (mut hosted, component, twin, steps) = falling(subject, short_flight)?;
-            hosted.frame(steps as f64 + 0.5)?;
-            let unregistered = hosted.registry.unregister_package(PACKAGE);
-            unregistered.map_err(|error| Stop::NotRun(error.to_string()))?;
-            hosted.frame(2.0).blaming_only_this_rule()?;
-            let mut warnings = hosted.world.take_warnings().into_iter();
-            let bad = [WarningKind::Faulted, WarningKind::BadState];
-            if let Some(warning) = warnings.find(|warning| bad.contains(&warning.kind)) {
-                return hosted
-                    .lab
-                    .require(false, "the body is read and removed", warning.message);
-            }
-            hosted.expect_at(component, &twin)
-        },
-    )
+    let name = "host::components_come_back_when_unregistered";
+    Check::new("CALL-10", name, scene, |subject| {
+        let (mut hosted, component, twin, steps) = falling(subject, short_flight)?;
+        hosted.frame(steps as f64 + 0.5)?;
+        let unregistered = hosted.registry.unregister_package(PACKAGE);
+        unregistered.map_err(|error| Stop::NotRun(error.to_string()))?;
+        hosted.frame(2.0).blaming_only_this_rule()?;
+        let mut warnings = hosted.world.take_warnings().into_iter();
+        let bad = [WarningKind::Faulted, WarningKind::BadState];
+        if let Some(warning) = warnings.find(|warning| bad.contains(&warning.kind)) {
+            return hosted
+                .lab
+                .require(false, "the body is read and removed", warning.message);
+        }
+        hosted.expect_at(component, &twin)
+    })
 }
 
 /// A bound component at rest on a floor of this kind.
@@ -295,44 +276,35 @@ fn scaled_components() -> [Check; 2] {
 fn moving_component() -> Check {
     let scene = "In a world of the host, a movable floor with a bound component on it is raised by \
                  0.4 m over 1 s.";
-    Check::new(
-        "SCENE-5",
-        "host::moved_component_lifts_a_bound_one",
-        scene,
-        |subject| {
-            let (mut hosted, floor, rider, _) = landed(subject, Kind::Kinematic)?;
-            let start = hosted.position(floor)?;
-            for frame in 1..=50 {
-                let pose = Pose::from_position(start + DVec3::Z * 0.008 * f64::from(frame));
-                let pose = hosted.lab.in_world_axes(pose);
-                hosted.world.set_pose(floor, pose).map_err(refused)?;
-                hosted.run_for(0.02)?;
-            }
-            hosted.run_for(0.5)?;
-            hosted.expect_resting_on(rider, SPOT.z + 0.4)
-        },
-    )
+    let name = "host::moved_component_lifts_a_bound_one";
+    Check::new("SCENE-5", name, scene, |subject| {
+        let (mut hosted, floor, rider, _) = landed(subject, Kind::Kinematic)?;
+        let start = hosted.position(floor)?;
+        for frame in 1..=50 {
+            let pose = Pose::from_position(start + DVec3::Z * 0.008 * f64::from(frame));
+            let pose = hosted.lab.in_world_axes(pose);
+            hosted.world.set_pose(floor, pose).map_err(refused)?;
+            hosted.run_for(0.02)?;
+        }
+        hosted.run_for(0.5)?;
+        hosted.expect_resting_on(rider, SPOT.z + 0.4)
+    })
 }
 
 fn rebinding() -> Check {
-    let scene = "In a world of the host, one ball has landed and another hangs above it, unbound. \
+    let scene = "In a world of the host, one box has landed and another hangs above it, unbound. \
                  The upper is bound and the lower unbound in one frame, and the upper lands on the \
                  lower.";
-    Check::new(
-        "SCENE-4",
-        "host::components_change_sides",
-        scene,
-        |subject| {
-            let (mut hosted, _, lower, binding) = landed(subject, Kind::Kinematic)?;
-            let top = hosted.position(lower)? + DVec3::Z * hosted.lab.underside;
-            let upper =
-                hosted.add_test_component(top + DVec3::Z * (hosted.lab.underside + 0.06))?;
-            hosted.run_for(0.1)?;
-            hosted.world.unbind(binding).map_err(refused)?;
-            hosted.bind(upper)?;
-            hosted.run_for(0.5)?;
-            hosted.expect_resting_on(upper, top.z)
-        },
-    )
+    let name = "host::components_change_sides";
+    Check::new("SCENE-4", name, scene, |subject| {
+        let (mut hosted, _, lower, binding) = landed(subject, Kind::Kinematic)?;
+        let top = hosted.position(lower)? + DVec3::Z * hosted.lab.underside;
+        let upper = hosted.add_test_component(top + DVec3::Z * (hosted.lab.underside + 0.06))?;
+        hosted.run_for(0.1)?;
+        hosted.world.unbind(binding).map_err(refused)?;
+        hosted.bind(upper)?;
+        hosted.run_for(0.5)?;
+        hosted.expect_resting_on(upper, top.z)
+    })
     .needing(&[Capability::RigidBodies, Capability::KinematicForeignBodies])
 }

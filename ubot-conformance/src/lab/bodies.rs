@@ -12,7 +12,7 @@ use crate::subject::Probe;
 /// How many plain bodies a solver has to take (CALL-7).
 const PROMISED_BODIES: usize = 64;
 
-/// A body that the solver took. Unlike a handle, it never comes to mean another.
+/// A body that the solver took. Unlike a handle, it is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Body(usize);
 
@@ -107,7 +107,7 @@ impl Lab {
         })
     }
 
-    /// Gives `None` for a refusal if `may_refuse`, and otherwise does as [`Self::add`].
+    /// Returns `None` for a refusal if `may_refuse`, and otherwise does as [`Self::add`].
     pub(crate) fn add_unless_refused(
         &mut self,
         desc: BodyDesc,
@@ -190,7 +190,7 @@ impl Lab {
         &self.own(body).trace
     }
 
-    /// What the solver answers for a handle, in the lab's axes and unjudged.
+    /// The solver's answer for a handle, in the lab's axes and unchecked.
     pub(crate) fn peek(&self, handle: BodyHandle) -> Option<BodyState> {
         let state = self.solver.unchecked().body_state(handle)?;
         Some(self.in_lab_axes(state))

@@ -1,8 +1,8 @@
 //! Free flight against its closed form, and the search for the mistake that explains a miss.
 
-use ubot_physics_api::{BodyState, DQuat, DVec3};
+use ubot_physics_api::{BodyDesc, BodyState, DQuat, DVec3, Shape};
 
-use super::props::{SPOT, THROW};
+use super::props::{self, Place, SPOT, THROW};
 use super::{Band, Body, Lab, Quantity, Sample, diagnosis, number, tolerance};
 use crate::contract::{Because, Outcome};
 
@@ -181,7 +181,7 @@ impl Lab {
         SPOT + DVec3::new(-column, row, 0.1 * column) * self.clearance()
     }
 
-    /// Hands over a test body. A plain one is thrown level and away from all other lanes.
+    /// Hands over a test body. A plain one is thrown horizontally and away from all other lanes.
     pub(crate) fn throw_test_body(&mut self, position: DVec3) -> Outcome<Body> {
         let mut desc = self.test_body(position)?;
         if self.probe.is_none() {
@@ -207,6 +207,17 @@ impl Lab {
             self.read_all()?;
         }
         Ok(())
+    }
+
+    /// A thrown box that tumbles about a centre of mass off its origin, so that every part of its
+    /// state changes.
+    pub(crate) fn tumbling_block(&self, position: DVec3) -> BodyDesc {
+        let block = Shape::cuboid(props::CRATE).at(DVec3::new(0.4, -0.3, 0.2));
+        props::body(block)
+            .at(position)
+            .turned(props::askew())
+            .with_linear_velocity(THROW)
+            .with_angular_velocity(self.gentle_spin(DVec3::new(1.0, -2.0, 1.5)))
     }
 
     /// A spin in the direction of `axis` that is gentle at this step, in rad/s.
@@ -257,7 +268,7 @@ impl Lab {
         })
     }
 
-    /// Gives a failure the rule and the cause that the body's free flight points to.
+    /// Sets a failure's rule and cause from the mistake that reproduces the body's flight.
     pub(crate) fn explained(&self, body: Body, outcome: Outcome) -> Outcome {
         let (Err(_), Some(last)) = (&outcome, self.trace(body).last()) else {
             return outcome;

@@ -17,7 +17,7 @@ use super::Kind;
 /// here.
 pub(crate) const SPOT: DVec3 = DVec3::new(1.3, -2.1, 0.7);
 
-/// A level hand-over velocity, in m/s.
+/// A horizontal hand-over velocity, in m/s.
 pub(crate) const THROW: DVec3 = DVec3::new(2.0, -1.2, 0.0);
 
 /// For a component that a check names more than once. The lab numbers the others from 1.
@@ -33,7 +33,7 @@ pub(crate) const GRIPPY: Material = Material::new(1.0, 0.0);
 /// The half extents of a box that is too flat to tip over.
 pub(crate) const CRATE: DVec3 = DVec3::new(0.4, 0.5, 0.15);
 
-/// A rotation about no axis in particular, whose quaternion has four different parts.
+/// A generic rotation, whose quaternion has four different parts.
 pub(crate) fn askew() -> DQuat {
     DQuat::from_xyzw(0.2, -0.4, 0.5, 0.74).normalize()
 }

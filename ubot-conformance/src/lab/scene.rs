@@ -135,9 +135,9 @@ impl Scene {
         placed.expect("a check names only scene bodies that it has added")
     }
 
-    fn has_news(&self) -> bool {
-        let is_news = |it: &Placed| it.is_new || it.body.kind == SceneBodyKind::Kinematic;
-        !self.removed.is_empty() || self.placed.iter().any(is_news)
+    fn needs_an_update(&self) -> bool {
+        let is_sent = |it: &Placed| it.is_new || it.body.kind == SceneBodyKind::Kinematic;
+        !self.removed.is_empty() || self.placed.iter().any(is_sent)
     }
 }
 
@@ -271,9 +271,9 @@ impl Lab {
         Ok(())
     }
 
-    /// One frame of a host: the update if there is news, the steps that are due, the reading.
+    /// One frame of a host: the update if one is needed, the steps that are due, the reading.
     pub(crate) fn frame(&mut self) -> Outcome {
-        self.frame_with(|lab| match lab.scene.has_news() {
+        self.frame_with(|lab| match lab.scene.needs_an_update() {
             true => lab.send_update(),
             false => Ok(()),
         })

@@ -8,7 +8,7 @@ pub(crate) const RESTS_DEEP: f64 = 0.035;
 /// How far above it, in metres. Good engines rest 7 mm high, and a collision margin is 40 mm.
 pub(crate) const RESTS_HIGH: f64 = 0.025;
 
-/// The hidden damping that must rules overlook, per second. It is a matter for PHYS-1.
+/// The hidden damping that must rules overlook, per second. It is left to PHYS-1.
 const DAMPING: f64 = 0.6;
 
 /// What `f32` can lose of a number of this size in `steps` steps of four substeps each.

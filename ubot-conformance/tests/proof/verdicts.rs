@@ -105,7 +105,7 @@ fn waiving_everything_does_not_help() {
     assert!(error.to_string().contains("cannot waive"), "{error}");
 }
 
-/// Fails many checks. Gives the names of the must checks that the report does not lay to another.
+/// Fails many checks. Returns the must checks that the report shows as root failures.
 fn root_causes(backend: Rig) -> Vec<String> {
     root_causes_of_more_than(10, backend)
 }
@@ -167,7 +167,7 @@ fn velocity_of_the_centre_is_told_once_by_the_rule_for_velocities() {
         let arm = state.pose.rotation * centre_of_mass(desc);
         state.linear_velocity += state.angular_velocity.cross(arm);
     });
-    // Few checks read the velocity of a lopsided spinner.
+    // Few checks read the velocity of an off-centre spinner.
     let roots = root_causes_of_more_than(3, of_the_centre);
     assert_eq!(roots, ["units::velocity_is_of_the_origin"]);
 }

@@ -100,129 +100,113 @@ fn aside(lab: &Lab) -> DVec3 {
 
 fn illegal_bodies() -> Check {
     let scene = "Illegal bodies are offered while a good one flies.";
-    Check::new(
-        "CALL-11",
-        "calls::illegal_body_does_no_harm",
-        scene,
-        |subject| {
-            let twin = lone_flight(subject)?;
-            let lab = Lab::for_flight(subject)?;
-            let far = illegal_variants(&lab.test_body(aside(&lab))?);
-            let near = illegal_variants(&lab.test_body(BESIDE_THE_SPOT)?);
-            drop(lab);
-            for (what, body) in far {
-                expect_harmless(subject, &twin, what, |lab, _| lab.offer(body).map(drop))?;
+    let name = "calls::illegal_body_does_no_harm";
+    Check::new("CALL-11", name, scene, |subject| {
+        let twin = lone_flight(subject)?;
+        let lab = Lab::for_flight(subject)?;
+        let far = illegal_variants(&lab.test_body(aside(&lab))?);
+        let near = illegal_variants(&lab.test_body(BESIDE_THE_SPOT)?);
+        drop(lab);
+        for (what, body) in far {
+            expect_harmless(subject, &twin, what, |lab, _| lab.offer(body).map(drop))?;
+        }
+        for (what, body) in near {
+            let mut lab = Lab::for_flight(subject)?;
+            lab.note(format!("The case is: {what}."));
+            // Whatever its reason, a refusal that leaves something behind breaks a must rule.
+            let taken = expect_no_trace_of_refusal(&mut lab, body, &twin).blaming("CALL-2")?;
+            if let Some(taken) = taken {
+                lab.step().blaming_only_this_rule()?;
+                let state = lab.peek(lab.handle(taken));
+                let is_ignored = state.as_ref().is_none_or(BodyState::is_finite);
+                let observed = "it is taken, and its state is not finite";
+                lab.require(is_ignored, "the body is refused or ignored", observed)?;
             }
-            for (what, body) in near {
-                let mut lab = Lab::for_flight(subject)?;
-                lab.note(format!("The case is: {what}."));
-                // Whatever its reason, a refusal that leaves something behind breaks a must rule.
-                let taken = expect_no_trace_of_refusal(&mut lab, body, &twin).blaming("CALL-2")?;
-                if let Some(taken) = taken {
-                    lab.step().blaming_only_this_rule()?;
-                    let state = lab.peek(lab.handle(taken));
-                    let is_ignored = state.as_ref().is_none_or(BodyState::is_finite);
-                    let observed = "it is taken, and its state is not finite";
-                    lab.require(is_ignored, "the body is refused or ignored", observed)?;
-                }
-            }
-            Ok(())
-        },
-    )
+        }
+        Ok(())
+    })
 }
 
 fn unknown_handles() -> Check {
     let scene =
         "`remove_body` is called with handles that no live body has, while a good one flies.";
-    Check::new(
-        "CALL-11",
-        "calls::removing_an_unknown_handle_does_no_harm",
-        scene,
-        |subject| {
-            let twin = lone_flight(subject)?;
-            expect_harmless(
-                subject,
-                &twin,
-                "handles never given out",
-                |lab, bystander| {
-                    let live = lab.handle(bystander).0;
-                    let near = [live ^ 1, live ^ (1 << 16), live ^ (1 << 31)];
-                    for handle in near
-                        .into_iter()
-                        .chain([0, 7, u32::MAX])
-                        .filter(|it| *it != live)
-                    {
-                        let _refused_or_ignored =
-                            lab.solver.unchecked_mut().remove_body(BodyHandle(handle));
-                    }
-                    Ok(())
-                },
-            )?;
-            expect_harmless(subject, &twin, "a body is removed twice", |lab, _| {
-                if let Some(body) = lab.add_test_body_if_room(lab.lane(1))? {
-                    lab.remove(body)?;
-                    let handle = lab.handle(body);
-                    let _refused_or_ignored = lab.solver.unchecked_mut().remove_body(handle);
-                    // A free list that now holds the handle twice gives it to both of these.
-                    lab.add_test_body_if_room(lab.lane(2))?;
-                    lab.add_test_body_if_room(lab.lane(3))?;
+    let name = "calls::removing_an_unknown_handle_does_no_harm";
+    Check::new("CALL-11", name, scene, |subject| {
+        let twin = lone_flight(subject)?;
+        expect_harmless(
+            subject,
+            &twin,
+            "handles never given out",
+            |lab, bystander| {
+                let live = lab.handle(bystander).0;
+                let near = [live ^ 1, live ^ (1 << 16), live ^ (1 << 31)];
+                for handle in near
+                    .into_iter()
+                    .chain([0, 7, u32::MAX])
+                    .filter(|it| *it != live)
+                {
+                    let _refused_or_ignored =
+                        lab.solver.unchecked_mut().remove_body(BodyHandle(handle));
                 }
                 Ok(())
-            })
-        },
-    )
+            },
+        )?;
+        expect_harmless(subject, &twin, "a body is removed twice", |lab, _| {
+            if let Some(body) = lab.add_test_body_if_room(lab.lane(1))? {
+                lab.remove(body)?;
+                let handle = lab.handle(body);
+                let _refused_or_ignored = lab.solver.unchecked_mut().remove_body(handle);
+                // A free list that now holds the handle twice gives it to both of these.
+                lab.add_test_body_if_room(lab.lane(2))?;
+                lab.add_test_body_if_room(lab.lane(3))?;
+            }
+            Ok(())
+        })
+    })
 }
 
 fn illegal_times() -> Check {
     let scene = "A step ends at a time that is NaN, infinite or earlier than the last. Legal steps \
                  follow.";
-    Check::new(
-        "CALL-11",
-        "calls::illegal_end_time_does_no_harm",
-        scene,
-        |subject| {
-            for end_time in [f64::NAN, f64::INFINITY, -5.0] {
-                let mut lab = Lab::for_flight(subject)?;
-                lab.note(format!("The end time is {end_time}."));
-                let body = lab.add_test_body(SPOT)?;
-                lab.fly(lab.steps_between_events())?;
-                lab.control_state(body)?;
-                let _refused_or_taken = lab.solver.unchecked_mut().step(&StepInfo::new(end_time));
-                let before = lab.position(body).blaming_only_this_rule()?;
-                lab.fly(lab.flight_steps()).blaming_only_this_rule()?;
-                let moves = lab.position(body)? != before;
-                lab.require(moves, "the body flies on", "it stands still")?;
-            }
-            Ok(())
-        },
-    )
+    let name = "calls::illegal_end_time_does_no_harm";
+    Check::new("CALL-11", name, scene, |subject| {
+        for end_time in [f64::NAN, f64::INFINITY, -5.0] {
+            let mut lab = Lab::for_flight(subject)?;
+            lab.note(format!("The end time is {end_time}."));
+            let body = lab.add_test_body(SPOT)?;
+            lab.fly(lab.steps_between_events())?;
+            lab.control_state(body)?;
+            let _refused_or_taken = lab.solver.unchecked_mut().step(&StepInfo::new(end_time));
+            let before = lab.position(body).blaming_only_this_rule()?;
+            lab.fly(lab.flight_steps()).blaming_only_this_rule()?;
+            let moves = lab.position(body)? != before;
+            lab.require(moves, "the body flies on", "it stands still")?;
+        }
+        Ok(())
+    })
 }
 
 fn bad_step_settings() -> Check {
     let scene = "The world setting `step_seconds` is no number, or out of range. The factory may \
                  give an error or ignore it.";
-    Check::new(
-        "CALL-11",
-        "calls::bad_step_setting_is_refused_or_ignored",
-        scene,
-        |subject| {
-            drop(Lab::in_world(subject, subject.world.clone())?);
-            for value in ["fast", "", "0", "-0.01", "1e-9", "1000", "NaN", "inf"] {
-                let world = subject
-                    .world
-                    .clone()
-                    .with_setting(STEP_SECONDS_SETTING, value);
-                let answer = Lab::try_world(subject, world).blaming_only_this_rule();
-                if let Err(Stop::Failed(mut failure)) = answer {
-                    failure.scene = format!("The value is {value:?}.");
-                    let cause = "`WorldDesc::requested_step_seconds` (in C, `ubot_setting_number`) \
-                                 parses it and checks its range.";
-                    return Err(failure.because(cause).into());
-                }
+    let name = "calls::bad_step_setting_is_refused_or_ignored";
+    Check::new("CALL-11", name, scene, |subject| {
+        drop(Lab::in_world(subject, subject.world.clone())?);
+        for value in ["fast", "", "0", "-0.01", "1e-9", "1000", "NaN", "inf"] {
+            let world = subject
+                .world
+                .clone()
+                .with_setting(STEP_SECONDS_SETTING, value);
+            let answer = Lab::try_world(subject, world).blaming_only_this_rule();
+            if let Err(Stop::Failed(mut failure)) = answer {
+                failure.scene = format!("The value is {value:?}.");
+                let cause = "`WorldDesc::requested_step_seconds` (in C, `ubot_setting_number`) \
+                             parses it and checks its range.";
+                return Err(failure.because(cause).into());
             }
-            Ok(())
-        },
-    )
+        }
+        Ok(())
+    })
 }
 
 /// Sends an update that the solver may refuse, and then an empty one that it may not.
@@ -233,74 +217,66 @@ fn send_illegal(lab: &mut Lab, update: &SceneUpdate) -> Outcome {
 
 fn illegal_scene_bodies() -> [Check; 2] {
     let scene = "Illegal {kind} bodies are sent while a good own body flies.";
-    Check::for_each_kind(
-        "CALL-11",
-        "calls::illegal_scene_body_does_no_harm",
-        scene,
-        |subject, kind| {
-            let twin = lone_flight(subject)?;
-            let place = aside(&Lab::for_flight(subject)?);
-            let shaped = illegal_shapes().into_iter();
-            let mut bodies: Vec<_> = shaped
-                .map(|(what, it)| (what, props::scenery(kind, it).at(place)))
-                .collect();
-            let ball = props::scenery(kind, Shape::sphere(0.2)).at(place);
-            bodies.push(("a position of NaN", ball.clone().at(DVec3::NAN)));
-            bodies.push((
-                "a quaternion of zero",
-                ball.turned(DQuat::from_xyzw(0.0, 0.0, 0.0, 0.0)),
-            ));
-            bodies.into_iter().try_for_each(|(what, body)| {
-                expect_harmless(subject, &twin, what, |lab, _| {
-                    let id = lab.add_scene(body);
-                    let update = lab.take_update();
-                    lab.remove_scene(id);
-                    // The removal is never sent, so the body stays if the solver has taken it.
-                    lab.take_update();
-                    send_illegal(lab, &update)
-                })
+    let name = "calls::illegal_scene_body_does_no_harm";
+    Check::for_each_kind("CALL-11", name, scene, |subject, kind| {
+        let twin = lone_flight(subject)?;
+        let place = aside(&Lab::for_flight(subject)?);
+        let shaped = illegal_shapes().into_iter();
+        let mut bodies: Vec<_> = shaped
+            .map(|(what, it)| (what, props::scenery(kind, it).at(place)))
+            .collect();
+        let ball = props::scenery(kind, Shape::sphere(0.2)).at(place);
+        bodies.push(("a position of NaN", ball.clone().at(DVec3::NAN)));
+        bodies.push((
+            "a quaternion of zero",
+            ball.turned(DQuat::from_xyzw(0.0, 0.0, 0.0, 0.0)),
+        ));
+        bodies.into_iter().try_for_each(|(what, body)| {
+            expect_harmless(subject, &twin, what, |lab, _| {
+                let id = lab.add_scene(body);
+                let update = lab.take_update();
+                lab.remove_scene(id);
+                // The removal is never sent, so the body stays if the solver has taken it.
+                lab.take_update();
+                send_illegal(lab, &update)
             })
-        },
-    )
+        })
+    })
 }
 
 fn unknown_scene_ids() -> [Check; 2] {
     let scene = "Updates misuse the ids of {kind} bodies while a good own body flies.";
-    Check::for_each_kind(
-        "CALL-11",
-        "calls::unknown_scene_id_does_no_harm",
-        scene,
-        |subject, kind| {
-            type Misuse = fn(SceneUpdate, &SceneUpdate) -> SceneUpdate;
-            const UNKNOWN: SceneId = SceneId(999);
-            let misuses: [(&str, Misuse); 5] = [
-                ("an unknown id is removed", |update, _| {
-                    update.with_removed([UNKNOWN])
-                }),
-                ("an unknown id is moved", |update, _| {
-                    update.with_kinematic_poses([KinematicPose::new(UNKNOWN, Pose::IDENTITY)])
-                }),
-                ("a live id is added again", |update, first| {
-                    update.with_added(first.added.clone())
-                }),
-                ("a live id gets a pose of NaN", |update, first| {
-                    let pose = Pose::from_position(DVec3::NAN);
-                    update.with_kinematic_poses([KinematicPose::new(first.added[0].id, pose)])
-                }),
-                ("the update's time is NaN", |update, _| {
-                    update.with_sim_time(f64::NAN)
-                }),
-            ];
-            let twin = lone_flight(subject)?;
-            misuses.into_iter().try_for_each(|(what, misuse)| {
-                expect_harmless(subject, &twin, what, |lab, _| {
-                    lab.add_scene(props::scenery(kind, Shape::sphere(0.2)).at(aside(lab)));
-                    let first = lab.take_update();
-                    lab.send(&first)?;
-                    let update = misuse(lab.take_update(), &first);
-                    send_illegal(lab, &update)
-                })
+    let name = "calls::unknown_scene_id_does_no_harm";
+    Check::for_each_kind("CALL-11", name, scene, |subject, kind| {
+        type Misuse = fn(SceneUpdate, &SceneUpdate) -> SceneUpdate;
+        const UNKNOWN: SceneId = SceneId(999);
+        let misuses: [(&str, Misuse); 5] = [
+            ("an unknown id is removed", |update, _| {
+                update.with_removed([UNKNOWN])
+            }),
+            ("an unknown id is moved", |update, _| {
+                update.with_kinematic_poses([KinematicPose::new(UNKNOWN, Pose::IDENTITY)])
+            }),
+            ("a live id is added again", |update, first| {
+                update.with_added(first.added.clone())
+            }),
+            ("a live id gets a pose of NaN", |update, first| {
+                let pose = Pose::from_position(DVec3::NAN);
+                update.with_kinematic_poses([KinematicPose::new(first.added[0].id, pose)])
+            }),
+            ("the update's time is NaN", |update, _| {
+                update.with_sim_time(f64::NAN)
+            }),
+        ];
+        let twin = lone_flight(subject)?;
+        misuses.into_iter().try_for_each(|(what, misuse)| {
+            expect_harmless(subject, &twin, what, |lab, _| {
+                lab.add_scene(props::scenery(kind, Shape::sphere(0.2)).at(aside(lab)));
+                let first = lab.take_update();
+                lab.send(&first)?;
+                let update = misuse(lab.take_update(), &first);
+                send_illegal(lab, &update)
             })
-        },
-    )
+        })
+    })
 }

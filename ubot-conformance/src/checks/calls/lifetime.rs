@@ -19,6 +19,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         extreme_bodies(),
     ]);
     checks.extend(extreme_scenery());
+    checks.push(coincident_bodies());
     checks.push(outlives_its_factory());
 }
 
@@ -75,39 +76,32 @@ fn live_a_whole_life(
 
 fn callbacks_leave_the_registry() -> Check {
     let scene = "Every callback is called, as a host calls it, while the registries are watched.";
-    Check::new(
-        "CALL-8",
-        "calls::callbacks_leave_the_registry_alone",
-        scene,
-        |subject| {
-            let expected = "no attempt to bind, unbind, register or unregister";
-            let fail =
-                |observed: String| Err(Failure::new(THIS_RULE, "", expected, observed).into());
-            let revision = Registry::global().revision();
-            callback::take_refused();
-            live_a_whole_life(subject, |name, call| {
-                let guard = callback::enter(name);
-                let outcome = call();
-                drop(guard);
-                match callback::take_refused() {
-                    Some(attempt) => fail(format!("`{name}` tried to {}", attempt.action)),
-                    None => outcome,
-                }
-            })?;
-            // In a shared process, other code may have changed the registry.
-            if isolation::is_child() && Registry::global().revision() != revision {
-                return fail(
-                    "another thread of the backend changed the global registry".to_owned(),
-                );
+    let name = "calls::callbacks_leave_the_registry_alone";
+    Check::new("CALL-8", name, scene, |subject| {
+        let expected = "no attempt to bind, unbind, register or unregister";
+        let fail = |observed: String| Err(Failure::new(THIS_RULE, "", expected, observed).into());
+        let revision = Registry::global().revision();
+        callback::take_refused();
+        live_a_whole_life(subject, |name, call| {
+            let guard = callback::enter(name);
+            let outcome = call();
+            drop(guard);
+            match callback::take_refused() {
+                Some(attempt) => fail(format!("`{name}` tried to {}", attempt.action)),
+                None => outcome,
             }
-            Ok(())
-        },
-    )
+        })?;
+        // In a shared process, other code may have changed the registry.
+        if isolation::is_child() && Registry::global().revision() != revision {
+            return fail("another thread of the backend changed the global registry".to_owned());
+        }
+        Ok(())
+    })
 }
 
 fn whole_life() -> Check {
     let scene = "A solver is made, given bodies and a scene, stepped up to 1,200 times, read, \
-                 relieved of a body and dropped.";
+                 has a body removed and is dropped.";
     Check::new(
         "CALL-9",
         "calls::every_callback_succeeds",
@@ -146,142 +140,158 @@ fn extreme_shapes() -> Vec<(&'static str, Shape)> {
 
 fn extreme_bodies() -> Check {
     let scene = "Bodies at the limits of legal input are offered, and stepped if they are taken.";
-    Check::new(
-        "CALL-9",
-        "calls::extreme_bodies_break_nothing",
-        scene,
-        |subject| {
-            let lab = Lab::for_flight(subject)?;
-            let (usual, is_plain) = (lab.test_body(SPOT)?, lab.probe.is_none());
-            drop(lab);
-            let usual = || usual.clone();
-            let far = DVec3::new(0.6, -0.5, 0.55) * MAX_DISTANCE;
-            let largest_ids = usual().with_component(ComponentId(u64::MAX));
-            let mut bodies = vec![
-                ("almost 1e9 m from the origin", usual().at(far)),
-                ("the least mass", usual().with_mass(MIN_MASS)),
-                ("the greatest mass", usual().with_mass(MAX_MASS)),
-                (
-                    "great friction",
-                    usual().with_material(Material::new(1e3, 1.0)),
-                ),
-                (
-                    "the largest ids",
-                    largest_ids.with_binding(BindingId(u64::MAX)),
-                ),
-                (
-                    "an odd component name",
-                    usual().with_component_name("<ß> \"%s\"\n世".repeat(99)),
-                ),
-                ("the quaternion -1", usual().turned(-DQuat::IDENTITY)),
-                ("no shape", usual().with_shapes([])),
-                (
-                    "a scale that mirrors",
-                    usual().scaled(DVec3::new(-2.0, 1.0, 0.5)),
-                ),
-            ];
-            if is_plain {
-                bodies.push((
-                    "upside down",
-                    usual().turned(DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0)),
-                ));
-                bodies.push(("300 m/s", usual().with_linear_velocity(DVec3::X * 300.0)));
+    let name = "calls::extreme_bodies_break_nothing";
+    Check::new("CALL-9", name, scene, |subject| {
+        let lab = Lab::for_flight(subject)?;
+        let (usual, is_plain) = (lab.test_body(SPOT)?, lab.probe.is_none());
+        drop(lab);
+        let usual = || usual.clone();
+        let far = DVec3::new(0.6, -0.5, 0.55) * MAX_DISTANCE;
+        let largest_ids = usual().with_component(ComponentId(u64::MAX));
+        let mut bodies = vec![
+            ("almost 1e9 m from the origin", usual().at(far)),
+            ("the least mass", usual().with_mass(MIN_MASS)),
+            ("the greatest mass", usual().with_mass(MAX_MASS)),
+            (
+                "great friction",
+                usual().with_material(Material::new(1e3, 1.0)),
+            ),
+            (
+                "the largest ids",
+                largest_ids.with_binding(BindingId(u64::MAX)),
+            ),
+            (
+                "an odd component name",
+                usual().with_component_name("<ß> \"%s\"\n世".repeat(99)),
+            ),
+            ("the quaternion -1", usual().turned(-DQuat::IDENTITY)),
+            ("no shape", usual().with_shapes([])),
+            (
+                "a scale that mirrors",
+                usual().scaled(DVec3::new(-2.0, 1.0, 0.5)),
+            ),
+        ];
+        if is_plain {
+            bodies.push((
+                "upside down",
+                usual().turned(DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0)),
+            ));
+            bodies.push(("300 m/s", usual().with_linear_velocity(DVec3::X * 300.0)));
+        }
+        let shaped = extreme_shapes().into_iter();
+        bodies.extend(shaped.map(|(what, shape)| (what, usual().with_shapes(shape))));
+        for (what, body) in bodies {
+            let mut lab = Lab::for_flight(subject)?;
+            lab.note(format!("The case is: {what}."));
+            if let Ok(body) = lab.offer(body)? {
+                lab.fly(2)?;
+                lab.remove(body)?;
             }
-            let shaped = extreme_shapes().into_iter();
-            bodies.extend(shaped.map(|(what, shape)| (what, usual().with_shapes(shape))));
-            for (what, body) in bodies {
-                let mut lab = Lab::for_flight(subject)?;
-                lab.note(format!("The case is: {what}."));
-                if let Ok(body) = lab.offer(body)? {
-                    lab.fly(2)?;
-                    lab.remove(body)?;
-                }
-                lab.fly(1)?;
-            }
-            Ok(())
-        },
-    )
+            lab.fly(1)?;
+        }
+        Ok(())
+    })
 }
 
 fn extreme_scenery() -> [Check; 2] {
     let scene =
         "Bodies at the limits of legal input enter the scene as {kind} bodies, and leave it.";
-    Check::for_each_kind(
-        "CALL-9",
-        "calls::extreme_scene_bodies_break_nothing",
-        scene,
-        |subject, kind| {
-            let shaped = extreme_shapes().into_iter();
-            let mut bodies: Vec<_> = shaped
-                .map(|(what, it)| (what, props::scenery(kind, it).at(SPOT)))
-                .collect();
-            let far = props::floor_at(kind, DVec3::new(-0.6, 0.5, 0.55) * MAX_DISTANCE);
-            bodies.push(("almost 1e9 m from the origin", far));
-            bodies.push((
-                "great friction",
-                props::floor(kind).with_material(Material::new(1e3, 1.0)),
-            ));
-            for (what, body) in bodies {
-                let mut lab = Lab::for_flight(subject)?;
-                lab.note(format!("The case is: {what}."));
-                lab.add_test_body(SPOT + DVec3::Z * (0.6 + lab.underside))?;
-                let id = lab.add_scene(body);
-                lab.send_update()?;
-                lab.fly(2)?;
-                lab.remove_scene(id);
-                lab.send_update()?;
-                lab.fly(1)?;
+    let name = "calls::extreme_scene_bodies_break_nothing";
+    Check::for_each_kind("CALL-9", name, scene, |subject, kind| {
+        let shaped = extreme_shapes().into_iter();
+        let mut bodies: Vec<_> = shaped
+            .map(|(what, it)| (what, props::scenery(kind, it).at(SPOT)))
+            .collect();
+        let far = props::floor_at(kind, DVec3::new(-0.6, 0.5, 0.55) * MAX_DISTANCE);
+        bodies.push(("almost 1e9 m from the origin", far));
+        bodies.push((
+            "great friction",
+            props::floor(kind).with_material(Material::new(1e3, 1.0)),
+        ));
+        for (what, body) in bodies {
+            let mut lab = Lab::for_flight(subject)?;
+            lab.note(format!("The case is: {what}."));
+            lab.add_test_body(SPOT + DVec3::Z * (0.6 + lab.underside))?;
+            let id = lab.add_scene(body);
+            lab.send_update()?;
+            lab.fly(2)?;
+            lab.remove_scene(id);
+            lab.send_update()?;
+            lab.fly(1)?;
+        }
+        Ok(())
+    })
+}
+
+fn coincident_bodies() -> Check {
+    let scene = "Two equal bodies, and a scene body of the same shape, are in exactly one place, \
+                 so that no contact normal is defined. All states have to stay finite.";
+    let name = "calls::coincident_bodies_break_nothing";
+    Check::new("CALL-9", name, scene, |subject| {
+        let hull = Shape::convex(props::corners(props::CRATE));
+        let shapes = [
+            Shape::sphere(0.3),
+            Shape::cuboid(props::CRATE),
+            Shape::capsule(0.2, 0.3),
+            hull,
+        ];
+        shapes.into_iter().try_for_each(|shape| {
+            let mut lab = Lab::for_flight(subject)?;
+            lab.note(format!("The shape is {:?}.", shape.geometry));
+            for _ in 0..2 {
+                lab.add(props::body(shape.clone()).at(SPOT))?;
             }
-            Ok(())
-        },
-    )
+            if let Some(kind) = lab.scene_kind() {
+                lab.add_scene(props::scenery(kind, shape).at(SPOT));
+                lab.send_update()?;
+            }
+            lab.fly(4)
+        })
+    })
+    .with_plain_bodies()
 }
 
 fn outlives_its_factory() -> Check {
     const PACKAGE: &str = "backend under test";
     let scene = "Bodies fly in a solver. Its factory is unregistered and dropped. Then each body \
                  is read and removed.";
-    Check::new(
-        "CALL-10",
-        "calls::solver_outlives_its_factory",
-        scene,
-        |subject| {
-            let factory = subject.factory();
-            let name = factory.name().to_owned();
-            let private = Registry::new();
-            let registry = if isolation::is_child() {
-                Registry::global()
-            } else {
-                &private
-            };
-            // A linked backend is there already. One with an illegal name fails FACTORY-1.
-            let _registered = registry.register(PACKAGE, Arc::clone(&factory));
-            drop(factory);
+    let name = "calls::solver_outlives_its_factory";
+    Check::new("CALL-10", name, scene, |subject| {
+        let factory = subject.factory();
+        let name = factory.name().to_owned();
+        let private = Registry::new();
+        let registry = if isolation::is_child() {
+            Registry::global()
+        } else {
+            &private
+        };
+        // A linked backend is there already. One with an illegal name fails FACTORY-1.
+        let _registered = registry.register(PACKAGE, Arc::clone(&factory));
+        drop(factory);
 
-            let mut lab = Lab::for_flight(subject)?;
-            for lane in 0..3 {
-                lab.add_test_body_if_room(lab.lane(lane))?;
-            }
-            lab.fly(lab.steps_between_events())?;
-            let bodies = lab.live_bodies();
-            let states = bodies.iter().map(|body| lab.control_state(*body));
-            let states: Vec<_> = states.collect::<Outcome<_>>()?;
+        let mut lab = Lab::for_flight(subject)?;
+        for lane in 0..3 {
+            lab.add_test_body_if_room(lab.lane(lane))?;
+        }
+        lab.fly(lab.steps_between_events())?;
+        let bodies = lab.live_bodies();
+        let states = bodies.iter().map(|body| lab.control_state(*body));
+        let states: Vec<_> = states.collect::<Outcome<_>>()?;
 
-            if let Some(package) = registry.package_of(&name) {
-                let _unregistered = registry.unregister_package(package);
-            }
-            subject.release_backend();
-            let answers = bodies
-                .into_iter()
-                .zip(&states)
-                .try_for_each(|(body, state)| {
-                    lab.expect_like(body, state)?;
-                    lab.remove(body)
-                });
-            answers.blaming_only_this_rule().because(
-                "The solver depends on something that goes with the factory. Let each solver own a \
-                 share of it.",
-            )
-        },
-    )
+        if let Some(package) = registry.package_of(&name) {
+            let _unregistered = registry.unregister_package(package);
+        }
+        subject.release_backend();
+        let answers = bodies
+            .into_iter()
+            .zip(&states)
+            .try_for_each(|(body, state)| {
+                lab.expect_like(body, state)?;
+                lab.remove(body)
+            });
+        answers.blaming_only_this_rule().because(
+            "The solver uses something that is freed with the factory. Give each solver shared \
+             ownership of it.",
+        )
+    })
 }

@@ -20,13 +20,6 @@ const SPEED_GAIN: f64 = 40.0;
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend([
         Check::new(
-            "CALL-1",
-            "calls::step_out_of_range_is_not_adopted",
-            "The world setting `step_seconds` asks for 0.00005 s, and for 500 s. The factory may \
-             return an error, or a solver with a legal step.",
-            illegal_steps,
-        ),
-        Check::new(
             "CALL-2",
             "calls::handles_survive_any_number_of_additions",
             "One ball stays while others are added and removed again: 4,200, or 66,000 if no \
@@ -67,15 +60,8 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     ]);
 }
 
-fn illegal_steps(subject: &Subject) -> Outcome {
-    // The lab fails any solver that states a step out of range.
-    [5e-5, 500.0].into_iter().try_for_each(|seconds| {
-        let world = subject.world.clone();
-        Lab::try_world(subject, world.with_setting(STEP_SECONDS_SETTING, seconds)).map(drop)
-    })
-}
-
-/// Returns the share of its level velocity that a body loses per second, at the solver's own step.
+/// Returns the share of its horizontal velocity that a body loses per second, at the solver's own
+/// step.
 fn damping(subject: &Subject) -> Outcome<f64> {
     let mut lab = Lab::for_flight(subject)?;
     let ball = lab.throw_test_body(SPOT)?;
@@ -91,7 +77,7 @@ fn every_step(subject: &Subject) -> Outcome {
     let long = [0.023, 1.0 / 30.0, 0.07, 0.3, 1.5, 7.0, 100.0];
     let fly = |request: f64| {
         let seconds = STEPS as f64 * request;
-        // Damping is a matter for PHYS-1, and over long steps it hides everything else.
+        // Damping is left to PHYS-1, and over long steps it hides everything else.
         if damping * seconds > 0.1 {
             return Ok(());
         }
@@ -165,17 +151,10 @@ fn passing_crowd(subject: &Subject) -> Outcome {
         let mut lab = Lab::for_flight(subject)?;
         let small = props::body(Shape::sphere(0.1));
         let place = |index| SPOT + DVec3::new(-6.0, 6.0, 0.0) + props::lattice(index, 11) * 0.4;
-        let block = props::body(Shape::cuboid(props::CRATE).at(DVec3::new(0.4, -0.3, 0.2)));
-        let block = block.at(SPOT).turned(props::askew());
-        let spin = lab.gentle_spin(DVec3::new(1.0, -2.0, 1.5));
-        // Half as many come before it, so that it is moved if an array is compacted.
+        // Some come before it, so that it is moved if an array is compacted.
         let mut crowd =
             lab.add_until_refused(visitors.min(60) / 2, |it| small.clone().at(place(it)))?;
-        let block = lab.add(
-            block
-                .with_linear_velocity(THROW)
-                .with_angular_velocity(spin),
-        )?;
+        let block = lab.add(lab.tumbling_block(SPOT))?;
         lab.step()?;
         crowd.extend(lab.add_until_refused(visitors, |it| small.clone().at(place(it + 121)))?);
         lab.step()?;
@@ -220,7 +199,13 @@ fn many_bodies(subject: &Subject) -> Outcome {
                 lab.note(format!("This is body {}.", index + 1));
                 let velocity = state.linear_velocity;
                 lab.expect_vector(body, "velocity", "m/s", velocity, Near::new(due, allowed))?;
-                lab.expect_vector(body, "level position", "m", level, Near::new(start, 0.01))?;
+                lab.expect_vector(
+                    body,
+                    "horizontal position",
+                    "m",
+                    level,
+                    Near::new(start, 0.01),
+                )?;
             }
         }
         is_full.set(bodies.len() < count as usize);

@@ -8,7 +8,8 @@ use crate::lab::props::{self, GRIPPY, Place, SPOT};
 use crate::lab::{Body, Lab, Near, WEAK_GRAVITY, number, tolerance, turn_between};
 use crate::subject::Subject;
 
-const READING_ACTS: &str = "`body_state` changes the solver, or the solver relies on being read.";
+const READING_HAS_EFFECT: &str =
+    "`body_state` changes the solver, or the solver relies on being read.";
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend([
@@ -85,65 +86,60 @@ fn step_and_read(lab: &mut Lab, steps: u64, reads: bool) -> Outcome {
                 format!("the same state again: {first}"),
                 last,
             )
-            .because(READING_ACTS)?;
+            .because(READING_HAS_EFFECT)?;
         }
         lab.step()?;
     }
     Ok(())
 }
 
-fn expect_reading_is_idle(run: impl Fn(bool) -> Outcome<(Lab, Vec<Body>)>) -> Outcome {
+fn expect_reading_has_no_effect(run: impl Fn(bool) -> Outcome<(Lab, Vec<Body>)>) -> Outcome {
     let (mut unread, bodies) = run(false)?;
     let twins = bodies.iter().map(|body| unread.control_state(*body));
     let twins: Vec<BodyState> = twins.collect::<Outcome<_>>()?;
     drop(unread);
     let (mut lab, bodies) = run(true)?;
     let mut pairs = bodies.into_iter().zip(&twins);
-    pairs.try_for_each(|(body, twin)| lab.expect_like(body, twin).because(READING_ACTS))
+    pairs.try_for_each(|(body, twin)| lab.expect_like(body, twin).because(READING_HAS_EFFECT))
 }
 
 fn reading_in_flight() -> Check {
     let scene = "The same flight is run twice: read only at its end, and read three times around \
-                 every call. A second body joins half way.";
-    Check::new(
-        "CALL-4",
-        "calls::reading_does_not_change_a_flight",
-        scene,
-        |subject| {
-            expect_reading_is_idle(|reads| {
-                let mut lab = Lab::for_flight(subject)?;
-                let steps = lab.flight_steps().min(100);
-                let mut bodies = vec![lab.throw_test_body(SPOT)?];
-                step_and_read(&mut lab, steps, reads)?;
-                bodies.extend(lab.add_test_body_if_room(lab.lane(1))?);
-                step_and_read(&mut lab, steps, reads)?;
-                Ok((lab, bodies))
-            })
-        },
-    )
+                 every call. Another body joins half way.";
+    let name = "calls::reading_does_not_change_a_flight";
+    Check::new("CALL-4", name, scene, |subject| {
+        expect_reading_has_no_effect(|reads| {
+            let mut lab = Lab::for_flight(subject)?;
+            let steps = lab.flight_steps().min(100);
+            let mut bodies = vec![lab.throw_test_body(SPOT)?];
+            if lab.probe.is_none() {
+                bodies.push(lab.add(lab.tumbling_block(SPOT - DVec3::X * 4.0))?);
+            }
+            step_and_read(&mut lab, steps, reads)?;
+            bodies.extend(lab.add_test_body_if_room(lab.lane(1))?);
+            step_and_read(&mut lab, steps, reads)?;
+            Ok((lab, bodies))
+        })
+    })
 }
 
 fn reading_in_contact() -> [Check; 2] {
     let scene = "A ball rolls down a {kind} ramp twice: read only at the end, and read three times \
                  before every step.";
-    Check::for_each_kind(
-        "CALL-4",
-        "calls::reading_does_not_change_a_roll",
-        scene,
-        |subject, kind| {
-            expect_reading_is_idle(|reads| {
-                let mut lab = Lab::for_contact(subject)?;
-                let slope = props::slope(20.0);
-                lab.add_scene(props::ramp(kind, slope).with_material(GRIPPY));
-                let start = slope.transform_point(DVec3::Z * props::BALL_RADIUS);
-                let ball = lab.add(props::ball().at(start).with_material(GRIPPY))?;
-                lab.send_update()?;
-                let steps = lab.steps_in(0.4, 1).min(400);
-                step_and_read(&mut lab, steps, reads)?;
-                Ok((lab, vec![ball]))
-            })
-        },
-    )
+    let name = "calls::reading_does_not_change_a_roll";
+    Check::for_each_kind("CALL-4", name, scene, |subject, kind| {
+        expect_reading_has_no_effect(|reads| {
+            let mut lab = Lab::for_contact(subject)?;
+            let slope = props::slope(20.0);
+            lab.add_scene(props::ramp(kind, slope).with_material(GRIPPY));
+            let start = slope.transform_point(DVec3::Z * props::BALL_RADIUS);
+            let ball = lab.add(props::ball().at(start).with_material(GRIPPY))?;
+            lab.send_update()?;
+            let steps = lab.steps_in(0.4, 1).min(400);
+            step_and_read(&mut lab, steps, reads)?;
+            Ok((lab, vec![ball]))
+        })
+    })
     .map(Check::with_plain_bodies)
 }
 
@@ -167,64 +163,57 @@ fn one_step_each() -> Check {
 fn first_step() -> Check {
     let scene = "A thrown and spinning ball is added to a new solver, and to a running one. Its \
                  very first step has to move it and to turn it.";
-    Check::new(
-        "CALL-5",
-        "calls::first_step_moves_and_turns_a_body",
-        scene,
-        |subject| {
-            for idle_steps in [0, 2] {
-                let mut lab = Lab::for_flight(subject)?;
-                lab.fly(idle_steps)?;
-                let spin = lab.gentle_spin(DVec3::Z);
-                let ball = props::ball().at(SPOT).with_linear_velocity(props::THROW);
-                let ball = lab.add(ball.with_angular_velocity(spin))?;
-                lab.step()?;
-                let pose = lab.state(ball)?.pose;
-                let turn = turn_between(lab.handed_over(ball).pose.rotation, pose.rotation);
-                for (label, unit, observed, rate) in [
-                    (
-                        "level move",
-                        "m",
-                        (pose.position - SPOT).with_z(0.0),
-                        props::THROW,
-                    ),
-                    ("turn", "rad", turn, spin),
-                ] {
-                    let due = rate * lab.step;
-                    let right = Near::new(
-                        due,
-                        0.3 * due.length() + tolerance::rounding(SPOT.length(), 1),
-                    );
-                    lab.expect_vector(ball, label, unit, observed, right).or_because(Some(
-                    "A part of the state may be a step old, or a new body may wait for a step.",
-                ))?;
-                }
+    let name = "calls::first_step_moves_and_turns_a_body";
+    Check::new("CALL-5", name, scene, |subject| {
+        for idle_steps in [0, 2] {
+            let mut lab = Lab::for_flight(subject)?;
+            lab.fly(idle_steps)?;
+            let spin = lab.gentle_spin(DVec3::Z);
+            let ball = props::ball().at(SPOT).with_linear_velocity(props::THROW);
+            let ball = lab.add(ball.with_angular_velocity(spin))?;
+            lab.step()?;
+            let pose = lab.state(ball)?.pose;
+            let turn = turn_between(lab.handed_over(ball).pose.rotation, pose.rotation);
+            for (label, unit, observed, rate) in [
+                (
+                    "horizontal move",
+                    "m",
+                    (pose.position - SPOT).with_z(0.0),
+                    props::THROW,
+                ),
+                ("turn", "rad", turn, spin),
+            ] {
+                let due = rate * lab.step;
+                let right = Near::new(
+                    due,
+                    0.3 * due.length() + tolerance::rounding(SPOT.length(), 1),
+                );
+                lab.expect_vector(ball, label, unit, observed, right)
+                    .or_because(Some(
+                        "A part of the state may be a step old, or a new body may wait for a step.",
+                    ))?;
             }
-            Ok(())
-        },
-    )
+        }
+        Ok(())
+    })
     .with_plain_bodies()
 }
 
 fn requested_step() -> Check {
     let scene = "The world setting `step_seconds` asks for other steps. Whichever step the solver \
                  then states, a body has to fly by that one.";
-    Check::new(
-        "CALL-5",
-        "calls::stated_step_is_the_real_one",
-        scene,
-        |subject| {
-            let world = Lab::for_flight(subject)?.world;
-            [0.0125, 0.125].into_iter().try_for_each(|request| {
-                let mut lab = Lab::asking_for(subject, world.clone(), request)?;
-                lab.note(format!(
-                    "Asked for {request} s, it states {} s.",
-                    number(lab.step)
-                ));
-                expect_true_flight(lab)
-            })
-        },
-    )
+    let name = "calls::stated_step_is_the_real_one";
+    Check::new("CALL-5", name, scene, |subject| {
+        let world = Lab::for_flight(subject)?.world;
+        [0.0125, 0.125].into_iter().try_for_each(|request| {
+            let mut lab = Lab::asking_for(subject, world.clone(), request)?;
+            lab.note(format!(
+                "Asked for {request} s, it states {} s.",
+                number(lab.step)
+            ));
+            expect_true_flight(lab)
+        })
+    })
 }
 
 fn flight_with_clock(subject: &Subject, start: f64, jump_in_steps: f64) -> Outcome<(Lab, Body)> {
@@ -240,58 +229,49 @@ fn flight_with_clock(subject: &Subject, start: f64, jump_in_steps: f64) -> Outco
 fn end_times() -> Check {
     let scene = "The same flight is run with end times that start at zero and follow the steps, \
                  and with end times that are large or jump.";
-    Check::new(
-        "CALL-5",
-        "calls::end_time_does_not_set_the_step",
-        scene,
-        |subject| {
-            let (mut lab, body) = flight_with_clock(subject, 0.0, 0.0)?;
-            let twin = lab.control_state(body)?;
-            drop(lab);
-            for (start, jump) in [(0.0, 3.0), (0.0, 0.4), (0.0, 1e5), (12.5, 0.0), (1e9, 0.0)] {
-                let (mut lab, body) = flight_with_clock(subject, start, jump)?;
-                lab.note(format!(
-                    "The clock starts at {start} s and jumps by {jump} steps."
-                ));
-                lab.expect_like(body, &twin).because(
-                    "The step's length seems to come from `end_time`. It is always `step_seconds`.",
-                )?;
-            }
-            Ok(())
-        },
-    )
+    let name = "calls::end_time_does_not_set_the_step";
+    Check::new("CALL-5", name, scene, |subject| {
+        let (mut lab, body) = flight_with_clock(subject, 0.0, 0.0)?;
+        let twin = lab.control_state(body)?;
+        drop(lab);
+        for (start, jump) in [(0.0, 3.0), (0.0, 0.4), (0.0, 1e5), (12.5, 0.0), (1e9, 0.0)] {
+            let (mut lab, body) = flight_with_clock(subject, start, jump)?;
+            lab.note(format!(
+                "The clock starts at {start} s and jumps by {jump} steps."
+            ));
+            lab.expect_like(body, &twin).because(
+                "The step's length seems to come from `end_time`. It is always `step_seconds`.",
+            )?;
+        }
+        Ok(())
+    })
 }
 
 fn every_step_counts() -> Check {
     let scene = "A ball flies under weak gravity for up to 1,200 steps. Each step has to move it \
                  as far as its velocity takes it in `step_seconds`.";
-    Check::new(
-        "CALL-5",
-        "calls::no_step_is_skipped_or_doubled",
-        scene,
-        |subject| {
-            let mut lab = Lab::under(subject, WEAK_GRAVITY)?;
-            let ball = lab.throw_test_body(SPOT)?;
-            lab.fly(lab.steps_in(20.0, 3).min(1200))?;
-            lab.control_state(ball)?;
-            let outcome = lab.trace(ball).windows(2).try_for_each(|pair| {
-                let (from, to) = (&pair[0].state, &pair[1].state);
-                let due = (from.linear_velocity + to.linear_velocity) * (lab.step / 2.0);
-                let first_order =
-                    0.6 * from.linear_velocity.distance(to.linear_velocity) * lab.step;
-                let rounding = tolerance::rounding(to.pose.position.length(), 1);
-                let label = format!("move in step {}", pair[1].steps);
-                let right = Near::new(due, 0.1 * due.length() + first_order + rounding);
-                lab.expect_vector(
-                    ball,
-                    &label,
-                    "m",
-                    to.pose.position - from.pose.position,
-                    right,
-                )
-            });
-            lab.explained(ball, outcome.without_cause())
-        },
-    )
+    let name = "calls::no_step_is_skipped_or_doubled";
+    Check::new("CALL-5", name, scene, |subject| {
+        let mut lab = Lab::under(subject, WEAK_GRAVITY)?;
+        let ball = lab.throw_test_body(SPOT)?;
+        lab.fly(lab.steps_in(20.0, 3).min(1200))?;
+        lab.control_state(ball)?;
+        let outcome = lab.trace(ball).windows(2).try_for_each(|pair| {
+            let (from, to) = (&pair[0].state, &pair[1].state);
+            let due = (from.linear_velocity + to.linear_velocity) * (lab.step / 2.0);
+            let first_order = 0.6 * from.linear_velocity.distance(to.linear_velocity) * lab.step;
+            let rounding = tolerance::rounding(to.pose.position.length(), 1);
+            let label = format!("move in step {}", pair[1].steps);
+            let right = Near::new(due, 0.1 * due.length() + first_order + rounding);
+            lab.expect_vector(
+                ball,
+                &label,
+                "m",
+                to.pose.position - from.pose.position,
+                right,
+            )
+        });
+        lab.explained(ball, outcome.without_cause())
+    })
     .with_plain_bodies()
 }

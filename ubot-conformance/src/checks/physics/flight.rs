@@ -1,6 +1,6 @@
 //! PHYS-1 and PHYS-2: nothing acts on a free body but gravity.
 
-use ubot_physics_api::{BodyState, DVec3, Shape};
+use ubot_physics_api::{BodyDesc, BodyState, DVec3, Shape};
 
 use crate::checks::Check;
 use crate::contract::{Because, Outcome};
@@ -22,9 +22,10 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend([keeps_angular_momentum(), flips()]);
 }
 
-/// A ball's velocities stay on the closed form to 0.2% for `seconds`, and it gets as far.
+/// A body's velocities stay on the closed form to 0.2% for `seconds`, and it gets as far.
 fn expect_free(
     subject: &Subject,
+    body: BodyDesc,
     gravity: DVec3,
     velocity: DVec3,
     spin: DVec3,
@@ -38,8 +39,7 @@ fn expect_free(
         vector(spin)
     ));
     let ball = lab.add(
-        props::ball()
-            .with_linear_velocity(velocity)
+        body.with_linear_velocity(velocity)
             .with_angular_velocity(spin),
     )?;
     lab.run_for(seconds)?;
@@ -60,58 +60,74 @@ fn expect_free(
 }
 
 fn falls_undamped() -> Check {
-    let scene = "A thrown, spinning ball falls for 2 s.";
-    Check::new(
-        "PHYS-1",
-        "physics::flight_is_not_damped",
-        scene,
-        |subject| {
+    let scene =
+        "A ball, a small ball, a cube and a hull are each thrown spinning, and fall for 2 s.";
+    let name = "physics::flight_is_not_damped";
+    Check::new("PHYS-1", name, scene, |subject| {
+        let cube = DVec3::splat(0.3);
+        let shapes = [
+            Shape::sphere(0.25),
+            Shape::sphere(0.005),
+            Shape::cuboid(cube),
+            Shape::convex(props::corners(cube)),
+        ];
+        shapes.into_iter().try_for_each(|shape| {
+            let spin = DVec3::new(1.0, -2.0, 1.5);
             expect_free(
                 subject,
+                props::body(shape),
                 GRAVITY,
                 props::THROW,
-                DVec3::new(1.0, -2.0, 1.5),
+                spin,
                 2.0,
             )
             .because(DAMPED)
-        },
-    )
+        })
+    })
 }
 
 fn drifts_on() -> Check {
     let scene = "A ball drifts at 1 cm/s, turns at 0.02 rad/s, or sinks under a gravity of 0.005 \
-                 m/s², each for 6 s.";
-    Check::new(
-        "PHYS-1",
-        "physics::slow_body_does_not_sleep_in_mid_air",
-        scene,
-        |subject| {
-            let zero = DVec3::ZERO;
-            expect_free(subject, zero, DVec3::new(0.006, -0.008, 0.0), zero, 6.0)
-                .because(ASLEEP)?;
-            expect_free(subject, zero, zero, DVec3::Y * 0.02, 6.0).because(ASLEEP)?;
-            expect_free(subject, DVec3::NEG_Z * 0.005, zero, zero, 6.0).because(ASLEEP)
-        },
-    )
+                 m/s²: the first for 20 s, the others for 6 s.";
+    let name = "physics::slow_body_does_not_sleep_in_mid_air";
+    Check::new("PHYS-1", name, scene, |subject| {
+        let zero = DVec3::ZERO;
+        expect_free(
+            subject,
+            props::ball(),
+            zero,
+            DVec3::new(0.006, -0.008, 0.0),
+            zero,
+            20.0,
+        )
+        .because(ASLEEP)?;
+        expect_free(subject, props::ball(), zero, zero, DVec3::Y * 0.02, 6.0).because(ASLEEP)?;
+        expect_free(
+            subject,
+            props::ball(),
+            DVec3::NEG_Z * 0.005,
+            zero,
+            zero,
+            6.0,
+        )
+        .because(ASLEEP)
+    })
 }
 
 fn keeps_high_speed() -> Check {
     let scene = "A ball flies at 500 m/s for half a second.";
-    Check::new(
-        "PHYS-1",
-        "physics::speed_is_not_limited",
-        scene,
-        |subject| {
-            expect_free(
-                subject,
-                DVec3::ZERO,
-                DVec3::new(300.0, -400.0, 0.0),
-                DVec3::ZERO,
-                0.5,
-            )
-            .because(LIMITED)
-        },
-    )
+    let name = "physics::speed_is_not_limited";
+    Check::new("PHYS-1", name, scene, |subject| {
+        expect_free(
+            subject,
+            props::ball(),
+            DVec3::ZERO,
+            DVec3::new(300.0, -400.0, 0.0),
+            DVec3::ZERO,
+            0.5,
+        )
+        .because(LIMITED)
+    })
 }
 
 fn keeps_its_spin() -> Check {
@@ -121,6 +137,7 @@ fn keeps_its_spin() -> Check {
         [60.0, 200.0].into_iter().try_for_each(|rate| {
             expect_free(
                 subject,
+                props::ball(),
                 DVec3::ZERO,
                 DVec3::ZERO,
                 DVec3::new(0.6, 0.0, 0.8) * rate,
@@ -158,43 +175,35 @@ fn momentum(state: &BodyState) -> DVec3 {
 
 fn keeps_angular_momentum() -> Check {
     let scene = "A brick tumbles about no principal axis, through 15 radians.";
-    Check::new(
-        "PHYS-2",
-        "physics::tumbling_keeps_angular_momentum",
-        scene,
-        |subject| {
-            let (mut lab, brick) = tumble(subject, DVec3::new(1.0, 0.8, -0.7))?;
-            let first = momentum(&lab.handed_over(brick));
-            let change = Quantity::new("change of the angular momentum", "%", move |state| {
-                100.0 * momentum(state).distance(first) / first.length()
-            });
-            lab.expect_since(0.0, brick, &change, Band::at_most(5.0))
-                .because(NO_GYROSCOPE)
-        },
-    )
+    let name = "physics::tumbling_keeps_angular_momentum";
+    Check::new("PHYS-2", name, scene, |subject| {
+        let (mut lab, brick) = tumble(subject, DVec3::new(1.0, 0.8, -0.7))?;
+        let first = momentum(&lab.handed_over(brick));
+        let change = Quantity::new("change of the angular momentum", "%", move |state| {
+            100.0 * momentum(state).distance(first) / first.length()
+        });
+        lab.expect_since(0.0, brick, &change, Band::at_most(5.0))
+            .because(NO_GYROSCOPE)
+    })
 }
 
 fn flips() -> Check {
     let scene = "A brick spins almost about its middle axis, through 15 radians.";
-    Check::new(
-        "PHYS-2",
-        "physics::spin_about_the_middle_axis_flips",
-        scene,
-        |subject| {
-            let (lab, brick) = tumble(subject, DVec3::new(0.05, 1.0, 0.0))?;
-            let upright = lab
-                .trace(brick)
-                .iter()
-                .map(|it| (it.state.pose.rotation * DVec3::Y).y);
-            let label = "least cosine of the middle axis against its first direction";
-            lab.expect_value(
-                brick,
-                label,
-                "",
-                upright.fold(1.0, f64::min),
-                Band::at_most(-0.9),
-            )
-            .because(NO_GYROSCOPE)
-        },
-    )
+    let name = "physics::spin_about_the_middle_axis_flips";
+    Check::new("PHYS-2", name, scene, |subject| {
+        let (lab, brick) = tumble(subject, DVec3::new(0.05, 1.0, 0.0))?;
+        let upright = lab
+            .trace(brick)
+            .iter()
+            .map(|it| (it.state.pose.rotation * DVec3::Y).y);
+        let label = "least cosine of the middle axis against its first direction";
+        lab.expect_value(
+            brick,
+            label,
+            "",
+            upright.fold(1.0, f64::min),
+            Band::at_most(-0.9),
+        )
+        .because(NO_GYROSCOPE)
+    })
 }

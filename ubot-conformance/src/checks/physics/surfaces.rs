@@ -54,48 +54,40 @@ fn expect_descent(
 
 fn sliding() -> [Check; 2] {
     let scene = "A flat box slides down a {kind} slope.";
-    Check::for_each_kind(
-        "PHYS-3",
-        "physics::box_slides_by_the_textbook",
-        scene,
-        |subject, kind| {
-            [(30.0_f64, SLIPPERY), (60.0, GRIPPY)]
-                .into_iter()
-                .try_for_each(|(degrees, material)| {
-                    let (sine, cosine) = degrees.to_radians().sin_cos();
-                    let block = props::body(Shape::cuboid(CRATE)).with_material(material);
-                    expect_descent(
-                        subject,
-                        kind,
-                        degrees,
-                        block,
-                        CRATE.z,
-                        sine - material.friction * cosine,
-                    )
-                })
-        },
-    )
+    let name = "physics::box_slides_by_the_textbook";
+    Check::for_each_kind("PHYS-3", name, scene, |subject, kind| {
+        [(30.0_f64, SLIPPERY), (60.0, GRIPPY)]
+            .into_iter()
+            .try_for_each(|(degrees, material)| {
+                let (sine, cosine) = degrees.to_radians().sin_cos();
+                let block = props::body(Shape::cuboid(CRATE)).with_material(material);
+                expect_descent(
+                    subject,
+                    kind,
+                    degrees,
+                    block,
+                    CRATE.z,
+                    sine - material.friction * cosine,
+                )
+            })
+    })
 }
 
 fn rolling() -> [Check; 2] {
     let scene = "A solid ball rolls down a {kind} slope.";
-    Check::for_each_kind(
-        "PHYS-3",
-        "physics::ball_rolls_by_the_textbook",
-        scene,
-        |subject, kind| {
-            let ball = props::ball().with_material(GRIPPY);
-            expect_descent(
-                subject,
-                kind,
-                20.0,
-                ball,
-                BALL_RADIUS,
-                5.0 / 7.0 * 20_f64.to_radians().sin(),
-            )
-            .because("The ball's inertia may not be 2/5 m r², or rolling may meet resistance.")
-        },
-    )
+    let name = "physics::ball_rolls_by_the_textbook";
+    Check::for_each_kind("PHYS-3", name, scene, |subject, kind| {
+        let ball = props::ball().with_material(GRIPPY);
+        expect_descent(
+            subject,
+            kind,
+            20.0,
+            ball,
+            BALL_RADIUS,
+            5.0 / 7.0 * 20_f64.to_radians().sin(),
+        )
+        .because("The ball's inertia may not be 2/5 m r², or rolling may meet resistance.")
+    })
 }
 
 /// After 1 s of settling, each body keeps still for 3 s. The nth lies on `contacts(n)` contacts.
@@ -131,36 +123,30 @@ fn expect_still(lab: &mut Lab, bodies: &[Body], contacts: fn(usize) -> usize) ->
 fn resting() -> [Check; 2] {
     let scene =
         "A ball, a box, a lying capsule and a hull are laid side by side on a {kind} floor.";
-    Check::for_each_kind(
-        "PHYS-4",
-        "physics::resting_bodies_keep_still",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            lab.add_scene(props::floor(kind));
-            let lying =
-                Shape::capsule(0.2, 0.3).turned(DQuat::from_rotation_x(90_f64.to_radians()));
-            let shapes = [
-                (Shape::sphere(BALL_RADIUS), BALL_RADIUS),
-                (Shape::cuboid(CRATE), CRATE.z),
-                (lying, 0.2),
-                (Shape::convex(props::corners(CRATE)), CRATE.z),
-            ];
-            let bodies =
-                shapes
-                    .into_iter()
-                    .zip([-1.8, -0.6, 0.6, 1.8])
-                    .map(|((shape, height), x)| {
-                        lab.add(
-                            props::body(shape)
-                                .at(SPOT + DVec3::new(x, 0.0, height))
-                                .with_material(GRIPPY),
-                        )
-                    });
-            let bodies: Vec<_> = bodies.collect::<Outcome<_>>()?;
-            expect_still(&mut lab, &bodies, |_| 1)
-        },
-    )
+    let name = "physics::resting_bodies_keep_still";
+    Check::for_each_kind("PHYS-4", name, scene, |subject, kind| {
+        let mut lab = Lab::for_contact(subject)?;
+        lab.add_scene(props::floor(kind));
+        let lying = Shape::capsule(0.2, 0.3).turned(DQuat::from_rotation_x(90_f64.to_radians()));
+        let shapes = [
+            (Shape::sphere(BALL_RADIUS), BALL_RADIUS),
+            (Shape::cuboid(CRATE), CRATE.z),
+            (lying, 0.2),
+            (Shape::convex(props::corners(CRATE)), CRATE.z),
+        ];
+        let bodies = shapes
+            .into_iter()
+            .zip([-1.8, -0.6, 0.6, 1.8])
+            .map(|((shape, height), x)| {
+                lab.add(
+                    props::body(shape)
+                        .at(SPOT + DVec3::new(x, 0.0, height))
+                        .with_material(GRIPPY),
+                )
+            });
+        let bodies: Vec<_> = bodies.collect::<Outcome<_>>()?;
+        expect_still(&mut lab, &bodies, |_| 1)
+    })
 }
 
 /// An engine that stops a body at the surface shows its slop only in an overlap that it is given.
@@ -187,29 +173,25 @@ fn rises_out_of_the_floor() -> [Check; 2] {
 fn stack() -> [Check; 2] {
     let scene =
         "Five equal cubes of 0.5 m are stacked on a {kind} floor, each a little off the last.";
-    Check::for_each_kind(
-        "PHYS-4",
-        "physics::stack_keeps_still",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            lab.add_scene(props::floor(kind));
-            let cubes = (0..5).map(|level| {
-                let place = DVec3::new(
-                    0.02 * f64::from(level % 2),
-                    0.01 * f64::from(level % 3),
-                    0.25 + 0.5 * f64::from(level),
-                );
-                lab.add(
-                    props::body(Shape::cuboid(DVec3::splat(0.25)))
-                        .at(SPOT + place)
-                        .with_material(GRIPPY),
-                )
-            });
-            let cubes: Vec<_> = cubes.collect::<Outcome<_>>()?;
-            expect_still(&mut lab, &cubes, |level| level + 1)
-        },
-    )
+    let name = "physics::stack_keeps_still";
+    Check::for_each_kind("PHYS-4", name, scene, |subject, kind| {
+        let mut lab = Lab::for_contact(subject)?;
+        lab.add_scene(props::floor(kind));
+        let cubes = (0..5).map(|level| {
+            let place = DVec3::new(
+                0.02 * f64::from(level % 2),
+                0.01 * f64::from(level % 3),
+                0.25 + 0.5 * f64::from(level),
+            );
+            lab.add(
+                props::body(Shape::cuboid(DVec3::splat(0.25)))
+                    .at(SPOT + place)
+                    .with_material(GRIPPY),
+            )
+        });
+        let cubes: Vec<_> = cubes.collect::<Outcome<_>>()?;
+        expect_still(&mut lab, &cubes, |level| level + 1)
+    })
     .map(|check| check.needing(&[Capability::Contacts]))
 }
 
@@ -243,37 +225,29 @@ fn expect_smooth_ride(subject: &Subject, ground: &[SceneBody]) -> Outcome {
                 it.linear_velocity.distance(velocity)
             });
             lab.expect_since(0.15, rider, &change, Band::at_most(0.1))
-                .because("The body catches on edges that lie inside the surface, or is damped.")
+                .because("The body hits internal edges (ghost collisions), or is damped.")
         })
 }
 
 fn flush_boxes() -> [Check; 2] {
     let scene = "Bodies cross a floor of five {kind} boxes that lie flush.";
-    Check::for_each_kind(
-        "PHYS-7",
-        "physics::seams_between_boxes_do_not_deflect",
-        scene,
-        |subject, kind| {
-            let top = |x: f64| Pose::from_position(SPOT + DVec3::X * x);
-            let ground = [-2.0, -1.0, 0.0, 1.0, 2.0]
-                .map(|x| props::slab(kind, DVec3::new(0.5, 2.0, 0.25), top(x)));
-            expect_smooth_ride(subject, &ground)
-        },
-    )
+    let name = "physics::seams_between_boxes_do_not_deflect";
+    Check::for_each_kind("PHYS-7", name, scene, |subject, kind| {
+        let top = |x: f64| Pose::from_position(SPOT + DVec3::X * x);
+        let ground = [-2.0, -1.0, 0.0, 1.0, 2.0]
+            .map(|x| props::slab(kind, DVec3::new(0.5, 2.0, 0.25), top(x)));
+        expect_smooth_ride(subject, &ground)
+    })
 }
 
 fn mesh_seams() -> Check {
     let scene = "Bodies cross a flat static mesh with cells of 0.5 m.";
-    Check::new(
-        "PHYS-7",
-        "physics::seams_between_triangles_do_not_deflect",
-        scene,
-        |subject| {
-            expect_smooth_ride(
-                subject,
-                &[props::scenery(Kind::Static, props::grid(10, 0.5)).at(SPOT)],
-            )
-        },
-    )
+    let name = "physics::seams_between_triangles_do_not_deflect";
+    Check::new("PHYS-7", name, scene, |subject| {
+        expect_smooth_ride(
+            subject,
+            &[props::scenery(Kind::Static, props::grid(10, 0.5)).at(SPOT)],
+        )
+    })
     .needing(&[Capability::StaticSceneGeometry])
 }

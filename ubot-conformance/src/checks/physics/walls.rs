@@ -53,160 +53,146 @@ fn embeddings() -> impl Iterator<Item = (String, &'static [DVec3], BodyDesc)> {
 
 fn comes_out() -> [Check; 2] {
     let scene = "With no gravity, a body starts at rest 0.1 m inside {kind} walls, and gets 1.5 s.";
-    Check::for_each_kind(
-        "PHYS-5",
-        "physics::body_comes_out_of_walls_calmly",
-        scene,
-        |subject, kind| {
-            embeddings().try_for_each(|(what, normals, body)| {
-                let (mut lab, body) =
-                    among_walls(subject, kind, normals, BALL_RADIUS - DEPTH, body)?;
-                lab.note(what);
-                lab.run_for(1.5)?;
-                lab.expect_since(1.0, body, &Quantity::speed(), Band::at_most(0.1))
-                    .because("The correction of the overlap stays in the body as velocity.")?;
-                let way_out = normals.iter().sum::<DVec3>();
-                let (direction, shortest) = (way_out.normalize(), DEPTH * way_out.length());
-                let out = Quantity::new("distance out", "m", move |it| {
-                    (it.pose.position - SPOT).dot(direction)
-                });
-                // It may drift on at the speed that it is allowed to keep.
-                lab.expect(
-                    body,
-                    &out,
-                    Band::lopsided(shortest, 0.025 * way_out.length(), 0.03 + 0.1 * lab.time()),
+    let name = "physics::body_comes_out_of_walls_calmly";
+    Check::for_each_kind("PHYS-5", name, scene, |subject, kind| {
+        embeddings().try_for_each(|(what, normals, body)| {
+            let (mut lab, body) = among_walls(subject, kind, normals, BALL_RADIUS - DEPTH, body)?;
+            lab.note(what);
+            lab.run_for(1.5)?;
+            lab.expect_since(1.0, body, &Quantity::speed(), Band::at_most(0.1))
+                .because(
+                    "Penetration recovery stays in the body as velocity, as with Baumgarte \
+                     stabilisation.",
                 )?;
-                let aside = Quantity::new("distance off the shortest way", "m", move |state| {
-                    (state.pose.position - SPOT)
-                        .reject_from_normalized(direction)
-                        .length()
-                });
-                lab.expect(body, &aside, Band::at_most(0.03))?;
-                let late = lab
-                    .trace(body)
-                    .iter()
-                    .filter(|it| it.steps as f64 * lab.step >= 1.0);
-                let late: Vec<_> = late.map(|it| it.state.pose.position).collect();
-                let path: f64 = late.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
-                let jitter = path - late[0].distance(late[late.len() - 1]);
-                lab.expect_value(
-                    body,
-                    "way to and fro in the last 0.5 s",
-                    "m",
-                    jitter,
-                    Band::at_most(0.002),
-                )
-            })
-        },
-    )
+            let way_out = normals.iter().sum::<DVec3>();
+            let (direction, shortest) = (way_out.normalize(), DEPTH * way_out.length());
+            let out = Quantity::new("distance out", "m", move |it| {
+                (it.pose.position - SPOT).dot(direction)
+            });
+            // It may drift on at the speed that it is allowed to keep.
+            lab.expect(
+                body,
+                &out,
+                Band::lopsided(shortest, 0.025 * way_out.length(), 0.03 + 0.1 * lab.time()),
+            )?;
+            let aside = Quantity::new("distance off the shortest way", "m", move |state| {
+                (state.pose.position - SPOT)
+                    .reject_from_normalized(direction)
+                    .length()
+            });
+            lab.expect(body, &aside, Band::at_most(0.03))?;
+            let late = lab
+                .trace(body)
+                .iter()
+                .filter(|it| it.steps as f64 * lab.step >= 1.0);
+            let late: Vec<_> = late.map(|it| it.state.pose.position).collect();
+            let path: f64 = late.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+            let jitter = path - late[0].distance(late[late.len() - 1]);
+            lab.expect_value(
+                body,
+                "jitter path length in the last 0.5 s",
+                "m",
+                jitter,
+                Band::at_most(0.002),
+            )
+        })
+    })
 }
 
 fn free_to_leave() -> [Check; 2] {
     let scene =
         "With no gravity, a body starts 0.1 m inside {kind} walls, moving out of them at 1 m/s.";
-    Check::for_each_kind(
-        "PHYS-5",
-        "physics::body_is_free_to_leave_walls",
-        scene,
-        |subject, kind| {
-            embeddings().try_for_each(|(what, normals, body)| {
-                let direction = normals.iter().sum::<DVec3>().normalize();
-                let (mut lab, body) = among_walls(
-                    subject,
-                    kind,
-                    normals,
-                    BALL_RADIUS - DEPTH,
-                    body.with_linear_velocity(direction),
-                )?;
-                lab.note(what);
-                lab.run_for(0.5)?;
-                let outward = Quantity::new("speed outwards", "m/s", move |it| {
-                    it.linear_velocity.dot(direction)
-                });
-                lab.expect(body, &outward, Band::at_least(0.9))
-                    .because("The walls hold on to a body that is leaving them, or it is damped.")
-            })
-        },
-    )
+    let name = "physics::body_is_free_to_leave_walls";
+    Check::for_each_kind("PHYS-5", name, scene, |subject, kind| {
+        embeddings().try_for_each(|(what, normals, body)| {
+            let direction = normals.iter().sum::<DVec3>().normalize();
+            let (mut lab, body) = among_walls(
+                subject,
+                kind,
+                normals,
+                BALL_RADIUS - DEPTH,
+                body.with_linear_velocity(direction),
+            )?;
+            lab.note(what);
+            lab.run_for(0.5)?;
+            let outward = Quantity::new("speed outwards", "m/s", move |it| {
+                it.linear_velocity.dot(direction)
+            });
+            lab.expect(body, &outward, Band::at_least(0.9))
+                .because("Contacts pull on a body that is separating, or it is damped.")
+        })
+    })
 }
 
 fn slides_along() -> [Check; 2] {
     let scene = "With no gravity and no friction, a ball runs slantwise into {kind} walls.";
-    Check::for_each_kind(
-        "PHYS-6",
-        "physics::body_keeps_its_motion_along_a_wall",
-        scene,
-        |subject, kind| {
-            let velocity = DVec3::new(-1.5, 1.0, -0.6);
-            let slope = DVec3::new(0.6, 0.0, 0.8);
-            // Narrower than a right angle, so that sliding down one wall cannot lead up the other.
-            let crease = [DVec3::new(0.8, 0.0, 0.6), DVec3::new(-0.96, 0.0, 0.28)];
-            for (what, normals, velocity, kept) in [
-                ("a wall", &[DVec3::X][..], velocity, velocity.with_x(0.0)),
-                (
-                    "a slope",
-                    &[slope],
-                    velocity,
-                    velocity.reject_from_normalized(slope),
-                ),
-                ("a crease", &crease, DVec3::new(-0.3, 1.0, -1.5), DVec3::Y),
-            ] {
-                let ball = props::ball().with_linear_velocity(velocity);
-                let (mut lab, ball) = among_walls(subject, kind, normals, BALL_RADIUS + 0.1, ball)?;
-                lab.note(format!("They form {what}."));
-                lab.run_for(0.6)?;
-                let left = lab.state(ball)?.linear_velocity;
-                lab.expect_vector(
-                    ball,
-                    "velocity",
-                    "m/s",
-                    left,
-                    Near::new(kept, 0.05 * velocity.length()),
-                )
-                .without_cause()?;
-            }
-            Ok(())
-        },
-    )
+    let name = "physics::body_keeps_its_motion_along_a_wall";
+    Check::for_each_kind("PHYS-6", name, scene, |subject, kind| {
+        let velocity = DVec3::new(-1.5, 1.0, -0.6);
+        let slope = DVec3::new(0.6, 0.0, 0.8);
+        // Narrower than a right angle, so that sliding down one wall cannot lead up the other.
+        let crease = [DVec3::new(0.8, 0.0, 0.6), DVec3::new(-0.96, 0.0, 0.28)];
+        for (what, normals, velocity, kept) in [
+            ("a wall", &[DVec3::X][..], velocity, velocity.with_x(0.0)),
+            (
+                "a slope",
+                &[slope],
+                velocity,
+                velocity.reject_from_normalized(slope),
+            ),
+            ("a crease", &crease, DVec3::new(-0.3, 1.0, -1.5), DVec3::Y),
+        ] {
+            let ball = props::ball().with_linear_velocity(velocity);
+            let (mut lab, ball) = among_walls(subject, kind, normals, BALL_RADIUS + 0.1, ball)?;
+            lab.note(format!("They form {what}."));
+            lab.run_for(0.6)?;
+            let left = lab.state(ball)?.linear_velocity;
+            lab.expect_vector(
+                ball,
+                "velocity",
+                "m/s",
+                left,
+                Near::new(kept, 0.05 * velocity.length()),
+            )
+            .without_cause()?;
+        }
+        Ok(())
+    })
 }
 
 fn no_tunnelling() -> [Check; 2] {
     let scene = "A ball of radius 5 cm flies at 100 m/s at a {kind} wall that is 2 cm thick.";
-    Check::for_each_kind(
-        "PHYS-8",
-        "physics::fast_ball_does_not_pass_a_thin_wall",
-        scene,
-        |subject, kind| {
-            // One distance might happen to end a step inside the wall.
-            let half = DVec3::new(0.01, 2.0, 2.0);
-            let mut walls = vec![
-                ("box", Shape::cuboid(half)),
-                ("hull", Shape::convex(props::corners(half))),
-            ];
-            if kind == Kind::Static {
-                walls.push((
-                    "mesh",
-                    props::extrusion(&[(-0.01, -1.0), (-0.01, 3.0)], 2.0),
-                ));
-            }
-            let mut cases = walls
-                .iter()
-                .flat_map(|wall| [2.13, 2.54, 3.07].map(|it| (wall, it)));
-            cases.try_for_each(|((what, wall), distance)| {
-                let mut lab = Lab::for_contact(subject)?;
-                lab.note(format!(
-                    "It starts {distance} m from the wall, which is a {what}."
-                ));
-                lab.add_scene(props::scenery(kind, wall.clone()).at(SPOT));
-                let ball = props::body(Shape::sphere(0.05)).at(SPOT - DVec3::X * distance);
-                let ball = lab.add(ball.with_linear_velocity(DVec3::X * 100.0))?;
-                lab.run_for(0.15)?;
-                let before_the_wall = Band::lopsided(SPOT.x - 0.06, f64::INFINITY, 0.06);
-                lab.expect(ball, &Quantity::position(0), before_the_wall)
-                    .because(
-                        "The engine does not sweep fast bodies against this kind of scene body.",
-                    )
-            })
-        },
-    )
+    let name = "physics::fast_ball_does_not_pass_a_thin_wall";
+    Check::for_each_kind("PHYS-8", name, scene, |subject, kind| {
+        // One distance might happen to end a step inside the wall.
+        let half = DVec3::new(0.01, 2.0, 2.0);
+        let mut walls = vec![
+            ("box", Shape::cuboid(half)),
+            ("hull", Shape::convex(props::corners(half))),
+        ];
+        if kind == Kind::Static {
+            walls.push((
+                "mesh",
+                props::extrusion(&[(-0.01, -1.0), (-0.01, 3.0)], 2.0),
+            ));
+        }
+        let mut cases = walls
+            .iter()
+            .flat_map(|wall| [2.13, 2.54, 3.07].map(|it| (wall, it)));
+        cases.try_for_each(|((what, wall), distance)| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.note(format!(
+                "It starts {distance} m from the wall, which is a {what}."
+            ));
+            lab.add_scene(props::scenery(kind, wall.clone()).at(SPOT));
+            let ball = props::body(Shape::sphere(0.05)).at(SPOT - DVec3::X * distance);
+            let ball = lab.add(ball.with_linear_velocity(DVec3::X * 100.0))?;
+            lab.run_for(0.15)?;
+            let before_the_wall = Band::lopsided(SPOT.x - 0.06, f64::INFINITY, 0.06);
+            lab.expect(ball, &Quantity::position(0), before_the_wall)
+                .because(
+                    "There is no continuous collision detection against this kind of scene body.",
+                )
+        })
+    })
 }

@@ -58,7 +58,8 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.push(Check::new(
         "SCENE-5",
         "scene::lift_wakes_a_body_after_any_rest",
-        "A body rests on a kinematic floor for up to 20,000 steps. Then the floor rises at 0.5 m/s.",
+        "A body rests on a kinematic floor for up to 20,000 steps. Then the floor rises at 0.5 \
+         m/s.",
         lift_after_long_rests,
     ));
 }

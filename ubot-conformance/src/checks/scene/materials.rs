@@ -147,7 +147,7 @@ fn holds() -> [Check; 2] {
     .map(Check::with_plain_bodies)
 }
 
-/// Drops a ball, and gives the height of its origin at the top of its first bounce.
+/// Drops a ball, and returns the height of its origin at the top of its first bounce.
 fn drop_ball(
     lab: &mut Lab,
     floor: SceneBody,
@@ -176,37 +176,31 @@ fn drop_ball(
 fn no_bounce() -> [Check; 2] {
     let scene =
         "A ball is dropped 1 m onto a {kind} floor, with restitution 0 and friction 1 on both.";
-    Check::for_each_kind(
-        "SCENE-7",
-        "scene::ball_does_not_bounce_without_restitution",
-        scene,
-        |subject, kind| {
-            surfaces(kind, Pose::from_position(SPOT))
-                .into_iter()
-                .try_for_each(|(what, floor)| {
-                    let mut lab = Lab::for_contact(subject)?;
-                    lab.note(format!("The floor is {what}."));
-                    let (ball, peak) = drop_ball(&mut lab, floor, 1.0, GRIPPY)?;
-                    // By height, because a velocity also holds the correction of the overlap.
-                    let rest = lab
-                        .position(ball)?
-                        .z
-                        .clamp(SPOT.z + BALL_RADIUS, SPOT.z + BALL_RADIUS + 0.01);
-                    let share = (peak - rest).max(0.0).sqrt();
-                    lab.expect_value(
-                        ball,
-                        "rebound, as a share of the impact speed,",
-                        "",
-                        share,
-                        Band::at_most(0.2),
-                    )
-                    .because(
-                        "Restitution may be left at a default, or friction be written to it.",
-                    )?;
-                    lab.expect_resting_on(ball, SPOT.z).blaming("SCENE-1")
-                })
-        },
-    )
+    let name = "scene::ball_does_not_bounce_without_restitution";
+    Check::for_each_kind("SCENE-7", name, scene, |subject, kind| {
+        surfaces(kind, Pose::from_position(SPOT))
+            .into_iter()
+            .try_for_each(|(what, floor)| {
+                let mut lab = Lab::for_contact(subject)?;
+                lab.note(format!("The floor is {what}."));
+                let (ball, peak) = drop_ball(&mut lab, floor, 1.0, GRIPPY)?;
+                // By height, because a velocity also holds the correction of the overlap.
+                let rest = lab
+                    .position(ball)?
+                    .z
+                    .clamp(SPOT.z + BALL_RADIUS, SPOT.z + BALL_RADIUS + 0.01);
+                let share = (peak - rest).max(0.0).sqrt();
+                lab.expect_value(
+                    ball,
+                    "rebound, as a share of the impact speed,",
+                    "",
+                    share,
+                    Band::at_most(0.2),
+                )
+                .because("Restitution may be left at a default, or friction be written to it.")?;
+                lab.expect_resting_on(ball, SPOT.z).blaming("SCENE-1")
+            })
+    })
     .map(Check::with_plain_bodies)
 }
 

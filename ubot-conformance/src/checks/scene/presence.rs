@@ -21,31 +21,28 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 }
 
 fn stops_a_body() -> [Check; 2] {
-    let scene = "A body is let go above a {kind} cube of 2 m, and, as a control, above nothing.";
-    Check::for_each_kind(
-        "SCENE-1",
-        "scene::scene_body_stops_an_own_body",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            let body = lab.land_test_body_on(SPOT)?;
-            lab.expect_to_fall(body)
-                .because("Something that is not in the scene stops the body.")?;
-            drop(lab);
+    let scene = "A body is released above a {kind} cube of 2 m, and, as a control, above nothing.";
+    let name = "scene::scene_body_stops_an_own_body";
+    Check::for_each_kind("SCENE-1", name, scene, |subject, kind| {
+        let mut lab = Lab::for_contact(subject)?;
+        let body = lab.land_test_body_on(SPOT)?;
+        lab.expect_to_fall(body)
+            .because("Something that is not in the scene stops the body.")?;
+        drop(lab);
 
-            let mut lab = Lab::for_contact(subject)?;
-            lab.add_scene(props::scenery(kind, Shape::cuboid(DVec3::ONE)).at(SPOT - DVec3::Z));
-            let body = lab.land_test_body_on(SPOT)?;
-            lab.run_for(lab.fall_time(1.5))?;
-            // The cube's exact size is a matter for SHAPE-2.
-            let on_top = lab.resting_on(SPOT.z).widened(0.6, 1.1);
-            let flag = kind.capability().name();
-            lab.expect(body, &Quantity::height(), on_top).because(format!(
-            "`{flag}` is declared, but nothing stops the body there. `update_scene` may not be \
-             implemented, or may not take the pose as metres."
-        ))
-        },
-    )
+        let mut lab = Lab::for_contact(subject)?;
+        lab.add_scene(props::scenery(kind, Shape::cuboid(DVec3::ONE)).at(SPOT - DVec3::Z));
+        let body = lab.land_test_body_on(SPOT)?;
+        lab.run_for(lab.fall_time(1.5))?;
+        // The cube's exact size is left to SHAPE-2.
+        let on_top = lab.resting_on(SPOT.z).widened(0.6, 1.1);
+        let flag = kind.capability().name();
+        lab.expect(body, &Quantity::height(), on_top)
+            .because(format!(
+                "`{flag}` is declared, but nothing stops the body there. `update_scene` may not be \
+                 implemented, or may not take the pose as metres."
+            ))
+    })
 }
 
 fn at_its_pose() -> [Check; 2] {
@@ -81,82 +78,73 @@ fn at_its_pose() -> [Check; 2] {
 
 fn from_every_side() -> [Check; 2] {
     let scene = "A ball is thrown at 2 m/s at a {kind} wall or ceiling 0.2 m away.";
-    Check::for_each_kind(
-        "SCENE-1",
-        "scene::scene_body_stops_from_every_side",
-        scene,
-        |subject, kind| {
-            let meshes = if kind == Kind::Static {
-                &[false, true][..]
-            } else {
-                &[false]
+    let name = "scene::scene_body_stops_from_every_side";
+    Check::for_each_kind("SCENE-1", name, scene, |subject, kind| {
+        let meshes = if kind == Kind::Static {
+            &[false, true][..]
+        } else {
+            &[false]
+        };
+        let directions = [DVec3::X, DVec3::NEG_Y, DVec3::Z].into_iter();
+        for (direction, is_mesh) in
+            directions.flat_map(|it| meshes.iter().map(move |is_mesh| (it, *is_mesh)))
+        {
+            let mut lab = Lab::for_contact_under(subject, WEAK_GRAVITY)?;
+            let (what, rule, shape) = match is_mesh {
+                true => ("mesh", "SHAPE-5", props::grid(1, 3.0)),
+                false => ("box", "SCENE-1", Shape::cuboid(DVec3::ONE)),
             };
-            let directions = [DVec3::X, DVec3::NEG_Y, DVec3::Z].into_iter();
-            for (direction, is_mesh) in
-                directions.flat_map(|it| meshes.iter().map(move |is_mesh| (it, *is_mesh)))
-            {
-                let mut lab = Lab::for_contact_under(subject, WEAK_GRAVITY)?;
-                let (what, rule, shape) = match is_mesh {
-                    true => ("mesh", "SHAPE-5", props::grid(1, 3.0)),
-                    false => ("box", "SCENE-1", Shape::cuboid(DVec3::ONE)),
-                };
-                lab.note(format!("It is thrown along {direction}, at a {what}."));
-                let facing = DQuat::from_rotation_arc(DVec3::Z, -direction);
-                // Off the middle, where the mesh has its diagonal.
-                let depth = if is_mesh { 0.0 } else { 1.0 };
-                let middle =
-                    SPOT + direction * (0.2 + BALL_RADIUS + depth) + facing * DVec3::X * 0.6;
-                lab.add_scene(props::scenery(kind, shape).posed(Pose::new(middle, facing)));
-                let ball = lab.add(props::ball().at(SPOT).with_linear_velocity(direction * 2.0))?;
-                lab.run_for(0.5)?;
-                let advance = Quantity::new("advance", "m", move |it| {
-                    (it.pose.position - SPOT).dot(direction)
-                });
-                let farthest = lab
-                    .trace(ball)
-                    .iter()
-                    .map(|it| advance.of(&it.state))
-                    .fold(0.0, f64::max);
-                lab.expect_value(
-                    ball,
-                    "farthest advance",
-                    "m",
-                    farthest,
-                    Band::around(0.2, 0.08 + 2.0 * lab.step),
-                )
-                .blaming(rule)?;
-            }
-            Ok(())
-        },
-    )
+            lab.note(format!("It is thrown along {direction}, at a {what}."));
+            let facing = DQuat::from_rotation_arc(DVec3::Z, -direction);
+            // Off the middle, where the mesh has its diagonal.
+            let depth = if is_mesh { 0.0 } else { 1.0 };
+            let middle = SPOT + direction * (0.2 + BALL_RADIUS + depth) + facing * DVec3::X * 0.6;
+            lab.add_scene(props::scenery(kind, shape).posed(Pose::new(middle, facing)));
+            let ball = lab.add(props::ball().at(SPOT).with_linear_velocity(direction * 2.0))?;
+            lab.run_for(0.5)?;
+            let advance = Quantity::new("advance", "m", move |it| {
+                (it.pose.position - SPOT).dot(direction)
+            });
+            let farthest = lab
+                .trace(ball)
+                .iter()
+                .map(|it| advance.of(&it.state))
+                .fold(0.0, f64::max);
+            lab.expect_value(
+                ball,
+                "farthest advance",
+                "m",
+                farthest,
+                Band::around(0.2, 0.08 + 2.0 * lab.step),
+            )
+            .blaming(rule)?;
+        }
+        Ok(())
+    })
     .map(Check::with_plain_bodies)
 }
 
 fn from_the_next_step() -> [Check; 2] {
     let scene = "A ball is falling when a {kind} floor is added, 35 mm into it. The very next step \
                  has to differ from free fall.";
-    Check::for_each_kind(
-        "SCENE-1",
-        "scene::scene_body_collides_from_the_next_step",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            let ball = lab.add(props::ball().at(SPOT).with_linear_velocity(DVec3::NEG_Z))?;
-            lab.fly(2)?;
-            let [before, now] = [0, 1].map(|index| lab.trace(ball)[index].state.clone());
-            let top = now.pose.position - DVec3::Z * (BALL_RADIUS - tolerance::RESTS_DEEP);
-            lab.add_scene(props::floor_at(kind, top));
-            let mut update = lab.take_update();
-            // The frame may hold many steps. Only a kinematic pose is tied to the frame's time.
-            update.sim_time += lab.step * if kind == Kind::Static { 8.0 } else { 1.0 };
-            lab.send(&update)?;
-            lab.fly(1)?;
-            let gain = now.linear_velocity.z - before.linear_velocity.z;
-            let slowed = Band::at_least(now.linear_velocity.z + gain + 0.1 * gain.abs());
-            lab.expect(ball, &Quantity::velocity(2), slowed)
-                .because("An added body seems to reach the engine a step or an update late.")
-        },
-    )
+    let name = "scene::scene_body_collides_from_the_next_step";
+    Check::for_each_kind("SCENE-1", name, scene, |subject, kind| {
+        let mut lab = Lab::for_contact(subject)?;
+        let ball = lab.add(props::ball().at(SPOT).with_linear_velocity(DVec3::NEG_Z))?;
+        lab.fly(2)?;
+        let [before, now] = [0, 1].map(|index| lab.trace(ball)[index].state.clone());
+        let top = now.pose.position - DVec3::Z * (BALL_RADIUS - tolerance::RESTS_DEEP);
+        lab.add_scene(props::floor_at(kind, top));
+        let mut update = lab.take_update();
+        // The frame may hold many steps. Only a kinematic pose is tied to the frame's time.
+        update.sim_time += lab.step * if kind == Kind::Static { 8.0 } else { 1.0 };
+        lab.send(&update)?;
+        lab.fly(1)?;
+        let gain = now.linear_velocity.z - before.linear_velocity.z;
+        let slowed = Band::at_least(now.linear_velocity.z + gain + 0.1 * gain.abs());
+        lab.expect(ball, &Quantity::velocity(2), slowed)
+            .because("An added body seems to reach the engine a step or an update late.")
+    })
     .map(Check::with_plain_bodies)
 }
 
@@ -168,113 +156,96 @@ pub(super) fn bystander(kind: Kind) -> SceneBody {
 fn through_other_updates() -> [Check; 2] {
     let scene = "A body lies on a {kind} floor that was sent once. Updates follow that add and \
                  remove other bodies or hold nothing, and then none. At last a new body lands.";
-    Check::for_each_kind(
-        "SCENE-1",
-        "scene::scene_body_stays_until_it_is_removed",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            let older = lab.add_scene(bystander(kind));
-            lab.add_scene(props::floor(kind));
-            let body = lab.land_test_body()?;
-            let still_holds = |lab: &mut Lab, event: &str| {
-                lab.note(format!("This is after {event}."));
-                lab.run_without_updates(lab.fall_time(0.2))?;
-                lab.expect_resting_on(body, SPOT.z)
-                    .because("An update holds only what has changed, and is not the whole scene.")
-            };
-            lab.send_update()?;
-            still_holds(&mut lab, "an update with no changes")?;
-            lab.add_scene(bystander(kind));
-            lab.send_update()?;
-            still_holds(&mut lab, "an update that adds another body")?;
-            lab.remove_scene(older);
-            lab.send_update()?;
-            still_holds(&mut lab, "an update that removes an older body")?;
-            lab.run_without_updates(3.0)?;
-            still_holds(&mut lab, "3 s with no update")?;
-            lab.note("This is a new body, after the first was removed.");
-            lab.remove(body)?;
-            lab.land_test_body().map(drop)
-        },
-    )
+    let name = "scene::scene_body_stays_until_it_is_removed";
+    Check::for_each_kind("SCENE-1", name, scene, |subject, kind| {
+        let mut lab = Lab::for_contact(subject)?;
+        let older = lab.add_scene(bystander(kind));
+        lab.add_scene(props::floor(kind));
+        let body = lab.land_test_body()?;
+        let still_holds = |lab: &mut Lab, event: &str| {
+            lab.note(format!("This is after {event}."));
+            lab.run_without_updates(lab.fall_time(0.2))?;
+            lab.expect_resting_on(body, SPOT.z)
+                .because("An update holds only what has changed, and is not the whole scene.")
+        };
+        lab.send_update()?;
+        still_holds(&mut lab, "an update with no changes")?;
+        lab.add_scene(bystander(kind));
+        lab.send_update()?;
+        still_holds(&mut lab, "an update that adds another body")?;
+        lab.remove_scene(older);
+        lab.send_update()?;
+        still_holds(&mut lab, "an update that removes an older body")?;
+        lab.run_without_updates(3.0)?;
+        still_holds(&mut lab, "3 s with no update")?;
+        lab.note("This is a new body, after the first was removed.");
+        lab.remove(body)?;
+        lab.land_test_body().map(drop)
+    })
 }
 
 fn back_to_back_updates() -> [Check; 2] {
     let scene = "Four updates come with no step between them. They add a {kind} floor, add a \
                  higher one, remove that again, and change nothing. Then a body lands.";
-    Check::for_each_kind(
-        "SCENE-1",
-        "scene::updates_follow_each_other_with_no_step",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            let body = lab.add_test_body(SPOT + DVec3::Z * (lab.underside + 0.35))?;
-            lab.add_scene(props::floor(kind));
-            lab.send_update()?;
-            let passing = lab.add_scene(props::floor_at(kind, SPOT + DVec3::Z * 0.3));
-            lab.send_update()?;
-            lab.remove_scene(passing);
-            lab.send_update()?;
-            lab.send_update()?;
-            lab.run_for(lab.fall_time(0.45) + 0.5)?;
-            lab.expect_resting_on(body, SPOT.z).because(
-                "Updates that wait for the next step may overwrite each other, or be merged out of \
-                 order.",
-            )
-        },
-    )
+    let name = "scene::updates_follow_each_other_with_no_step";
+    Check::for_each_kind("SCENE-1", name, scene, |subject, kind| {
+        let mut lab = Lab::for_contact(subject)?;
+        let body = lab.add_test_body(SPOT + DVec3::Z * (lab.underside + 0.35))?;
+        lab.add_scene(props::floor(kind));
+        lab.send_update()?;
+        let passing = lab.add_scene(props::floor_at(kind, SPOT + DVec3::Z * 0.3));
+        lab.send_update()?;
+        lab.remove_scene(passing);
+        lab.send_update()?;
+        lab.send_update()?;
+        lab.run_for(lab.fall_time(0.45) + 0.5)?;
+        lab.expect_resting_on(body, SPOT.z).because(
+            "Updates that wait for the next step may overwrite each other, or be merged out of \
+             order.",
+        )
+    })
 }
 
 fn stays_put() -> [Check; 2] {
     let scene = "A body, of 200 kg if it is plain, lands off the middle of a small {kind} slab and \
                  lies there for 2 s with no update. Then a light one lands on the other side.";
-    Check::for_each_kind(
-        "SCENE-6",
-        "scene::scene_body_neither_falls_nor_yields",
-        scene,
-        |subject, kind| {
-            const CAUSE: &str = "The scene body seems to be a dynamic body in the engine.";
-            let mut lab = Lab::for_contact(subject)?;
-            let top = Pose::new(SPOT, DQuat::IDENTITY);
-            lab.add_scene(
-                props::slab(kind, DVec3::new(1.6, 1.0, 0.15), top).with_material(props::GRIPPY),
-            );
-            let heavy = lab.stable_test_body(SPOT + DVec3::new(0.8, 0.2, lab.underside + 0.2))?;
-            let heavy = lab.add(if lab.probe.is_none() {
-                heavy.with_mass(200.0)
-            } else {
-                heavy
-            })?;
-            lab.frame()?;
-            lab.run_without_updates(lab.fall_time(0.2) + 2.0)?;
-            let held = lab.resting_on(SPOT.z).widened(0.05, 0.0);
-            lab.expect(heavy, &Quantity::height(), held)
-                .because(CAUSE)?;
-            lab.remove(heavy)?;
-            let light = lab.land_test_body_on(SPOT - DVec3::X * 0.8)?;
-            lab.expect_resting_on(light, SPOT.z).because(CAUSE)
-        },
-    )
+    let name = "scene::scene_body_neither_falls_nor_yields";
+    Check::for_each_kind("SCENE-6", name, scene, |subject, kind| {
+        const CAUSE: &str = "The scene body seems to be a dynamic body in the engine.";
+        let mut lab = Lab::for_contact(subject)?;
+        let top = Pose::new(SPOT, DQuat::IDENTITY);
+        lab.add_scene(
+            props::slab(kind, DVec3::new(1.6, 1.0, 0.15), top).with_material(props::GRIPPY),
+        );
+        let heavy = lab.stable_test_body(SPOT + DVec3::new(0.8, 0.2, lab.underside + 0.2))?;
+        let heavy = lab.add(if lab.probe.is_none() {
+            heavy.with_mass(200.0)
+        } else {
+            heavy
+        })?;
+        lab.frame()?;
+        lab.run_without_updates(lab.fall_time(0.2) + 2.0)?;
+        let held = lab.resting_on(SPOT.z).widened(0.05, 0.0);
+        lab.expect(heavy, &Quantity::height(), held)
+            .because(CAUSE)?;
+        lab.remove(heavy)?;
+        let light = lab.land_test_body_on(SPOT - DVec3::X * 0.8)?;
+        lab.expect_resting_on(light, SPOT.z).because(CAUSE)
+    })
 }
 
 fn pushes_out() -> [Check; 2] {
     let scene =
         "A body lies on a {kind} floor for 5 s. Then a second floor is added, 0.1 m higher.";
-    Check::for_each_kind(
-        "SCENE-11",
-        "scene::added_body_pushes_a_resting_one_out",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            lab.add_scene(props::floor(kind));
-            let body = lab.land_test_body()?;
-            lab.run_for(5.0)?;
-            lab.add_scene(props::floor_at(kind, SPOT + DVec3::Z * 0.1));
-            lab.run_for(2.0)?;
-            lab.expect_resting_on(body, SPOT.z + 0.1).because(
-                "The resting body may be asleep, and not be woken by a body that is added.",
-            )
-        },
-    )
+    let name = "scene::added_body_pushes_a_resting_one_out";
+    Check::for_each_kind("SCENE-11", name, scene, |subject, kind| {
+        let mut lab = Lab::for_contact(subject)?;
+        lab.add_scene(props::floor(kind));
+        let body = lab.land_test_body()?;
+        lab.run_for(5.0)?;
+        lab.add_scene(props::floor_at(kind, SPOT + DVec3::Z * 0.1));
+        lab.run_for(2.0)?;
+        lab.expect_resting_on(body, SPOT.z + 0.1)
+            .because("The resting body may be asleep, and not be woken by a body that is added.")
+    })
 }

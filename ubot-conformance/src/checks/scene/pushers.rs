@@ -96,52 +96,44 @@ fn wall_pushes() -> [Check; 4] {
 fn fast_wall() -> Check {
     let scene = "A ball rests on a floor with little friction for 3 s. Then a kinematic wall comes \
                  along +X at 4 m/s, in frames of many steps.";
-    Check::new(
-        "SCENE-5",
-        "scene::fast_wall_pushes_a_ball_at_its_speed",
-        scene,
-        |subject| {
-            expect_wall_to_push(subject, Frames::ManySteps, 4.0, 0.1)
-                .because("A long move may be taken for a teleport, or its speed be limited.")
-        },
-    )
+    let name = "scene::fast_wall_pushes_a_ball_at_its_speed";
+    Check::new("SCENE-5", name, scene, |subject| {
+        expect_wall_to_push(subject, Frames::ManySteps, 4.0, 0.1)
+            .because("A large change of pose may be taken for a teleport, or its speed be limited.")
+    })
     .with_plain_bodies()
 }
 
 fn every_shape() -> Check {
-    let scene = "A ball rests on a floor with little friction for 3 s. Then a kinematic body meets it \
-                 head on at 1 m/s.";
-    Check::new(
-        "SCENE-5",
-        "scene::every_kind_of_shape_pushes",
-        scene,
-        |subject| {
-            let cube = DVec3::splat(0.4);
-            let pair = vec![Shape::sphere(0.2).at(DVec3::Z * 2.0), Shape::cuboid(cube)];
-            for (what, shapes, direction) in [
-                ("a sphere", vec![Shape::sphere(0.4)], DVec3::Y),
-                ("a capsule", vec![Shape::capsule(0.4, 0.5)], DVec3::NEG_X),
-                (
-                    "a hull",
-                    vec![Shape::convex(props::corners(cube))],
-                    DVec3::NEG_Y,
-                ),
-                ("the second of its two shapes", pair, DVec3::X),
-            ] {
-                let pusher = props::scenery(Kind::Kinematic, shapes).at(behind_the_ball(direction));
-                // It looks the same, but a velocity in its own axes would take it the wrong way.
-                let pusher = pusher.turned(DQuat::from_rotation_z(FRAC_PI_2));
-                let (mut lab, pusher, ball) = resting_ball(subject, pusher)?;
-                lab.note(format!("It comes along {direction}, with {what}."));
-                let since = lab.time();
-                lab.move_scene(pusher, gliding(direction));
-                // Not for long, because a ball slips off a round pusher in the end.
-                lab.run_for(0.3 + 2.0 * lab.frame_seconds())?;
-                expect_pushed(&mut lab, ball, since, direction, 1.0)?;
-            }
-            Ok(())
-        },
-    )
+    let scene = "A ball rests on a floor with little friction for 3 s. Then a kinematic body meets \
+                 it head on at 1 m/s.";
+    let name = "scene::every_kind_of_shape_pushes";
+    Check::new("SCENE-5", name, scene, |subject| {
+        let cube = DVec3::splat(0.4);
+        let pair = vec![Shape::sphere(0.2).at(DVec3::Z * 2.0), Shape::cuboid(cube)];
+        for (what, shapes, direction) in [
+            ("a sphere", vec![Shape::sphere(0.4)], DVec3::Y),
+            ("a capsule", vec![Shape::capsule(0.4, 0.5)], DVec3::NEG_X),
+            (
+                "a hull",
+                vec![Shape::convex(props::corners(cube))],
+                DVec3::NEG_Y,
+            ),
+            ("the second of its two shapes", pair, DVec3::X),
+        ] {
+            let pusher = props::scenery(Kind::Kinematic, shapes).at(behind_the_ball(direction));
+            // It looks the same, but a velocity in its own axes would take it the wrong way.
+            let pusher = pusher.turned(DQuat::from_rotation_z(FRAC_PI_2));
+            let (mut lab, pusher, ball) = resting_ball(subject, pusher)?;
+            lab.note(format!("It comes along {direction}, with {what}."));
+            let since = lab.time();
+            lab.move_scene(pusher, gliding(direction));
+            // Not for long, because a ball slips off a round pusher in the end.
+            lab.run_for(0.3 + 2.0 * lab.frame_seconds())?;
+            expect_pushed(&mut lab, ball, since, direction, 1.0)?;
+        }
+        Ok(())
+    })
     .with_plain_bodies()
 }
 
@@ -149,56 +141,67 @@ fn busy_scene() -> Check {
     let scene = "At 1e8 s on the host's clock, a kinematic wall is teleported behind a resting \
                  ball and comes on at 1 m/s. Each update also teleports one far body and replaces \
                  another.";
-    Check::new(
-        "SCENE-5",
-        "scene::wall_pushes_among_other_changes",
-        scene,
-        |subject| {
-            let small = |place| props::scenery(Kind::Kinematic, Shape::sphere(0.3)).at(place);
-            let aside = |frame: u32| SPOT + DVec3::new(f64::from(frame % 2) * 2.0, 6.0, 2.0);
-            let ready = wall().pose;
-            let (mut lab, wall, ball) = resting_ball(subject, wall().at(SPOT - DVec3::Y * 6.0))?;
-            let (jumper, mut visitor) = (
-                lab.add_scene(small(aside(0))),
-                lab.add_scene(small(-aside(0))),
-            );
-            lab.frame()?;
-            lab.skip_clock(1e8);
-            lab.teleport_scene(wall, ready);
-            lab.set_frames(Frames::ManySteps);
-            lab.frame()?;
-            lab.frame()?;
+    let name = "scene::wall_pushes_among_other_changes";
+    Check::new("SCENE-5", name, scene, |subject| {
+        let small = |place| props::scenery(Kind::Kinematic, Shape::sphere(0.3)).at(place);
+        let aside = |frame: u32| SPOT + DVec3::new(f64::from(frame % 2) * 2.0, 6.0, 2.0);
+        let ready = wall().pose;
+        let (mut lab, wall, ball) = resting_ball(subject, wall().at(SPOT - DVec3::Y * 6.0))?;
+        let (jumper, mut visitor) = (
+            lab.add_scene(small(aside(0))),
+            lab.add_scene(small(-aside(0))),
+        );
+        lab.frame()?;
+        lab.skip_clock(1e8);
+        lab.teleport_scene(wall, ready);
+        lab.set_frames(Frames::ManySteps);
+        lab.frame()?;
+        lab.frame()?;
 
-            let since = lab.time();
-            lab.move_scene(wall, gliding(DVec3::X));
-            for frame in 1..=(0.6 / lab.frame_seconds()) as u32 + 3 {
-                lab.teleport_scene(jumper, Pose::from_position(aside(frame)));
-                lab.remove_scene(visitor);
-                visitor = lab.add_scene(small(-aside(frame)));
-                lab.frame()?;
-            }
-            expect_pushed(&mut lab, ball, since, DVec3::X, 1.0).because(
+        let since = lab.time();
+        lab.move_scene(wall, gliding(DVec3::X));
+        for frame in 1..=(0.6 / lab.frame_seconds()) as u32 + 3 {
+            lab.teleport_scene(jumper, Pose::from_position(aside(frame)));
+            lab.remove_scene(visitor);
+            visitor = lab.add_scene(small(-aside(frame)));
+            lab.frame()?;
+        }
+        expect_pushed(&mut lab, ball, since, DVec3::X, 1.0).because(
             "`teleported` holds for one pose of one body, an update that adds bodies moves others \
              too, and times need `f64`.",
         )
-        },
-    )
+    })
     .with_plain_bodies()
 }
 
-/// The way in which a bar points from its hinge, and the way in which it meets the ball.
-type Swing = (DVec3, DVec3);
+#[derive(Clone, Copy)]
+struct Swing {
+    /// The direction from the bar's hinge to the ball.
+    arm: DVec3,
+    /// The direction in which the bar moves there.
+    push: DVec3,
+}
 
 /// About Z, Y and X. For the last two, the bar's axes are not the world's.
 const SWINGS: [Swing; 3] = [
-    (DVec3::X, DVec3::Y),
-    (DVec3::NEG_Z, DVec3::X),
-    (DVec3::NEG_Z, DVec3::Y),
+    Swing {
+        arm: DVec3::X,
+        push: DVec3::Y,
+    },
+    Swing {
+        arm: DVec3::NEG_Z,
+        push: DVec3::X,
+    },
+    Swing {
+        arm: DVec3::NEG_Z,
+        push: DVec3::Y,
+    },
 ];
 
 /// A bar whose origin is 1.5 m from the ball turns at 0.6 rad/s, and so meets it at 0.9 m/s. `sign`
 /// gets the seconds and the frame's length, and multiplies each quaternion.
-fn expect_bar_to_push(subject: &Subject, (arm, push): Swing, sign: fn(f64, f64) -> f64) -> Outcome {
+fn expect_bar_to_push(subject: &Subject, swing: Swing, sign: fn(f64, f64) -> f64) -> Outcome {
+    let Swing { arm, push } = swing;
     let axis = arm.cross(push);
     let at_the_ball = DQuat::from_mat3(&DMat3::from_cols(arm, push, axis));
     let drawn_back = DQuat::from_axis_angle(axis, -0.38) * at_the_ball;
@@ -226,60 +229,52 @@ fn expect_level_bar_to_push(subject: &Subject) -> Outcome {
 }
 
 fn turning_bar() -> Check {
-    let scene = "A ball rests on a floor with little friction. A kinematic bar turns about its own end \
-                 at 0.6 rad/s, and meets the ball 1.5 m out.";
-    Check::new(
-        "SCENE-5",
-        "scene::turning_bar_pushes_a_ball",
-        scene,
-        |subject| {
-            expect_level_bar_to_push(subject)?;
-            SWINGS[1..].iter().try_for_each(|&swing| {
-                expect_bar_to_push(subject, swing, |_, _| 1.0).because(
+    let scene = "A ball rests on a floor with little friction. A kinematic bar turns about its own \
+                 end at 0.6 rad/s, and meets the ball 1.5 m out.";
+    let name = "scene::turning_bar_pushes_a_ball";
+    Check::new("SCENE-5", name, scene, |subject| {
+        expect_level_bar_to_push(subject)?;
+        SWINGS[1..].iter().try_for_each(|&swing| {
+            expect_bar_to_push(subject, swing, |_, _| 1.0).because(
                 "Turns about Z work. The spin may be in the body's axes, or be mirrored wrongly.",
             )
-            })
-        },
-    )
+        })
+    })
     .with_plain_bodies()
 }
 
 fn flipped_quaternions() -> Check {
     let scene = "A body rests on a kinematic floor whose quaternion changes its sign every frame \
                  or two. A plain ball is also pushed by a turning bar whose quaternion does so.";
-    Check::new(
-        "SCENE-5",
-        "scene::negated_quaternion_is_the_same_rotation",
-        scene,
-        |subject| {
-            const CAUSE: &str = "The turn between two poses seems to be taken the long way round.";
-            let sign = |seconds: f64, frame: f64| {
-                if ((seconds / frame + 0.5) as u64).is_multiple_of(2) {
-                    1.0
-                } else {
-                    -1.0
-                }
-            };
-            let Lift {
-                mut lab,
-                floor,
-                rider,
-            } = Lift::after_resting(subject, 0.0)?;
-            lab.set_frames(Frames::ManySteps);
-            let (since, frame, tilt) = (lab.time(), lab.frame_seconds(), turning(DVec3::X * 0.004));
-            lab.move_scene(floor, move |start, seconds| {
-                let pose = tilt(start, seconds);
-                Pose::new(pose.position, pose.rotation * sign(seconds, frame))
-            });
-            lab.run_for(0.3 + 3.0 * frame)?;
-            lab.expect_since(since, rider, &Quantity::height(), lab.resting_on(SPOT.z))
-                .because(CAUSE)?;
-            if lab.probe.is_some() {
-                return Ok(());
+    let name = "scene::negated_quaternion_is_the_same_rotation";
+    Check::new("SCENE-5", name, scene, |subject| {
+        const CAUSE: &str = "The rotation between two poses seems not to take the shortest arc.";
+        let sign = |seconds: f64, frame: f64| {
+            if ((seconds / frame + 0.5) as u64).is_multiple_of(2) {
+                1.0
+            } else {
+                -1.0
             }
-            drop(lab);
-            expect_level_bar_to_push(subject)?;
-            expect_bar_to_push(subject, SWINGS[0], sign).because(CAUSE)
-        },
-    )
+        };
+        let Lift {
+            mut lab,
+            floor,
+            rider,
+        } = Lift::after_resting(subject, 0.0)?;
+        lab.set_frames(Frames::ManySteps);
+        let (since, frame, tilt) = (lab.time(), lab.frame_seconds(), turning(DVec3::X * 0.004));
+        lab.move_scene(floor, move |start, seconds| {
+            let pose = tilt(start, seconds);
+            Pose::new(pose.position, pose.rotation * sign(seconds, frame))
+        });
+        lab.run_for(0.3 + 3.0 * frame)?;
+        lab.expect_since(since, rider, &Quantity::height(), lab.resting_on(SPOT.z))
+            .because(CAUSE)?;
+        if lab.probe.is_some() {
+            return Ok(());
+        }
+        drop(lab);
+        expect_level_bar_to_push(subject)?;
+        expect_bar_to_push(subject, SWINGS[0], sign).because(CAUSE)
+    })
 }

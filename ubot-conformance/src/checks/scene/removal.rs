@@ -22,108 +22,92 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 
 fn removed_support() -> [Check; 2] {
     let scene = "A body lies on a {kind} floor for up to 30 s. Then the floor is removed.";
-    Check::for_each_kind(
-        "SCENE-2",
-        "scene::removed_floor_stops_supporting",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            let floor = lab.add_scene(props::floor(kind));
-            lab.add_scene(bystander(kind));
-            let body = lab.land_test_body().blaming("SCENE-1")?;
-            lab.rest_long()?;
-            lab.expect_resting_on(body, SPOT.z).blaming("SCENE-1")?;
-            lab.remove_scene(floor);
-            lab.expect_to_fall(body).because(STILL_THERE)
-        },
-    )
+    let name = "scene::removed_floor_stops_supporting";
+    Check::for_each_kind("SCENE-2", name, scene, |subject, kind| {
+        let mut lab = Lab::for_contact(subject)?;
+        let floor = lab.add_scene(props::floor(kind));
+        lab.add_scene(bystander(kind));
+        let body = lab.land_test_body().blaming("SCENE-1")?;
+        lab.rest_long()?;
+        lab.expect_resting_on(body, SPOT.z).blaming("SCENE-1")?;
+        lab.remove_scene(floor);
+        lab.expect_to_fall(body).because(STILL_THERE)
+    })
 }
 
 fn removed_under_a_stack() -> [Check; 2] {
     let scene = "One box lies on another, on a {kind} floor, for up to 30 s. Then the floor is \
                  removed, and the upper box has to fall too.";
-    Check::for_each_kind(
-        "SCENE-2",
-        "scene::stack_falls_when_its_floor_is_removed",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            let floor = lab.add_scene(props::floor(kind));
-            let [lower, upper] = props::stacked_boxes();
-            lab.add(lower)?;
-            let upper = lab.add(upper)?;
-            lab.rest_long()?;
-            let held = Band::around(lab.handed_over(upper).pose.position.z, 0.1);
-            lab.expect(upper, &Quantity::height(), held)
-                .blaming("SHAPE-8")?;
-            lab.remove_scene(floor);
-            lab.expect_to_fall(upper).because(STILL_THERE)
-        },
-    )
+    let name = "scene::stack_falls_when_its_floor_is_removed";
+    Check::for_each_kind("SCENE-2", name, scene, |subject, kind| {
+        let mut lab = Lab::for_contact(subject)?;
+        let floor = lab.add_scene(props::floor(kind));
+        let [lower, upper] = props::stacked_boxes();
+        lab.add(lower)?;
+        let upper = lab.add(upper)?;
+        lab.rest_long()?;
+        let held = Band::around(lab.handed_over(upper).pose.position.z, 0.1);
+        lab.expect(upper, &Quantity::height(), held)
+            .blaming("SHAPE-8")?;
+        lab.remove_scene(floor);
+        lab.expect_to_fall(upper).because(STILL_THERE)
+    })
     .map(|check| check.with_plain_bodies().needing(&[Capability::Contacts]))
 }
 
 fn removed_whole() -> [Check; 2] {
     let scene = "A body lands on a {kind} body of several shapes, one below the other. That is \
                  removed, and a new body has to fall past them all.";
-    Check::for_each_kind(
-        "SCENE-2",
-        "scene::removed_body_leaves_no_shape_behind",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            let plate = DVec3::new(1.5, 1.2, 0.1);
-            let lowered = |depth: f64| {
-                props::corners(plate)
-                    .into_iter()
-                    .map(|it| it - DVec3::Z * depth)
-                    .collect::<Vec<_>>()
-            };
-            let mut shapes = vec![
-                Shape::cuboid(plate).at(DVec3::NEG_Z * 0.1),
-                Shape::convex(lowered(0.3)),
-            ];
-            shapes.push(Shape::cuboid(plate).at(DVec3::NEG_Z * 0.5));
-            let mut ids = vec![lab.add_scene(props::scenery(kind, shapes).at(SPOT))];
-            let lying = Shape::capsule(0.5, 1.0).turned(DQuat::from_rotation_x(FRAC_PI_2));
-            for round in [Shape::sphere(0.5), lying] {
-                ids.push(lab.add_scene(props::scenery(kind, round).at(SPOT - DVec3::Z * 0.9)));
-            }
-            if kind == Kind::Static {
-                ids.push(lab.add_scene(
-                    props::scenery(kind, props::grid(1, 3.0)).at(SPOT - DVec3::Z * 0.6),
-                ));
-            }
-            let first = lab.land_test_body().blaming("SHAPE-6")?;
-            lab.remove(first)?;
-            for id in ids {
-                lab.remove_scene(id);
-            }
-            let second = lab.add_test_body(SPOT + DVec3::Z * (lab.underside + 0.05))?;
-            lab.run_for(0.02)?;
-            lab.expect_to_fall(second)
-                .because("A shape of the removed body is still in the engine.")
-        },
-    )
+    let name = "scene::removed_body_leaves_no_shape_behind";
+    Check::for_each_kind("SCENE-2", name, scene, |subject, kind| {
+        let mut lab = Lab::for_contact(subject)?;
+        let plate = DVec3::new(1.5, 1.2, 0.1);
+        let lowered = |depth: f64| {
+            props::corners(plate)
+                .into_iter()
+                .map(|it| it - DVec3::Z * depth)
+                .collect::<Vec<_>>()
+        };
+        let mut shapes = vec![
+            Shape::cuboid(plate).at(DVec3::NEG_Z * 0.1),
+            Shape::convex(lowered(0.3)),
+        ];
+        shapes.push(Shape::cuboid(plate).at(DVec3::NEG_Z * 0.5));
+        let mut ids = vec![lab.add_scene(props::scenery(kind, shapes).at(SPOT))];
+        let lying = Shape::capsule(0.5, 1.0).turned(DQuat::from_rotation_x(FRAC_PI_2));
+        for round in [Shape::sphere(0.5), lying] {
+            ids.push(lab.add_scene(props::scenery(kind, round).at(SPOT - DVec3::Z * 0.9)));
+        }
+        if kind == Kind::Static {
+            ids.push(
+                lab.add_scene(props::scenery(kind, props::grid(1, 3.0)).at(SPOT - DVec3::Z * 0.6)),
+            );
+        }
+        let first = lab.land_test_body().blaming("SHAPE-6")?;
+        lab.remove(first)?;
+        for id in ids {
+            lab.remove_scene(id);
+        }
+        let second = lab.add_test_body(SPOT + DVec3::Z * (lab.underside + 0.05))?;
+        lab.run_for(0.02)?;
+        lab.expect_to_fall(second)
+            .because("A shape of the removed body is still in the engine.")
+    })
 }
 
 fn replaced_support() -> [Check; 2] {
     let scene = "A body lies on a {kind} floor for 5 s. One update removes the floor and adds \
                  another 0.4 m lower.";
-    Check::for_each_kind(
-        "SCENE-2",
-        "scene::body_follows_a_replaced_floor_down",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            let floor = lab.add_scene(props::floor(kind));
-            let body = lab.land_test_body().blaming("SCENE-1")?;
-            lab.run_for(5.0)?;
-            lab.remove_scene(floor);
-            lab.add_scene(props::floor_at(kind, SPOT - DVec3::Z * 0.4));
-            lab.run_for(lab.fall_time(0.5) + 0.5)?;
-            lab.expect_resting_on(body, SPOT.z - 0.4)
-                .because(STILL_THERE)
-        },
-    )
+    let name = "scene::body_follows_a_replaced_floor_down";
+    Check::for_each_kind("SCENE-2", name, scene, |subject, kind| {
+        let mut lab = Lab::for_contact(subject)?;
+        let floor = lab.add_scene(props::floor(kind));
+        let body = lab.land_test_body().blaming("SCENE-1")?;
+        lab.run_for(5.0)?;
+        lab.remove_scene(floor);
+        lab.add_scene(props::floor_at(kind, SPOT - DVec3::Z * 0.4));
+        lab.run_for(lab.fall_time(0.5) + 0.5)?;
+        lab.expect_resting_on(body, SPOT.z - 0.4)
+            .because(STILL_THERE)
+    })
 }

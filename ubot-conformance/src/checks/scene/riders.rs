@@ -20,8 +20,8 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     let any_speed = Check::new(
         "SCENE-9",
         "scene::platform_carries_at_any_speed",
-        "A box lies on the middle of a kinematic floor, with friction 1. The floor moves along Y at \
-         2 cm/s to 5 m/s, or turns at 0.03 to 6 rad/s.",
+        "A box lies on the middle of a kinematic floor, with friction 1. The floor moves along Y \
+         at 2 cm/s to 5 m/s, or turns at 0.03 to 6 rad/s.",
         any_speed,
     );
     checks.push(any_speed.with_plain_bodies());
@@ -81,80 +81,66 @@ fn expect_to_stop(lab: &mut Lab, floor: SceneId, rider: Body) -> Outcome {
 fn platform_carries() -> [Check; 4] {
     let scene = "A box lies on a kinematic floor, with friction 1. The floor moves along X at 1 \
                  m/s, and stops.";
-    Check::for_each_ratio(
-        "SCENE-9",
-        "scene::platform_carries_its_rider",
-        scene,
-        |subject, frames| {
-            let (mut lab, floor, rider) = platform(subject, frames, 0.0)?;
-            lab.move_scene(floor, gliding(DVec3::X));
-            lab.run_for(0.4 + lab.frame_seconds())?;
-            let since = lab.time();
-            lab.run_for(0.4)?;
-            lab.expect_since(
-                since,
-                rider,
-                &Quantity::velocity(0),
-                Band::around(1.0, 0.05),
-            )
-            .because(NO_VELOCITY)?;
-            expect_to_stop(&mut lab, floor, rider)
-        },
-    )
+    let name = "scene::platform_carries_its_rider";
+    Check::for_each_ratio("SCENE-9", name, scene, |subject, frames| {
+        let (mut lab, floor, rider) = platform(subject, frames, 0.0)?;
+        lab.move_scene(floor, gliding(DVec3::X));
+        lab.run_for(0.4 + lab.frame_seconds())?;
+        let since = lab.time();
+        lab.run_for(0.4)?;
+        lab.expect_since(
+            since,
+            rider,
+            &Quantity::velocity(0),
+            Band::around(1.0, 0.05),
+        )
+        .because(NO_VELOCITY)?;
+        expect_to_stop(&mut lab, floor, rider)
+    })
     .map(Check::with_plain_bodies)
 }
 
 fn turntable_carries() -> [Check; 4] {
     let scene = "A box lies 1 m from the middle of a kinematic floor, with friction 1. The floor \
                  turns at 1 rad/s for 5 s, and stops.";
-    Check::for_each_ratio(
-        "SCENE-9",
-        "scene::turntable_carries_its_rider",
-        scene,
-        |subject, frames| {
-            let (mut lab, floor, rider) = platform(subject, frames, 1.0)?;
-            lab.move_scene(floor, turning(DVec3::Z));
-            lab.run_for(5.0)?;
-            lab.expect(rider, &spin_about_z(), Band::around(1.0, 0.05))
-                .because(NO_VELOCITY)?;
-            let radius = Quantity::new("distance from the axis", "m", |it| {
-                (it.pose.position - SPOT).truncate().length()
-            });
-            // Each step of a first-order method moves the rider along the tangent, and so outwards.
-            let outward = 0.05_f64.max(3.0 * lab.step);
-            lab.expect(rider, &radius, Band::lopsided(1.0, 0.05, outward))
-                .because(
-                    "Contacts may be kept from step to step with the platform's old velocity.",
-                )?;
-            expect_to_stop(&mut lab, floor, rider)
-        },
-    )
+    let name = "scene::turntable_carries_its_rider";
+    Check::for_each_ratio("SCENE-9", name, scene, |subject, frames| {
+        let (mut lab, floor, rider) = platform(subject, frames, 1.0)?;
+        lab.move_scene(floor, turning(DVec3::Z));
+        lab.run_for(5.0)?;
+        lab.expect(rider, &spin_about_z(), Band::around(1.0, 0.05))
+            .because(NO_VELOCITY)?;
+        let radius = Quantity::new("distance from the axis", "m", |it| {
+            (it.pose.position - SPOT).truncate().length()
+        });
+        // Each step of a first-order method moves the rider along the tangent, and so outwards.
+        let outward = 0.05_f64.max(3.0 * lab.step);
+        lab.expect(rider, &radius, Band::lopsided(1.0, 0.05, outward))
+            .because("Contacts may be kept from step to step with the platform's old velocity.")?;
+        expect_to_stop(&mut lab, floor, rider)
+    })
     .map(Check::with_plain_bodies)
 }
 
 fn lift_stops() -> Check {
     let scene = "A kinematic floor lifts a body at 0.5 m/s, and stops while updates go on.";
-    Check::new(
-        "SCENE-9",
-        "scene::rider_stops_with_its_lift",
-        scene,
-        |subject| {
-            let Lift {
-                mut lab,
-                floor,
-                rider,
-            } = Lift::after_resting(subject, 0.0)?;
-            lab.move_scene(floor, gliding(DVec3::Z * LIFT_SPEED));
-            lab.run_for(0.6)?;
-            lab.expect(
-                rider,
-                &Quantity::velocity(2),
-                Band::around(LIFT_SPEED, 0.05),
-            )
-            .because(NO_VELOCITY)?;
-            expect_to_stop(&mut lab, floor, rider)?;
-            let top = lab.scene_pose(floor).position.z + 0.25;
-            lab.expect_resting_on(rider, top).because(NEVER_CLEARED)
-        },
-    )
+    let name = "scene::rider_stops_with_its_lift";
+    Check::new("SCENE-9", name, scene, |subject| {
+        let Lift {
+            mut lab,
+            floor,
+            rider,
+        } = Lift::after_resting(subject, 0.0)?;
+        lab.move_scene(floor, gliding(DVec3::Z * LIFT_SPEED));
+        lab.run_for(0.6)?;
+        lab.expect(
+            rider,
+            &Quantity::velocity(2),
+            Band::around(LIFT_SPEED, 0.05),
+        )
+        .because(NO_VELOCITY)?;
+        expect_to_stop(&mut lab, floor, rider)?;
+        let top = lab.scene_pose(floor).position.z + 0.25;
+        lab.expect_resting_on(rider, top).because(NEVER_CLEARED)
+    })
 }

@@ -87,78 +87,70 @@ fn expect_each_to_fly(
 fn plain_bodies_are_taken() -> Check {
     let scene =
         "Plain bodies of every kind of shape, size and mass are handed over, and have to fall.";
-    Check::new(
-        "SHAPE-1",
-        "shapes::plain_bodies_are_taken",
-        scene,
-        |subject| {
-            let (block, capsule) = (Shape::cuboid(props::CRATE), Shape::capsule(0.2, 0.5));
-            let tetrahedron = Shape::convex([DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z]);
-            let mixed = [
-                Shape::sphere(0.3),
-                block.clone().at(DVec3::X),
-                capsule.clone().turned(props::askew()),
-                tetrahedron.clone(),
-            ];
-            let beads: Vec<_> = (0..40)
-                .map(|it| Shape::sphere(0.1).at(DVec3::X * 0.05 * f64::from(it)))
-                .collect();
-            let wafer = DVec3::new(0.5, 0.4, MIN_HALF_SIZE * 1.01);
-            let bodies = vec![
-                ("a sphere", props::ball()),
-                ("a box", props::body(block)),
-                ("a capsule", props::body(capsule)),
-                ("a hull of 4 vertices", props::body(tetrahedron)),
-                (
-                    "a hull of 32 vertices",
-                    props::body(Shape::convex(props::globe(32, 0.5))),
-                ),
-                ("one shape of each kind", props::body(mixed)),
-                ("40 shapes", props::body(beads)),
-                (
-                    "a radius of 0.5 mm",
-                    props::body(Shape::sphere(MIN_HALF_SIZE)),
-                ),
-                ("a box 1 mm thick", props::body(Shape::cuboid(wafer))),
-                (
-                    "a hull 1 mm thick",
-                    props::body(Shape::convex(props::corners(wafer))),
-                ),
-                ("a radius of 50 m", props::body(Shape::sphere(50.0))),
-                (
-                    "a friction of 5",
-                    props::ball().with_material(Material::new(5.0, 1.0)),
-                ),
-                ("a mass of 1e-6 kg", props::ball().with_mass(MIN_MASS)),
-                ("a mass of 1e9 kg", props::ball().with_mass(MAX_MASS)),
-            ];
-            expect_each_to_fly(subject, bodies, false)
-        },
-    )
+    let name = "shapes::plain_bodies_are_taken";
+    Check::new("SHAPE-1", name, scene, |subject| {
+        let (block, capsule) = (Shape::cuboid(props::CRATE), Shape::capsule(0.2, 0.5));
+        let tetrahedron = Shape::convex([DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z]);
+        let mixed = [
+            Shape::sphere(0.3),
+            block.clone().at(DVec3::X),
+            capsule.clone().turned(props::askew()),
+            tetrahedron.clone(),
+        ];
+        let beads: Vec<_> = (0..40)
+            .map(|it| Shape::sphere(0.1).at(DVec3::X * 0.05 * f64::from(it)))
+            .collect();
+        let wafer = DVec3::new(0.5, 0.4, MIN_HALF_SIZE * 1.01);
+        let bodies = vec![
+            ("a sphere", props::ball()),
+            ("a box", props::body(block)),
+            ("a capsule", props::body(capsule)),
+            ("a hull of 4 vertices", props::body(tetrahedron)),
+            (
+                "a hull of 32 vertices",
+                props::body(Shape::convex(props::globe(32, 0.5))),
+            ),
+            ("one shape of each kind", props::body(mixed)),
+            ("40 shapes", props::body(beads)),
+            (
+                "a radius of 0.5 mm",
+                props::body(Shape::sphere(MIN_HALF_SIZE)),
+            ),
+            ("a box 1 mm thick", props::body(Shape::cuboid(wafer))),
+            (
+                "a hull 1 mm thick",
+                props::body(Shape::convex(props::corners(wafer))),
+            ),
+            ("a radius of 50 m", props::body(Shape::sphere(50.0))),
+            (
+                "a friction of 5",
+                props::ball().with_material(Material::new(5.0, 1.0)),
+            ),
+            ("a mass of 1e-6 kg", props::ball().with_mass(MIN_MASS)),
+            ("a mass of 1e9 kg", props::ball().with_mass(MAX_MASS)),
+        ];
+        expect_each_to_fly(subject, bodies, false)
+    })
 }
 
 fn others_are_simulated_or_refused() -> Check {
     let scene = "Plain bodies that may be refused are offered. Each that is taken has to fall.";
-    Check::new(
-        "SHAPE-1",
-        "shapes::unusual_bodies_are_simulated_or_refused",
-        scene,
-        |subject| {
-            let bodies = vec![
-                ("no shape", props::body([])),
-                (
-                    "a triangle mesh",
-                    props::body(props::extrusion(
-                        &[(-0.5, 0.3), (0.0, 0.0), (0.5, 0.3)],
-                        0.5,
-                    )),
-                ),
-                (
-                    "a hull of 200 vertices",
-                    props::body(Shape::convex(props::globe(200, 0.5))),
-                ),
-            ];
-            expect_each_to_fly(subject, bodies, true)
-        },
-    )
+    let name = "shapes::unusual_bodies_are_simulated_or_refused";
+    Check::new("SHAPE-1", name, scene, |subject| {
+        let bodies = vec![
+            ("no shape", props::body([])),
+            (
+                "a triangle mesh",
+                props::body(props::extrusion(
+                    &[(-0.5, 0.3), (0.0, 0.0), (0.5, 0.3)],
+                    0.5,
+                )),
+            ),
+            (
+                "a hull of 200 vertices",
+                props::body(Shape::convex(props::globe(200, 0.5))),
+            ),
+        ];
+        expect_each_to_fly(subject, bodies, true)
+    })
 }

@@ -120,12 +120,8 @@ fn leg_height(subject: &Subject, kind: Kind) -> Outcome<f64> {
         Ok((lab.position(body)?.z, lab.underside))
     };
     let ((on_a_floor, underside), (on_a_post, _)) = (rest_on(4.0)?, rest_on(0.05)?);
-    // Any more, and the post has not held it.
-    let believable = 0.0..=underside.max(LEGS_ABOVE_THE_ORIGIN);
+    // A larger difference means that the probe fell off the post.
+    let plausible = 0.0..=underside.max(LEGS_ABOVE_THE_ORIGIN);
     let legs = on_a_floor - on_a_post;
-    Ok(if believable.contains(&legs) {
-        legs
-    } else {
-        0.0
-    })
+    Ok(if plausible.contains(&legs) { legs } else { 0.0 })
 }

@@ -1,19 +1,21 @@
 //! SHAPE rules: every kind of shape, in every role that the capabilities give it.
 
 mod acceptance;
+mod caches;
 mod landing;
-mod lookalikes;
 mod meeting;
 mod own_bodies;
 mod ranges;
 mod role;
 mod specimen;
 pub(super) mod specimens;
+mod touch;
 
 pub(super) use landing::Landing;
 pub(super) use meeting::Meeting;
-pub(super) use role::{Role, hollow_for};
+pub(super) use role::Role;
 pub(super) use specimen::Specimen;
+pub(super) use touch::hollow_for;
 use ubot_physics_api::{DVec3, Shape};
 
 use super::Check;
@@ -36,10 +38,13 @@ pub(super) fn list(checks: &mut Vec<Check>) {
             scene,
             specimens::scaled_bodies,
         ));
-        checks.extend(specimens::one_of_each_kind().map(|target| stops_every_kind(role, target)));
+        checks.extend(
+            specimens::one_of_each_kind()
+                .map(|(kind, rule, target)| stops_every_kind(role, kind, rule, target)),
+        );
     }
     checks.extend(meshes());
-    lookalikes::list(checks);
+    caches::list(checks);
     ranges::list(checks);
 }
 
@@ -147,27 +152,25 @@ fn hull_has_no_margin(role: Role) -> Check {
     )
 }
 
-fn stops_every_kind(role: Role, (kind, rule, target): (&str, &'static str, Specimen)) -> Check {
-    let scene = format!("A sphere, a box, a capsule and a hull each sink onto a {kind}.");
-    role.named(
-        rule,
-        &format!("shapes::{kind}_stops_every_kind_of_shape"),
-        &scene,
-        move |subject| {
-            specimens::one_of_each_kind()
-                .into_iter()
-                .try_for_each(|(_, its_rule, mover)| {
-                    let meeting = Meeting::run(subject, role, &mover, &target)?;
-                    let outcome = meeting.map_or(Ok(()), |meeting| meeting.expect_touch(0.0));
-                    // The check's own rule is in every report, so a failure adds the other shape's.
-                    outcome.blaming(if its_rule == "SHAPE-2" {
-                        rule
-                    } else {
-                        its_rule
-                    })
-                })
-        },
-    )
+fn stops_every_kind(role: Role, kind: &str, rule: &'static str, target: Specimen) -> Check {
+    let scene = format!("A sphere, a box, a capsule, a hull and a compound each fall on a {kind}.");
+    let name = format!("shapes::{kind}_stops_every_kind_of_shape");
+    role.named(rule, &name, &scene, move |subject| {
+        let movers = specimens::one_of_each_kind().map(|(_, rule, mover)| (rule, mover));
+        let mut movers = movers
+            .into_iter()
+            .chain([("SHAPE-6", specimens::box_behind_a_sphere())]);
+        movers.try_for_each(|(its_rule, mover)| {
+            let meeting = Meeting::run(subject, role, &mover, &target)?;
+            let outcome = meeting.map_or(Ok(()), |meeting| meeting.expect_touch(0.0));
+            // The check's own rule is in every report, so a failure adds the other shape's.
+            outcome.blaming(if its_rule == "SHAPE-2" {
+                rule
+            } else {
+                its_rule
+            })
+        })
+    })
 }
 
 fn meshes() -> Vec<Check> {
@@ -200,7 +203,9 @@ fn meshes() -> Vec<Check> {
         ),
         stops_every_kind(
             Role::OwnOn(Kind::Static),
-            ("mesh", "SHAPE-5", specimens::coarse_mesh()),
+            "mesh",
+            "SHAPE-5",
+            specimens::coarse_mesh(),
         ),
         fixed.check(
             "SHAPE-6",
@@ -230,22 +235,17 @@ fn meshes() -> Vec<Check> {
 
 fn dense_mesh() -> [Check; 2] {
     let scene = "A box 1 m wide lands on a {kind} mesh with cells of 1 cm.";
-    Check::for_each_kind(
-        "SHAPE-9",
-        "shapes::dense_mesh_holds_a_box",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            lab.add_scene(props::scenery(kind, props::grid(104, 0.01)).at(SPOT));
-            let cube = props::body(Shape::cuboid(DVec3::splat(0.5)));
-            let cube = lab.add(cube.at(SPOT + DVec3::Z * 0.505))?;
-            // Free fall would take it 11 cm, and with 20,000 triangles each step is dear.
-            lab.run_for(0.15)?;
-            let resting =
-                Band::lopsided(SPOT.z + 0.5, tolerance::RESTS_DEEP, tolerance::RESTS_HIGH);
-            lab.expect(cube, &Quantity::height(), resting)
-                .because("The engine may look at only so many triangles for one pair of shapes.")
-        },
-    )
+    let name = "shapes::dense_mesh_holds_a_box";
+    Check::for_each_kind("SHAPE-9", name, scene, |subject, kind| {
+        let mut lab = Lab::for_contact(subject)?;
+        lab.add_scene(props::scenery(kind, props::grid(104, 0.01)).at(SPOT));
+        let cube = props::body(Shape::cuboid(DVec3::splat(0.5)));
+        let cube = lab.add(cube.at(SPOT + DVec3::Z * 0.505))?;
+        // Free fall would take it 11 cm, and with 20,000 triangles each step is slow.
+        lab.run_for(0.15)?;
+        let resting = Band::lopsided(SPOT.z + 0.5, tolerance::RESTS_DEEP, tolerance::RESTS_HIGH);
+        lab.expect(cube, &Quantity::height(), resting)
+            .because("The engine may limit the triangles that it tests for one pair of shapes.")
+    })
     .map(Check::with_plain_bodies)
 }

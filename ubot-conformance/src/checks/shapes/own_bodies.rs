@@ -30,8 +30,9 @@ struct Chase {
 }
 
 impl Chase {
-    /// The one behind is `aside` metres off the other's line. Falling bodies need no scene: the one
-    /// behind has had a head start. Driven ones are equally fast, so a floor stops the one ahead.
+    /// The one behind is `aside` metres to the side of the other. Falling bodies need no scene: the
+    /// one behind has had a head start. Driven ones are equally fast, so a floor stops the one
+    /// ahead.
     fn start(subject: &Subject, aside: f64) -> Outcome<Self> {
         let mut lab = Lab::for_contact(subject)?;
         let lead = 0.6 + 3.0 * lab.underside;
@@ -84,10 +85,14 @@ impl Chase {
                 let passes = Band::at_most(0.0);
                 chase
                     .lab
-                    .note("As a control, the one behind is well off the other's line.");
-                chase
-                    .lab
-                    .expect_value(chase.behind, "lead", "m", lead, passes)?;
+                    .note("As a control, the one behind is well to the side of the other.");
+                chase.lab.expect_value(
+                    chase.behind,
+                    "height above the other",
+                    "m",
+                    lead,
+                    passes,
+                )?;
             }
         }
     }
@@ -102,37 +107,29 @@ fn cannot_collide(reason: &str) -> Stop {
 fn bodies_stop_each_other() -> Check {
     let scene = "One own body comes up behind another. Off its line it passes it, and on its line \
                  it must not.";
-    Check::new(
-        "SHAPE-8",
-        "shapes::own_bodies_stop_each_other",
-        scene,
-        |subject| {
-            let seconds = Chase::time_to_pass(subject)?;
-            let mut chase = Chase::start(subject, 0.0)?;
-            chase.lab.run_for(seconds)?;
-            let (lead, apart) = (chase.lead()?, Band::at_least(chase.least_lead()));
-            chase
-                .lab
-                .expect_value(chase.behind, "distance behind the other", "m", lead, apart)
-                .because("`contacts` is declared, but own bodies pass through each other.")
-        },
-    )
+    let name = "shapes::own_bodies_stop_each_other";
+    Check::new("SHAPE-8", name, scene, |subject| {
+        let seconds = Chase::time_to_pass(subject)?;
+        let mut chase = Chase::start(subject, 0.0)?;
+        chase.lab.run_for(seconds)?;
+        let (lead, apart) = (chase.lead()?, Band::at_least(chase.least_lead()));
+        chase
+            .lab
+            .expect_value(chase.behind, "distance behind the other", "m", lead, apart)
+            .because("`contacts` is declared, but own bodies pass through each other.")
+    })
     .witness_of(Capability::Contacts)
 }
 
 fn one_binding_collides() -> Check {
     let scene = "A ball sinks onto another that was handed over in the same binding.";
-    Check::new(
-        "SHAPE-8",
-        "shapes::bodies_of_one_binding_stop_each_other",
-        scene,
-        |subject| {
-            let mut ball = Specimen::ball();
-            ball.body.binding = BindingId(7);
-            let meeting = Meeting::run(subject, Role::Own, &ball, &ball)?;
-            meeting.map_or(Ok(()), |meeting| meeting.expect_touch(0.0))
-        },
-    )
+    let name = "shapes::bodies_of_one_binding_stop_each_other";
+    Check::new("SHAPE-8", name, scene, |subject| {
+        let mut ball = Specimen::ball();
+        ball.body.binding = BindingId(7);
+        let meeting = Meeting::run(subject, Role::Own, &ball, &ball)?;
+        meeting.map_or(Ok(()), |meeting| meeting.expect_touch(0.0))
+    })
     .with_plain_bodies()
 }
 
@@ -166,7 +163,7 @@ fn expect_pairs_to_collide(subject: &Subject, count: u32) -> Outcome {
         let ball = ball.clone().at(middle + outward * (RADIUS + 0.01));
         ball.with_linear_velocity(outward * -1.5)
     })?;
-    // Unhindered, their centres would meet by then.
+    // With no collision, their centres would meet by then.
     (0..lab.steps_in(0.1, 1)).try_for_each(|_| lab.step())?;
     for (index, pair) in balls.chunks_exact(2).enumerate() {
         lab.note(format!("This is pair {}.", index + 1));
@@ -219,32 +216,28 @@ fn expect_upper_box_to_fall(
 fn removed_body_is_gone() -> Check {
     let scene = "One own body comes up behind another, which is removed before they meet. The \
                  first has to move as it does when the other was never in its way.";
-    Check::new(
-        "SHAPE-8",
-        "shapes::removed_body_collides_no_more",
-        scene,
-        |subject| {
-            let seconds = Chase::time_to_pass(subject)?;
-            let run = |aside: f64| -> Outcome<(Chase, f64)> {
-                let mut chase = Chase::start(subject, aside)?;
-                chase.lab.run_for(0.03)?;
-                chase.lab.remove(chase.ahead)?;
-                chase.lab.run_for(seconds)?;
-                let height = chase.lab.position(chase.behind)?.z;
-                Ok((chase, height))
-            };
-            let (_, unhindered) = run(1.0)?;
-            let (mut chase, _) = run(0.0)?;
-            chase
-                .lab
-                .expect(
-                    chase.behind,
-                    &Quantity::height(),
-                    Band::around(unhindered, 0.03),
-                )
-                .because("The removed body is still in the engine.")
-        },
-    )
+    let name = "shapes::removed_body_collides_no_more";
+    Check::new("SHAPE-8", name, scene, |subject| {
+        let seconds = Chase::time_to_pass(subject)?;
+        let run = |aside: f64| -> Outcome<(Chase, f64)> {
+            let mut chase = Chase::start(subject, aside)?;
+            chase.lab.run_for(0.03)?;
+            chase.lab.remove(chase.ahead)?;
+            chase.lab.run_for(seconds)?;
+            let height = chase.lab.position(chase.behind)?.z;
+            Ok((chase, height))
+        };
+        let (_, unobstructed) = run(1.0)?;
+        let (mut chase, _) = run(0.0)?;
+        chase
+            .lab
+            .expect(
+                chase.behind,
+                &Quantity::height(),
+                Band::around(unobstructed, 0.03),
+            )
+            .because("The removed body is still in the engine.")
+    })
 }
 
 fn support_is_removed() -> [Check; 2] {
@@ -262,60 +255,51 @@ fn support_is_removed() -> [Check; 2] {
 fn no_shape_stays() -> Check {
     let scene = "A falling body is removed, and a ball is handed over half inside its place and as \
                  fast. The ball has to fly freely.";
-    Check::new(
-        "SHAPE-8",
-        "shapes::removed_body_leaves_no_shape_behind",
-        scene,
-        |subject| {
-            let kinds =
-                specimens::one_of_each_kind().map(|(kind, _, specimen)| (kind, specimen.body));
-            let row = [-1.0, 0.0, 1.0].map(|x| Shape::sphere(0.3).at(DVec3::X * x));
-            let cases = kinds.map(|(kind, body)| (kind, body, 0.3)).into_iter();
-            let mut cases =
-                cases.chain([-0.9, 1.1].map(|x| ("row of spheres", props::body(row.clone()), x)));
-            cases.try_for_each(|(what, body, aside)| {
-                let mut lab = Lab::for_contact(subject)?;
-                lab.note(format!("The removed body was a {what}."));
-                let body = lab.add(body.at(SPOT))?;
-                lab.fly(2)?;
-                let last = lab.state(body)?;
-                lab.remove(body)?;
-                let ball = props::ball().at(last.pose.position + DVec3::X * aside);
-                let ball = lab.add(ball.with_linear_velocity(last.linear_velocity))?;
-                lab.fly(lab.steps_between_events())?;
-                let shift = Quantity::position(0);
-                lab.expect(ball, &shift, Band::around(SPOT.x + aside, 0.002))
-                    .because("A shape of the removed body is still in the engine.")
-            })
-        },
-    )
+    let name = "shapes::removed_body_leaves_no_shape_behind";
+    Check::new("SHAPE-8", name, scene, |subject| {
+        let kinds = specimens::one_of_each_kind().map(|(kind, _, specimen)| (kind, specimen.body));
+        let row = [-1.0, 0.0, 1.0].map(|x| Shape::sphere(0.3).at(DVec3::X * x));
+        let cases = kinds.map(|(kind, body)| (kind, body, 0.3)).into_iter();
+        let mut cases =
+            cases.chain([-0.9, 1.1].map(|x| ("row of spheres", props::body(row.clone()), x)));
+        cases.try_for_each(|(what, body, aside)| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.note(format!("The removed body was a {what}."));
+            let body = lab.add(body.at(SPOT))?;
+            lab.fly(2)?;
+            let last = lab.state(body)?;
+            lab.remove(body)?;
+            let ball = props::ball().at(last.pose.position + DVec3::X * aside);
+            let ball = lab.add(ball.with_linear_velocity(last.linear_velocity))?;
+            lab.fly(lab.steps_between_events())?;
+            let shift = Quantity::position(0);
+            lab.expect(ball, &shift, Band::around(SPOT.x + aside, 0.002))
+                .because("A shape of the removed body is still in the engine.")
+        })
+    })
     .with_plain_bodies()
 }
 
 fn sleeper_is_hit() -> [Check; 2] {
     let scene = "A box lies on a {kind} floor for up to 30 s. Then a ball of twice its mass meets \
                  it at 3 m/s, and has to push it on.";
-    Check::for_each_kind(
-        "SHAPE-8",
-        "shapes::resting_body_yields_to_a_blow",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            lab.add_scene(props::floor(kind));
-            let sleeper = lab.land_test_body().blaming("SCENE-1")?;
-            lab.rest_long()?;
-            let rest = lab.position(sleeper)?;
-            let striker = props::ball().at(rest - DVec3::X * 0.6).with_mass(4.0);
-            lab.add(striker.with_linear_velocity(DVec3::X * 3.0))?;
-            // Friction lets it slide 0.2 m or more.
-            lab.run_for(0.4)?;
-            lab.expect(
-                sleeper,
-                &Quantity::position(0),
-                Band::at_least(rest.x + 0.08),
-            )
-            .because("The resting body seems to be asleep, and not to be woken by the blow.")
-        },
-    )
+    let name = "shapes::resting_body_yields_to_a_blow";
+    Check::for_each_kind("SHAPE-8", name, scene, |subject, kind| {
+        let mut lab = Lab::for_contact(subject)?;
+        lab.add_scene(props::floor(kind));
+        let sleeper = lab.land_test_body().blaming("SCENE-1")?;
+        lab.rest_long()?;
+        let rest = lab.position(sleeper)?;
+        let striker = props::ball().at(rest - DVec3::X * 0.6).with_mass(4.0);
+        lab.add(striker.with_linear_velocity(DVec3::X * 3.0))?;
+        // Friction lets it slide 0.2 m or more.
+        lab.run_for(0.4)?;
+        lab.expect(
+            sleeper,
+            &Quantity::position(0),
+            Band::at_least(rest.x + 0.08),
+        )
+        .because("The resting body seems to be asleep, and not to be woken by the impact.")
+    })
     .map(|check| check.with_plain_bodies().also("UNIT-4"))
 }

@@ -1,10 +1,8 @@
-//! The parts that a shape can play, and the checks that touch it in each.
+//! The roles that a shape can have in a collision.
 
-use super::meeting::Approach;
-use super::{Landing, Meeting, Specimen};
 use crate::checks::Check;
-use crate::contract::{Because, Capability, Outcome};
-use crate::lab::{Kind, Lab};
+use crate::contract::{Capability, Outcome};
+use crate::lab::Kind;
 use crate::subject::Subject;
 
 /// What the backend is told that a shape is, and what it is touched with.
@@ -16,14 +14,6 @@ pub(crate) enum Role {
     OwnOn(Kind),
     /// A scene body on which the test body lands.
     Scene(Kind),
-}
-
-/// The shapes to touch, given [`hollow_for`] the test body.
-pub(crate) type Specimens = fn(f64) -> Vec<Specimen>;
-
-/// How wide a hollow has to be for the test body, in metres.
-pub(crate) fn hollow_for(lab: &Lab) -> f64 {
-    (12.0 * lab.underside).max(3.0)
 }
 
 impl Role {
@@ -73,51 +63,5 @@ impl Role {
             body,
         )
         .needing(&needs)
-    }
-
-    /// A check that each specimen's surface is where it should be.
-    pub(crate) fn check(
-        self,
-        rule: &str,
-        name: &str,
-        description: &str,
-        specimens: Specimens,
-    ) -> Check {
-        self.named(rule, name, description, move |subject| {
-            let lab = Lab::for_contact(subject)?;
-            let (hollow, is_probe) = (hollow_for(&lab), lab.probe.is_some());
-            drop(lab);
-            let suits = |specimen: &Specimen| !(is_probe && specimen.needs_the_ball);
-            let mut specimens = specimens(hollow).into_iter().filter(suits);
-            specimens.try_for_each(|specimen| self.touch(subject, &specimen).map(drop))
-        })
-    }
-
-    /// Judges the specimen, and gives how far outside its place its surface was found. Gives `None`
-    /// for a refusal that is allowed.
-    pub(super) fn touch(self, subject: &Subject, specimen: &Specimen) -> Outcome<Option<f64>> {
-        if let Self::Scene(kind) = self {
-            let mut landing = Landing::run(subject, kind, specimen)?;
-            return match landing.judge(subject, specimen) {
-                Err(_) if specimen.may_be_reported && landing.is_reported() => Ok(None),
-                outcome => outcome.map(Some),
-            };
-        }
-        let Some(meeting) = Meeting::run(subject, self, specimen, &Specimen::ball())? else {
-            return Ok(None);
-        };
-        let outcome = meeting.expect_touch(specimen.may_shrink_by);
-        let mut error = meeting.gap;
-        // Bodies that start inside each other do not show by how much, so start further off.
-        if outcome.is_err() && error > Approach::FALL.gap / 2.0 {
-            drop(meeting);
-            let from_afar = Approach::FALL.with_gap(1.6);
-            let again =
-                Meeting::approaching(subject, self, specimen, &Specimen::ball(), from_afar)?;
-            error = again.map_or(error, |meeting| meeting.gap);
-        }
-        outcome
-            .or_because(specimen.cause(error))
-            .map(|()| Some(error))
     }
 }

@@ -26,7 +26,7 @@ pub(crate) struct Specimen {
     pub(super) may_be_reported: bool,
     /// How far inside its place the surface may be, in metres.
     pub(super) may_shrink_by: f64,
-    /// Whether the touch is too fine for a probe, whose shape is unknown.
+    /// Whether the feature is too small for a probe, whose shape is unknown.
     pub(super) needs_the_ball: bool,
 }
 
@@ -60,7 +60,7 @@ impl Specimen {
         Self::new("a ball", Shape::sphere(radius), DVec3::Z * radius, DVec3::Z)
     }
 
-    /// Names the mistake that would put the surface `reach` from the origin, along the normal.
+    /// Records the mistake that would put the surface `reach` from the origin, along the normal.
     pub(super) fn at_reach(mut self, reach: f64, mistake: &'static str) -> Self {
         self.mistakes.push((reach, mistake));
         self

@@ -117,106 +117,90 @@ fn expect_difference(lab: &Lab, body: Body, before: &BodyState, after: &BodyStat
 fn in_flight() -> Check {
     let scene = "A body flies freely. It is read after every step, and in a second run only after \
                  the last.";
-    Check::new(
-        "UNIT-6",
-        "units::acceleration_in_free_flight",
-        scene,
-        |subject| {
-            let mut lab = Lab::for_flight(subject)?;
-            let body = lab.throw_test_body(SPOT)?;
-            expect_differences(&mut lab, 1).or_because(Some(
-                "In a body's first step, the velocity before is that of the hand-over.",
-            ))?;
-            // The divisor is the step, however far the end time moves.
-            lab.skip_clock(2.0 * lab.step);
-            expect_differences(&mut lab, 3)?;
-            lab.control_state(body)?;
-            let last_but_one = lab.trace(body)[2].state.clone();
-            drop(lab);
+    let name = "units::acceleration_in_free_flight";
+    Check::new("UNIT-6", name, scene, |subject| {
+        let mut lab = Lab::for_flight(subject)?;
+        let body = lab.throw_test_body(SPOT)?;
+        expect_differences(&mut lab, 1).or_because(Some(
+            "In a body's first step, the velocity before is that of the hand-over.",
+        ))?;
+        // The divisor is the step, however far the end time moves.
+        lab.skip_clock(2.0 * lab.step);
+        expect_differences(&mut lab, 3)?;
+        lab.control_state(body)?;
+        let last_but_one = lab.trace(body)[2].state.clone();
+        drop(lab);
 
-            let mut lab = Lab::for_flight(subject)?;
-            let body = lab.throw_test_body(SPOT)?;
-            (0..4).try_for_each(|_| lab.step())?;
-            let last = lab.state(body)?;
-            expect_difference(&lab, body, &last_but_one, &last)
-                .because("The change seems to be taken between readings, not over the last step.")
-        },
-    )
+        let mut lab = Lab::for_flight(subject)?;
+        let body = lab.throw_test_body(SPOT)?;
+        (0..4).try_for_each(|_| lab.step())?;
+        let last = lab.state(body)?;
+        expect_difference(&lab, body, &last_but_one, &last)
+            .because("The change seems to be taken between readings, not over the last step.")
+    })
     .witness_of(Capability::Accelerations)
 }
 
 fn when_tumbling() -> Check {
     let scene = "A box that lies off its body's origin tumbles through the air, so that the origin \
                  swings around it.";
-    Check::new(
-        "UNIT-6",
-        "units::acceleration_of_a_tumbling_body",
-        scene,
-        |subject| {
-            let mut lab = Lab::for_flight(subject)?;
-            let tumbler = props::body(Shape::cuboid(props::CRATE).at(DVec3::new(0.5, -0.3, 0.2)));
-            let spin = lab.gentle_spin(DVec3::new(1.0, -2.0, 1.5));
-            lab.add(
-                tumbler
-                    .at(SPOT)
-                    .turned(props::askew())
-                    .with_angular_velocity(spin),
-            )?;
-            let steps = lab.flight_steps().min(50);
-            expect_differences(&mut lab, steps).or_because(Some(
-                "The acceleration may be that of the centre of mass, or in the body's axes.",
-            ))
-        },
-    )
+    let name = "units::acceleration_of_a_tumbling_body";
+    Check::new("UNIT-6", name, scene, |subject| {
+        let mut lab = Lab::for_flight(subject)?;
+        let tumbler = props::body(Shape::cuboid(props::CRATE).at(DVec3::new(0.5, -0.3, 0.2)));
+        let spin = lab.gentle_spin(DVec3::new(1.0, -2.0, 1.5));
+        lab.add(
+            tumbler
+                .at(SPOT)
+                .turned(props::askew())
+                .with_angular_velocity(spin),
+        )?;
+        let steps = lab.flight_steps().min(50);
+        expect_differences(&mut lab, steps).or_because(Some(
+            "The acceleration may be that of the centre of mass, or in the body's axes.",
+        ))
+    })
     .with_plain_bodies()
 }
 
 fn in_a_collision() -> Check {
     let scene = "Two balls meet in flight, off centre and with friction. Each is read after every \
                  step.";
-    Check::new(
-        "UNIT-6",
-        "units::acceleration_in_a_collision",
-        scene,
-        |subject| {
-            let mut lab = Lab::for_contact(subject)?;
-            let ball = props::ball().with_material(GRIPPY);
-            let struck = lab.add(ball.clone().at(SPOT + DVec3::new(0.55, 0.15, 0.0)))?;
-            lab.add(ball.at(SPOT).with_linear_velocity(DVec3::X * 1.5))?;
-            let steps = lab.steps_in(0.2, 1);
-            expect_differences(&mut lab, steps)
-                .or_because(Some("The acceleration may leave out what contacts do."))?;
-            lab.expect(struck, &Quantity::velocity(0), Band::at_least(0.2))
-                .blaming("SHAPE-8")
-        },
-    )
+    let name = "units::acceleration_in_a_collision";
+    Check::new("UNIT-6", name, scene, |subject| {
+        let mut lab = Lab::for_contact(subject)?;
+        let ball = props::ball().with_material(GRIPPY);
+        let struck = lab.add(ball.clone().at(SPOT + DVec3::new(0.55, 0.15, 0.0)))?;
+        lab.add(ball.at(SPOT).with_linear_velocity(DVec3::X * 1.5))?;
+        let steps = lab.steps_in(0.2, 1);
+        expect_differences(&mut lab, steps)
+            .or_because(Some("The acceleration may leave out what contacts do."))?;
+        lab.expect(struck, &Quantity::velocity(0), Band::at_least(0.2))
+            .blaming("SHAPE-8")
+    })
     .needing(&[Capability::RigidBodies, Capability::Contacts])
 }
 
 fn through_a_landing() -> [Check; 2] {
     let scene = "A body lands on a {kind} floor and stays there for 3 s. A plain ball also skids \
                  until it rolls. Each is read after every step.";
-    Check::for_each_kind(
-        "UNIT-6",
-        "units::acceleration_in_contact",
-        scene,
-        |subject, kind| {
-            for skids in [false, true] {
-                let mut lab = Lab::for_contact(subject)?;
-                if skids && lab.probe.is_some() {
-                    break;
-                }
-                lab.add_scene(props::floor(kind));
-                let desc = lab.test_body(SPOT + DVec3::Z * (lab.underside + 0.1))?;
-                let desc = desc.with_linear_velocity(if skids { THROW } else { DVec3::ZERO });
-                let body = lab.add(desc.with_material(GRIPPY))?;
-                lab.send_update()?;
-                let seconds = lab.fall_time(0.1) + if skids { 0.4 } else { 3.0 };
-                let steps = lab.steps_in(seconds, 1);
-                expect_differences(&mut lab, steps)?;
-                lab.expect_resting_on(body, SPOT.z).blaming("SCENE-1")?;
+    let name = "units::acceleration_in_contact";
+    Check::for_each_kind("UNIT-6", name, scene, |subject, kind| {
+        for skids in [false, true] {
+            let mut lab = Lab::for_contact(subject)?;
+            if skids && lab.probe.is_some() {
+                break;
             }
-            Ok(())
-        },
-    )
+            lab.add_scene(props::floor(kind));
+            let desc = lab.test_body(SPOT + DVec3::Z * (lab.underside + 0.1))?;
+            let desc = desc.with_linear_velocity(if skids { THROW } else { DVec3::ZERO });
+            let body = lab.add(desc.with_material(GRIPPY))?;
+            lab.send_update()?;
+            let seconds = lab.fall_time(0.1) + if skids { 0.4 } else { 3.0 };
+            let steps = lab.steps_in(seconds, 1);
+            expect_differences(&mut lab, steps)?;
+            lab.expect_resting_on(body, SPOT.z).blaming("SCENE-1")?;
+        }
+        Ok(())
+    })
 }

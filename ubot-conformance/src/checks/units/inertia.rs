@@ -15,8 +15,9 @@ const TURN: f64 = 1.5;
 /// How far the centre of mass of a body of ordinary size may drift, in metres.
 const DRIFT: f64 = 0.02;
 
-pub(super) const TENSOR_CAUSE: &str = "The given tensor may be ignored, scaled, cut to its diagonal, taken \
-                            about the origin, or read with the other sign off the diagonal.";
+pub(super) const TENSOR_CAUSE: &str = "The given tensor may be ignored, scaled, cut to its \
+                                       diagonal, taken about the origin, or read with the other \
+                                       sign off the diagonal.";
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend([given_centre(), centre_from_shapes(), principal_spin()]);
@@ -53,11 +54,15 @@ fn expect_to_spin_about(
     let steps = lab.steps_in(TURN / spin.z, 1);
     lab.fly(steps)?;
     let pivot = SPOT + rotation * centre;
-    let drift = Quantity::new("level drift of the centre of mass", "m", move |state| {
-        (state.pose.transform_point(centre) - pivot)
-            .truncate()
-            .length()
-    });
+    let drift = Quantity::new(
+        "horizontal drift of the centre of mass",
+        "m",
+        move |state| {
+            (state.pose.transform_point(centre) - pivot)
+                .truncate()
+                .length()
+        },
+    );
     // An engine that integrates the origin rather than the centre drifts, to first order.
     let first_order = 1.2 * centre.length() * TURN * spin.z * lab.step;
     let size = lab.position(body)?.length();
@@ -90,96 +95,84 @@ pub(super) fn plate_with(inertia: Inertia) -> BodyDesc {
 
 fn given_centre() -> Check {
     let scene = "A falling body spins about the vertical through its given centre of mass.";
-    Check::new(
-        "UNIT-5",
-        "units::given_centre_of_mass_is_used",
-        scene,
-        |subject| {
-            let centre = DVec3::new(0.5, -0.4, 0.2);
-            let plate = plate_with(inertia_about(slanted_axes()[0], centre));
-            expect_to_spin_about(subject, "a given inertia", plate, centre, DRIFT).because(
-                "The given centre of mass is ignored or converted. Use it, or refuse the body.",
-            )?;
-            let ball = props::body(Shape::sphere(0.3).at(centre));
-            let ball = ball.with_inertia(Inertia::new(DVec3::ZERO, DMat3::IDENTITY));
-            expect_to_spin_about(
-                subject,
-                "an offset shape and a given inertia",
-                ball,
-                DVec3::ZERO,
-                DRIFT,
-            )
-            .because("A given centre of mass of zero seems to be taken for none.")
-        },
-    )
+    let name = "units::given_centre_of_mass_is_used";
+    Check::new("UNIT-5", name, scene, |subject| {
+        let centre = DVec3::new(0.5, -0.4, 0.2);
+        let plate = plate_with(inertia_about(slanted_axes()[0], centre));
+        expect_to_spin_about(subject, "a given inertia", plate, centre, DRIFT).because(
+            "The given centre of mass is ignored or converted. Use it, or refuse the body.",
+        )?;
+        let ball = props::body(Shape::sphere(0.3).at(centre));
+        let ball = ball.with_inertia(Inertia::new(DVec3::ZERO, DMat3::IDENTITY));
+        expect_to_spin_about(
+            subject,
+            "an offset shape and a given inertia",
+            ball,
+            DVec3::ZERO,
+            DRIFT,
+        )
+        .because("A given centre of mass of zero seems to be taken for none.")
+    })
 }
 
 fn centre_from_shapes() -> Check {
     let scene = "A falling body with no given inertia spins about the vertical through the centre \
                  of its shapes' volume.";
-    Check::new(
-        "UNIT-5",
-        "units::centre_of_mass_follows_from_the_shapes",
-        scene,
-        |subject| {
-            let cube = |x: f64| Solid::cuboid(DVec3::splat(0.25)).moved(DVec3::X * x);
-            let place = DVec3::new(0.9, 0.3, 0.0);
-            let ball = Solid::sphere(0.5).moved(place);
-            let capsule = Solid::capsule(0.25, 0.7).moved(place);
-            // A pyramid's centre is a quarter of the way up, the mean of its five vertices a fifth.
-            let pyramid = Solid::pyramid(DVec3::new(5.0, 0.4, 0.3)).moved(DVec3::NEG_X * 0.7);
-            for (what, parts) in [
-                ("one ball off its origin", vec![ball.clone()]),
-                ("a large ball and a small cube", vec![cube(-1.2), ball]),
-                ("a capsule and a cube", vec![capsule, cube(-1.2)]),
-                ("one long pyramid", vec![pyramid.clone()]),
-                ("a pyramid and a cube", vec![pyramid, cube(-1.5)]),
-                (
-                    "three cubes in one place and one apart",
-                    vec![cube(1.0), cube(1.0), cube(1.0), cube(-1.0)],
-                ),
-            ] {
-                let (body, inertia) = body_of(&parts, 2.0);
-                let cause = "The centre of mass may be left at the origin, or shapes may not count \
-                             by volume.";
-                expect_to_spin_about(subject, what, body, inertia.center_of_mass, DRIFT)
-                    .because(cause)?;
-            }
-            Ok(())
-        },
-    )
+    let name = "units::centre_of_mass_follows_from_the_shapes";
+    Check::new("UNIT-5", name, scene, |subject| {
+        let cube = |x: f64| Solid::cuboid(DVec3::splat(0.25)).moved(DVec3::X * x);
+        let place = DVec3::new(0.9, 0.3, 0.0);
+        let ball = Solid::sphere(0.5).moved(place);
+        let capsule = Solid::capsule(0.25, 0.7).moved(place);
+        // A pyramid's centre is a quarter of the way up, the mean of its five vertices a fifth.
+        let pyramid = Solid::pyramid(DVec3::new(5.0, 0.4, 0.3)).moved(DVec3::NEG_X * 0.7);
+        for (what, parts) in [
+            ("one ball off its origin", vec![ball.clone()]),
+            ("a large ball and a small cube", vec![cube(-1.2), ball]),
+            ("a capsule and a cube", vec![capsule, cube(-1.2)]),
+            ("one long pyramid", vec![pyramid.clone()]),
+            ("a pyramid and a cube", vec![pyramid, cube(-1.5)]),
+            (
+                "three cubes in one place and one apart",
+                vec![cube(1.0), cube(1.0), cube(1.0), cube(-1.0)],
+            ),
+        ] {
+            let (body, inertia) = body_of(&parts, 2.0);
+            let cause = "The centre of mass may be left at the origin, or shapes may not count by \
+                         volume.";
+            expect_to_spin_about(subject, what, body, inertia.center_of_mass, DRIFT)
+                .because(cause)?;
+        }
+        Ok(())
+    })
 }
 
 fn principal_spin() -> Check {
     let scene = "A falling plate spins about a principal axis of its given tensor, which is \
                  slanted. The spin has to keep its direction.";
-    Check::new(
-        "UNIT-5",
-        "units::spin_about_a_given_principal_axis_is_steady",
-        scene,
-        |subject| {
-            slanted_axes().into_iter().try_for_each(|axes| {
-                let mut lab = Lab::for_flight(subject)?;
-                let axis = props::askew() * axes * DVec3::X;
-                let spin = lab.gentle_spin(axis);
-                let plate = plate_with(inertia_about(axes, DVec3::new(0.5, 0.0, 0.4)));
-                let plate = plate.at(SPOT).turned(props::askew());
-                let Ok(plate) = lab.offer(plate.with_angular_velocity(spin))? else {
-                    return Ok(());
-                };
-                lab.fly(lab.steps_in(TURN / spin.length(), 1))?;
-                let wander = Quantity::new("wander of the spin's direction", "", move |state| {
-                    state.angular_velocity.normalize_or_zero().distance(axis)
-                });
-                lab.expect_since(0.0, plate, &wander, Band::at_most(0.06))
-                    .because(TENSOR_CAUSE)
-            })
-        },
-    )
+    let name = "units::spin_about_a_given_principal_axis_is_steady";
+    Check::new("UNIT-5", name, scene, |subject| {
+        slanted_axes().into_iter().try_for_each(|axes| {
+            let mut lab = Lab::for_flight(subject)?;
+            let axis = props::askew() * axes * DVec3::X;
+            let spin = lab.gentle_spin(axis);
+            let plate = plate_with(inertia_about(axes, DVec3::new(0.5, 0.0, 0.4)));
+            let plate = plate.at(SPOT).turned(props::askew());
+            let Ok(plate) = lab.offer(plate.with_angular_velocity(spin))? else {
+                return Ok(());
+            };
+            lab.fly(lab.steps_in(TURN / spin.length(), 1))?;
+            let change = Quantity::new("change of the spin's direction", "", move |state| {
+                state.angular_velocity.normalize_or_zero().distance(axis)
+            });
+            lab.expect_since(0.0, plate, &change, Band::at_most(0.06))
+                .because(TENSOR_CAUSE)
+        })
+    })
 }
 
 fn centre_at_any_offset(subject: &Subject) -> Outcome {
-    // Two directions, so that each component is level in one of them.
+    // Two directions, so that each component is horizontal in one of them.
     let directions = [DVec3::new(0.6, -0.8, 0.0), DVec3::new(0.0, 0.28, 0.96)];
     let spin_about = |what: &str, distance: f64, body: fn(DVec3) -> BodyDesc| {
         directions.into_iter().try_for_each(|direction| {

@@ -85,57 +85,53 @@ fn any_mass(subject: &Subject) -> Outcome {
 
 fn momentum_is_shared() -> Check {
     let scene = "Two bodies meet head on along X, at speeds for which their momenta cancel.";
-    Check::new(
-        "UNIT-4",
-        "units::collision_shares_momentum_by_mass",
-        scene,
-        |subject| {
-            let chain = [-0.3, 0.0, 0.3].map(|x| Shape::sphere(0.2).at(DVec3::X * x));
-            let tensor = Inertia::new(DVec3::ZERO, DMat3::IDENTITY * 0.3);
-            let block = DVec3::new(0.5, 0.8, 0.7);
-            for (what, light, heavy) in [
-                ("Both are of one size", ball(0.5, 1.0), ball(0.5, 9.0)),
-                (
-                    "The light one is the larger",
-                    ball(0.5, 2.0),
-                    ball(0.25, 4.0).at(DVec3::NEG_X * 0.25),
-                ),
-                (
-                    "The light one has three shapes",
-                    props::body(chain),
-                    ball(0.5, 7.0),
-                ),
-                (
-                    "The heavy one has a given inertia",
-                    ball(0.5, 1.0),
-                    ball(0.5, 5.0).with_inertia(tensor),
-                ),
-                (
-                    "The light one is a box",
-                    props::body(Shape::cuboid(block)),
-                    ball(0.5, 6.0),
-                ),
-                (
-                    "The light one is a hull",
-                    props::body(Shape::convex(props::corners(block))),
-                    ball(0.5, 6.0),
-                ),
-                (
-                    "The light one is a capsule",
-                    props::body(Shape::capsule(0.5, 0.8)),
-                    ball(0.5, 6.0),
-                ),
-                (
-                    "The light one has a hand-over scale",
-                    ball(0.5, 1.0).scaled(DVec3::splat(2.0)),
-                    ball(0.5, 3.0),
-                ),
-                ("Both are light", ball(0.5, 0.02), ball(0.5, 0.1)),
-                ("Both are heavy", ball(0.5, 400.0), ball(0.5, 2000.0)),
-            ] {
-                expect_no_momentum(subject, what, light, heavy)?;
-            }
-            Ok(())
-        },
-    )
+    let name = "units::collision_shares_momentum_by_mass";
+    Check::new("UNIT-4", name, scene, |subject| {
+        let chain = [-0.3, 0.0, 0.3].map(|x| Shape::sphere(0.2).at(DVec3::X * x));
+        let tensor = Inertia::new(DVec3::ZERO, DMat3::IDENTITY * 0.3);
+        let block = DVec3::new(0.5, 0.8, 0.7);
+        for (what, light, heavy) in [
+            ("Both are of one size", ball(0.5, 1.0), ball(0.5, 9.0)),
+            (
+                "The light one is the larger",
+                ball(0.5, 2.0),
+                ball(0.25, 4.0).at(DVec3::NEG_X * 0.25),
+            ),
+            (
+                "The light one has three shapes",
+                props::body(chain),
+                ball(0.5, 7.0),
+            ),
+            (
+                "The heavy one has a given inertia",
+                ball(0.5, 1.0),
+                ball(0.5, 5.0).with_inertia(tensor),
+            ),
+            (
+                "The light one is a box",
+                props::body(Shape::cuboid(block)),
+                ball(0.5, 6.0),
+            ),
+            (
+                "The light one is a hull",
+                props::body(Shape::convex(props::corners(block))),
+                ball(0.5, 6.0),
+            ),
+            (
+                "The light one is a capsule",
+                props::body(Shape::capsule(0.5, 0.8)),
+                ball(0.5, 6.0),
+            ),
+            (
+                "The light one has a hand-over scale",
+                ball(0.5, 1.0).scaled(DVec3::splat(2.0)),
+                ball(0.5, 3.0),
+            ),
+            ("Both are light", ball(0.5, 0.02), ball(0.5, 0.1)),
+            ("Both are heavy", ball(0.5, 400.0), ball(0.5, 2000.0)),
+        ] {
+            expect_no_momentum(subject, what, light, heavy)?;
+        }
+        Ok(())
+    })
 }

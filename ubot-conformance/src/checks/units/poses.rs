@@ -12,7 +12,7 @@ use crate::lab::{
 use crate::subject::Subject;
 
 /// 100 km out, at coordinates that `f32` holds no better than to 8 mm.
-const FAR: DVec3 = DVec3::new(100_000.003, -70_000.005, 0.0);
+const FAR: DVec3 = DVec3::new(100_000.003, -70_000.005, 40_000.002);
 
 const ROTATIONS: &str = "Rotations may reach the engine with w first, inverted, or not mirrored \
                          along with the positions.";
@@ -30,7 +30,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 fn expect_at_hand_over(lab: &mut Lab, body: Body) -> Outcome {
     let (given, state) = (lab.handed_over(body).pose, lab.state(body)?);
     let start = given.position;
-    // Wrong gravity and wrong velocities are for other checks to find, so either may explain it.
+    // Other checks find wrong gravity and velocities, so the move may follow either of these.
     let moves = [
         lab.ballistic_position(body) - start,
         state.linear_velocity * lab.step,
@@ -92,34 +92,30 @@ fn expect_at_hand_over(lab: &mut Lab, body: Body) -> Outcome {
 fn hand_over_pose() -> Check {
     let scene = "A turned body is handed over at rest, with its position in centimetres, and is \
                  read after one step.";
-    Check::new(
-        "UNIT-1",
-        "units::state_starts_at_the_hand_over_pose",
-        scene,
-        |subject| {
-            let fall_from = |place: DVec3| -> Outcome<(Lab, Body, f64)> {
-                let mut lab = Lab::for_flight(subject)?;
-                lab.note(format!(
-                    "It was handed over at {} cm.",
-                    vector(place * 100.0)
-                ));
-                let rotation = match lab.probe {
-                    Some(_) => DQuat::from_rotation_z(0.7),
-                    None => props::askew(),
-                };
-                let body = lab.add(lab.test_body(place)?.turned(rotation))?;
-                lab.step()?;
-                expect_at_hand_over(&mut lab, body)?;
-                let fallen = place.z - lab.position(body)?.z;
-                Ok((lab, body, fallen))
+    let name = "units::state_starts_at_the_hand_over_pose";
+    Check::new("UNIT-1", name, scene, |subject| {
+        let fall_from = |place: DVec3| -> Outcome<(Lab, Body, f64)> {
+            let mut lab = Lab::for_flight(subject)?;
+            lab.note(format!(
+                "It was handed over at {} cm.",
+                vector(place * 100.0)
+            ));
+            let rotation = match lab.probe {
+                Some(_) => DQuat::from_rotation_z(0.7),
+                None => props::askew(),
             };
-            // A long step's fall hides an error in height, but it is the same fall from any height.
-            let (_, _, first) = fall_from(DVec3::new(1.0, -2.0, 3.0))?;
-            let (lab, body, second) = fall_from(DVec3::new(-4.2, 0.6, -1.7))?;
-            let same = Band::around(first, 0.002 + tolerance::rounding(first.abs(), 1));
-            lab.expect_value(body, "the first step's fall", "m", second, same)
-        },
-    )
+            let body = lab.add(lab.test_body(place)?.turned(rotation))?;
+            lab.step()?;
+            expect_at_hand_over(&mut lab, body)?;
+            let fallen = place.z - lab.position(body)?.z;
+            Ok((lab, body, fallen))
+        };
+        // A long step's fall hides an error in height, but it is the same fall from any height.
+        let (_, _, first) = fall_from(DVec3::new(1.0, -2.0, 3.0))?;
+        let (lab, body, second) = fall_from(DVec3::new(-4.2, 0.6, -1.7))?;
+        let same = Band::around(first, 0.002 + tolerance::rounding(first.abs(), 1));
+        lab.expect_value(body, "the first step's fall", "m", second, same)
+    })
     .foundation()
 }
 
@@ -150,41 +146,37 @@ fn origin_is_reported() -> Check {
                  rest and read after one step.";
     const CAUSE: &str = "The state seems to be that of the centre of mass or the principal axes, \
                          not of the body's origin.";
-    Check::new(
-        "UNIT-1",
-        "units::state_is_of_the_origin",
-        scene,
-        |subject| {
-            let (offset, lean) = (DVec3::new(1.0, 0.4, -0.3), DQuat::from_rotation_y(0.6));
-            let axes = DMat3::from_quat(lean);
-            let tensor = axes * DMat3::from_diagonal(DVec3::new(0.7, 0.3, 0.5)) * axes.transpose();
-            let leaning = Shape::cuboid(props::CRATE).at(offset).turned(lean);
-            let corners = props::corners(props::CRATE).into_iter();
-            let hull = Shape::convex(Vec::from_iter(corners.map(|it| lean * it + offset)));
-            for (what, body) in [
-                ("a box that is offset and turned", props::body(leaning)),
-                ("a hull away from the origin", props::body(hull)),
-                (
-                    "a hand-over scale",
-                    props::ball().scaled(DVec3::new(2.0, 1.5, 0.5)),
-                ),
-                (
-                    "a given inertia",
-                    props::ball().with_inertia(Inertia::new(offset, tensor)),
-                ),
-            ] {
-                let mut lab = Lab::for_flight(subject)?;
-                lab.note(format!("It has {what}."));
-                let may_refuse = body.inertia.is_some();
-                let body = body.at(SPOT).turned(props::askew());
-                if let Some(body) = lab.add_unless_refused(body, may_refuse)? {
-                    lab.step()?;
-                    expect_at_hand_over(&mut lab, body).or_because(Some(CAUSE))?;
-                }
+    let name = "units::state_is_of_the_origin";
+    Check::new("UNIT-1", name, scene, |subject| {
+        let (offset, lean) = (DVec3::new(1.0, 0.4, -0.3), DQuat::from_rotation_y(0.6));
+        let axes = DMat3::from_quat(lean);
+        let tensor = axes * DMat3::from_diagonal(DVec3::new(0.7, 0.3, 0.5)) * axes.transpose();
+        let leaning = Shape::cuboid(props::CRATE).at(offset).turned(lean);
+        let corners = props::corners(props::CRATE).into_iter();
+        let hull = Shape::convex(Vec::from_iter(corners.map(|it| lean * it + offset)));
+        for (what, body) in [
+            ("a box that is offset and turned", props::body(leaning)),
+            ("a hull away from the origin", props::body(hull)),
+            (
+                "a hand-over scale",
+                props::ball().scaled(DVec3::new(2.0, 1.5, 0.5)),
+            ),
+            (
+                "a given inertia",
+                props::ball().with_inertia(Inertia::new(offset, tensor)),
+            ),
+        ] {
+            let mut lab = Lab::for_flight(subject)?;
+            lab.note(format!("It has {what}."));
+            let may_refuse = body.inertia.is_some();
+            let body = body.at(SPOT).turned(props::askew());
+            if let Some(body) = lab.add_unless_refused(body, may_refuse)? {
+                lab.step()?;
+                expect_at_hand_over(&mut lab, body).or_because(Some(CAUSE))?;
             }
-            Ok(())
-        },
-    )
+        }
+        Ok(())
+    })
     .foundation()
     .with_plain_bodies()
 }
@@ -192,52 +184,42 @@ fn origin_is_reported() -> Check {
 fn lands_in_metres() -> [Check; 2] {
     let scene = "A body is handed over in centimetres above a {kind} cube of 1.2 m, whose pose is \
                  in metres and far from the origin.";
-    Check::for_each_kind(
-        "UNIT-1",
-        "units::body_lands_on_a_box_placed_in_metres",
-        scene,
-        |subject, kind| {
-            let mut lab = Lab::for_contact(subject)?;
-            let top = DVec3::new(4.0, -6.0, 2.5);
-            let cube = props::scenery(kind, Shape::cuboid(DVec3::splat(0.6)));
-            lab.add_scene(cube.at(top - DVec3::Z * 0.6));
-            let body = lab.land_test_body_on(top)?;
-            // The cube's exact size is a matter for SHAPE-2.
-            let on_top = lab.resting_on(top.z).widened(0.4, 0.7);
-            lab.expect(body, &Quantity::height(), on_top).because(
+    let name = "units::body_lands_on_a_box_placed_in_metres";
+    Check::for_each_kind("UNIT-1", name, scene, |subject, kind| {
+        let mut lab = Lab::for_contact(subject)?;
+        let top = DVec3::new(4.0, -6.0, 2.5);
+        let cube = props::scenery(kind, Shape::cuboid(DVec3::splat(0.6)));
+        lab.add_scene(cube.at(top - DVec3::Z * 0.6));
+        let body = lab.land_test_body_on(top)?;
+        // The cube's exact size is left to SHAPE-2.
+        let on_top = lab.resting_on(top.z).widened(0.4, 0.7);
+        lab.expect(body, &Quantity::height(), on_top).because(
             "Own bodies and scene bodies do not meet: one of the two may be scaled or mirrored on \
              the way in, and the state converted back on the way out.",
         )
-        },
-    )
+    })
 }
 
 fn ramps_lead_downhill() -> [Check; 2] {
     let scene = "A ball is laid on a {kind} ramp of 20°, and has half a second to move downhill.";
-    Check::for_each_kind(
-        "UNIT-1",
-        "units::ball_goes_down_a_turned_ramp",
-        scene,
-        |subject, kind| {
-            for (axis, name, downhill) in
-                [(DVec3::X, "+X", DVec3::NEG_Y), (DVec3::Y, "+Y", DVec3::X)]
-            {
-                let mut lab = Lab::for_contact(subject)?;
-                lab.note(format!("The ramp is turned about {name}."));
-                let rotation = DQuat::from_axis_angle(axis, 20_f64.to_radians());
-                let slope = Pose::new(SPOT, rotation);
-                lab.add_scene(props::ramp(kind, slope));
-                let start = slope.transform_point(DVec3::Z * (props::BALL_RADIUS + 0.01));
-                let ball = lab.add(props::ball().at(start))?;
-                lab.run_for(0.5)?;
-                let heading = (lab.position(ball)? - start).normalize_or_zero();
-                let right = Near::new(rotation * downhill, 0.25);
-                lab.expect_vector(ball, "direction of travel", "", heading, right)
-                    .because(ROTATIONS)?;
-            }
-            Ok(())
-        },
-    )
+    let name = "units::ball_goes_down_a_turned_ramp";
+    Check::for_each_kind("UNIT-1", name, scene, |subject, kind| {
+        for (axis, name, downhill) in [(DVec3::X, "+X", DVec3::NEG_Y), (DVec3::Y, "+Y", DVec3::X)] {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.note(format!("The ramp is turned about {name}."));
+            let rotation = DQuat::from_axis_angle(axis, 20_f64.to_radians());
+            let slope = Pose::new(SPOT, rotation);
+            lab.add_scene(props::ramp(kind, slope));
+            let start = slope.transform_point(DVec3::Z * (props::BALL_RADIUS + 0.01));
+            let ball = lab.add(props::ball().at(start))?;
+            lab.run_for(0.5)?;
+            let heading = (lab.position(ball)? - start).normalize_or_zero();
+            let right = Near::new(rotation * downhill, 0.25);
+            lab.expect_vector(ball, "direction of travel", "", heading, right)
+                .because(ROTATIONS)?;
+        }
+        Ok(())
+    })
     .map(|check| check.with_plain_bodies().also("SCENE-1"))
 }
 
@@ -274,37 +256,29 @@ fn expect_same_far_away(run: impl Fn(DVec3) -> Outcome<(Lab, Body)>) -> Outcome 
 fn flight_far_away() -> Check {
     let scene =
         "A ball is thrown 100 km from the origin, and compared with the same throw near it.";
-    Check::new(
-        "UNIT-7",
-        "units::flight_is_right_100_km_away",
-        scene,
-        |subject: &Subject| {
-            expect_same_far_away(|shift| {
-                let mut lab = Lab::for_flight(subject)?;
-                let ball = lab.throw_test_body(SPOT + shift)?;
-                lab.fly(lab.flight_steps())?;
-                Ok((lab, ball))
-            })
-        },
-    )
+    let name = "units::flight_is_right_100_km_away";
+    Check::new("UNIT-7", name, scene, |subject: &Subject| {
+        expect_same_far_away(|shift| {
+            let mut lab = Lab::for_flight(subject)?;
+            let ball = lab.throw_test_body(SPOT + shift)?;
+            lab.fly(lab.flight_steps())?;
+            Ok((lab, ball))
+        })
+    })
 }
 
 fn contact_far_away() -> [Check; 2] {
     let scene = "A ball rolls over a {kind} floor 100 km from the origin, and is compared with the \
                  same roll near it.";
-    Check::for_each_kind(
-        "UNIT-7",
-        "units::contact_is_right_100_km_away",
-        scene,
-        |subject, kind| {
-            expect_same_far_away(|shift| {
-                let mut lab = Lab::for_contact(subject)?;
-                lab.add_scene(props::floor_at(kind, SPOT + shift));
-                let ball = props::ball().at(SPOT + shift + DVec3::Z * props::BALL_RADIUS);
-                let ball = lab.add(ball.with_material(GRIPPY).with_linear_velocity(THROW))?;
-                lab.run_for(0.5)?;
-                Ok((lab, ball))
-            })
-        },
-    )
+    let name = "units::contact_is_right_100_km_away";
+    Check::for_each_kind("UNIT-7", name, scene, |subject, kind| {
+        expect_same_far_away(|shift| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.add_scene(props::floor_at(kind, SPOT + shift));
+            let ball = props::ball().at(SPOT + shift + DVec3::Z * props::BALL_RADIUS);
+            let ball = lab.add(ball.with_material(GRIPPY).with_linear_velocity(THROW))?;
+            lab.run_for(0.5)?;
+            Ok((lab, ball))
+        })
+    })
 }

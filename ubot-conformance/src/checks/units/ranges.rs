@@ -15,7 +15,7 @@ use crate::subject::Subject;
 /// Beyond this distance from the origin, in metres, a body may be refused.
 const REQUIRED_DISTANCE: f64 = 1e4;
 
-/// Above this speed, in m/s, an engine may have a limit. That is a matter for PHYS-1.
+/// Above this speed, in m/s, an engine may have a limit. That is left to PHYS-1.
 const REQUIRED_SPEED: f64 = 50.0;
 
 /// Steeply down, with three different components.
@@ -266,7 +266,7 @@ fn hand_over_speeds(subject: &Subject) -> Outcome {
 
     let spin = |rate: f64| {
         let mut lab = Lab::for_flight(subject)?;
-        // Engines limit the turn in a step to π/4 or more. That is a matter for PHYS-1.
+        // Engines limit the turn in a step to π/4 or more. That is left to PHYS-1.
         let spin = DOWNWARD * rate.min(0.5 / lab.step);
         let ball = lab.add(props::ball().at(SPOT).with_angular_velocity(spin))?;
         lab.step()?;

@@ -65,12 +65,12 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 }
 
 /// A body, the inertia that it has to have, and the point of its surface that is struck.
-struct Blow {
+struct Impact {
     specimen: Specimen,
     inertia: Inertia,
 }
 
-impl Blow {
+impl Impact {
     fn new(what: &str, body: BodyDesc, inertia: Inertia, point: DVec3, normal: DVec3) -> Self {
         let mut specimen = Specimen::new(what, body.shapes.clone(), point, normal);
         specimen.may_be_refused = body.inertia.is_some();
@@ -126,7 +126,7 @@ impl Blow {
 fn given_tensors(subject: &Subject, role: Role) -> Outcome {
     slanted_axes().into_iter().try_for_each(|axes| {
         let inertia = inertia_about(axes, DVec3::new(-0.15, 0.25, 0.0));
-        let outcome = Blow::on_plate(inertia, 2.0).expect_due_spin(subject, role);
+        let outcome = Impact::on_plate(inertia, 2.0).expect_due_spin(subject, role);
         outcome.because(TENSOR_CAUSE)
     })
 }
@@ -135,26 +135,26 @@ fn given_tensors(subject: &Subject, role: Role) -> Outcome {
 fn tensors_from_shapes(subject: &Subject, role: Role) -> Outcome {
     let block = || [Solid::cuboid(BLOCK)];
     let corner = DVec3::new(0.6, 0.4, BLOCK.z);
-    let on_block = |mass| Blow::on_top("a box", &block(), mass, corner);
+    let on_block = |mass| Impact::on_top("a box", &block(), mass, corner);
     let on_side = {
         let (body, inertia) = body_of(&block(), 1.0);
         let point = DVec3::new(0.6, BLOCK.y, 0.15);
-        Blow::new("the side of a box", body, inertia, point, DVec3::Y)
+        Impact::new("the side of a box", body, inertia, point, DVec3::Y)
     };
     let on_octahedron = {
         let (body, inertia) = body_of(&[Solid::octahedron(1.0)], 1.0);
         let point = DVec3::new(0.7, 0.15, 0.15);
-        Blow::new("an octahedron", body, inertia, point, DVec3::ONE)
+        Impact::new("an octahedron", body, inertia, point, DVec3::ONE)
     };
     let on_capsule = {
         let (body, inertia) = body_of(&[Solid::capsule(0.6, 0.6)], 1.0);
         let point = DVec3::new(0.6, 0.0, 0.55);
-        Blow::new("a short capsule", body, inertia, point, DVec3::X)
+        Impact::new("a short capsule", body, inertia, point, DVec3::X)
     };
     let on_pyramid = {
         let (body, inertia) = body_of(&[Solid::pyramid(DVec3::new(2.0, 0.7, 0.5))], 1.0);
         let point = DVec3::new(0.0, 0.5, 0.3);
-        Blow::new("a pyramid", body, inertia, point, DVec3::NEG_X)
+        Impact::new("a pyramid", body, inertia, point, DVec3::NEG_X)
     };
     let rotated = |solid: Solid, rotation| [solid.transformed(Pose::new(DVec3::ZERO, rotation))];
     let yaw = DQuat::from_rotation_z(0.7);
@@ -182,7 +182,7 @@ fn tensors_from_shapes(subject: &Subject, role: Role) -> Outcome {
             "The inertia is right for 1 kg only: it is not scaled to the body's mass.",
         ),
         (
-            Blow::on_top(
+            Impact::on_top(
                 "a cube 1 m off its origin",
                 &[cube(0.5, 1.0)],
                 1.0,
@@ -192,7 +192,7 @@ fn tensors_from_shapes(subject: &Subject, role: Role) -> Outcome {
              mass.",
         ),
         (
-            Blow::on_top("a box as a hull", &[Solid::cuboid_hull(BLOCK)], 1.0, corner),
+            Impact::on_top("a box as a hull", &[Solid::cuboid_hull(BLOCK)], 1.0, corner),
             "A hull's inertia is not that of its solid volume. It may be that of its points, its \
              surface or its bounding sphere.",
         ),
@@ -210,11 +210,11 @@ fn tensors_from_shapes(subject: &Subject, role: Role) -> Outcome {
             "A capsule's inertia may be that of its bounding box, or of a cylinder.",
         ),
         (
-            Blow::on_top("a capsule that is turned in its body", &lying, 1.0, end),
+            Impact::on_top("a capsule that is turned in its body", &lying, 1.0, end),
             "A shape's local rotation may not be applied to its inertia.",
         ),
         (
-            Blow::on_top(
+            Impact::on_top(
                 "a box turned by 40°",
                 &rotated(Solid::cuboid(bar), yaw),
                 1.0,
@@ -224,15 +224,15 @@ fn tensors_from_shapes(subject: &Subject, role: Role) -> Outcome {
              inverted.",
         ),
         (
-            Blow::on_top("one of two cubes", &pair, 1.0, end),
+            Impact::on_top("one of two cubes", &pair, 1.0, end),
             "The inertia of several shapes may lack the parallel-axis term, or some of the shapes.",
         ),
         (
-            Blow::on_top("a cube beside two unequal shapes", &unequal, 1.0, end),
+            Impact::on_top("a cube beside two unequal shapes", &unequal, 1.0, end),
             "Shapes may not count by their volume in the inertia.",
         ),
         (
-            Blow::on_top(
+            Impact::on_top(
                 "one of four cubes, two in one place",
                 &overlapping,
                 1.0,
@@ -241,26 +241,26 @@ fn tensors_from_shapes(subject: &Subject, role: Role) -> Outcome {
             "An overlap of shapes may count only once in the inertia. It counts for each shape.",
         ),
     ];
-    for (blow, cause) in cases {
-        blow.expect_due_spin(subject, role).because(cause)?;
+    for (impact, cause) in cases {
+        impact.expect_due_spin(subject, role).because(cause)?;
     }
     Ok(())
 }
 
 fn tensors_at_any_scale(subject: &Subject, role: Role) -> Outcome {
-    let expect = |blow: Blow| blow.expect_due_spin(subject, role);
+    let expect = |impact: Impact| impact.expect_due_spin(subject, role);
     let block = |scale: f64, mass: f64, offset: f64| {
         let offset = DVec3::new(0.6, -0.8, 0.0) * offset;
         let parts = [Solid::cuboid(BLOCK * scale).moved(offset)];
         let corner = DVec3::new(0.6, 0.4, BLOCK.z) * scale + offset;
-        expect(Blow::on_top("a box", &parts, mass, corner))
+        expect(Impact::on_top("a box", &parts, mass, corner))
     };
     let given = |moments: DVec3, mass: f64| {
         // The slight rotation puts small terms off the diagonal.
         let axes = DQuat::from_rotation_z(0.03);
         let tensor = props::rotated_tensor(DMat3::from_diagonal(moments * mass), axes);
         let centre = DVec3::new(0.2, 0.0, 0.0);
-        expect(Blow::on_plate(Inertia::new(centre, tensor), mass))
+        expect(Impact::on_plate(Inertia::new(centre, tensor), mass))
     };
     Sweep::of("the mass", "kg", 2.0)
         .down_to(&[0.01, 1e-4, 1e-6], MASS_CLAMP)

@@ -139,7 +139,7 @@ pub(super) fn faults() -> Vec<Fault> {
             .truncate(2048_usize.saturating_sub(engine.scene.len()));
     });
     let mut faults = vec![
-        fault("SCENE-10", "there is room for 2,048 scene bodies", capped)
+        fault("SCENE-10", "a capacity of 2,048 scene bodies", capped)
             .found_by("scene::each_of_many"),
         fault(
             "SCENE-1",

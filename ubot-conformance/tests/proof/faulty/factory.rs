@@ -100,7 +100,7 @@ pub(super) fn faults() -> Vec<Fault> {
             "worlds are never freed",
             limited_to(1024, false),
         )
-        .diagnosed("give back"),
+        .diagnosed("does not release"),
         fault(
             "FACTORY-4",
             "gravity is a global",

@@ -3,6 +3,7 @@
 mod caches;
 mod calls;
 mod compounds;
+mod contact_ranges;
 mod crowds;
 mod factory;
 mod first_causes;
@@ -169,6 +170,7 @@ fn all_faults() -> Vec<Fault> {
         caches::faults,
         crowds::faults,
         ranges::faults,
+        contact_ranges::faults,
         variations::faults,
     ];
     families.into_iter().flat_map(|faults| faults()).collect()

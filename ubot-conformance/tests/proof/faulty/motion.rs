@@ -117,7 +117,7 @@ pub(super) fn faults() -> Vec<Fault> {
             "a frame's motion is spent in one step",
             at_once(rig()),
         )
-        .diagnosed("spent in one step"),
+        .diagnosed("applied in one step"),
         fault("SCENE-5", "the same by probe", at_once(drone)).with_probe(probe),
         fault(
             "SCENE-5",

@@ -4,7 +4,9 @@ use ubot_physics_api::{BodyDesc, DMat3, DVec3, Geometry, Inertia, SceneBody, Sce
 
 use super::scene::never_woken;
 use super::{Fault, fault};
-use crate::rig::{Engine, Rig, centre_of_mass, edit_shapes, has_capsule, has_hull, has_mesh, rig};
+use crate::rig::{
+    Engine, Rig, centre_of_mass, edit_shapes, error, has_capsule, has_hull, has_mesh, rig,
+};
 
 type Test = fn(&[Shape]) -> bool;
 
@@ -106,7 +108,50 @@ fn of_own_bodies() -> Vec<Fault> {
     let scaled = |change: fn(&mut BodyDesc, DVec3)| {
         rig().map_body(move |desc| change(desc, desc.transform.scale))
     };
+    let divides_by_the_distance = rig()
+        .on_add(|engine, desc| {
+            let mut others = engine.bodies.values();
+            engine.memo.count += u32::from(others.any(|other| other.transform == desc.transform));
+            engine.add(desc)
+        })
+        .on_step(|engine, end_time| match engine.memo.count {
+            0 => engine.step(end_time),
+            _ => error("a contact normal is NaN"),
+        });
+    let rebuilt_with_the_scene = rig().map_update(|engine, update| {
+        if !update.added.is_empty() {
+            engine.meddle(|_, state| state.angular_velocity = DVec3::ZERO);
+        }
+    });
+    let forgets_motion = rig()
+        .on_add(|engine, desc| {
+            engine.memo.count = u32::from(engine.steps > 0);
+            engine.add(desc)
+        })
+        .map_update(|engine, update| {
+            if engine.memo.count == 1 {
+                update.kinematic_poses.clear();
+            }
+        });
     vec![
+        fault(
+            "CALL-9",
+            "coincident bodies give no normal",
+            divides_by_the_distance,
+        )
+        .found_by("calls::coincident"),
+        fault(
+            "CALL-6",
+            "a scene change loses the spins",
+            rebuilt_with_the_scene,
+        )
+        .found_by("as_scene_bodies_come"),
+        fault(
+            "SCENE-5",
+            "a late addition stops kinematic bodies",
+            forgets_motion,
+        )
+        .found_by("scene::lift_goes_on"),
         fault("CALL-5", "only the rotation is a step old", late_rotation),
         fault("CALL-6", "a rebuild mixes up origin and centre", rebuilt),
         fault(
@@ -141,7 +186,7 @@ fn of_own_bodies() -> Vec<Fault> {
             "a body of several shapes stays as a ghost",
             haunted(rig(), |shapes| shapes.len() > 1),
         ),
-        fault("SHAPE-8", "a blow wakes nothing", deaf_sleepers),
+        fault("SHAPE-8", "an impact wakes nothing", deaf_sleepers),
     ]
 }
 

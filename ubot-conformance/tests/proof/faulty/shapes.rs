@@ -201,10 +201,10 @@ fn hulls() -> Vec<Fault> {
         .diagnosed("bounding box"),
         fault(
             "SHAPE-4",
-            "hulls are centred anew",
+            "hulls are recentred",
             hull_points(|points| points.iter().map(|it| *it - mean(points)).collect()),
         )
-        .diagnosed("centred anew"),
+        .diagnosed("recentred"),
         fault(
             "SHAPE-4",
             "hulls are mirrored",

@@ -46,6 +46,20 @@ pub(crate) fn offset_shapes(_: f64) -> Vec<Specimen> {
     ]
 }
 
+pub(crate) fn box_behind_a_sphere() -> Specimen {
+    let half = DVec3::new(0.45, 0.35, 0.2);
+    let shapes = [
+        Shape::sphere(0.2).at(DVec3::NEG_Z * 0.6),
+        Shape::cuboid(half),
+    ];
+    Specimen::new(
+        "a box that is its body's second shape",
+        shapes,
+        DVec3::Z * half,
+        DVec3::Z,
+    )
+}
+
 /// Reaches 0.8 m along X.
 fn lying_capsule() -> Shape {
     Shape::capsule(0.3, 0.5).turned(DQuat::from_rotation_y(FRAC_PI_2))

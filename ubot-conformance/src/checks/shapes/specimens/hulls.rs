@@ -29,7 +29,7 @@ fn flank(points: &[DVec3], what: &str, edge: usize) -> Specimen {
 
 fn pyramid(points: &[DVec3], what: &str) -> Vec<Specimen> {
     let shape = Shape::convex(points);
-    let moved = "The hull may be centred anew, or lack some of its points.";
+    let moved = "The engine may have recentred the hull, or lost some of its points.";
     let boxed = "The hull may be replaced by its bounding box, or be mirrored.";
     vec![
         Specimen::new(format!("the tip of {what}"), shape.clone(), APEX, DVec3::Z)
@@ -115,8 +115,8 @@ pub(crate) fn simplified_large_hulls(hollow: f64) -> Vec<Specimen> {
     for specimen in &mut specimens {
         specimen.may_shrink_by = 1.0;
     }
-    let cause =
-        "A large hull may be simplified, but only from inside, and it has to keep its bulk.";
+    let cause = "A large hull may be simplified, but only from inside, and it has to keep most of \
+                 its volume.";
     specimens
         .into_iter()
         .map(|it| it.suspecting(cause))

@@ -44,7 +44,7 @@ pub(crate) fn mesh_floors(_: f64) -> Vec<Specimen> {
             DVec3::new(0.9, -0.4, 0.0),
             DVec3::NEG_Z,
         ),
-        aside.suspecting("The mesh may be mirrored, scaled or centred anew."),
+        aside.suspecting("The mesh may be mirrored, scaled or recentred."),
     ]
 }
 
@@ -120,7 +120,24 @@ pub(crate) fn large_meshes(_: f64) -> Vec<Specimen> {
         )
         .for_the_ball_alone()
         .suspecting(cut),
+        among_small_triangles(),
     ]
+}
+
+/// One triangle that holds the test ball, after 96 that are inside its AABB and do not touch it.
+fn among_small_triangles() -> Specimen {
+    let triangle = [[-2.0, -2.0, 0.0], [3.0, -2.0, 0.0], [0.0, 3.0, 0.0]].map(DVec3::from_array);
+    let small = (0..96).flat_map(|index| {
+        let corner = props::cell(index % 4, 2) * 0.45;
+        let place = corner.with_z(0.005 + 0.002 * f64::from(index / 4));
+        triangle.map(|vertex| place + vertex * 0.004)
+    });
+    let triangles = Vec::from_iter((0..97).map(|index| [0, 1, 2].map(|it| 3 * index + it)));
+    let mesh = Shape::triangle_mesh(Vec::from_iter(small.chain(triangle)), triangles);
+    let what = "the last of 97 triangles that are near the ball";
+    Specimen::new(what, mesh, DVec3::ZERO, DVec3::Z)
+        .for_the_ball_alone()
+        .suspecting("The engine may test fewer than 100 triangles against one shape.")
 }
 
 pub(crate) fn mesh_compounds(hollow: f64) -> Vec<Specimen> {

@@ -1,11 +1,11 @@
-//! Lopsided shapes, and the points at which each shows a known mistake.
+//! Asymmetric shapes, and the points at which each shows a known mistake.
 
 mod compounds;
 mod hulls;
 mod meshes;
 mod primitives;
 
-pub(super) use compounds::{compounds, offset_shapes, scaled_bodies};
+pub(super) use compounds::{box_behind_a_sphere, compounds, offset_shapes, scaled_bodies};
 pub(super) use hulls::{cluttered_hulls, hulls, simplified_large_hulls, twin_cubes};
 pub(crate) use hulls::{exact_large_hulls, large_hull_beside_a_sphere};
 pub(super) use meshes::{coarse_mesh, large_meshes, mesh_floors, own_meshes};
