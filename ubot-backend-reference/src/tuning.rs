@@ -67,8 +67,8 @@ pub(crate) const MAX_JOINED_BODIES: usize = 24;
 pub(crate) const SLOP_SHARE: f64 = 1e-3;
 pub(crate) const MAX_SLOP: f64 = 1e-4;
 /// A body near a contact rotates at most this far in a substep, in radians. Its corners then stay
-/// within 0.13% of its radius of their linearised paths.
-pub(crate) const MAX_SUBSTEP_ANGLE: f64 = 0.05;
+/// within 0.06% of its radius of their linearised paths.
+pub(crate) const MAX_SUBSTEP_ANGLE: f64 = 0.035;
 /// For that, the bodies of an island may have this many substeps in all in 1/60 s.
 pub(crate) const SUBSTEP_BUDGET: f64 = 1024.0;
 /// Impacts that an island resolves at their exact times in one tick, times its number of bodies.

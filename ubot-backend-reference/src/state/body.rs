@@ -297,7 +297,7 @@ impl Body {
     /// ωᵀ I ω, or 0 for an isotropic tensor, where it does not depend on the orientation.
     #[inline]
     pub(crate) fn anisotropic_energy(&self) -> f64 {
-        if self.mass.moments.x == self.mass.moments.z {
+        if self.is_isotropic() {
             return 0.0;
         }
         let angular = self.axes.conjugate() * self.angular_velocity;
@@ -308,11 +308,26 @@ impl Body {
     /// orientation. It conserves the energy.
     #[inline]
     pub(crate) fn gyroscopic_velocity(&self, seconds: f64) -> DVec3 {
-        if self.mass.moments.x == self.mass.moments.z {
+        if self.is_isotropic() {
             return self.angular_velocity;
         }
         let free = FreeRotation::new(self.momentum(), self.mass.inverse_moments, seconds);
         self.axes * (free.momentum * self.mass.inverse_moments)
+    }
+
+    /// The impulse of the gyroscopic torque over `seconds`, from the angular velocity `angular`.
+    pub(crate) fn gyroscopic_impulse(&self, angular: DVec3, seconds: f64) -> DVec3 {
+        if self.is_isotropic() {
+            return DVec3::ZERO;
+        }
+        let momentum = self.mass.moments * (self.axes.conjugate() * angular);
+        self.axes
+            * (FreeRotation::new(momentum, self.mass.inverse_moments, seconds).momentum - momentum)
+    }
+
+    #[inline]
+    pub(crate) fn is_isotropic(&self) -> bool {
+        self.mass.moments.x == self.mass.moments.z
     }
 
     /// The angular momentum in principal axes.

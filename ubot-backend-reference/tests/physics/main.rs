@@ -18,6 +18,7 @@ mod random_scenes;
 mod rig;
 mod rolling;
 mod same_bits;
+mod scales;
 mod seams;
 mod shapes;
 mod sleeping;

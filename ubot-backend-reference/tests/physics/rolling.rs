@@ -49,6 +49,30 @@ fn a_weighted_ball_rocks_with_its_period_and_amplitude() {
     }
 }
 
+#[test]
+fn a_frictionless_top_keeps_its_energy() {
+    for hertz in ROBOT_RATES {
+        let mut rig = Rig::new(hertz).made_of(0.0, 0.0);
+        rig.floor();
+        let pose = turned(v(0.0, 0.0, 0.01 + 0.01 * 0.6_f64.cos()), v(0.6, 0.0, 0.0));
+        let desc = rig
+            .desc(Shape::capsule(0.01, 0.01), pose)
+            .with_angular_velocity(pose.rotation * v(0.0, 0.0, 300.0));
+        let top = rig.add(desc.clone());
+        rig.run(0.1);
+        let first = rig.energy(top, &desc);
+        rig.watch(5.0, |rig| {
+            assert_near!(
+                rig.energy(top, &desc) / first,
+                1.0,
+                0.001,
+                "at {} s, {hertz} Hz",
+                rig.now()
+            )
+        });
+    }
+}
+
 /// At each edge the angular momentum about that edge is kept, and the prism stops when it can no
 /// longer climb over one.
 #[test]

@@ -112,7 +112,7 @@ impl Dofs {
         }
     }
 
-    /// Sets f for the members' next kick. With `is_implicit`, a model's Coriolis forces are those
+    /// Sets f for the members' next kick. With `is_implicit`, the Coriolis and gyroscopic forces are those
     /// at the velocities that the last solve gave.
     pub(super) fn set_impulses(
         &mut self,
@@ -123,8 +123,9 @@ impl Dofs {
     ) {
         for member in members {
             if let Role::Free(first) = member.role {
-                let [linear, angular] =
-                    member.external_impulse(gravity).map(|part| part.to_array());
+                let [linear, angular] = member
+                    .external_impulse(gravity, is_implicit)
+                    .map(|part| part.to_array());
                 for (dof, impulse) in (first..).zip(linear.into_iter().chain(angular)) {
                     problem.set_impulse(dof, impulse);
                 }

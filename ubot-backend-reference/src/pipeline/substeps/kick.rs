@@ -27,6 +27,9 @@ use crate::{
 /// Coriolis forces of its own result. That makes the method symmetric, so the energy does not drift.
 const CORIOLIS_ANGLE: f64 = 1e-3;
 
+/// The same for the gyroscopic torque on a free body.
+const GYROSCOPIC_ANGLE: f64 = 0.015;
+
 /// Solves the opening kick of a substep of `seconds`. It changes no member's motion.
 pub(super) fn solve_opening(
     system: &mut System,
@@ -49,9 +52,12 @@ pub(super) fn close(system: &mut System, members: &mut [Member], params: &Params
     let held =
         |point: &Point| (point.touches(0.0) && !point.has_arrived(0.0)).then_some(DVec3::ZERO);
     solve(system, members, params, Phase::Closing(seconds), held);
-    let turns = |member: &Member| {
-        member.body.link.is_some()
-            && member.body.angular_velocity.length() * seconds > CORIOLIS_ANGLE
+    let turns = |Member { body, kick, .. }: &Member| {
+        let angle = 2.0 * kick * body.angular_velocity.length();
+        match body.link {
+            Some(_) => angle > CORIOLIS_ANGLE,
+            None => angle > GYROSCOPIC_ANGLE && !body.is_isotropic(),
+        }
     };
     if members.iter().any(turns) {
         system
@@ -77,7 +83,7 @@ pub(super) fn apply(system: &System, members: &mut [Member], params: &Params) {
     warm_start::add_to_totals(system, members, 1.0);
     for member in members {
         if member.role == Role::Unconstrained && member.kick > 0.0 {
-            let [linear, angular] = member.external_impulse(params.gravity);
+            let [linear, angular] = member.external_impulse(params.gravity, false);
             member.change = [
                 linear * member.body.mass.inverse,
                 member.body.inverse_inertia() * angular,

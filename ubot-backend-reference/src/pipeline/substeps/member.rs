@@ -64,11 +64,15 @@ impl Member {
         ]
     }
 
-    /// The impulse of those and of the gyroscopic torque in the next kick, if it is no link.
-    pub(super) fn external_impulse(&self, gravity: DVec3) -> [DVec3; 2] {
+    /// The impulse of those and of the gyroscopic torque in the next kick, if it is no link. The
+    /// gyroscopic torque acts first, or with `is_implicit` after the rest of the last solve's change.
+    pub(super) fn external_impulse(&self, gravity: DVec3, is_implicit: bool) -> [DVec3; 2] {
         let (body, [force, torque]) = (&self.body, self.external_wrench(gravity));
-        let gyroscopic =
-            body.inertia() * (body.gyroscopic_velocity(self.kick) - body.angular_velocity);
+        let mut gyroscopic = body.gyroscopic_impulse(body.angular_velocity, self.kick);
+        if is_implicit {
+            let rest = self.change[1] - body.inverse_inertia() * gyroscopic;
+            gyroscopic = body.gyroscopic_impulse(body.angular_velocity + rest, self.kick);
+        }
         [force * self.kick, torque * self.kick + gyroscopic]
     }
 
