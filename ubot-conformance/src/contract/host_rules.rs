@@ -128,4 +128,42 @@ pub(crate) static HOST_RULES: &[HostRule] = &[
          shapes in its scene, the components that could not be exported, and the bodies that it \
          skipped or approximated.",
     ),
+    host(
+        "HOST-17",
+        "An application reaches every extension through the world, by components and names, with \
+         no concrete solver type. Hits and contacts name components. The host validates input \
+         first, and an extension that the backend lacks is an error that names both. A panic \
+         faults that backend alone. No ray is answered while the solver has no body, or until a \
+         step has followed the last addition, removal, teleport or restore.",
+    ),
+    host(
+        "HOST-18",
+        "On request, a frame calls the application after each step of each solver, outside the \
+         solver's callbacks. There it reads states, contacts and rays, and sets wrenches and \
+         drives. A 1 kHz controller therefore runs under 60 Hz frames.",
+    ),
+    host(
+        "HOST-19",
+        "For each component that the application watches, the host gathers over all steps of a \
+         frame which pairs began and ceased to touch, with their greatest force.",
+    ),
+    host(
+        "HOST-20",
+        "Spawning a model makes an actor with a component for each link and frame, and binds it, \
+         all or nothing. Other backends see its links as kinematic bodies. When it is taken back, \
+         it keeps its joints' states and drives, and continues from them when it is bound again, \
+         to any backend.",
+    ),
+    host(
+        "HOST-21",
+        "What a model needs and the backend does not offer is left out of what is sent, with a \
+         warning that names the joints. On request, the binding is rejected instead.",
+    ),
+    host(
+        "HOST-22",
+        "A world can be saved and restored, all or nothing and with its movable components, if \
+         every backend that has bodies offers `snapshots`. Time goes on, and each solver's clock \
+         restarts at the fraction of a step at which it was saved. Kinematic bodies that have \
+         moved since the save are teleported.",
+    ),
 ];
