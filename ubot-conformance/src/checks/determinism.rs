@@ -20,7 +20,7 @@ const PARTS: usize = 8;
 const CROWD: u32 = 300;
 
 const UNSTABLE_ORDER: &str =
-    "The order of a hash map, an address, the wall clock or a race may reach the result.";
+    "A global random generator, a hash map's order, an address, the clock or a race may do this.";
 
 const ROUGH: Material = Material::new(0.6, 0.2);
 

@@ -6,23 +6,25 @@ use super::session::Session;
 use crate::report::Experimenter;
 use crate::subject::{Experiment, Trial};
 
-/// For all the experiments of a run.
-const BUDGET: Duration = Duration::from_secs(20);
-
-/// For one experiment, which may make eight times the steps of its check.
-const LONGEST_EXPERIMENT: Duration = Duration::from_secs(5);
+/// The time for all the experiments of a run, unless its checks took longer.
+const LEAST_BUDGET: Duration = Duration::from_secs(20);
 
 pub(super) struct Experiments<'a> {
     session: &'a Session,
     deadline: Instant,
+    /// For one experiment, so that a hang in it leaves time for others.
+    time_limit: Duration,
 }
 
 impl<'a> Experiments<'a> {
     /// Returns `None` in process, where a crash or a hang in an experiment would cost the verdict.
-    pub(super) fn begin(session: &'a Session) -> Option<Self> {
+    /// The budget grows with `run_time`, so that a slow engine or machine gets the same causes.
+    pub(super) fn begin(session: &'a Session, run_time: Duration) -> Option<Self> {
+        let budget = run_time.max(LEAST_BUDGET);
         (!session.is_in_process()).then(|| Self {
             session,
-            deadline: Instant::now() + BUDGET,
+            deadline: Instant::now() + budget,
+            time_limit: budget / 2,
         })
     }
 }
@@ -31,7 +33,7 @@ impl Experimenter for Experiments<'_> {
     fn run(&self, check: &str, experiment: Experiment) -> Option<Trial> {
         let remaining = self.deadline.checked_duration_since(Instant::now())?;
         self.session
-            .run_experiment(check, experiment, remaining.min(LONGEST_EXPERIMENT))
+            .run_experiment(check, experiment, remaining.min(self.time_limit))
     }
 }
 

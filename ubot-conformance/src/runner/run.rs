@@ -146,7 +146,7 @@ impl Run {
         let is_complete = self.is_full && results.iter().all(Option::is_some);
         self.keep_shared_waivers_fresh(&mut results);
         let mut checks: Vec<CheckReport> = results.into_iter().flatten().collect();
-        let experiments = Experiments::begin(&self.session);
+        let experiments = Experiments::begin(&self.session, self.started.1.elapsed());
         let experimenter = experiments.as_ref().map(|it| it as &dyn Experimenter);
         report::explain(&self.catalogue, &mut checks, experimenter);
         let description = self.session.description();

@@ -155,7 +155,7 @@ fn a_global_random_generator() {
         backend,
         &["determinism::second_solver"],
         "DET-1",
-        "global random generator",
+        "carried from one solver to the next, such as a global random generator",
     );
 }
 
@@ -193,7 +193,7 @@ fn an_escaped_exception() {
 fn a_crash_is_examined_too() {
     let backend = small_rig().map_scenery(|body| assert!(!has_capsule(&body.shapes)));
     let check = "shapes::capsule_stands_on_its_z_axis::static";
-    assert_first_cause(backend, &[check], "CALL-9", "Only capsules");
+    assert_first_cause(backend, &[check], "CALL-9", "handling of capsules");
 }
 
 /// The backend hangs in one restatement and aborts in another. No check sends it such input.

@@ -58,6 +58,18 @@ const fn hints(cures: &'static [Restatement], cause: &'static str) -> Finding {
     }
 }
 
+/// A hint at one kind of shape. If that kind's own checks fail too, they show the mistake best.
+const fn of_a_kind(
+    cures: &'static [Restatement],
+    rules: &'static [&'static str],
+    cause: &'static str,
+) -> Finding {
+    Finding {
+        rules,
+        ..hints(cures, cause)
+    }
+}
+
 /// Not from a cure, but from the survey's measurement of the point that a body spins about.
 static MISPLACED_CENTRE: Finding = narrows(
     &[],
@@ -349,10 +361,31 @@ static FINDINGS: &[Finding] = &[
         &[Slower],
         "The backend has a limit in time: a cap on the spin, or a floor under the step.",
     ),
-    hints(&[HullReplaced], "Only hulls have the fault."),
-    hints(&[CapsuleAsSpheres], "Only capsules have the fault."),
-    hints(&[BoxAsHull], "Only boxes have the fault."),
-    hints(&[SphereAsCapsule], "Only spheres have the fault."),
+    of_a_kind(
+        &[HullReplaced],
+        &["SHAPE-4"],
+        "The mistake is in the handling of hulls.",
+    ),
+    of_a_kind(
+        &[CapsuleAsSpheres],
+        &["SHAPE-3"],
+        "The mistake is in the handling of capsules.",
+    ),
+    of_a_kind(
+        &[MeshAsHulls],
+        &["SHAPE-5"],
+        "The mistake is in the handling of meshes.",
+    ),
+    of_a_kind(
+        &[BoxAsHull],
+        &["SHAPE-2"],
+        "The mistake is in the handling of boxes.",
+    ),
+    of_a_kind(
+        &[SphereAsCapsule],
+        &["SHAPE-2"],
+        "The mistake is in the handling of spheres.",
+    ),
     hints(
         &[Larger],
         "The error is a fixed length or speed, such as a least size, a margin or a slop.",

@@ -8,9 +8,6 @@ use crate::checks::Check;
 use crate::contract::{Level, Rule};
 use crate::report::{CheckOutcome, CheckReport};
 
-/// The longest check that gets experiments.
-const SLOWEST_SECONDS: f64 = 2.0;
-
 /// A check that failed, crashed or timed out.
 pub(super) struct Fault<'a> {
     /// Its place among the run's results.
@@ -48,19 +45,23 @@ impl<'a> Fault<'a> {
             .is_some_and(|it| it.is_measured)
     }
 
-    /// Whether experiments can say something. Illegal input has no other legal form, the host's
-    /// solvers are not monitored, a hang or a slow check would use up the time, and a sweep has
-    /// made experiments of its own.
-    pub(super) fn is_repeatable(&self) -> bool {
-        // The time of a sequence includes its shrinking.
-        let is_quick = self.result.seconds < SLOWEST_SECONDS || is_sequence(&self.result);
-        let is_examined = self
-            .result
+    /// Whether the check has found its cause by a sweep or a variation of its own.
+    pub(super) fn is_examined(&self) -> bool {
+        self.result
             .failure
             .as_ref()
-            .is_some_and(|it| it.is_examined);
-        is_quick
-            && !is_examined
+            .is_some_and(|it| it.is_examined)
+    }
+
+    /// Whether the check was written for the rule that it found broken.
+    fn is_on_topic(&self) -> bool {
+        !self.is_broad() && self.check.rules.iter().any(|rule| rule.name == self.rule())
+    }
+
+    /// Whether experiments can say something. A sweep has made its own, the host's solvers are not
+    /// monitored, illegal input has no other legal form, and a hang would use up the time.
+    pub(super) fn is_repeatable(&self) -> bool {
+        !self.is_examined()
             && !self.check.name.starts_with("host::")
             && !self.check.sends_illegal_input
             && self.result.outcome != CheckOutcome::TimedOut
@@ -110,18 +111,22 @@ impl Groups {
         self.attach(old, new);
     }
 
-    /// The roots in the order of the report: first those whose cause is known, and among them the
-    /// one that explains most.
+    /// The roots in the order of the report: first a mistake that an experiment has named, and then
+    /// the one that explains most. A failure at ordinary values counts for more than any number at
+    /// the end of a range, since a mistake of the first kind gives those too.
     pub(super) fn ranked_roots(&self, faults: &[Fault]) -> Vec<usize> {
         let mut roots: Vec<usize> = (0..faults.len()).filter(|it| self.0[*it] == *it).collect();
         roots.sort_by_cached_key(|&root| {
             let fault = &faults[root];
-            let is_named = fault.strength() == Some(Strength::Names);
+            let group = || self.followers(root).chain([root]).map(|it| &faults[it]);
+            let ordinary = group().filter(|it| !it.is_examined() && !it.is_broad());
             (
                 !fault.result.is_binding,
+                fault.strength() != Some(Strength::Names),
+                Reverse(ordinary.count()),
                 fault.is_broad(),
-                !(is_named || fault.is_measured()),
-                Reverse(self.followers(root).count()),
+                !fault.is_measured(),
+                Reverse(group().count()),
             )
         });
         roots
@@ -148,13 +153,15 @@ impl Groups {
 pub(super) fn fold(catalogue: &[Check], faults: &[Fault]) -> Groups {
     let mut order: Vec<usize> = (0..faults.len()).collect();
     let mut groups = Groups(order.clone());
-    // The best root is a breach, in a check that others rest on, with a measured cause.
+    // The best root is a breach, in a simple check that others rest on, at ordinary values.
     order.sort_by_cached_key(|&at| {
         let fault = &faults[at];
         let is_foundation = catalogue.iter().any(|other| other.rests_on(fault.check));
         (
             !fault.result.is_binding,
             !is_foundation,
+            fault.is_broad(),
+            fault.is_examined(),
             fault.check.needs.len(),
             fault.result.cause().is_none(),
         )
@@ -172,6 +179,20 @@ pub(super) fn fold(catalogue: &[Check], faults: &[Fault]) -> Groups {
         (!fault.result.is_binding, fault.is_indirect(), has_basis)
     });
     groups.link(faults, &order, rule_explains);
+
+    // A repeated handle, for one, ends any check. The check of its own rule describes it best.
+    for root in 0..faults.len() {
+        let fault = &faults[root];
+        let is_better =
+            |at: &usize| faults[*at].rule() == fault.rule() && faults[*at].is_on_topic();
+        let better = groups
+            .followers(root)
+            .filter(is_better)
+            .min_by_key(|at| faults[*at].is_examined());
+        if let Some(better) = better.filter(|_| !fault.is_on_topic() && !fault.is_measured()) {
+            groups.replace_root(root, better);
+        }
+    }
     groups
 }
 

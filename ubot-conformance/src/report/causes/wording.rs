@@ -12,7 +12,7 @@ use crate::subject::{Restatement, Survey};
 use crate::text;
 
 /// How many causes of folded failures are listed under their root.
-const MOST_OTHER_CAUSES: usize = 3;
+const MOST_OTHER_CAUSES: usize = 2;
 
 /// What a process prints when a C++ exception reaches the C interface's guard, or Rust's.
 const FOREIGN_EXCEPTION: [&str; 2] = ["A C++ exception escaped", "cannot catch foreign exceptions"];
@@ -54,6 +54,19 @@ pub(super) fn conclusion(fault: &Fault, followers: &[&Fault]) -> (Option<String>
         return (own.map(str::to_owned), Vec::new());
     };
     let mut evidence = evidence(inquiry);
+    let blames_sleep = own.is_some_and(|it| {
+        ["sleep", "wake", "woken"]
+            .iter()
+            .any(|word| it.contains(word))
+    });
+    if blames_sleep
+        && inquiry.cures.is_empty()
+        && inquiry.no_cures.contains(&Restatement::KeptAwake)
+    {
+        evidence.push(
+            "It fails with every body kept awake too, which speaks against sleep.".to_owned(),
+        );
+    }
     if fault.rule() == "DET-1"
         && inquiry.control == Control::SameNumbers
         && inquiry.cures.is_empty()
@@ -133,10 +146,6 @@ fn evidence(inquiry: &Inquiry) -> Vec<String> {
             inquiry.no_cures.len()
         ));
     }
-    if inquiry.no_cures.contains(&Restatement::KeptAwake) && inquiry.cures.is_empty() {
-        lines
-            .push("It fails with every body kept awake too, so sleep is not the cause.".to_owned());
-    }
     lines
 }
 
@@ -176,12 +185,18 @@ pub(super) fn passing_variants(fault: &Fault, results: &[CheckReport]) -> Option
     (!names.is_empty()).then(|| format!("These variants of the check pass: {}.", names.join(", ")))
 }
 
-/// The other causes that the folded failures name: measured ones first, then the most frequent.
-/// Guesses are left out once the root's cause is known.
+/// The other causes that the folded failures name: those of its rule first, then measured ones.
+/// None is listed once the root's cause is known.
 pub(super) fn other_causes(root: &Fault, shown: Option<&str>, followers: &[&Fault]) -> Vec<String> {
     let mut tally: Vec<(&Fault, &str, usize)> = Vec::new();
-    let is_known = root.is_measured() || root.strength() == Some(Strength::Names);
-    let counts = |fault: &&&Fault| fault.finding.is_none() && (fault.is_measured() || !is_known);
+    if root.is_measured() || root.strength() == Some(Strength::Names) {
+        return Vec::new();
+    }
+    // Almost any mistake also moves the end of some other rule's range.
+    let counts = |fault: &&&Fault| {
+        let is_own_range = fault.rule() == root.rule() && !fault.is_broad();
+        fault.finding.is_none() && (!fault.is_examined() || is_own_range)
+    };
     for fault in followers.iter().filter(counts) {
         let Some(cause) = fault
             .result
@@ -195,7 +210,13 @@ pub(super) fn other_causes(root: &Fault, shown: Option<&str>, followers: &[&Faul
             None => tally.push((fault, cause, 1)),
         }
     }
-    tally.sort_by_key(|(fault, _, count)| (!fault.is_measured(), Reverse(*count)));
+    tally.sort_by_key(|(fault, _, count)| {
+        (
+            fault.rule() != root.rule(),
+            !fault.is_measured(),
+            Reverse(*count),
+        )
+    });
     let line = |(fault, cause, count): &(&Fault, &str, usize)| {
         let verb = if *count == 1 { "suggests" } else { "suggest" };
         let checks = text::count(*count, "related failure");

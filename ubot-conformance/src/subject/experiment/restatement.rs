@@ -69,6 +69,7 @@ restatements! {
     BoxAsHull => "boxes given as hulls",
     SphereAsCapsule => "spheres given as very short capsules",
     CapsuleAsSpheres => "capsules given as rows of spheres",
+    MeshAsHulls => "each triangle given as a thin hull",
     MeshTwoSided => "each triangle given in both windings",
     MeshReversed => "the mesh's triangles in reverse order",
     MeshInPieces => "the mesh cut into pieces of 200 triangles",
@@ -112,6 +113,7 @@ impl Restatement {
                 | BoxAsHull
                 | SphereAsCapsule
                 | CapsuleAsSpheres
+                | MeshAsHulls
                 | MeshReversed
                 | MeshInPieces
         )
@@ -191,6 +193,7 @@ impl Restatement {
             Self::BoxAsHull => reshape(shapes::box_as_hull),
             Self::SphereAsCapsule => reshape(shapes::sphere_as_capsule),
             Self::CapsuleAsSpheres => reshape(shapes::capsule_as_spheres),
+            Self::MeshAsHulls => reshape(shapes::mesh_as_hulls),
             Self::MeshTwoSided => reshape(shapes::mesh_two_sided),
             Self::MeshReversed => reshape(shapes::mesh_reversed),
             Self::MeshInPieces => reshape(shapes::mesh_in_pieces),

@@ -15,8 +15,11 @@ use super::form::{Answer, Form};
 /// The triangles in one piece of a mesh.
 const PIECE: usize = 200;
 
-/// The most spheres that stand for one capsule.
-const MOST_SPHERES: f64 = 30.0;
+/// The most shapes that stand for one capsule or mesh.
+const MOST_SHAPES: u8 = 32;
+
+/// The thickness of the hull that stands for a triangle, in metres.
+const PRISM_DEPTH: f64 = 0.1;
 
 /// Returns what replaces a shape, or `None` to keep it. The flag says whether its body is static,
 /// as only those may have any mesh.
@@ -132,7 +135,7 @@ pub(super) fn capsule_as_spheres(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
         Shape::sphere(radius).with_local_pose(pose)
     };
     let last = half_gaps as i32;
-    (2.0 * half_gaps < MOST_SPHERES).then(|| (-last..=last).map(sphere).collect())
+    (2.0 * half_gaps < MOST_SHAPES.into()).then(|| (-last..=last).map(sphere).collect())
 }
 
 pub(super) fn hull_reversed(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
@@ -175,6 +178,24 @@ fn with_triangles(shape: &Shape, change: fn(&[[u32; 3]]) -> Vec<[u32; 3]>) -> Op
         Arc::clone(vertices),
         change(triangles),
     )])
+}
+
+/// Each triangle becomes a prism behind it.
+pub(super) fn mesh_as_hulls(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
+    let Geometry::TriangleMesh {
+        vertices,
+        triangles,
+    } = &shape.geometry
+    else {
+        return None;
+    };
+    let prism = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|index| vertices[index as usize]);
+        let back = (c - a).cross(b - a).normalize() * PRISM_DEPTH;
+        let hull = Shape::convex([a, b, c, a + back, b + back, c + back]);
+        hull.validate().is_ok().then_some(hull)
+    };
+    (triangles.len() <= MOST_SHAPES.into()).then(|| triangles.iter().map(prism).collect())?
 }
 
 pub(super) fn mesh_two_sided(shape: &Shape, _: bool) -> Option<Vec<Shape>> {

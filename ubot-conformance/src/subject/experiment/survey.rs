@@ -82,12 +82,13 @@ impl Survey {
         self.note(ShapeUnrotated, frames::shape_rotation(body).is_some());
         self.note(ShapeCentred, frames::shape_centre(body).is_some());
         self.note(NoLocalPose, frames::shape_pose(body).is_some());
-        let changes: [(Restatement, shapes::Change); 8] = [
+        let changes: [(Restatement, shapes::Change); 9] = [
             (HullReversed, shapes::hull_reversed),
             (HullReplaced, shapes::hull_replaced),
             (BoxAsHull, shapes::box_as_hull),
             (SphereAsCapsule, shapes::sphere_as_capsule),
             (CapsuleAsSpheres, shapes::capsule_as_spheres),
+            (MeshAsHulls, shapes::mesh_as_hulls),
             (MeshTwoSided, shapes::mesh_two_sided),
             (MeshReversed, shapes::mesh_reversed),
             (MeshInPieces, shapes::mesh_in_pieces),
