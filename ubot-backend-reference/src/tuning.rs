@@ -73,6 +73,9 @@ pub(crate) const MAX_SUBSTEP_ANGLE: f64 = 0.035;
 pub(crate) const SUBSTEP_BUDGET: f64 = 1024.0;
 /// Impacts that an island resolves at their exact times in one tick, times its number of bodies.
 pub(crate) const IMPACT_BUDGET: usize = 64;
+/// A larger island goes without two refinements that keep a rolling or spinning body's energy exact.
+/// Its impacts take far more than they would save.
+pub(crate) const FEW_BODIES: usize = 4;
 /// An approach by this fraction of a body's radius in one substep is an impact, even with no bounce.
 pub(crate) const IMPACT_TRAVEL: f64 = 0.05;
 /// The error that the solver leaves in an acceleration, in m/s².

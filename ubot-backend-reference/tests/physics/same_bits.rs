@@ -85,6 +85,6 @@ fn pinned_scenes_have_not_changed() {
 
     assert_eq!(
         [tumbling, stacked, rolling].map(|hash| format!("{hash:016x}")),
-        ["06622647b568fe0b", "7026d61a6e0a61ef", "4223b903667b4ed3"]
+        ["06622647b568fe0b", "da494bdd4ddf9656", "6a6d1fe62cea6c98"]
     );
 }

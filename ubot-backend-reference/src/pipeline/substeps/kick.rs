@@ -20,7 +20,7 @@ use super::{
 use crate::{
     solver::scalar::Contact,
     state::Params,
-    tuning::{ACCELERATION_TOLERANCE, MAX_CRUSH},
+    tuning::{ACCELERATION_TOLERANCE, FEW_BODIES, MAX_CRUSH},
 };
 
 /// Past this rotation of a link in a substep, in radians, the closing kick is solved again with the
@@ -56,7 +56,7 @@ pub(super) fn close(system: &mut System, members: &mut [Member], params: &Params
         let angle = 2.0 * kick * body.angular_velocity.length();
         match body.link {
             Some(_) => angle > CORIOLIS_ANGLE,
-            None => angle > GYROSCOPIC_ANGLE && !body.is_isotropic(),
+            None => angle > GYROSCOPIC_ANGLE && !body.is_isotropic() && members.len() <= FEW_BODIES,
         }
     };
     if members.iter().any(turns) {

@@ -14,7 +14,10 @@ use super::{
     row::Phase,
     system::System,
 };
-use crate::{state::Params, tuning::MAX_SUBSTEP_ANGLE};
+use crate::{
+    state::Params,
+    tuning::{FEW_BODIES, MAX_SUBSTEP_ANGLE},
+};
 
 /// An arrival ends a substep if the body rotates further than this until then, in radians.
 const LEVER_ANGLE: f64 = 0.01 * MAX_SUBSTEP_ANGLE;
@@ -51,7 +54,11 @@ pub(super) fn time_of_impact(system: &System, members: &[Member], seconds: f64) 
         );
         let final_speed = (speed * speed + 2.0 * point.closing_acceleration * distance).sqrt();
         let time = 2.0 * distance / (speed + final_speed);
-        let rotates = || speed > 0.0 && time * members[point.member].body.turn_rate() > LEVER_ANGLE;
+        let rotates = || {
+            members.len() <= FEW_BODIES
+                && speed > 0.0
+                && time * members[point.member].body.turn_rate() > LEVER_ANGLE
+        };
         let is_due = 0.0 < time && time < seconds && !point.touches(0.0);
         (is_due && (final_speed > point.impact_speed || rotates())).then_some(time)
     };

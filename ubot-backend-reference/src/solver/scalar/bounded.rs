@@ -19,7 +19,7 @@ use ubot_physics_api::{DMat3, DVec3};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bounded {
     min: f64,
-    max: f64,
+    pub(super) max: f64,
     /// λ₀ and k, if it is soft.
     spring: Option<(f64, f64)>,
     /// λ̂: the warm start before a solve, and λ after it.

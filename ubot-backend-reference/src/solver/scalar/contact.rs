@@ -16,7 +16,7 @@
 use ubot_physics_api::{DMat3, DVec3};
 
 /// A friction limit has settled when it changes the impulse by less than this fraction.
-const FRICTION_TOLERANCE: f64 = 1e-3;
+const FRICTION_TOLERANCE: f64 = 5e-3;
 /// From this round on the limit moves only half way, which ends cycles at high friction.
 const DAMPED_ROUND: usize = 4;
 
@@ -64,6 +64,15 @@ impl Contact {
         -velocity.dot(self.normal)
     }
 
+    /// The tangential speed, if the point is loaded.
+    pub(super) fn slip(&self, velocity: DVec3) -> f64 {
+        if self.impulse == DVec3::ZERO {
+            0.0
+        } else {
+            velocity.reject_from_normalized(self.normal).length()
+        }
+    }
+
     /// The normal and tangential parts of λ̂ - ρ u.
     #[inline]
     fn trial(&self, velocity: DVec3, penalty: f64) -> (f64, DVec3) {
@@ -76,14 +85,57 @@ impl Contact {
     #[inline]
     pub(super) fn impulse_at(&self, velocity: DVec3, penalty: f64) -> DVec3 {
         let (normal, tangential) = self.trial(velocity, penalty);
-        self.normal * normal.min(self.max_impulse).max(self.min_impulse)
-            + tangential.clamp_length_max(self.friction_limit)
+        let normal = normal.min(self.max_impulse).max(self.min_impulse);
+        self.normal * normal + tangential * self.friction_scale(tangential.length_squared())
+    }
+
+    /// The factor that takes a tangential impulse, given by its square, within the friction limit.
+    #[inline]
+    fn friction_scale(&self, square: f64) -> f64 {
+        match self.friction_limit {
+            0.0 => 0.0,
+            limit if square < limit * limit => 1.0,
+            limit => limit / square.sqrt(),
+        }
+    }
+
+    #[inline]
+    fn is_active(&self, normal: f64) -> bool {
+        normal >= self.min_impulse && normal < self.max_impulse
+    }
+
+    #[inline]
+    pub(super) fn along(&self, direction: DVec3, velocity: DVec3, penalty: f64) -> [f64; 2] {
+        let ((normal, tangential), across) =
+            (self.trial(velocity, penalty), direction.dot(self.normal));
+        let mut work = across * normal.min(self.max_impulse).max(self.min_impulse);
+        let mut stiffness = if self.is_active(normal) {
+            across * across
+        } else {
+            0.0
+        };
+        if self.friction_limit > 0.0 {
+            let (square, lengthwise) = (tangential.length_squared(), direction.dot(tangential));
+            let (scale, in_plane) = (
+                self.friction_scale(square),
+                direction.length_squared() - across * across,
+            );
+            work += scale * lengthwise;
+            stiffness += scale
+                * (in_plane
+                    - if scale < 1.0 {
+                        lengthwise * lengthwise / square
+                    } else {
+                        0.0
+                    });
+        }
+        [work, stiffness * penalty]
     }
 
     #[inline]
     pub(super) fn stiffness_at(&self, velocity: DVec3, penalty: f64) -> Option<DMat3> {
         let (normal, tangential) = self.trial(velocity, penalty);
-        let is_active = normal >= self.min_impulse && normal < self.max_impulse;
+        let is_active = self.is_active(normal);
         if !is_active && self.friction_limit == 0.0 {
             return None;
         }

@@ -52,6 +52,31 @@ impl Law {
         }
     }
 
+    /// dᵀ λ(u) and dᵀ G d, for a direction d.
+    #[inline]
+    pub(super) fn along(&self, direction: DVec3, velocity: DVec3, penalty: f64) -> [f64; 2] {
+        match self {
+            Self::Contact(law) => law.along(direction, velocity, penalty),
+            Self::Joint(law) => {
+                let stiffness = law
+                    .stiffness_at(velocity, penalty)
+                    .map_or(0.0, |matrix| matrix.x_axis.x);
+                [
+                    direction.dot(law.impulse_at(velocity, penalty)),
+                    stiffness * direction.length_squared(),
+                ]
+            }
+        }
+    }
+
+    /// Whether its bounds allow any impulse.
+    pub(super) fn is_enabled(&self) -> bool {
+        match self {
+            Self::Contact(law) => law.max_impulse > 0.0,
+            Self::Joint(law) => law.max > 0.0,
+        }
+    }
+
     /// Sets λ̂ to λ(u). Returns |Δλ̂| / ρ, the velocity by which the rigid law is still violated.
     pub(super) fn update_impulse(&mut self, velocity: DVec3, penalty: f64) -> f64 {
         match self {

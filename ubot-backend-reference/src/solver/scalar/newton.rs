@@ -10,10 +10,10 @@
 
 use ubot_physics_api::DVec3;
 
-use super::problem::{Column, Constraint, MassTerm, Problem};
+use super::problem::{Column, MassTerm, Problem};
 
 /// The line search ends when the cost's slope has fallen to this fraction.
-const SLOPE_TOLERANCE: f64 = 1e-4;
+const SLOPE_TOLERANCE: f64 = 1e-2;
 const MAX_LINE_STEPS: usize = 40;
 
 impl Problem {
@@ -27,9 +27,10 @@ impl Problem {
             self.direction.clear();
             self.direction.extend(self.gradient.iter().map(|g| -g));
             self.hessian.solve(&mut self.direction);
-            for constraint in &mut self.constraints {
-                let columns = &self.columns[constraint.columns.clone()];
-                constraint.slope = jacobian_times(columns, &self.direction);
+            for &index in &self.enabled {
+                let constraint = &mut self.constraints[index];
+                constraint.slope =
+                    jacobian_times(&self.columns[constraint.columns.clone()], &self.direction);
             }
 
             let Some(alpha) = self.line_search() else {
@@ -40,7 +41,8 @@ impl Problem {
                 *x += alpha * direction;
                 step = step.max(direction.abs() * dof.length);
             }
-            for constraint in &mut self.constraints {
+            for &index in &self.enabled {
+                let constraint = &mut self.constraints[index];
                 constraint.velocity += alpha * constraint.slope;
             }
             if step <= noise {
@@ -60,17 +62,14 @@ impl Problem {
                 self.gradient[column] += value * self.x[row];
             }
         }
-        for Constraint {
-            law,
-            columns,
-            velocity,
-            penalty,
-            ..
-        } in &self.constraints
-        {
-            let impulse = law.impulse_at(*velocity, *penalty);
-            for column in &self.columns[columns.clone()] {
-                self.gradient[column.dof] -= column.value.dot(impulse);
+        for constraint in self.enabled.iter().map(|&index| &self.constraints[index]) {
+            let impulse = constraint
+                .law
+                .impulse_at(constraint.velocity, constraint.penalty);
+            if impulse != DVec3::ZERO {
+                for column in &self.columns[constraint.columns.clone()] {
+                    self.gradient[column.dof] -= column.value.dot(impulse);
+                }
             }
         }
         let errors = self.gradient.iter().zip(&self.dofs);
@@ -79,43 +78,37 @@ impl Problem {
         })
     }
 
-    /// Finds which terms of H can be other than zero.
-    pub(super) fn find_envelope(&mut self) {
+    fn assemble_hessian(&mut self) {
+        // Only the constraints that are active now widen the envelope.
         self.hessian.reset(self.dofs.len());
         for term in &self.mass {
             self.hessian.include(term.row, term.column);
         }
-        for constraint in &self.constraints {
-            let dofs = self.columns[constraint.columns.clone()]
-                .iter()
-                .map(|column| column.dof);
-            let first = dofs.clone().min().unwrap_or(0);
-            dofs.for_each(|dof| self.hessian.include(dof, first));
+        self.active.clear();
+        for &index in &self.enabled {
+            let constraint = &self.constraints[index];
+            if let Some(stiffness) = constraint
+                .law
+                .stiffness_at(constraint.velocity, constraint.penalty)
+            {
+                let columns = &self.columns[constraint.columns.clone()];
+                columns
+                    .iter()
+                    .for_each(|column| self.hessian.include(column.dof, columns[0].dof));
+                self.active.push((index, stiffness));
+            }
         }
-    }
 
-    fn assemble_hessian(&mut self) {
         self.hessian.set_zero();
         for term in &self.mass {
             self.hessian.add(term.row, term.column, term.value);
         }
-        for Constraint {
-            law,
-            columns,
-            velocity,
-            penalty,
-            ..
-        } in &self.constraints
-        {
-            let Some(stiffness) = law.stiffness_at(*velocity, *penalty) else {
-                continue;
-            };
-            let columns = &self.columns[columns.clone()];
+        for (index, stiffness) in &self.active {
+            let columns = &self.columns[self.constraints[*index].columns.clone()];
             for (i, a) in columns.iter().enumerate() {
-                let weighted = stiffness * a.value;
+                let (weighted, (first, row)) = (*stiffness * a.value, self.hessian.row_mut(a.dof));
                 for b in &columns[..=i] {
-                    self.hessian
-                        .add(a.dof.max(b.dof), a.dof.min(b.dof), weighted.dot(b.value));
+                    row[b.dof - first] += weighted.dot(b.value);
                 }
             }
         }
@@ -127,45 +120,35 @@ impl Problem {
     /// is Newton's method again, in one dimension, with bisection as a safeguard.
     fn line_search(&self) -> Option<f64> {
         let (d, x) = (&self.direction, &self.x);
+        let first: f64 = self.gradient.iter().zip(d).map(|(g, d)| g * d).sum();
+        if !(first < 0.0 && first.is_finite()) {
+            return None;
+        }
         // Without constraints the slope is dᵀ (M x - f) + α dᵀ M d.
-        let mut constant: f64 = -self
-            .dofs
-            .iter()
-            .zip(d)
-            .map(|(dof, d)| dof.impulse * d)
-            .sum::<f64>();
-        let mut rate = 0.0;
+        let impulses = self.dofs.iter().zip(d).map(|(dof, d)| dof.impulse * d);
+        let (mut constant, mut rate) = (-impulses.sum::<f64>(), 0.0);
         for &MassTerm { row, column, value } in &self.mass {
             let value = if row == column { 0.5 * value } else { value };
             constant += value * (d[row] * x[column] + d[column] * x[row]);
             rate += 2.0 * value * d[row] * d[column];
         }
-        let velocity = |c: &Constraint, alpha: f64| c.velocity + alpha * c.slope;
-        let slope_at = |alpha: f64| {
-            let work =
-                |c: &Constraint| c.slope.dot(c.law.impulse_at(velocity(c, alpha), c.penalty));
-            constant + alpha * rate - self.constraints.iter().map(work).sum::<f64>()
-        };
-        let curvature_at = |alpha: f64| {
-            let curvature = |c: &Constraint| {
-                let stiffness = c.law.stiffness_at(velocity(c, alpha), c.penalty)?;
-                Some(c.slope.dot(stiffness * c.slope))
-            };
-            rate + self.constraints.iter().filter_map(curvature).sum::<f64>()
-        };
 
-        let first: f64 = self.gradient.iter().zip(d).map(|(g, d)| g * d).sum();
-        if !(first < 0.0 && first.is_finite()) {
-            return None;
-        }
         let (mut low, mut high, mut alpha) = (0.0, 1.0, 1.0);
         for _ in 0..MAX_LINE_STEPS {
-            let slope = slope_at(alpha);
+            let (mut slope, mut curvature) = (constant + alpha * rate, rate);
+            for constraint in self.enabled.iter().map(|&index| &self.constraints[index]) {
+                let velocity = constraint.velocity + alpha * constraint.slope;
+                let [work, stiffness] =
+                    constraint
+                        .law
+                        .along(constraint.slope, velocity, constraint.penalty);
+                (slope, curvature) = (slope - work, curvature + stiffness);
+            }
             if slope.abs() <= -SLOPE_TOLERANCE * first || (slope < 0.0 && alpha == 1.0) {
                 return Some(alpha);
             }
             *(if slope < 0.0 { &mut low } else { &mut high }) = alpha;
-            alpha -= slope / curvature_at(alpha);
+            alpha -= slope / curvature;
             if !(low < alpha && alpha < high) {
                 alpha = low.midpoint(high);
             }

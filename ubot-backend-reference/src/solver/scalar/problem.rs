@@ -15,7 +15,7 @@
 
 use std::ops::Range;
 
-use ubot_physics_api::DVec3;
+use ubot_physics_api::{DMat3, DVec3};
 
 use super::{Bounded, Law, skyline::Skyline};
 
@@ -31,8 +31,10 @@ const WARM_START_SPEED: f64 = 0.1;
 /// With a greater penalty, rounding would hide the masses in the Hessian.
 const MAX_PENALTY: f64 = 1e10;
 const MAX_ROUNDS: usize = 16;
-/// The error that is allowed, as a fraction of the greatest violation before the step.
-const RELATIVE_TOLERANCE: f64 = 1e-6;
+/// Friction limits that have not settled by this round are left to the next step's warm start.
+const FRICTION_ROUNDS: usize = 6;
+/// The error that is allowed, as a fraction of the violation and the slip before the step.
+const RELATIVE_TOLERANCE: f64 = 1e-5;
 /// A solve ends after this many factorisations, with its best result so far.
 const MAX_NEWTON_STEPS: usize = 100;
 
@@ -78,6 +80,16 @@ pub(super) struct Dof {
     pub(super) impulse: f64,
 }
 
+/// The speeds that a problem's tolerances are relative to.
+struct Scales {
+    /// What f and the violation can change a velocity by.
+    speed: f64,
+    /// The greatest violation of a constraint before the step.
+    violation: f64,
+    /// The greatest slip of a loaded constraint.
+    motion: f64,
+}
+
 /// The problem, its solution, and the buffers that solving needs.
 ///
 /// The cost of a factorisation grows with the distance between the numbers of degrees of freedom
@@ -88,6 +100,9 @@ pub(crate) struct Problem {
     pub(super) mass: Vec<MassTerm>,
     pub(super) columns: Vec<Column>,
     pub(super) constraints: Vec<Constraint>,
+    /// Those whose law allows an impulse, and those among them with a stiffness G at present.
+    pub(super) enabled: Vec<usize>,
+    pub(super) active: Vec<(usize, DMat3)>,
     pub(super) x: Vec<f64>,
     pub(super) gradient: Vec<f64>,
     pub(super) direction: Vec<f64>,
@@ -142,6 +157,7 @@ impl Problem {
     pub(crate) fn add_constraint(&mut self, jacobian: &[Column]) -> usize {
         let first = self.columns.len();
         self.columns.extend_from_slice(jacobian);
+        self.columns[first..].sort_unstable_by_key(|column| column.dof);
         let term = |column: &Column| column.value.length_squared() / self.dofs[column.dof].mass;
         let trace: f64 = jacobian.iter().map(term).sum();
         self.constraints.push(Constraint {
@@ -179,59 +195,84 @@ impl Problem {
 
     /// Solves to an error of about `tolerance`, in the units of u.
     pub(crate) fn solve(&mut self, tolerance: f64) {
-        self.x.clear();
-        self.x.resize(self.dofs.len(), 0.0);
-        let speeds = self
-            .dofs
-            .iter()
-            .map(|dof| dof.impulse.abs() / dof.mass * dof.length);
-        let (mut speed, mut violation) = (speeds.fold(tolerance, f64::max), 0.0_f64);
-        for constraint in &self.constraints {
-            violation = violation.max(constraint.law.violation(constraint.bias));
-        }
-        speed += violation;
-        let mut noise = speed;
-        for constraint in &mut self.constraints {
-            let for_load = constraint.law.impulse().length() / (WARM_START_SPEED * speed);
-            constraint.set_penalty(for_load.max(FIRST_PENALTY * constraint.mass));
-            constraint.velocity = constraint.bias;
-            if let Law::Contact(contact) = &mut constraint.law {
-                contact.begin();
-            }
-            noise = noise.max(constraint.bias.abs().max_element());
-        }
-        let tolerance = tolerance + RELATIVE_TOLERANCE * violation;
-        self.find_envelope();
-
+        let Scales {
+            speed,
+            violation,
+            motion,
+        } = self.begin(tolerance);
+        let allowed = tolerance + RELATIVE_TOLERANCE * (violation + motion);
+        let noise = 16.0 * f64::EPSILON * (speed + motion);
         let (mut last_error, mut steps_left) = (f64::INFINITY, MAX_NEWTON_STEPS);
         for round in 0..MAX_ROUNDS {
-            self.minimize(tolerance, 16.0 * f64::EPSILON * noise, &mut steps_left);
+            self.minimize(
+                tolerance + RELATIVE_TOLERANCE * violation,
+                noise,
+                &mut steps_left,
+            );
             let (mut error, mut is_friction_settled) = (0.0_f64, true);
-            for Constraint {
-                law,
-                velocity,
-                mass,
-                penalty,
-                ..
-            } in &mut self.constraints
-            {
+            for &index in &self.enabled {
+                let Constraint {
+                    law,
+                    velocity,
+                    mass,
+                    penalty,
+                    ..
+                } = &mut self.constraints[index];
                 error = error.max(law.update_impulse(*velocity, *penalty));
                 if let Law::Contact(contact) = law {
-                    is_friction_settled &= contact.update_friction_limit(round, tolerance * *mass);
+                    is_friction_settled &= contact.update_friction_limit(round, allowed * *mass);
                 }
             }
-            if error <= tolerance && is_friction_settled {
+            if error <= allowed && (is_friction_settled || round >= FRICTION_ROUNDS) {
                 return;
             }
             if steps_left == 0 {
                 return self.limit_solution(2.0 * speed);
             }
-            if error > tolerance && error > SLOW * last_error {
+            // While the friction limits still change, they are the error, and no penalty helps.
+            if error > allowed && error > SLOW * last_error && (is_friction_settled || round >= 2) {
                 for constraint in &mut self.constraints {
                     constraint.set_penalty(constraint.penalty * PENALTY_GROWTH);
                 }
             }
             last_error = error;
+        }
+    }
+
+    /// Sets x to zero and the first penalties, and lists the constraints that can act.
+    fn begin(&mut self, least_speed: f64) -> Scales {
+        self.x.clear();
+        self.x.resize(self.dofs.len(), 0.0);
+        self.enabled.clear();
+        let (mut violation, mut motion) = (0.0_f64, 0.0_f64);
+        for (index, constraint) in self.constraints.iter_mut().enumerate() {
+            constraint.velocity = constraint.bias;
+            if !constraint.law.is_enabled() {
+                constraint.law.scale_impulse(0.0);
+                continue;
+            }
+            self.enabled.push(index);
+            violation = violation.max(constraint.law.violation(constraint.bias));
+            if let Law::Contact(contact) = &mut constraint.law {
+                contact.begin();
+                motion = motion.max(contact.slip(constraint.bias));
+            } else if constraint.law.impulse() != DVec3::ZERO {
+                motion = motion.max(constraint.bias.length());
+            }
+        }
+        let speeds = self
+            .dofs
+            .iter()
+            .map(|dof| dof.impulse.abs() / dof.mass * dof.length);
+        let speed = speeds.fold(least_speed, f64::max) + violation;
+        for constraint in &mut self.constraints {
+            let for_load = constraint.law.impulse().length() / (WARM_START_SPEED * speed);
+            constraint.set_penalty(for_load.max(FIRST_PENALTY * constraint.mass));
+        }
+        Scales {
+            speed,
+            violation,
+            motion,
         }
     }
 

@@ -47,6 +47,13 @@ impl Skyline {
         self.terms[self.diagonal[row] + column - row] += value;
     }
 
+    /// A row's first column, and its terms from there to the diagonal.
+    #[inline]
+    pub(super) fn row_mut(&mut self, row: usize) -> (usize, &mut [f64]) {
+        let (first, diagonal) = (self.first[row], self.diagonal[row]);
+        (first, &mut self.terms[diagonal + first - row..=diagonal])
+    }
+
     /// The terms of `row` from column `from` up to, but without, column `to`.
     #[inline]
     fn segment(&self, row: usize, from: usize, to: usize) -> &[f64] {
@@ -55,19 +62,19 @@ impl Skyline {
 
     /// Replaces A by L, where A = L Lᵀ. The diagonal holds 1 / Lᵢᵢ.
     pub(super) fn factorize(&mut self) {
-        for i in 0..self.first.len() {
-            for j in self.first[i]..i {
-                let from = self.first[i].max(self.first[j]);
-                let known = dot(self.segment(i, from, j), self.segment(j, from, j));
-                let at = self.diagonal[i] + j - i;
-                self.terms[at] = (self.terms[at] - known) * self.terms[self.diagonal[j]];
+        for (i, (&first, &diagonal)) in self.first.iter().zip(&self.diagonal).enumerate() {
+            let (above, rest) = self.terms.split_at_mut(diagonal + first - i);
+            let (row, term) = rest.split_at_mut(i - first);
+            for j in first..i {
+                let (length, end) = (j - first.max(self.first[j]), self.diagonal[j]);
+                let known = dot(
+                    &row[j - first - length..j - first],
+                    &above[end - length..end],
+                );
+                row[j - first] = (row[j - first] - known) * above[end];
             }
-            let (row, term) = (
-                self.segment(i, self.first[i], i),
-                self.terms[self.diagonal[i]],
-            );
-            let pivot = (term - dot(row, row)).max(MIN_PIVOT * term);
-            self.terms[self.diagonal[i]] = pivot.sqrt().recip();
+            let pivot = (term[0] - dot(row, row)).max(MIN_PIVOT * term[0]);
+            term[0] = pivot.sqrt().recip();
         }
     }
 
