@@ -155,7 +155,10 @@ impl State {
         self.forget(id);
         match id {
             BodyId::Static(index) => self.bodies.statics.remove(index),
-            BodyId::Kinematic(index) => self.bodies.kinematics.remove(index),
+            BodyId::Kinematic(index) => {
+                self.moved_kinematics.retain(|&moved| moved != index);
+                self.bodies.kinematics.remove(index);
+            }
             BodyId::Dynamic(index) => self.remove_body(index),
         }
     }

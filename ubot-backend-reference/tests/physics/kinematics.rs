@@ -106,3 +106,18 @@ fn a_teleport_touches_nothing_on_its_way_and_drops_its_rider() {
     assert_near!(rig.velocity(rider), v(0.0, 0.0, -0.3 * G), 0.001);
     assert_near!(rig.position(bystander), v(2.0, 0.0, 0.1), 0.001);
 }
+
+#[test]
+fn a_body_that_moved_since_a_snapshot_can_be_removed_after_the_restore() {
+    use ubot_physics_api::ext::Snapshots;
+
+    let mut rig = Rig::new(60.0);
+    let lift = platform(&mut rig);
+    let rider = rig.body(cube(0.1), at(0.0, 0.0, 0.2));
+    let snapshot = rig.solver.save().unwrap();
+    rig.drive(lift, 0.5, 60.0, |time| at(0.0, 0.0, -time));
+    rig.solver.restore(&snapshot).unwrap();
+    rig.remove(lift);
+    rig.run(1.0);
+    assert_near!(rig.position(rider).z, 0.2 - 0.5 * G, 1e-9);
+}
