@@ -10,10 +10,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ubot_physics_api::BackendFactory;
+use ubot_physics_api::ext::Model;
 
 use crate::fuzz;
 use crate::runner::Plan;
-use crate::runner::job::Backend;
+use crate::runner::job::{Backend, MakeRobot};
 use crate::runner::options::Options;
 use crate::runner::rerun::Rerun;
 use crate::runner::run::Run;
@@ -77,6 +78,7 @@ impl Suite {
             backend: Backend {
                 make: Arc::new(make),
                 probe: None,
+                robot: None,
                 world_extension: None,
             },
             options: Options::default(),
@@ -133,6 +135,21 @@ impl Suite {
     pub fn probe(mut self, probe: Probe) -> Self {
         self.plan.backend.probe = Some(probe);
         self
+    }
+
+    /// Adds the checks `robot::…` on a model of your own, and requires the extension `models`.
+    ///
+    /// They ask whether its links stand where the model says, whether the efforts that balance
+    /// gravity hold it still, whether it accelerates by its equations of motion, and whether it
+    /// comes to rest on a floor. A model that is not legal is an error.
+    pub fn robot(self, model: impl Into<Arc<Model>>) -> Self {
+        let model = model.into();
+        self.deferred_robot(Arc::new(move || Ok(Arc::clone(&model))))
+    }
+
+    pub(crate) fn deferred_robot(mut self, make: Arc<MakeRobot>) -> Self {
+        self.plan.backend.robot = Some(make);
+        self.require_extension("models")
     }
 
     /// Excuses the failure of one check, for a reason that the reports give. A name without its

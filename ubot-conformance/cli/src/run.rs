@@ -3,8 +3,10 @@
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
 
 use ubot_conformance::{Suite, program};
+use ubot_physics_urdf::{NoteKind, Robot};
 
 use crate::backend::SuiteArgs;
 use crate::terminal;
@@ -14,6 +16,7 @@ Examples:
   ubot-conformance run --strict
   ubot-conformance run ./libmine.so --set step_seconds=0.005 --json report.json
   ubot-conformance run ./libmine.so --require-extension body_inputs,rays
+  ubot-conformance run ./libmine.so --robot arm.urdf
   ubot-conformance run ./libmine.so --config conformance.toml
   ubot-conformance run ./libmine.so --filter SHAPE-3 --in-process
   ubot-conformance run ./libmine.so --check calls::step_never_changes --trace
@@ -35,6 +38,10 @@ pub(crate) struct Args {
     /// Fail unless the backend offers this extension; may be repeated, or a list with commas
     #[arg(long = "require-extension", value_name = "NAME")]
     required_extensions: Vec<String>,
+
+    /// Add checks on the robot in this URDF file, and require the extension `models`
+    #[arg(long, value_name = "FILE")]
+    robot: Option<PathBuf>,
 
     /// Print every call of the selected check, with its input and answer, on standard error
     #[arg(long)]
@@ -97,6 +104,16 @@ pub(crate) fn run(args: Args) -> crate::Result<ExitCode> {
         rerun.push(format!("--require-extension={name}"));
         suite = suite.require_extension(name);
     }
+    let repairs = Arc::new(OnceLock::new());
+    if let Some(path) = args.robot {
+        rerun.push(format!("--robot={}", path.display()));
+        let repairs = Arc::clone(&repairs);
+        suite = program::robot(suite, move || {
+            let robot = ubot_physics_urdf::load(&path).map_err(|error| error.to_string())?;
+            repairs.get_or_init(|| list_repairs(&robot));
+            Ok(robot.model)
+        });
+    }
     rerun.push("--check".to_owned());
 
     let bar = terminal::progress_bar("checks");
@@ -105,6 +122,18 @@ pub(crate) fn run(args: Args) -> crate::Result<ExitCode> {
         bar.inc(1);
     })?;
     drop(bar);
+    repairs.get().map_or(Ok(()), |text| terminal::print(text))?;
     terminal::print(&program::summary(&report))?;
     Ok(ExitCode::from(u8::from(!report.is_success())))
+}
+
+/// The checks judge the repaired model, so its user has to know how that differs from the file.
+fn list_repairs(robot: &Robot) -> String {
+    let repairs = robot
+        .notes
+        .iter()
+        .filter(|note| note.kind == NoteKind::Repaired);
+    repairs
+        .map(|note| format!("note: the robot was repaired at {note}\n"))
+        .collect()
 }

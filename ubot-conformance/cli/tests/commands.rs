@@ -183,6 +183,23 @@ fn explain_gives_the_checks_that_list_gives() {
 }
 
 #[test]
+fn a_robot_adds_checks_and_a_broken_one_is_a_wrong_call() {
+    let folder = TempDir::new().unwrap();
+    let urdf = r#"<robot name="r"><link name="base"/>
+        <link name="arm"><collision><geometry><box size="1 0.1 0.1"/></geometry></collision></link>
+        <joint name="j" type="continuous"><parent link="base"/><child link="arm"/></joint></robot>"#;
+    let run = |urdf: &str, status| {
+        fs::write(folder.path().join("r.urdf"), urdf).unwrap();
+        let arguments = ["run", "--robot", "r.urdf", "--filter", "robot::"];
+        printed(program(&folder, &arguments).output().unwrap(), status)
+    };
+    let text = run(urdf, 0);
+    assert!(text.contains("5 passed"), "{text}");
+    assert_eq!(text.matches("line 2: link `arm` has no mass").count(), 1);
+    assert!(run(&urdf.replace("continuous", "planar"), 2).contains("r.urdf:3: joint `j`"));
+}
+
+#[test]
 fn every_command_has_examples_in_its_help() {
     for command in ["run", "list", "explain", "bench", "new", "fuzz", "replay"] {
         assert!(call(&[command, "--help"], 0).contains(&format!("\n  ubot-conformance {command}")));

@@ -8,6 +8,9 @@ use crate::contract::{Because, Capability, Declared, Level, Outcome, Rule, Stop}
 use crate::lab::{Frames, Kind};
 use crate::subject::Subject;
 
+/// How the names of the checks on a user's own robot begin.
+pub(crate) const ROBOT_FAMILY: &str = "robot::";
+
 type Body = dyn Fn(&Subject) -> Outcome + Send + Sync;
 
 #[derive(Clone)]

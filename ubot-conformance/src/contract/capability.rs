@@ -87,13 +87,13 @@ flags! {
         PairFilter, pair_filter, Some("Collision can be switched off for a pair of bodies.");
         Snapshots, snapshots, Some("Its state can be saved and restored.");
         ContactForces, contact_forces, Some("Every listed contact carries its force.");
-        Models, models, None;
+        Models, models, Some("It simulates articulated models, with driven joints.");
         Constraints, constraints, None;
-        WideRanges, wide_ranges, None;
-        JointFriction, joint_friction, None;
-        JointArmature, joint_armature, None;
-        Mimic, mimic, None;
-        SelfCollision, self_collision, None;
+        WideRanges, wide_ranges, Some("A hinge's range may reach past ±3.1 rad.");
+        JointFriction, joint_friction, Some("Its joints have dry friction.");
+        JointArmature, joint_armature, Some("Its joints have armature.");
+        Mimic, mimic, Some("A joint can mimic another.");
+        SelfCollision, self_collision, Some("The links of one model can collide with each other.");
     }
 }
 

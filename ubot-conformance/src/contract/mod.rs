@@ -4,6 +4,7 @@ mod capability;
 mod description;
 mod ext_rules;
 mod host_rules;
+mod model_rules;
 mod outcome;
 mod rule;
 mod table;

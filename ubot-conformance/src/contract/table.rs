@@ -4,10 +4,11 @@ use super::Capability::{
     Accelerations, Contacts, Deterministic, KinematicForeignBodies, RigidBodies,
 };
 use super::ext_rules::EXTENSION_RULES;
+use super::model_rules::MODEL_RULES;
 use super::rule::{Rule, must, should};
 
 /// The core's rules, and then the extensions'.
-const PARTS: &[&[Rule]] = &[CORE_RULES, EXTENSION_RULES];
+const PARTS: &[&[Rule]] = &[CORE_RULES, EXTENSION_RULES, MODEL_RULES];
 
 const COUNT: usize = {
     let (mut count, mut part) = (0, 0);

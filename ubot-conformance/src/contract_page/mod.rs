@@ -5,6 +5,8 @@ use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
+use ubot_physics_api::ext::Extensions;
+
 use crate::checks::{Check, catalogue};
 use crate::contract::{Capability, HOST_RULES, RULES, Rule};
 use crate::program::explain;
@@ -171,7 +173,13 @@ fn every_rule_has_a_check_of_its_own() {
 fn every_checked_flag_has_a_witness_that_needs_no_other() {
     let checks = catalogue();
     for flag in Capability::ALL.into_iter().filter(|flag| flag.is_checked()) {
-        let proves = |check: &Check| check.witness == Some(flag) && check.needs == [flag];
+        let own = Extensions::from_name(flag.name())
+            .unwrap_or_default()
+            .with_prerequisites();
+        let is_implied =
+            |need: &Capability| *need == flag || own.declared().any(|it| it == need.name());
+        let proves =
+            |check: &Check| check.witness == Some(flag) && check.needs.iter().all(is_implied);
         assert!(checks.iter().any(proves), "{}", flag.name());
     }
 }

@@ -142,6 +142,11 @@ impl Lab {
             Ok(handle) => handle,
             Err(error) => return Ok(Err(error)),
         };
+        Ok(Ok(self.track(handle, desc)))
+    }
+
+    /// Records a body or link that the solver has accepted.
+    pub(super) fn track(&mut self, handle: BodyHandle, desc: BodyDesc) -> Body {
         self.bodies.push(OwnBody {
             handle,
             desc,
@@ -149,11 +154,15 @@ impl Lab {
             live: true,
             trace: Vec::new(),
         });
-        Ok(Ok(Body(self.bodies.len() - 1)))
+        Body(self.bodies.len() - 1)
+    }
+
+    pub(super) fn untrack(&mut self, body: Body) {
+        self.bodies[body.0].live = false;
     }
 
     pub(crate) fn remove(&mut self, body: Body) -> Outcome {
-        self.bodies[body.0].live = false;
+        self.untrack(body);
         let handle = self.handle(body);
         self.call(|solver| solver.remove_body(handle))
     }

@@ -113,6 +113,13 @@ fn support_point(geometry: &Geometry, direction: DVec3) -> DVec3 {
             radius,
             half_segment,
         } => direction * *radius + DVec3::Z * half_segment.copysign(direction.z),
+        Geometry::Cylinder {
+            radius,
+            half_height,
+        } => {
+            direction.with_z(0.0).normalize_or_zero() * *radius
+                + DVec3::Z * half_height.copysign(direction.z)
+        }
         Geometry::Convex { points } => points
             .iter()
             .copied()

@@ -154,3 +154,14 @@ pub fn parse_seconds(text: &str) -> Result<Duration, String> {
 pub fn plain_text(text: &str) -> String {
     text::lines(text)
 }
+
+/// As [`Suite::robot`], but only the processes that need the model call `load`.
+pub fn robot(
+    suite: Suite,
+    load: impl Fn() -> Result<std::sync::Arc<ubot_physics_api::ext::Model>, String>
+    + Send
+    + Sync
+    + 'static,
+) -> Suite {
+    suite.deferred_robot(std::sync::Arc::new(load))
+}

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use ubot_physics_api::ext::Model;
 use ubot_physics_api::{BackendFactory, WorldDesc};
 
 use crate::checks;
@@ -57,16 +58,28 @@ pub(crate) struct Request {
 
 type MakeFactory = dyn Fn() -> Result<Arc<dyn BackendFactory>, String> + Send + Sync;
 
+/// Called only by the processes that need the robot, since it may read large files.
+pub(crate) type MakeRobot = dyn Fn() -> Result<Arc<Model>, String> + Send + Sync;
+
 /// The part of a suite that cannot be sent to another process, so that each builds its own.
 #[derive(Clone)]
 pub(crate) struct Backend {
     /// May own the factory.
     pub(crate) make: Arc<MakeFactory>,
     pub(crate) probe: Option<Probe>,
+    pub(crate) robot: Option<Arc<MakeRobot>>,
     pub(crate) world_extension: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Backend {
+    /// The user's robot, if there is one, or why it cannot be used.
+    pub(crate) fn robot(&self) -> Result<Option<Arc<Model>>, String> {
+        let model = self.robot.as_ref().map(|make| make()).transpose()?;
+        let validated = model.iter().try_for_each(|model| model.validate());
+        validated.map_err(|error| format!("the robot is not legal: {error}"))?;
+        Ok(model)
+    }
+
     /// `launcher` starts the other process that DET-1 compares with.
     pub(crate) fn perform(
         self,
@@ -77,6 +90,14 @@ impl Backend {
         let probe = match (self.probe.clone(), &request.probe) {
             (None, Some(table)) => Some(table.to_probe().map_err(Stop::NotRun)?),
             (built, _) => built,
+        };
+        let robot = match &request.job {
+            Job::Check(name) | Job::Trace(name, _) | Job::Experiment(name, _)
+                if name.starts_with(checks::ROBOT_FAMILY) =>
+            {
+                self.robot().map_err(Stop::NotRun)?
+            }
+            _ => None,
         };
         let mut world = WorldDesc::default();
         world.extension.clone_from(&self.world_extension);
@@ -94,7 +115,7 @@ impl Backend {
             subject = subject.with_other_process(move || digest_elsewhere(&launcher, &request));
         }
 
-        let product = do_job(&request, &subject)
+        let product = do_job(&request, &subject, robot.as_ref())
             .map_err(|stop| without_unsendable_numbers(subject.with_statements(stop)));
         if matches!(request.job, Job::DescribeAndKeep) {
             isolation::keep_for_ever(subject);
@@ -103,7 +124,7 @@ impl Backend {
     }
 }
 
-fn do_job(request: &Request, subject: &Subject) -> Outcome<Product> {
+fn do_job(request: &Request, subject: &Subject, robot: Option<&Arc<Model>>) -> Outcome<Product> {
     let description = Description::of(&*subject.factory());
     if let Some(expected) = request.expected.as_ref().filter(|e| **e != description) {
         let scene = "The factory was asked what it is, in each of two processes.";
@@ -121,10 +142,10 @@ fn do_job(request: &Request, subject: &Subject) -> Outcome<Product> {
         Job::Describe | Job::DescribeAndKeep => Ok(Product::Description(description)),
         Job::Digest => checks::state_digest(subject).map(Product::Digest),
         Job::Sequence(task) => task.run(subject).map(|()| Product::Nothing),
-        Job::Check(name) => run_check(name, subject),
+        Job::Check(name) => run_check(name, subject, robot),
         Job::Experiment(name, experiment) => {
             let check = || {
-                run_check(name, subject)
+                run_check(name, subject, robot)
                     .map(drop)
                     .map_err(without_unsendable_numbers)
             };
@@ -134,19 +155,21 @@ fn do_job(request: &Request, subject: &Subject) -> Outcome<Product> {
         }
         Job::Trace(name, None) => {
             subject.trace_to(io::stderr());
-            run_check(name, subject)
+            run_check(name, subject, robot)
         }
         Job::Trace(name, Some(path)) => {
             let unwritable =
                 |error| Stop::NotRun(format!("cannot write {}: {error}", path.display()));
             subject.trace_to(File::create(path).map_err(unwritable)?);
-            run_check(name, subject)
+            run_check(name, subject, robot)
         }
     }
 }
 
-fn run_check(name: &str, subject: &Subject) -> Outcome<Product> {
-    let check = checks::catalogue().into_iter().find(|it| it.name == name);
+fn run_check(name: &str, subject: &Subject, robot: Option<&Arc<Model>>) -> Outcome<Product> {
+    let check = checks::catalogue_with(robot)
+        .into_iter()
+        .find(|it| it.name == name);
     let rebuilt = || Stop::NotRun("the program was replaced during the run".to_owned());
     check.ok_or_else(rebuilt)?.run(subject)?;
     Ok(Product::Nothing)

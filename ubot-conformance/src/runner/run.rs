@@ -44,14 +44,17 @@ impl Run {
     ) -> Result<Self, Error> {
         let started = (SystemTime::now(), Instant::now());
         let options = options.over_file();
-        let catalogue = checks::catalogue();
+        let robot = backend.robot().map_err(Error::new);
+        let catalogue = checks::catalogue_with(robot.as_ref().ok().and_then(Option::as_ref));
         // This comes first, so that no later error leaves an old report in place.
         let cleared = if is_full {
             options.reports.clear()
         } else {
             Ok(())
         };
-        let valid = cleared.and_then(|()| options.validate(&catalogue));
+        let valid = cleared
+            .and(robot)
+            .and_then(|_| options.validate(&catalogue));
         if let Err(error) = valid.and_then(|()| trace::validate(&options, is_full)) {
             // Dropping the factory would run the backend's code, which could change the exit status.
             isolation::keep_for_ever(backend);

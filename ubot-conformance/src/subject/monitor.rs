@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ubot_physics_api::ext::ModelHandle;
 use ubot_physics_api::limits::{MAX_STEP_SECONDS, MIN_STEP_SECONDS};
 use ubot_physics_api::{
     BackendError, BodyDesc, BodyHandle, BodyState, SceneReport, SceneUpdate, Solver, StepInfo,
@@ -29,6 +30,8 @@ pub(crate) struct Monitor {
     takes_plain_bodies: bool,
     live: BTreeMap<BodyHandle, LiveBody>,
     removed: BTreeSet<BodyHandle>,
+    /// The links of each live model.
+    pub(super) models: BTreeMap<ModelHandle, Vec<BodyHandle>>,
 }
 
 struct LiveBody {
@@ -69,6 +72,7 @@ impl Monitor {
             takes_plain_bodies,
             live: BTreeMap::new(),
             removed: BTreeSet::new(),
+            models: BTreeMap::new(),
         }))
     }
 
@@ -194,7 +198,7 @@ impl Monitor {
     }
 
     /// Records a handle that the solver has given out, which no live body may have.
-    fn note_added(
+    pub(super) fn note_added(
         &mut self,
         handle: BodyHandle,
         hand_over: BodyState,
@@ -218,7 +222,7 @@ impl Monitor {
         Err(failure.because(cause).into())
     }
 
-    fn note_removed(&mut self, handle: BodyHandle) {
+    pub(super) fn note_removed(&mut self, handle: BodyHandle) {
         self.live.remove(&handle);
         self.removed.insert(handle);
     }

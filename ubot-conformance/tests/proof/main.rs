@@ -7,6 +7,7 @@ mod faulty;
 mod imprecise;
 mod legal;
 mod loners;
+mod models;
 mod probes;
 mod rig;
 mod subsets;

@@ -8,12 +8,14 @@ mod common_rules;
 mod contact_reports;
 mod extension;
 mod fixtures;
+mod models;
 mod offer;
 mod pair_filter;
 mod rays;
 mod snapshots;
 
 use self::extension::Extension;
+pub(super) use self::models::robot_checks;
 use super::Check;
 
 const EXTENSIONS: &[&Extension] = &[
@@ -31,4 +33,5 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         (extension.list)(checks);
         common_rules::list(extension, checks);
     }
+    models::list(checks);
 }

@@ -15,6 +15,9 @@ mod snapshots;
 /// How the names of the extensions' checks start.
 pub(crate) const FAMILIES: &[&str] = &[
     "ext::",
+    "models::",
+    "joints::",
+    "drives::",
     "inputs::",
     "rays::",
     "contacts::",
