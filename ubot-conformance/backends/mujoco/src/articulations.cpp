@@ -15,6 +15,7 @@ Articulation& UbotSolver::articulation(UbotModelHandle handle) {
 UbotModelHandle UbotSolver::add_model(const UbotModelDesc& desc, UbotBodyHandle* link_handles) {
     // All that can fail comes first, so that a refusal changes nothing (MODEL-1).
     Tree tree = read_tree(desc);
+    require_room_for(tree.links.size());
     TreeState start = read_tree_state(*desc.state, tree.joints.size());
     std::vector<MassProperties> masses;
     for (const Link& link : tree.links) {

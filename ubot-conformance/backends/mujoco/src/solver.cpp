@@ -10,6 +10,11 @@ constexpr double kLongestSubstep = 0.002;
 // How long a body can go on at its speed before it needs a new patch of a large mesh.
 constexpr double kPatchSeconds = 0.05;
 
+// Compiling and stepping grow faster than the number of bodies. Past these a step takes seconds.
+constexpr size_t kMostOwnBodies = 2048;
+constexpr size_t kMostSceneBodies = 8192;
+constexpr size_t kMostKinematicBodies = 2048;
+
 std::atomic<uint64_t> next_serial{0};
 
 }  // namespace
@@ -23,11 +28,18 @@ UbotSolver::UbotSolver(UbotVec3 gravity, double step_seconds)
 }
 
 UbotBodyHandle UbotSolver::add_body(const UbotBodyDesc& body) {
+    require_room_for(1);
     HandOver taken = read_body(body);
     MassProperties mass = weigh(taken);
     UbotBodyHandle handle = insert_body(std::move(taken.collider), mass, std::nullopt);
     bodies_.at(handle).state = {taken.origin.of_frame(mass.frame), taken.origin, {}, {}};
     return handle;
+}
+
+void UbotSolver::require_room_for(size_t bodies) const {
+    if (bodies_.size() + bodies <= kMostOwnBodies) return;
+    throw Refusal("the world is full: it holds at most " + std::to_string(kMostOwnBodies) +
+                  " bodies and links");
 }
 
 UbotBodyHandle UbotSolver::insert_body(Collider collider, const MassProperties& mass,
@@ -37,11 +49,12 @@ UbotBodyHandle UbotSolver::insert_body(Collider collider, const MassProperties& 
         radius =
             std::max(radius, distance(shape.pose.position, mass.frame.position) + shape.radius);
     }
-    while (bodies_.count(next_handle_)) next_handle_++;
-    bodies_.emplace(next_handle_,
-                    OwnBody{std::move(collider), mass, radius, {}, link_of, false, 0});
+    // The lowest handle that is free.
+    UbotBodyHandle handle = 0;
+    for (auto it = bodies_.begin(); it != bodies_.end() && it->first == handle; ++it) handle++;
+    bodies_.emplace(handle, OwnBody{std::move(collider), mass, radius, {}, link_of, false, 0});
     bodies_changed();
-    return next_handle_++;
+    return handle;
 }
 
 void UbotSolver::remove_body(UbotBodyHandle handle) {
@@ -87,6 +100,13 @@ void UbotSolver::update_scene(const UbotSceneUpdate& update, UbotSceneReport& re
 
 void UbotSolver::add_scene_body(const UbotSceneBody& body, double sim_time,
                                 UbotSceneReport& report) {
+    require(scene_.size() < kMostSceneBodies, "the scene has too many bodies for MuJoCo");
+    if (body.kind == UBOT_SCENE_KINEMATIC && scene_.size() >= kMostKinematicBodies) {
+        auto is_kinematic = [](const auto& entry) { return entry.second.track.has_value(); };
+        require(size_t(std::count_if(scene_.begin(), scene_.end(), is_kinematic)) <
+                    kMostKinematicBodies,
+                "the scene has too many kinematic bodies for MuJoCo");
+    }
     UbotPose pose = read_pose(body.pose);
     SceneBody added{read_collider(body), {pose, {}, {}}, pose, {}, {}, {}};
     try_out(added.collider);
@@ -193,13 +213,8 @@ void UbotSolver::move_patches() {
 void UbotSolver::compile() {
     auto model = std::make_shared<Model>(gravity_, step_seconds_ / substeps_);
     model_bodies_.clear();
-    for (auto& [handle, body] : bodies_) {
-        if (body.link_of) continue;
-        body.index = model->add_own(body.collider, body.mass);
-        model_bodies_.push_back({UBOT_BODY_OWN, handle});
-    }
-    for (const auto& [handle, articulation] : articulations_) add_to_model(*model, articulation);
-    for (const auto& [handle, constraint] : constraints_) add_to_model(*model, constraint);
+    // The scene comes first. MuJoCo factors from the last joint to the first, and a kinematic floor
+    // at the end would make the factor dense in all that rests on it.
     Components bound = bound_components();
     for (auto& [id, body] : scene_) {
         body.index.reset();
@@ -209,6 +224,13 @@ void UbotSolver::compile() {
                                 : model->add_static(collider, body.motion.pose);
         model_bodies_.push_back({UBOT_BODY_SCENE, id});
     }
+    for (auto& [handle, body] : bodies_) {
+        if (body.link_of) continue;
+        body.index = model->add_own(body.collider, body.mass);
+        model_bodies_.push_back({UBOT_BODY_OWN, handle});
+    }
+    for (const auto& [handle, articulation] : articulations_) add_to_model(*model, articulation);
+    for (const auto& [handle, constraint] : constraints_) add_to_model(*model, constraint);
     auto index = [&](BodyKey key) -> std::optional<size_t> {
         if (key.first == UBOT_BODY_OWN) return bodies_.at(UbotBodyHandle(key.second)).index;
         return scene_.at(key.second).index;

@@ -110,6 +110,7 @@ struct UbotSolver {
     };
 
     OwnBody& own_body(UbotBodyHandle handle);
+    void require_room_for(size_t bodies) const;
     UbotBodyHandle insert_body(Collider collider, const MassProperties& mass,
                                std::optional<UbotModelHandle> link_of);
     void erase_body(UbotBodyHandle handle);
@@ -145,7 +146,6 @@ struct UbotSolver {
     std::map<UbotConstraintHandle, Constraint> constraints_;
     std::set<BodyPair> disabled_pairs_;
     std::map<ContactFeature, Contact> contacts_;  // Of the last step.
-    UbotBodyHandle next_handle_ = 0;
     UbotModelHandle next_model_ = 0;
     UbotConstraintHandle next_constraint_ = 0;
     std::shared_ptr<Model> model_;       // Empty after a change.

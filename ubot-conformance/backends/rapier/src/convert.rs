@@ -3,7 +3,7 @@
 //! Axes stay as they are: Rapier holds no right-handed data, and physics is the same in a mirror.
 
 use rapier3d::prelude::{self as rapier, Collider, ColliderBuilder, MassProperties, TriMeshFlags};
-use ubot_physics_api::ext::BodyRef;
+use ubot_physics_api::ext::{BodyRef, ConvexHull};
 use ubot_physics_api::{
     BackendError, BodyHandle, DQuat, DVec3, Geometry, Inertia, Material, Pose, SceneId, Shape,
 };
@@ -82,8 +82,16 @@ fn builder(geometry: &Geometry) -> Result<ColliderBuilder, BackendError> {
             radius,
             half_height,
         } => ColliderBuilder::cylinder(*half_height as f32, *radius as f32),
-        Geometry::Convex { points } => ColliderBuilder::convex_hull(&narrow(points))
-            .ok_or_else(|| BackendError::new("Rapier cannot build the hull of these points"))?,
+        Geometry::Convex { points } => match ColliderBuilder::convex_hull(&narrow(points)) {
+            Some(hull) => hull,
+            // Parry's own hull builder takes a thin hull for a flat one (SHAPE-1).
+            None => {
+                let hull = ConvexHull::new(points)?;
+                ColliderBuilder::convex_mesh(narrow(hull.vertices()), hull.triangles()).ok_or_else(
+                    || BackendError::new("Rapier cannot build the hull of these points"),
+                )?
+            }
+        },
         Geometry::TriangleMesh {
             vertices,
             triangles,

@@ -3,7 +3,7 @@
 //! | World setting | Default | |
 //! |---|---|---|
 //! | `step_seconds` | 1/60 | |
-//! | `sleeping` | `true` | |
+//! | `sleeping` | `true` | Always off at steps over 0.2 s. |
 //! | `simplified_friction` | `false` | Rapier's own default, which is faster. It does not record the friction impulse of a whole step, so contact forces then use the last substep's, and are exact only in steady contact. |
 //!
 //! Everything else is at Rapier's defaults, four substeps among them.

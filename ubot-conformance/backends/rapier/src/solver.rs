@@ -17,6 +17,10 @@ use crate::articulation::Articulation;
 use crate::convert;
 use crate::disabled_pairs::DisabledPairs;
 
+/// Rapier puts a body to sleep after 0.5 s without displacement, and counts a step before it moves
+/// the body. With a longer step, a body that was just thrown would sleep in mid-air (CALL-5).
+const LONGEST_STEP_WITH_SLEEP: f64 = 0.2;
+
 pub(crate) struct RapierSolver {
     pub(crate) world: PhysicsWorld,
     pub(crate) step_seconds: f64,
@@ -209,7 +213,8 @@ impl RapierSolver {
         Ok(Self {
             world,
             step_seconds,
-            sleeping: desc.settings.parse("sleeping")?.unwrap_or(true),
+            sleeping: desc.settings.parse("sleeping")?.unwrap_or(true)
+                && step_seconds <= LONGEST_STEP_WITH_SLEEP,
             has_stepped: false,
             own: Slab::new(),
             models: Slab::new(),
