@@ -200,6 +200,8 @@ void Model::compile() {
     }
     // MuJoCo measures its solver's error against the model's inertia, the armatures included.
     if (!kinematic_joints_.empty()) spec_->option.tolerance /= kKinematicInertiaRatio;
+    // The broad phase reserves an int for every pair of bodies.
+    spec_->memory += mjtSize(sizeof(int) * bodies_.size() * bodies_.size());
     model_.reset(mj_compile(spec_.get(), nullptr));
     if (!model_) throw Refusal(std::string("MuJoCo: ") + mjs_getError(spec_.get()));
     data_.reset(mj_makeData(model_.get()));

@@ -1,6 +1,6 @@
-use rapier3d::prelude::{self as rapier, Collider, QueryFilter};
+use rapier3d::prelude::{self as rapier, Collider, ConvexPolyhedron, QueryFilter};
 use ubot_physics_api::ext::{BodyRef, Ray, RayHit, Rays, validate_rays};
-use ubot_physics_api::{BackendError, BodyHandle};
+use ubot_physics_api::{BackendError, BodyHandle, DVec3, Pose};
 
 use crate::convert;
 use crate::solver::RapierSolver;
@@ -19,18 +19,41 @@ impl Rays for RapierSolver {
         for (ray, hit) in rays.iter().zip(hits) {
             let cast = rapier::Ray::new(ray.origin.as_vec3(), ray.direction.as_vec3());
             let reach = ray.max_distance.min(f32::MAX.into()) as f32;
-            let found = queries.cast_ray_and_get_normal(&cast, reach, true);
-            *hit = found.map(|(collider, found)| {
-                // A ray that starts inside a shape hits it at once, and Rapier has no normal there.
-                let normal = found.normal.as_dvec3().normalize_or(-ray.direction);
-                let distance = f64::from(found.time_of_impact).min(ray.max_distance);
-                RayHit::new(
-                    convert::owner(&self.world.colliders[collider]),
-                    distance,
-                    normal,
-                )
+            let found = queries.intersect_ray(cast, reach, true);
+            let found = found.filter_map(|(_, collider, found)| {
+                let (distance, normal) = match collider.shape().as_convex_polyhedron() {
+                    Some(hull) => hit_hull(ray, hull, convert::from_rapier(collider.position()))?,
+                    None => (found.time_of_impact.into(), found.normal.as_dvec3()),
+                };
+                // A ray that starts inside a shape hits it at once, and there is no normal there.
+                let normal = normal.normalize_or(-ray.direction);
+                let distance = distance.min(ray.max_distance);
+                Some(RayHit::new(convert::owner(collider), distance, normal))
             });
+            *hit = found.min_by(|a, b| a.distance.total_cmp(&b.distance));
         }
         Ok(())
     }
+}
+
+/// Returns the distance and the normal, by clipping the ray with each face's half space. Rapier
+/// casts against a hull with GJK, which stops millimetres short in `f32` (RAY-1).
+fn hit_hull(ray: &Ray, hull: &ConvexPolyhedron, pose: Pose) -> Option<(f64, DVec3)> {
+    let to_local = pose.inverse();
+    let origin = to_local.transform_point(ray.origin);
+    let direction = to_local.rotation * ray.direction;
+    let (mut entry, mut exit, mut entry_normal) = (0.0, ray.max_distance, DVec3::ZERO);
+    for face in hull.faces() {
+        let corner = hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize];
+        let normal = face.normal.as_dvec3();
+        let height = normal.dot(origin - hull.points()[corner as usize].as_dvec3());
+        let approach = -normal.dot(direction);
+        if approach < 0.0 {
+            exit = exit.min(height / approach);
+        } else if height > entry * approach {
+            // Infinite for a ray that runs outside the face, parallel to it.
+            (entry, entry_normal) = (height / approach.abs(), normal);
+        }
+    }
+    (entry <= exit).then(|| (entry, pose.rotation * entry_normal))
 }
