@@ -1,5 +1,5 @@
-// A C++ host that uses all five extensions on a 2 kg cube above a floor, and compares each result
-// with its closed form. Usage: extensions LIBRARY
+// A C++ host that uses every extension, on a 2 kg cube above a floor and on a turntable, and
+// compares each result with its closed form. Usage: extensions LIBRARY
 #include <vector>
 
 #include "host.h"
@@ -141,6 +141,55 @@ void drop_and_rewind(World& world) {
     snapshots.destroy_snapshot(snapshot);
 }
 
+// A disc with an inertia of 2 kg m^2 under 1 N m. Then the cube is welded to it, 3 m from its axis.
+void turn_and_weld(World& world) {
+    const auto& models = extension<UbotModels>(world.backend, UBOT_EXT_MODELS);
+    const auto& constraints = extension<UbotConstraints>(world.backend, UBOT_EXT_CONSTRAINTS);
+    const auto& inputs = extension<UbotBodyInputs>(world.backend, UBOT_EXT_BODY_INPUTS);
+    const UbotMaterial material{sizeof material, 0.5, 0.0};
+    const UbotLink disc{sizeof disc, "disc", {}, &material, 4.0, {{}, {1, 0, 0, 0, 1, 0, 0, 0, 2}}};
+    const UbotLink links[] = {disc, disc};
+    UbotJoint joints[] = {blank<UbotJoint>()};
+    joints[0].name = "spin";
+    joints[0].kind = UBOT_JOINT_HINGE;
+    joints[0].origin = at(0, 0, 0);
+    joints[0].axis = {0, 0, 1};
+    const double zero[] = {0.0};
+    const UbotModelState start{sizeof start, at(0, 0, 5), {}, {}, array_of(zero), array_of(zero)};
+    const UbotModelDesc desc{sizeof desc,      "turntable", array_of(links),
+                             array_of(joints), {},          0,
+                             UBOT_BASE_FIXED,  &start,      {}};
+    UbotModelHandle model = 0;
+    UbotBodyHandle handles[2];
+    check(models.add_model(world.solver, &desc, &model, handles, &error));
+    const UbotDrive drives[] = {{sizeof(UbotDrive), 1.0, 0, 0, 0, 0}};
+    check(models.set_drives(world.solver, model, array_of(drives), &error));
+    auto spin_after_a_second = [&] {
+        world.run(1.0);
+        double spin = 0.0;
+        UbotJointStateSink sink{sizeof sink, &spin, 1,
+                                [](UbotJointStateSink* out, const UbotJointState* state) {
+                                    *static_cast<double*>(out->context) = state->velocity;
+                                }};
+        check(models.joint_states(world.solver, model, &sink, &error));
+        return spin;
+    };
+    expect("spin of the disc, in rad/s", spin_after_a_second(), 0.5, 0.005);
+
+    check(models.set_model_state(world.solver, model, &start, &error));
+    auto beside = blank<UbotBodyState>();
+    beside.pose = at(3, 0, 5);
+    check(inputs.set_body_state(world.solver, world.cube, &beside, &error));
+    const UbotConstraintDesc weld{sizeof weld, UBOT_CONSTRAINT_WELD, world.cube, 1, handles[1],
+                                  0,           at(0, 0, 0),          at(3, 0, 0)};
+    UbotConstraintHandle constraint = 0;
+    check(constraints.add_constraint(world.solver, &weld, &constraint, &error));
+    const double inertia = 2 + kMass * (3 * 3 + 2 * kHalfExtent * kHalfExtent / 3);
+    expect("spin with the cube, in rad/s", spin_after_a_second(), 1 / inertia, 0.001);
+    check(constraints.remove_constraint(world.solver, constraint, &error));
+    check(models.remove_model(world.solver, model, &error));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -149,5 +198,6 @@ int main(int argc, char** argv) {
     push_and_feel(world);
     scan(world);
     drop_and_rewind(world);
+    turn_and_weld(world);
     puts("all as expected");
 }
