@@ -6,7 +6,7 @@ use ubot_physics_api::{BodyState, DMat3, DQuat, DVec3, Material, Pose};
 
 use super::{
     Mass, Params,
-    articulation::Link,
+    link::Link,
     rotation::{FreeRotation, exp, renormalized},
 };
 use crate::{collision::Collider, tuning::MAX_SPEED};

@@ -258,3 +258,118 @@ fn a_peg_falls_freely_down_a_close_hole() {
         assert_near!(rig.position(peg), v(0.0, 0.0, 0.03), 1e-5, "at {hertz} Hz");
     }
 }
+
+#[test]
+fn a_tonne_that_lands_anyhow_leaves_a_thin_plate_on_the_mesh() {
+    let heavies = [Shape::sphere(0.05), cube(0.04), Shape::capsule(0.03, 0.03)];
+    for (hertz, heavy) in ROBOT_RATES
+        .into_iter()
+        .flat_map(|hertz| heavies.iter().map(move |heavy| (hertz, heavy)))
+    {
+        let mut rig = Rig::new(hertz).made_of(0.8, 0.2);
+        rig.fixed(grid(20, 0.25, |_, _| 0.0), Pose::IDENTITY);
+        let half = v(0.3, 0.3, 0.001);
+        let plate = rig.weighing(0.1, Shape::cuboid(half), at(0.0, 0.0, 0.001));
+        let load = rig.weighing(
+            1000.0,
+            heavy.clone(),
+            turned(v(0.1, 0.05, 1.0), v(0.4, 0.7, 0.0)),
+        );
+        rig.watch(0.6, |rig| {
+            for corner in corners(half)
+                .into_iter()
+                .map(|corner| rig.state(plate).pose.transform_point(corner))
+            {
+                assert!(
+                    corner.z > -1e-4,
+                    "{corner} under {heavy:?} at {} s, {hertz} Hz",
+                    rig.now()
+                );
+            }
+            assert!(
+                rig.position(load).z > 0.0298,
+                "{heavy:?} at {} s, {hertz} Hz",
+                rig.now()
+            );
+        });
+    }
+}
+
+#[test]
+fn a_peg_that_is_forced_into_a_hole_askew_stays_out_of_its_walls() {
+    for hertz in ROBOT_RATES {
+        let mut rig = Rig::new(hertz).made_of(0.2, 0.0);
+        rig.floor();
+        for side in 0..4 {
+            let turn = turned(
+                DVec3::ZERO,
+                v(0.0, 0.0, f64::from(side) * std::f64::consts::FRAC_PI_2),
+            );
+            rig.fixed(
+                Shape::cuboid(v(0.01, 0.03, 0.025)),
+                turn * at(0.0152, 0.0, 0.025),
+            );
+        }
+        let half = v(0.005, 0.005, 0.04);
+        let peg = rig.weighing(
+            0.02,
+            Shape::cuboid(half),
+            turned(v(0.0003, 0.0, 0.08), v(0.002, 0.01, 0.005)),
+        );
+        rig.solver
+            .hold_force(peg, v(5.0, 2.0, -100.0), v(0.0, 0.0, 0.02))
+            .unwrap();
+        rig.watch(0.5, |rig| {
+            for corner in corners(half).into_iter().filter(|corner| corner.z < 0.0) {
+                let corner = rig.state(peg).pose.transform_point(corner);
+                assert!(
+                    corner.x.abs().max(corner.y.abs()) < 0.00523 && corner.z > -3e-5,
+                    "{corner} at {hertz} Hz"
+                );
+            }
+        });
+        assert_near!(rig.position(peg).z, 0.04, 1e-4, "at {hertz} Hz");
+    }
+}
+
+/// So many that the island passes to the wide solver as it grows.
+#[test]
+fn small_parts_poured_into_a_bin_stay_in_it_and_apart() {
+    let mut rig = Rig::new(60.0);
+    rig.fixed(grid(4, 0.05, |_, _| 0.0), Pose::IDENTITY);
+    for side in 0..4 {
+        let turn = turned(
+            DVec3::ZERO,
+            v(0.0, 0.0, f64::from(side) * std::f64::consts::FRAC_PI_2),
+        );
+        rig.fixed(
+            Shape::cuboid(v(0.002, 0.06, 0.3)),
+            turn * at(0.052, 0.0, 0.3),
+        );
+    }
+    let parts: Vec<_> = (0..150)
+        .map(|i| {
+            let cell = v(
+                f64::from(i % 3) - 1.0,
+                f64::from(i / 3 % 3) - 1.0,
+                f64::from(i / 9) + 1.0,
+            );
+            let shape = [cube(0.008), Shape::sphere(0.008)][i as usize % 2].clone();
+            rig.weighing(0.004, shape, turned(cell * 0.029, cell + f64::from(i)))
+        })
+        .collect();
+    rig.run(2.0);
+    for (index, &part) in parts.iter().enumerate() {
+        let place = rig.position(part);
+        assert!(
+            place.z > 0.007 && place.x.abs().max(place.y.abs()) < 0.043,
+            "{place}"
+        );
+        let nearest = parts[..index]
+            .iter()
+            .map(|&other| rig.position(other).distance(place))
+            .fold(1.0, f64::min);
+        assert!(nearest > 0.014, "{nearest} m from another at {place}");
+        assert_near!(rig.velocity(part), DVec3::ZERO, 0.05);
+    }
+}

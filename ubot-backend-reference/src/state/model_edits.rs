@@ -7,7 +7,7 @@ use ubot_physics_api::{
     ext::{Base, Drive, ModelDesc, ModelState},
 };
 
-use super::{Articulation, Body, Params, State, articulation::Link};
+use super::{Articulation, Body, Params, State, link::Link};
 
 impl State {
     /// Adds a legal model with a body for each link, and returns their slots.
