@@ -1,14 +1,23 @@
 //! The flags of capabilities and extensions as values, so that rules and checks can list what they
 //! need.
 
-use ubot_physics_api::Capabilities;
 use ubot_physics_api::ext::Extensions;
+use ubot_physics_api::{BackendFactory, Capabilities};
 
 /// All the flags that a backend sets.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Declared {
     pub(crate) capabilities: Capabilities,
     pub(crate) extensions: Extensions,
+}
+
+impl Declared {
+    pub(crate) fn of(factory: &dyn BackendFactory) -> Self {
+        Self {
+            capabilities: factory.capabilities(),
+            extensions: factory.ext_offered(),
+        }
+    }
 }
 
 /// A backend that offers no extension.

@@ -37,10 +37,7 @@ impl Description {
         Self::new(
             factory.name(),
             factory.contract_version(),
-            Declared {
-                capabilities: factory.capabilities(),
-                extensions: factory.ext_offered(),
-            },
+            Declared::of(factory),
         )
     }
 

@@ -141,7 +141,12 @@ fn simpler_calls(call: &Call, sequence: &Sequence) -> Vec<Call> {
             .into_iter()
             .map(Call::UpdateScene)
             .collect(),
-        Call::Read { .. } | Call::ReadHandle { .. } | Call::RemoveBody { .. } => Vec::new(),
+        &Call::SetBodyState { body, at, .. } => vec![Call::SetBodyState {
+            body,
+            at,
+            velocity: [0.0; 3],
+        }],
+        _ => Vec::new(),
     }
 }
 
@@ -213,6 +218,10 @@ fn renumber_bodies(sequence: &mut Sequence) {
     for call in &mut sequence.calls {
         if let Call::AddBody(Body { body, .. })
         | Call::RemoveBody { body }
+        | Call::SetWrench { body, .. }
+        | Call::SetBodyState { body, .. }
+        | Call::CastRay { body }
+        | Call::SetPairCollides { body, .. }
         | Call::Read { body: Some(body) } = call
         {
             numbers.renumber(body);
@@ -223,6 +232,9 @@ fn renumber_bodies(sequence: &mut Sequence) {
 fn renumber_floors(sequence: &mut Sequence) {
     let (mut ids, mut components) = (Numbering::default(), Numbering::default());
     for call in &mut sequence.calls {
+        if let Call::SetPairCollides { floor, .. } = call {
+            ids.renumber(floor);
+        }
         if let Call::UpdateScene(update) = call {
             update.removed.iter_mut().for_each(|id| ids.renumber(id));
             for floor in &mut update.added {

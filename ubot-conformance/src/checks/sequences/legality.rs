@@ -15,10 +15,11 @@ const MOST_STEPS: u32 = 200_000;
 /// Also the number of plain bodies that CALL-7 obliges a solver to take.
 pub(super) const MOST_BODIES: usize = 64;
 const MOST_FLOORS: usize = 64;
+const MOST_SNAPSHOTS: usize = 64;
 
 /// In metres. Further out, `f32` engines are too coarse to be judged.
 const FURTHEST: f64 = 100.0;
-/// In m/s, m/s² and rad/s.
+/// In m/s, m/s², rad/s and N.
 const FASTEST: f64 = 100.0;
 /// In seconds. After the most calls of this length, `f64` still resolves the smallest step.
 const LONGEST_IDLE: f64 = 1e7;
@@ -71,6 +72,7 @@ struct Ledger {
     /// The floor that each id stands for. An id never changes its meaning.
     exports: BTreeMap<FloorId, Floor>,
     scene: BTreeSet<FloorId>,
+    snapshots: BTreeSet<u32>,
 }
 
 impl Ledger {
@@ -87,6 +89,24 @@ impl Ledger {
             }
             Call::Read { .. } | Call::ReadHandle { .. } => Ok(()),
             Call::UpdateScene(update) => self.update(update),
+            Call::SetWrench { body, force } => self
+                .expect_live(*body)
+                .and(each_within("force", *force, FASTEST)),
+            Call::SetBodyState { body, at, velocity } => self
+                .expect_live(*body)
+                .and(each_within("at", *at, FURTHEST))
+                .and(each_within("velocity", *velocity, FASTEST)),
+            Call::CastRay { body } => self.expect_live(*body),
+            Call::Contacts => Ok(()),
+            Call::SetPairCollides { floor, .. } if !self.scene.contains(floor) => {
+                Err(format!("id {floor} is not in the scene"))
+            }
+            Call::SetPairCollides { body, .. } => self.expect_live(*body),
+            Call::Save { snapshot } => self.save(*snapshot),
+            Call::Restore { snapshot } if !self.snapshots.contains(snapshot) => {
+                Err(format!("snapshot {snapshot} has not been saved"))
+            }
+            Call::Restore { .. } => Ok(()),
         }?;
         self.steps += call.most_steps();
         if self.steps > MOST_STEPS {
@@ -118,8 +138,22 @@ impl Ledger {
         Ok(())
     }
 
+    fn save(&mut self, snapshot: u32) -> Verdict {
+        if self.snapshots.len() == MOST_SNAPSHOTS && !self.snapshots.contains(&snapshot) {
+            return Err(format!("the limit is {MOST_SNAPSHOTS} snapshots at a time"));
+        }
+        self.snapshots.insert(snapshot);
+        Ok(())
+    }
+
     fn remove_body(&mut self, body: u32) -> Verdict {
-        match self.bodies.get_mut(&body).map(std::mem::take) {
+        self.expect_live(body)?;
+        self.bodies.insert(body, false);
+        Ok(())
+    }
+
+    fn expect_live(&self, body: u32) -> Verdict {
+        match self.bodies.get(&body) {
             Some(true) => Ok(()),
             Some(false) => Err(format!("body {body} has been removed already")),
             None => Err(format!("body {body} has not been added")),

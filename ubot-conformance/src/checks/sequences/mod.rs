@@ -18,10 +18,10 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use self::generator::{Palette, generate};
-use self::sequence::{FloorKind, Sequence};
+use self::generator::{Palette, generate, with_extension_calls};
+use self::sequence::{Call, FloorKind, Sequence};
 use crate::checks::Check;
-use crate::contract::{Capability, Outcome, Stop};
+use crate::contract::{Capability, Declared, Outcome, Stop};
 use crate::subject::Subject;
 
 /// The seeds that every suite plays, for each theme.
@@ -34,16 +34,37 @@ pub(crate) enum Theme {
     StaticScene,
     /// With static bodies too, where they are declared.
     KinematicScene,
+    // Each of these has the floors that are declared, and the calls of its extension.
+    BodyInputs,
+    Rays,
+    ContactReports,
+    PairFilter,
+    /// With the calls of every other offered extension too.
+    Snapshots,
 }
 
 impl Theme {
-    pub(crate) const ALL: [Self; 3] = [Self::Bodies, Self::StaticScene, Self::KinematicScene];
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Bodies,
+        Self::StaticScene,
+        Self::KinematicScene,
+        Self::BodyInputs,
+        Self::Rays,
+        Self::ContactReports,
+        Self::PairFilter,
+        Self::Snapshots,
+    ];
 
     pub(crate) fn check_name(self) -> &'static str {
         match self {
             Self::Bodies => "sequences::bodies",
             Self::StaticScene => "sequences::static_scene",
             Self::KinematicScene => "sequences::kinematic_scene",
+            Self::BodyInputs => "sequences::body_inputs",
+            Self::Rays => "sequences::rays",
+            Self::ContactReports => "sequences::contact_reports",
+            Self::PairFilter => "sequences::pair_filter",
+            Self::Snapshots => "sequences::snapshots",
         }
     }
 
@@ -52,6 +73,11 @@ impl Theme {
             Self::Bodies => None,
             Self::StaticScene => Some(Capability::StaticSceneGeometry),
             Self::KinematicScene => Some(Capability::KinematicForeignBodies),
+            Self::BodyInputs => Some(Capability::BodyInputs),
+            Self::Rays => Some(Capability::Rays),
+            Self::ContactReports => Some(Capability::ContactReports),
+            Self::PairFilter => Some(Capability::PairFilter),
+            Self::Snapshots => Some(Capability::Snapshots),
         }
     }
 
@@ -69,6 +95,10 @@ impl Theme {
                 "SCENE-1",
                 "Kinematic floors come, go, move and teleport under bodies, in random legal orders.",
             ),
+            _ => (
+                "EXT-2",
+                "The extension's calls are mixed into random legal orders of the core's.",
+            ),
         };
         let task = Task::Seeds(self, SUITE_SEEDS);
         let check = Check::new(rule, self.check_name(), description, move |subject| {
@@ -77,12 +107,14 @@ impl Theme {
         check.needing(self.need().as_slice())
     }
 
-    /// The same seed and declared capabilities always give the same sequence.
+    /// The same seed and declared flags always give the same sequence.
     pub(crate) fn sequence(self, declares: impl Fn(Capability) -> bool, seed: u64) -> Sequence {
         let kinds: &[FloorKind] = match self {
             Self::Bodies => &[],
             Self::StaticScene => &[FloorKind::Static],
-            Self::KinematicScene => &[
+            // Forces of any direction can be judged only where nothing lands.
+            Self::BodyInputs | Self::Snapshots if seed % 3 == 0 => &[],
+            _ => &[
                 FloorKind::Static,
                 FloorKind::Kinematic,
                 FloorKind::Kinematic,
@@ -96,13 +128,30 @@ impl Theme {
                 .filter(|kind| declares(kind.need()))
                 .collect(),
         };
-        generate(&palette, seed)
+        let extensions = match self {
+            Self::Bodies | Self::StaticScene | Self::KinematicScene => {
+                return generate(&palette, seed);
+            }
+            Self::Snapshots => Self::ALL.into_iter().filter_map(Self::need).collect(),
+            _ => Vec::from_iter(self.need()),
+        };
+        let offered = extensions
+            .into_iter()
+            .filter(|flag| flag.is_extension() && declares(*flag));
+        with_extension_calls(generate(&palette, seed), &offered.collect::<Vec<_>>(), seed)
     }
 }
 
 impl Sequence {
     /// The theme of the check that could have made it.
     pub(crate) fn theme(&self) -> Theme {
+        let uses = |theme: &Theme| {
+            let mut extensions = self.calls.iter().filter_map(Call::extension);
+            extensions.any(|flag| Some(flag) == theme.need())
+        };
+        if let Some(theme) = Theme::ALL.into_iter().rfind(uses) {
+            return theme;
+        }
         let has = |kind| self.floors().any(|floor| floor.kind == kind);
         match (has(FloorKind::Kinematic), has(FloorKind::Static)) {
             (true, _) => Theme::KinematicScene,
@@ -141,8 +190,8 @@ impl Task {
 
 /// A backend may refuse some worlds, but a pass needs a body that was taken, stepped and read.
 fn play_seeds(subject: &Subject, theme: Theme, seeds: Range<u64>) -> Outcome {
-    let declared = subject.factory().capabilities();
-    if !declared.rigid_bodies && subject.probe.is_none() {
+    let declared = Declared::of(&*subject.factory());
+    if !declared.capabilities.rigid_bodies && subject.probe.is_none() {
         let reason = "the backend does not declare `rigid_bodies`, and no probe is given";
         return Err(Stop::NotRun(reason.to_owned()));
     }

@@ -4,6 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::contract::Capability;
+
 /// The version of the replay file that this kit reads and writes.
 pub(crate) const FORMAT: u32 = 1;
 
@@ -53,6 +55,36 @@ pub(crate) enum Call {
         handle: u32,
     },
     UpdateScene(Update),
+    /// A force at the body's origin, in N.
+    SetWrench {
+        body: u32,
+        force: Triple,
+    },
+    /// Puts the body upright at a place, in metres.
+    SetBodyState {
+        body: u32,
+        at: Triple,
+        #[serde(default, skip_serializing_if = "is_default")]
+        velocity: Triple,
+    },
+    /// A ray straight down at the body's reported position.
+    CastRay {
+        body: u32,
+    },
+    Contacts,
+    SetPairCollides {
+        body: u32,
+        floor: FloorId,
+        collides: bool,
+    },
+    /// Keeps the snapshot under a number, by which `restore` refers to it.
+    Save {
+        snapshot: u32,
+    },
+    /// The solver has to refuse it if a body or floor has come or gone since.
+    Restore {
+        snapshot: u32,
+    },
 }
 
 /// An own body, upright, of 1 kg.
@@ -164,6 +196,18 @@ impl Sequence {
 }
 
 impl Call {
+    /// The extension that the call belongs to, if any.
+    pub(crate) fn extension(&self) -> Option<Capability> {
+        match self {
+            Self::SetWrench { .. } | Self::SetBodyState { .. } => Some(Capability::BodyInputs),
+            Self::CastRay { .. } => Some(Capability::Rays),
+            Self::Contacts => Some(Capability::ContactReports),
+            Self::SetPairCollides { .. } => Some(Capability::PairFilter),
+            Self::Save { .. } | Self::Restore { .. } => Some(Capability::Snapshots),
+            _ => None,
+        }
+    }
+
     /// The most steps that the call takes with any solver.
     pub(crate) fn most_steps(&self) -> u32 {
         match self {

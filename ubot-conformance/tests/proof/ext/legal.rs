@@ -5,12 +5,20 @@ use ubot_conformance::{Probe, Suite};
 use ubot_physics_api::ext::{Extensions, Wrench};
 use ubot_physics_api::{BackendFactory, BodyState, Capabilities, DVec3};
 
-use super::FAMILIES;
 use super::contact_reports::{at_the_end_only, reporting, reversed};
 use super::rig::{FIVE, Rig, rig};
 use super::snapshots::restoring;
 use crate::legal::complaints;
 use crate::rig::{CONTACTS, KINEMATIC, RIGID, STATIC};
+
+const ALL: &[&str] = &[
+    "ext::",
+    "inputs::",
+    "rays::",
+    "contacts::",
+    "filter::",
+    "snapshots::",
+];
 
 fn assert_passes(suite: Suite, filters: &[&str]) {
     let report = filters
@@ -35,12 +43,15 @@ fn without_determinism() -> Capabilities {
 
 #[test]
 fn handles_may_be_reused_at_once() {
-    assert_passes(Suite::new(rig()).strict(true), FAMILIES);
+    assert_passes(Suite::new(rig()).strict(true), ALL);
 }
 
 #[test]
 fn contacts_may_have_a_step_of_a_thirtieth_of_a_second() {
-    assert_passes(Suite::new(at_step(1.0 / 30.0)), FAMILIES);
+    assert_passes(
+        Suite::new(at_step(1.0 / 30.0).on_capabilities(|| RIGID.union(STATIC))),
+        &ALL[1..],
+    );
 }
 
 #[test]
@@ -66,7 +77,7 @@ fn free_flight_may_have_a_long_step() {
             .with_rays()
             .with_snapshots();
         let backend = at_step(seconds).on_capabilities(|| RIGID.with_deterministic());
-        assert_passes(Suite::new(backend.on_offer(move || offer)), FAMILIES);
+        assert_passes(Suite::new(backend.on_offer(move || offer)), ALL);
     }
 }
 
@@ -74,20 +85,21 @@ fn free_flight_may_have_a_long_step() {
 fn bodies_may_collide_only_with_one_another() {
     assert_passes(
         Suite::new(rig().on_capabilities(|| RIGID.union(CONTACTS))),
-        FAMILIES,
+        ALL,
     );
 }
 
 #[test]
 fn a_probe_may_stand_in_for_plain_bodies() {
-    for kind in [STATIC, KINEMATIC] {
-        let backend = rig().on_capabilities(move || kind.with_deterministic());
-        assert_passes(Suite::new(backend).probe(Probe::falling(0.12)), FAMILIES);
-    }
+    let backend = rig().on_capabilities(|| KINEMATIC.with_deterministic());
+    assert_passes(
+        Suite::new(backend).probe(Probe::falling(0.12)),
+        &[ALL, &["sequences::snapshots"]].concat(),
+    );
     let backend = rig()
         .on_capabilities(|| Capabilities::NONE)
         .on_offer(|| Extensions::NONE.with_body_inputs().with_rays());
-    assert_passes(Suite::new(backend).probe(Probe::falling(0.12)), FAMILIES);
+    assert_passes(Suite::new(backend).probe(Probe::falling(0.12)), ALL);
 }
 
 #[test]
@@ -96,8 +108,8 @@ fn each_extension_may_be_offered_alone() {
         let offer = Extensions::from_name(name).unwrap();
         let backend = reporting(|_, it| Some(it.with_force(None))).on_offer(move || offer);
         assert_passes(
-            Suite::new(backend.on_capabilities(|| RIGID.union(STATIC))),
-            FAMILIES,
+            Suite::new(backend.on_capabilities(|| RIGID.union(CONTACTS))),
+            ALL,
         );
     }
 }

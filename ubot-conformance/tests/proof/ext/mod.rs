@@ -10,6 +10,7 @@ mod offers;
 mod pair_filter;
 mod rays;
 mod rig;
+mod sequences;
 mod snapshots;
 
 /// How the names of the extensions' checks start.

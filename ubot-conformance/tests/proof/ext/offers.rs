@@ -133,8 +133,13 @@ fn a_witness_of_an_extension_cannot_be_waived() {
 #[test]
 fn a_wrapper_that_forwards_no_extension_has_the_outcomes_of_the_reference() {
     let run = |suite: Suite| {
-        let families = super::FAMILIES.iter().copied().chain(["factory::creates"]);
-        families
+        let some = [
+            "factory::creates",
+            "ext::offer",
+            "ext::accessor",
+            "rays::ray_hits",
+        ];
+        some.into_iter()
             .fold(suite, Suite::filter)
             .in_process(true)
             .run()

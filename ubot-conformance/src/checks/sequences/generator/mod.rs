@@ -4,8 +4,10 @@
 //! so that the model can judge most of what happens. Some sequences let bodies overlap:
 //! the model cannot judge their motion, but handles, states and crashes still count.
 
+mod extensions;
 mod updates;
 
+pub(super) use self::extensions::with_extension_calls;
 use super::legality::MOST_BODIES;
 use super::sequence::{
     Body, BodyShape, Call, EARTH_GRAVITY, FORMAT, Floor, FloorId, FloorKind, Sequence, Triple,

@@ -20,6 +20,10 @@ pub(super) enum Suspect {
     MovedFloor,
     KnownComponent,
     ReusedId,
+    Wrench,
+    SetState,
+    Filter,
+    Restored,
     MixedHandles,
 }
 
@@ -71,6 +75,19 @@ impl Suspect {
                 "An id that comes back seems to be lost: `removed` is handled before `added`, \
                  and updates in their order.",
             ),
+            Self::Wrench => (
+                "INPUT-1",
+                "The body's last wrench seems not to act, or an earlier one seems to.",
+            ),
+            Self::SetState => (
+                "INPUT-2",
+                "The body seems not to go on from the state that was set.",
+            ),
+            Self::Filter => (
+                "FILTER-1",
+                "A pair seems not to collide as it was last switched.",
+            ),
+            Self::Restored => ("SNAPSHOT-1", "The body seems not to go on as it was saved."),
             Self::MixedHandles => (
                 "CALL-2",
                 "That is where another body is: the handle seems to have passed to it.",

@@ -8,24 +8,26 @@
 
 mod blame;
 mod bounds;
+mod extensions;
 mod judge;
 mod scene;
 mod tolerances;
 mod track;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ubot_physics_api::glam::DVec3;
 use ubot_physics_api::{BodyState, SceneUpdate};
 
 use self::blame::Suspect;
 use self::bounds::Bounds;
+pub(super) use self::extensions::Saved;
 use self::judge::{Miss, expect};
 use self::scene::Scene;
 use self::tolerances::{POSITION, PROBE_JUMP, ROUNDING, UNLIMITED_SPEED};
 pub(super) use self::track::Setting;
 use self::track::{Track, reach};
-use super::sequence::{Body, Update};
+use super::sequence::{Body, FloorId, Update};
 use crate::contract::Failure;
 
 pub(super) struct Model {
@@ -33,18 +35,26 @@ pub(super) struct Model {
     scene: Scene,
     bodies: BTreeMap<u32, Known>,
     has_jumped: bool,
+    /// How many updates have moved a floor.
+    floor_moves: u32,
 }
 
 /// What is known of a live body.
+#[derive(Clone)]
 struct Known {
     /// `None` once the contract leaves its motion open.
     track: Option<Track>,
     /// For a body of the backend's own model, the speed that it is driven at.
     probe_speed: Option<f64>,
     observation: Observation,
+    /// What its wrench adds to gravity, in m/s².
+    thrust: DVec3,
+    /// The floors that it does not collide with.
+    filtered: BTreeSet<FloorId>,
 }
 
 /// Where a body was last read, or handed over.
+#[derive(Clone)]
 struct Observation {
     position: DVec3,
     speed: f64,
@@ -62,6 +72,7 @@ impl Model {
             scene: Scene::default(),
             bodies: BTreeMap::new(),
             has_jumped: false,
+            floor_moves: 0,
         }
     }
 
@@ -80,6 +91,8 @@ impl Model {
             track,
             probe_speed,
             observation: Observation::new(position, body.velocity.into()),
+            thrust: DVec3::ZERO,
+            filtered: BTreeSet::new(),
         };
         self.bodies.insert(body.body, known);
     }
@@ -104,7 +117,9 @@ impl Model {
         let may_push = !update.added.is_empty() || !update.moved.is_empty();
         for known in self.bodies.values_mut() {
             known.observation.is_disturbed |= may_push;
+            known.filtered.retain(|id| !update.removed.contains(id));
         }
+        self.floor_moves += u32::from(!update.moved.is_empty());
         self.scene.update(update, now, self.setting.step)
     }
 
@@ -118,8 +133,14 @@ impl Model {
         }
         let mut reaches: Vec<Bounds> = Vec::with_capacity(self.bodies.len());
         let is_certain = self.bodies.values_mut().all(|known| {
-            let track = known.track.as_mut();
-            let reach = track.and_then(|track| track.advance(&self.scene, self.setting));
+            let (scene, setting) = (
+                self.scene.without(&known.filtered),
+                known.under(self.setting),
+            );
+            let reach = known
+                .track
+                .as_mut()
+                .and_then(|track| track.advance(&scene, setting));
             let clear = reach.filter(|&reach| !reaches.iter().any(|other| other.touches(reach)));
             reaches.extend(clear);
             clear.is_some()
@@ -149,7 +170,7 @@ impl Model {
         let Some(known) = self.bodies.get_mut(&body) else {
             return Ok(false);
         };
-        let (miss, doing, suspect) = match known.judge(state, self.setting) {
+        let (miss, doing, suspect) = match known.judge(state, known.under(self.setting)) {
             Ok(()) => return Ok(known.track.is_some()),
             Err(wrong) => wrong,
         };
@@ -168,14 +189,15 @@ impl Model {
         body: u32,
         observed: DVec3,
     ) -> Result<(), Box<Failure>> {
-        let Some(track) = self
-            .bodies
-            .get(&body)
-            .and_then(|known| known.track.as_ref())
+        let Some(
+            known @ Known {
+                track: Some(track), ..
+            },
+        ) = self.bodies.get(&body)
         else {
             return Ok(());
         };
-        let judged = track.judge_acceleration(observed, self.setting);
+        let judged = track.judge_acceleration(observed, known.under(self.setting));
         judged.map_err(|miss| Box::new(miss.failure(format!("Body {body} touches nothing."), None)))
     }
 

@@ -1,5 +1,6 @@
 //! The floors' poses, and the earlier poses at which a lagging solver may still have them.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use ubot_physics_api::glam::DVec3;
@@ -14,7 +15,7 @@ use crate::checks::sequences::shapes::{FLOOR_THICKNESS, scene_id};
 /// How many vacated places are remembered, to name the rule when something still collides there.
 const REMEMBERED_PLACES: usize = 32;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Scene {
     pub(super) floors: BTreeMap<FloorId, Placed>,
     /// Where bodies and floors were, and what to suspect if they still act there.
@@ -25,6 +26,7 @@ pub(super) struct Scene {
     last_update: Option<f64>,
 }
 
+#[derive(Clone)]
 pub(super) struct Placed {
     /// Distinguishes two additions under the same id.
     pub(super) stay: u32,
@@ -39,7 +41,7 @@ pub(super) struct Placed {
 }
 
 /// A kinematic floor has a new pose, which SCENE-5 gives the solver a frame and a step to reach.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Transit {
     /// Where it was teleported from.
     pub(super) left: Vec<Bounds>,
@@ -99,6 +101,15 @@ impl Scene {
             }
         }
         sent
+    }
+
+    /// The scene as a body meets it that does not collide with these floors.
+    pub(super) fn without(&self, ids: &BTreeSet<FloorId>) -> Cow<'_, Self> {
+        let mut scene = Cow::Borrowed(self);
+        for id in ids {
+            scene.to_mut().floors.remove(id);
+        }
+        scene
     }
 
     pub(super) fn end_step(&mut self, step: f64) {

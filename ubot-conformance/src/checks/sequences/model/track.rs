@@ -17,6 +17,7 @@ pub(in crate::checks::sequences) struct Setting {
     pub(in crate::checks::sequences) step: f64,
 }
 
+#[derive(Clone)]
 pub(super) struct Track {
     pub(super) position: Bounds,
     pub(super) velocity: Bounds,

@@ -9,7 +9,7 @@ use crate::checks::sequences::sequence::{Call, Sequence};
 use crate::contract::Stop;
 use crate::fuzz::shrink::shrink;
 
-/// One letter for each call: Add, remove (X), Step or run, Idle, Read, Update.
+/// One letter for each call: Add, remove (X), Step or run, Idle, Read, Update, Extension.
 pub(crate) fn outline(sequence: &Sequence) -> String {
     let letter = |call: &Call| match call {
         Call::AddBody(_) => 'A',
@@ -18,6 +18,7 @@ pub(crate) fn outline(sequence: &Sequence) -> String {
         Call::Idle { .. } => 'I',
         Call::Read { .. } | Call::ReadHandle { .. } => 'R',
         Call::UpdateScene(_) => 'U',
+        _ => 'E',
     };
     sequence.calls.iter().map(letter).collect()
 }

@@ -9,6 +9,7 @@ use ubot_physics_api::WorldDesc;
 use self::toy::{Oddity, Toy};
 use super::Theme;
 use super::sequence::Sequence;
+use crate::contract::Capability;
 use crate::subject::Probe;
 use crate::subject::Subject;
 
@@ -20,10 +21,14 @@ pub(crate) fn subject(toy: Toy) -> Subject {
     Subject::new(Arc::new(toy), WorldDesc::default(), probe, Arc::default())
 }
 
-/// The sequences of every theme that the first `seeds` seeds give this backend.
+/// The sequences of every core theme that the first `seeds` seeds give this backend.
 pub(crate) fn sequences(subject: &Subject, seeds: u64) -> impl Iterator<Item = Sequence> {
     let declared = subject.factory().capabilities();
-    Theme::ALL.into_iter().flat_map(move |theme| {
-        (0..seeds).map(move |seed| theme.sequence(|flag| flag.is_declared(declared), seed))
-    })
+    let applies = move |theme: &Theme| !theme.need().is_some_and(Capability::is_extension);
+    Theme::ALL
+        .into_iter()
+        .filter(applies)
+        .flat_map(move |theme| {
+            (0..seeds).map(move |seed| theme.sequence(|flag| flag.is_declared(declared), seed))
+        })
 }

@@ -1,5 +1,7 @@
 //! Makes a sequence's calls, and has the model judge the states that come back.
 
+mod extensions;
+
 use std::collections::BTreeMap;
 
 use ubot_physics_api::glam::DVec3;
@@ -7,10 +9,11 @@ use ubot_physics_api::{
     BackendError, BodyHandle, BodyState, Capabilities, STEP_SECONDS_SETTING, StepInfo,
 };
 
+use self::extensions::Changes;
 use super::model::{Model, Setting};
 use super::sequence::{Body, BodyShape, Call, FloorKind, MOST_STEPS_PER_CALL, Sequence};
 use super::states::{self, Bits};
-use crate::contract::{Capability, Failure, Outcome, Stop};
+use crate::contract::{Capability, Declared, Failure, Outcome, Stop};
 use crate::subject::{Monitor, Probe, Subject};
 
 /// What a sequence that passed has shown.
@@ -27,8 +30,9 @@ pub(super) struct Tally {
 
 /// Plays a legal sequence on a new solver, and on a second if the backend is deterministic.
 pub(super) fn play(subject: &Subject, sequence: &Sequence) -> Outcome<Tally> {
-    let declared = subject.factory().capabilities();
-    require_capabilities(sequence, declared, subject.probe.as_ref())?;
+    let flags = Declared::of(&*subject.factory());
+    require_flags(sequence, flags, subject.probe.as_ref())?;
+    let declared = flags.capabilities;
     let (tally, first) = Player::new(subject, sequence, declared)?.play(sequence)?;
     if declared.deterministic {
         let player = Player::new(subject, sequence, declared)?;
@@ -40,11 +44,8 @@ pub(super) fn play(subject: &Subject, sequence: &Sequence) -> Outcome<Tally> {
 }
 
 /// A sequence from a file may have been made for another backend.
-fn require_capabilities(
-    sequence: &Sequence,
-    declared: Capabilities,
-    probe: Option<&Probe>,
-) -> Outcome {
+fn require_flags(sequence: &Sequence, flags: Declared, probe: Option<&Probe>) -> Outcome {
+    let declared = flags.capabilities;
     let lacks = |what: &str| Err(Stop::NotRun(format!("the sequence needs {what}")));
     let takes_updates = declared.static_scene_geometry || declared.kinematic_foreign_bodies;
     for call in &sequence.calls {
@@ -61,8 +62,9 @@ fn require_capabilities(
             _ => {}
         }
     }
-    let mut needs = sequence.floors().map(|floor| floor.kind.need());
-    match needs.find(|need| !need.is_declared(declared)) {
+    let floors = sequence.floors().map(|floor| floor.kind.need());
+    let mut needs = floors.chain(sequence.calls.iter().filter_map(Call::extension));
+    match needs.find(|need| !need.is_declared(flags)) {
         Some(need) => lacks(&format!("`{}`, which is not declared", need.name())),
         None => Ok(()),
     }
@@ -88,6 +90,7 @@ struct Player<'a> {
     steps: u32,
     /// Every body that was taken, the removed ones too.
     taken: BTreeMap<u32, Taken<'a>>,
+    changes: Changes,
     tally: Tally,
     bits: Bits,
     /// The number of the running call, from 1.
@@ -116,6 +119,7 @@ impl<'a> Player<'a> {
             start: 0.0,
             steps: 0,
             taken: BTreeMap::new(),
+            changes: Changes::default(),
             tally: Tally::default(),
             bits: Bits::default(),
             number: 0,
@@ -164,8 +168,22 @@ impl<'a> Player<'a> {
             Call::ReadHandle { handle } => self.read(BodyHandle(*handle)),
             Call::UpdateScene(update) => {
                 let update = self.model.update_scene(update, self.now());
+                if !(update.added.is_empty() && update.removed.is_empty()) {
+                    self.changes.note_membership();
+                }
                 self.solver.update_scene(&update).map(drop)
             }
+            &Call::SetWrench { body, force } => self.set_wrench(body, force.into()),
+            &Call::SetBodyState { body, at, velocity } => self.set_body_state(body, at, velocity),
+            &Call::CastRay { body } => self.cast_ray(body),
+            Call::Contacts => self.read_contacts(),
+            &Call::SetPairCollides {
+                body,
+                floor,
+                collides,
+            } => self.set_pair_collides(body, floor, collides),
+            &Call::Save { snapshot } => self.save(snapshot),
+            &Call::Restore { snapshot } => self.restore(snapshot),
         }
     }
 
@@ -204,6 +222,7 @@ impl<'a> Player<'a> {
         };
         self.taken.insert(body.body, taken);
         self.tally.taken += 1;
+        self.changes.note_membership();
         Ok(())
     }
 
@@ -240,6 +259,7 @@ impl<'a> Player<'a> {
         };
         taken.is_live = false;
         self.model.remove(body);
+        self.changes.note_membership();
         self.solver.remove_body(taken.handle)
     }
 
@@ -248,11 +268,15 @@ impl<'a> Player<'a> {
             self.steps += 1;
             self.solver.step(&StepInfo::new(self.now()))?;
             self.model.step();
+            self.changes.note_step();
         }
         Ok(())
     }
 
     fn read(&mut self, handle: BodyHandle) -> Outcome {
+        if self.changes.awaits_step(handle) {
+            return Ok(());
+        }
         let state = self.solver.read(handle)?;
         let owner = self.live().find(|taken| taken.handle == handle);
         match (owner.map(|taken| taken.body.body), state) {
