@@ -97,7 +97,7 @@ flags! {
         Snapshots, snapshots, Some("Its state can be saved and restored.");
         ContactForces, contact_forces, Some("Every listed contact carries its force.");
         Models, models, Some("It simulates articulated models, with driven joints.");
-        Constraints, constraints, None;
+        Constraints, constraints, Some("Its bodies can be joined to each other or to the world.");
         WideRanges, wide_ranges, Some("A hinge's range may reach past ±3.1 rad.");
         JointFriction, joint_friction, Some("Its joints have dry friction.");
         JointArmature, joint_armature, Some("Its joints have armature.");

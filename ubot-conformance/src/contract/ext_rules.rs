@@ -1,6 +1,8 @@
 //! The rules of the extensions. They bind only a backend that offers the flags that they name.
 
-use super::Capability::{BodyInputs, ContactForces, ContactReports, PairFilter, Rays, Snapshots};
+use super::Capability::{
+    BodyInputs, Constraints, ContactForces, ContactReports, PairFilter, Rays, Snapshots,
+};
 use super::rule::{Rule, must, should};
 
 pub(super) const EXTENSION_RULES: &[Rule] = &[
@@ -16,7 +18,8 @@ pub(super) const EXTENSION_RULES: &[Rule] = &[
         "An extension's callbacks follow the core's rules. A refused call and a reading change \
          nothing, a call for one body does not disturb others, legal input causes no crash in any \
          order of calls, and `deterministic` covers their effects and results. What was set for a \
-         body is forgotten when it is removed, even if its handle or scene id is used again.",
+         body, a model or a constraint is forgotten when it is removed, even if its handle or scene \
+         id is used again.",
     )
     .resting_on(&[
         "EXT-1",
@@ -37,7 +40,8 @@ pub(super) const EXTENSION_RULES: &[Rule] = &[
         "INPUT-1",
         &[BodyInputs],
         "A wrench is a force in N, applied at the body's origin, and a torque in N·m, both in \
-         world axes. It acts in every step until it is replaced, and setting it wakes the body.",
+         world axes. It acts in every step until it is replaced, and setting it wakes the body. \
+         The body may be a link.",
     )
     .resting_on(&["EXT-1", "UNIT-1", "UNIT-2", "UNIT-3", "UNIT-4", "UNIT-5"]),
     must(
@@ -45,7 +49,7 @@ pub(super) const EXTENSION_RULES: &[Rule] = &[
         &[BodyInputs],
         "`set_body_state` sets the pose of the body's origin, in metres, and its velocities as \
          defined in UNIT-2. The next step starts from that state. The body does not sweep to it, \
-         and bodies that rested on it fall.",
+         and bodies that rested on it fall. The call is refused for a link.",
     )
     .resting_on(&["EXT-1", "UNIT-1", "UNIT-2", "UNIT-3", "UNIT-5"]),
     should(
@@ -59,8 +63,8 @@ pub(super) const EXTENSION_RULES: &[Rule] = &[
         &[Rays],
         "A ray returns its nearest hit within `max_distance`, among the scene and the own bodies \
          that are not ignored: the body, the distance in metres, and the outward unit normal in \
-         world axes. Every shape counts, at its local pose. Whether a ray hits the back of a \
-         triangle, or a shape that it starts inside, is up to the backend.",
+         world axes. Links count as own bodies, and every shape counts, at its local pose. Whether \
+         a ray hits the back of a triangle, or a shape that it starts inside, is up to the backend.",
     )
     .resting_on(&[
         "EXT-1", "UNIT-1", "SHAPE-2", "SHAPE-3", "SHAPE-4", "SHAPE-5", "SHAPE-6",
@@ -116,7 +120,7 @@ pub(super) const EXTENSION_RULES: &[Rule] = &[
     must(
         "SNAPSHOT-1",
         &[Snapshots],
-        "`restore` brings back every body's state, wrench and pair filter, and a snapshot can be \
+        "`restore` brings back every state, wrench, drive and pair filter, and a snapshot can be \
          restored any number of times. The clock is not restored: end times keep increasing. As \
          long as no kinematic body moves, the same calls then give the same motion as they did \
          after `save`, and under `deterministic` the same bits.",
@@ -125,8 +129,28 @@ pub(super) const EXTENSION_RULES: &[Rule] = &[
     must(
         "SNAPSHOT-2",
         &[Snapshots],
-        "`restore` refuses a snapshot that another solver saved, and one from before an own body \
-         or a scene body was added or removed.",
+        "`restore` refuses a snapshot that another solver saved, and one from before an own body, \
+         a scene body, a model or a constraint was added or removed.",
     )
     .resting_on(&["EXT-1"]),
+    must(
+        "CONSTRAINT-1",
+        &[Constraints],
+        "A constraint holds a frame on an own body or link to a frame on another, or in the world. \
+         A weld leaves nothing free, a hinge the rotation about the frames' Z, and a ball every \
+         rotation. The two bodies collide with each other only if `collide` is set.",
+    )
+    .resting_on(&["EXT-1", "UNIT-1", "UNIT-2", "UNIT-3", "UNIT-4", "UNIT-5"]),
+    must(
+        "CONSTRAINT-2",
+        &[Constraints],
+        "Adding a constraint whose frames already coincide disturbs nothing. When a constraint or \
+         one of its bodies is removed, the bodies that remain are free of it, and awake.",
+    )
+    .resting_on(&["EXT-1", "CONSTRAINT-1"]),
+    should(
+        "CONSTRAINT-3",
+        &[Constraints],
+        "A closed loop of constraints, such as a four-bar linkage, stays closed and moves freely.",
+    ),
 ];

@@ -1,7 +1,9 @@
 //! The extensions' calls, in the lab's axes.
 
-use ubot_physics_api::ext::{BodyRef, Contact, Ray, RayHit, Snapshot, Wrench};
-use ubot_physics_api::{BodyHandle, BodyState};
+use ubot_physics_api::ext::{
+    BodyRef, ConstraintDesc, ConstraintHandle, Contact, Ray, RayHit, Snapshot, Wrench,
+};
+use ubot_physics_api::{BodyHandle, BodyState, DVec3, Pose};
 
 use super::{Body, Lab};
 use crate::contract::Outcome;
@@ -9,6 +11,27 @@ use crate::contract::Outcome;
 impl Lab {
     pub(crate) fn body_ref(&self, body: Body) -> BodyRef {
         BodyRef::Own(self.handle(body))
+    }
+
+    /// A body's last known pose, in the world's axes, as a constraint's frames need it.
+    pub(crate) fn pose_in_world(&self, body: Body) -> Pose {
+        let last = self.trace(body).last();
+        let pose = last.map_or(self.handed_over(body).pose, |sample| sample.state.pose);
+        Pose::new(self.stage * pose.position, pose.rotation.normalize())
+    }
+
+    /// In the body's frame.
+    pub(crate) fn centre_of_mass(&self, body: Body) -> DVec3 {
+        let inertia = self.own(body).desc.effective_inertia();
+        inertia.map_or(DVec3::ZERO, |inertia| inertia.center_of_mass)
+    }
+
+    pub(crate) fn add_constraint(&mut self, desc: &ConstraintDesc) -> Outcome<ConstraintHandle> {
+        self.call(|solver| solver.add_constraint(desc))
+    }
+
+    pub(crate) fn remove_constraint(&mut self, constraint: ConstraintHandle) -> Outcome {
+        self.call(|solver| solver.remove_constraint(constraint))
     }
 
     pub(crate) fn set_wrench(&mut self, body: Body, wrench: Wrench) -> Outcome {

@@ -5,6 +5,7 @@ use ubot_physics_api::{BodyHandle, BodyState, DVec3, SceneId, Shape};
 
 use super::extension::{Extension, Handles, IllegalCall, Targets};
 use super::fixtures::{advance, flight_lab, floor_kind, motion_of};
+use super::models::specimens;
 use crate::checks::Check;
 use crate::contract::{Because, Capability, Outcome};
 use crate::lab::props::{self, Place, SPOT};
@@ -105,7 +106,7 @@ impl Yard {
         let targets = Targets {
             bodies,
             scene,
-            round: 0,
+            ..Targets::default()
         };
         Ok(Self {
             lab,
@@ -116,7 +117,7 @@ impl Yard {
 
     fn exercise(&mut self, extension: &Extension) -> Outcome<String> {
         self.targets.round += 1;
-        (extension.exercise)(&mut self.lab, &self.targets)
+        (extension.exercise)(&mut self.lab, &mut self.targets)
     }
 
     /// The rounds of a run, and the steps in each. It lasts about 1.2 s, so that bodies fall asleep.
@@ -128,7 +129,13 @@ impl Yard {
     }
 
     fn everyone(&self) -> Vec<(Body, bool)> {
-        let targets = self.targets.bodies.iter().map(|body| (*body, false));
+        let links = self.targets.model.iter().flat_map(|model| &model.links);
+        let targets = self
+            .targets
+            .bodies
+            .iter()
+            .chain(links)
+            .map(|body| (*body, false));
         targets.chain(self.bystanders.iter().copied()).collect()
     }
 
@@ -152,6 +159,12 @@ impl Yard {
 
 fn calls_disturb_nothing_else(subject: &Subject, extension: &Extension) -> Outcome {
     let (mut twin, mut yard) = (Yard::new(subject)?, Yard::new(subject)?);
+    if extension.flag == Capability::Models {
+        // An engine may take shorter substeps while it holds a model, which is no disturbance.
+        let idle = specimens::fixed(specimens::disc());
+        twin.lab.add_model(&idle)?;
+        yard.lab.add_model(&idle)?;
+    }
     let (rounds, steps) = yard.schedule();
     let (judged, cause) = match extension.only_reads {
         true => (
@@ -202,11 +215,7 @@ pub(super) fn expect_same_bits(lab: &Lab, right: &BodyState, state: &BodyState) 
 fn calls_work_in_any_order(subject: &Subject, extension: &Extension) -> Outcome {
     for steps_between in [0, 1] {
         let mut lab = flight_lab(subject)?;
-        let mut targets = Targets {
-            bodies: Vec::new(),
-            scene: None,
-            round: 0,
-        };
+        let mut targets = Targets::default();
         let exercise = |lab: &mut Lab, targets: &mut Targets, when: &str| {
             lab.note(format!("The calls come {when}."));
             for _ in 0..=steps_between {
@@ -325,12 +334,19 @@ fn with_illegal_call(
         .chain([BodyHandle(777_777), BodyHandle(u32::MAX)])
         .collect();
     unknowns.retain(|handle| !lab.is_live(*handle));
+    let model = yard
+        .targets
+        .model
+        .as_ref()
+        .map(|it| it.handle)
+        .unwrap_or_default();
     let mut was_refused = true;
     if let Some((what, call)) = call {
         lab.note(format!("The case is: {what}."));
         for unknown in unknowns {
             let handles = Handles {
                 live,
+                model,
                 unknown,
                 unknown_scene: SceneId(u64::from(unknown.0) + 9000),
             };

@@ -5,9 +5,11 @@
 
 mod body_inputs;
 mod common_rules;
+mod constraints;
 mod contact_reports;
 mod extension;
 mod fixtures;
+mod links;
 mod models;
 mod offer;
 mod pair_filter;
@@ -24,6 +26,8 @@ const EXTENSIONS: &[&Extension] = &[
     &contact_reports::EXTENSION,
     &pair_filter::EXTENSION,
     &snapshots::EXTENSION,
+    &constraints::EXTENSION,
+    &links::EXTENSION,
 ];
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -33,5 +37,4 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         (extension.list)(checks);
         common_rules::list(extension, checks);
     }
-    models::list(checks);
 }

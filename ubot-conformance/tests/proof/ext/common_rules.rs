@@ -7,7 +7,7 @@ use ubot_physics_api::ext::{Extensions, Wrench};
 
 use super::engine::Engine;
 use super::fault::{Fault, assert_all_are_caught, fault};
-use super::rig::{FIVE, Rig, rig};
+use super::rig::{FIVE, Rig, jointed, rig};
 
 #[test]
 fn every_fault_is_caught_and_every_check_catches_one() {
@@ -21,7 +21,9 @@ fn every_fault_is_caught_and_every_check_catches_one() {
 
 /// Does `act` before each call of any extension.
 fn in_every_call(act: impl Fn(&mut Engine) -> &mut Engine + Copy + Send + Sync + 'static) -> Rig {
-    rig()
+    jointed()
+        .on_join(move |engine, desc| act(engine).join(desc))
+        .on_drives(move |engine, model, drives| act(engine).drive(model, drives))
         .on_wrench(move |engine, body, wrench| act(engine).wrench(body, wrench))
         .on_cast(move |engine, rays, ignore, hits| act(engine).cast(rays, ignore, hits))
         .on_contacts(move |engine, _| act(engine).contacts())
@@ -32,7 +34,8 @@ fn in_every_call(act: impl Fn(&mut Engine) -> &mut Engine + Copy + Send + Sync +
 fn nudge_all(engine: &mut Engine, by: DVec3) -> &mut Engine {
     for (body, mut state) in engine.states() {
         state.linear_velocity += by;
-        engine.place(body, state).unwrap();
+        // A link is refused.
+        engine.place(body, state).ok();
     }
     engine
 }
@@ -59,7 +62,7 @@ fn offers() -> Vec<Fault> {
             "EXT-1",
             "no accessor",
             "Return `Some(self)`",
-            rig().on_accessor(|_| false),
+            jointed().on_accessor(|_| false),
         ),
         fault(
             "EXT-1",
@@ -71,7 +74,7 @@ fn offers() -> Vec<Fault> {
             "EXT-1",
             "no accessor, met in another check",
             "`cast_rays`",
-            rig().on_accessor(|_| false),
+            jointed().on_accessor(|_| false),
         )
         .found_by("rays::ray_hits"),
     ]
@@ -84,7 +87,7 @@ fn side_effects() -> Vec<Fault> {
         for (body, state) in engine.states() {
             engine
                 .place(body, state.with_angular_velocity(DVec3::ZERO))
-                .unwrap();
+                .ok();
         }
         engine
     });
@@ -144,7 +147,12 @@ fn illegal_input() -> Vec<Fault> {
         state.angular_velocity = DVec3::ZERO;
         engine.place(body, state)
     });
-    let unchecked = rig()
+    let unchecked = jointed()
+        .on_join(|engine, desc| Ok(engine.join(desc).unwrap()))
+        .on_drives(|engine, model, drives| {
+            engine.drive(model, drives).unwrap();
+            Ok(())
+        })
         .on_cast(|engine, rays, ignore, hits| Ok(engine.cast(rays, ignore, hits).unwrap()))
         .on_filter(|engine, body, other, collides| {
             engine.filter(body, other, collides).unwrap();

@@ -3,10 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ubot_backend_reference::ReferenceSolver;
-use ubot_physics_api::ext::{BodyRef, Contact, Ray, RayHit, Snapshot, Wrench};
+use ubot_physics_api::ext::{
+    AddedModel, BodyRef, ConstraintDesc, ConstraintHandle, Contact, Drive, JointState, ModelDesc,
+    ModelHandle, ModelState, Models, Ray, RayHit, Snapshot, Wrench,
+};
 use ubot_physics_api::{
-    BodyDesc, BodyHandle, BodyState, DVec3, SceneBody, SceneId, SceneReport, SceneUpdate, Solver,
-    StepInfo,
+    BodyDesc, BodyHandle, BodyState, ComponentId, DVec3, SceneBody, SceneId, SceneReport,
+    SceneUpdate, Solver, StepInfo,
 };
 
 use crate::rig::{Answer, error};
@@ -17,6 +20,7 @@ pub(super) struct Engine {
     solver: Box<dyn Solver>,
     /// The reference's handle and the description, by the lowest handle that was free.
     bodies: BTreeMap<BodyHandle, (BodyHandle, BodyDesc)>,
+    links: BTreeMap<ModelHandle, Vec<BodyHandle>>,
     pub(super) scene: BTreeMap<SceneId, SceneBody>,
     pub(super) steps: u64,
     pub(super) end_time: f64,
@@ -34,6 +38,8 @@ pub(super) struct Memo {
     pub(super) contacts: Vec<Contact>,
     pub(super) pairs: BTreeSet<(BodyHandle, BodyRef)>,
     pub(super) snapshots: Vec<Snapshot>,
+    pub(super) constraints: Vec<ConstraintHandle>,
+    pub(super) drives: Option<(ModelHandle, Vec<Drive>)>,
 }
 
 impl Engine {
@@ -41,6 +47,7 @@ impl Engine {
         Self {
             solver,
             bodies: BTreeMap::new(),
+            links: BTreeMap::new(),
             scene: BTreeMap::new(),
             steps: 0,
             end_time: 0.0,
@@ -110,12 +117,17 @@ impl Engine {
 
     pub(super) fn add(&mut self, desc: BodyDesc) -> Answer<BodyHandle> {
         let inner = self.solver.add_body(&desc)?;
+        Ok(self.name(inner, desc))
+    }
+
+    /// Gives one of the reference's bodies the lowest free handle.
+    fn name(&mut self, inner: BodyHandle, desc: BodyDesc) -> BodyHandle {
         let free = (0..)
             .map(BodyHandle)
             .find(|it| !self.bodies.contains_key(it))
             .unwrap();
         self.bodies.insert(free, (inner, desc));
-        Ok(free)
+        free
     }
 
     pub(super) fn remove(&mut self, handle: BodyHandle) -> Answer<()> {
@@ -208,5 +220,59 @@ impl Engine {
 
     pub(super) fn restore(&mut self, snapshot: &Snapshot) -> Answer<()> {
         self.solver.ext_snapshots().unwrap().restore(snapshot)
+    }
+
+    pub(super) fn join(&mut self, mut desc: ConstraintDesc) -> Answer<ConstraintHandle> {
+        desc.body = self.inner(desc.body)?;
+        desc.other = desc.other.map(|other| self.inner(other)).transpose()?;
+        self.solver.ext_constraints().unwrap().add_constraint(&desc)
+    }
+
+    pub(super) fn unjoin(&mut self, constraint: ConstraintHandle) -> Answer<()> {
+        self.solver
+            .ext_constraints()
+            .unwrap()
+            .remove_constraint(constraint)
+    }
+
+    pub(super) fn add_model(&mut self, desc: &ModelDesc) -> Answer<AddedModel> {
+        let mut added = self.solver.ext_models().unwrap().add_model(desc)?;
+        let mut states = Vec::new();
+        desc.model.link_states(&desc.state, &mut states)?;
+        for ((handle, link), state) in added.links.iter_mut().zip(&desc.model.links).zip(states) {
+            let body = BodyDesc::new(
+                ComponentId::default(),
+                state.pose.into(),
+                link.shapes.clone(),
+            );
+            *handle = self.name(
+                *handle,
+                body.with_mass(link.mass).with_inertia(link.inertia),
+            );
+        }
+        self.links.insert(added.handle, added.links.clone());
+        Ok(added)
+    }
+
+    pub(super) fn remove_model(&mut self, model: ModelHandle) -> Answer<()> {
+        let links = self.links.remove(&model).unwrap_or_default();
+        self.bodies.retain(|handle, _| !links.contains(handle));
+        self.solver.ext_models().unwrap().remove_model(model)
+    }
+
+    pub(super) fn drive(&mut self, model: ModelHandle, drives: &[Drive]) -> Answer<()> {
+        self.solver.ext_models().unwrap().set_drives(model, drives)
+    }
+
+    pub(super) fn place_model(&mut self, model: ModelHandle, state: &ModelState) -> Answer<()> {
+        self.solver
+            .ext_models()
+            .unwrap()
+            .set_model_state(model, state)
+    }
+
+    pub(super) fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool {
+        let reference: &ReferenceSolver = self.solver.downcast_ref().unwrap();
+        Models::joint_states(reference, model, out)
     }
 }

@@ -7,7 +7,7 @@ use ubot_physics_api::ext::Extensions;
 
 use super::rig::{Rig, rig};
 
-const SHOULD_RULES: [&str; 3] = ["EXT-3", "INPUT-3", "CONTACT-3"];
+const SHOULD_RULES: [&str; 4] = ["EXT-3", "CONSTRAINT-3", "INPUT-3", "CONTACT-3"];
 
 pub(super) struct Fault {
     rule: &'static str,

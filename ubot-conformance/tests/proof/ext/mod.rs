@@ -2,10 +2,12 @@
 
 mod body_inputs;
 mod common_rules;
+mod constraints;
 mod contact_reports;
 mod engine;
 mod fault;
 mod legal;
+mod links;
 mod offers;
 mod pair_filter;
 mod rays;
@@ -24,4 +26,6 @@ pub(crate) const FAMILIES: &[&str] = &[
     "contacts::",
     "filter::",
     "snapshots::",
+    "constraints::",
+    "links::",
 ];

@@ -1,11 +1,12 @@
-//! A backend that offers the five extensions, with a hook for every callback.
+//! A backend that offers the extensions, with hooks in its callbacks.
 
 use std::sync::Arc;
 
 use ubot_backend_reference::ReferenceFactory;
 use ubot_physics_api::ext::{
-    BodyInputs, BodyRef, Contact, ContactReports, Extensions, PairFilter, Ray, RayHit, Rays,
-    Snapshot, Snapshots, Wrench,
+    AddedModel, BodyInputs, BodyRef, ConstraintDesc, ConstraintHandle, Constraints, Contact,
+    ContactReports, Drive, Extensions, JointState, ModelDesc, ModelHandle, ModelState, Models,
+    PairFilter, Ray, RayHit, Rays, Snapshot, Snapshots, Wrench,
 };
 use ubot_physics_api::{
     BackendFactory, BodyDesc, BodyHandle, BodyState, Capabilities, ContractVersion, SceneReport,
@@ -22,6 +23,13 @@ pub(super) const FIVE: Extensions = Extensions::NONE
     .with_contact_forces()
     .with_pair_filter()
     .with_snapshots();
+
+pub(super) const SEVEN: Extensions = FIVE.with_models().with_constraints();
+
+/// The backend with no fault, and with models and constraints too.
+pub(super) fn jointed() -> Rig {
+    rig().on_offer(|| SEVEN)
+}
 
 /// Makes [`Rig`], with a field and a setter for each hook, and [`rig`].
 macro_rules! hooks {
@@ -63,6 +71,9 @@ hooks! {
     on_filter => filter(&mut Engine, BodyHandle, BodyRef, bool) -> Answer<()> = Engine::filter;
     on_save => save(&mut Engine) -> Answer<Snapshot> = Engine::save;
     on_restore => restore(&mut Engine, &Snapshot) -> Answer<()> = Engine::restore;
+    on_join => join(&mut Engine, ConstraintDesc) -> Answer<ConstraintHandle> = Engine::join;
+    on_unjoin => unjoin(&mut Engine, ConstraintHandle) -> Answer<()> = Engine::unjoin;
+    on_drives => drives(&mut Engine, ModelHandle, &[Drive]) -> Answer<()> = Engine::drive;
 }
 
 impl Rig {
@@ -158,6 +169,8 @@ impl Solver for RiggedSolver {
         ext_contact_reports -> ContactReports,
         ext_pair_filter -> PairFilter,
         ext_snapshots -> Snapshots,
+        ext_constraints -> Constraints,
+        ext_models -> Models,
     }
 }
 
@@ -213,5 +226,37 @@ impl Snapshots for RiggedSolver {
 
     fn restore(&mut self, snapshot: &Snapshot) -> Answer<()> {
         (self.rig.restore)(&mut self.engine, snapshot)
+    }
+}
+
+impl Constraints for RiggedSolver {
+    fn add_constraint(&mut self, desc: &ConstraintDesc) -> Answer<ConstraintHandle> {
+        (self.rig.join)(&mut self.engine, desc.clone())
+    }
+
+    fn remove_constraint(&mut self, constraint: ConstraintHandle) -> Answer<()> {
+        (self.rig.unjoin)(&mut self.engine, constraint)
+    }
+}
+
+impl Models for RiggedSolver {
+    fn add_model(&mut self, desc: &ModelDesc) -> Answer<AddedModel> {
+        self.engine.add_model(desc)
+    }
+
+    fn remove_model(&mut self, model: ModelHandle) -> Answer<()> {
+        self.engine.remove_model(model)
+    }
+
+    fn set_drives(&mut self, model: ModelHandle, drives: &[Drive]) -> Answer<()> {
+        (self.rig.drives)(&mut self.engine, model, drives)
+    }
+
+    fn set_model_state(&mut self, model: ModelHandle, state: &ModelState) -> Answer<()> {
+        self.engine.place_model(model, state)
+    }
+
+    fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool {
+        self.engine.joint_states(model, out)
     }
 }

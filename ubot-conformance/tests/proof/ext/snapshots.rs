@@ -8,7 +8,7 @@ use ubot_physics_api::{BodyHandle, BodyState, DVec3};
 use super::engine::Engine;
 use super::fault::{Fault, assert_all_are_caught, fault};
 use super::pair_filter::{noting_pairs, set_noted_pairs};
-use super::rig::{Rig, rig};
+use super::rig::{Rig, jointed, rig};
 use crate::rig::error;
 
 #[test]
@@ -174,6 +174,10 @@ fn lenient(accepts: fn(&Engine, &Portable) -> bool, is_refused_late: bool) -> Ri
             }
             if is_refused_late { answer } else { Ok(()) }
         })
+}
+
+pub(super) fn never_refusing() -> Rig {
+    jointed().on_restore(|engine, snapshot| engine.restore(snapshot).or(Ok(())))
 }
 
 fn refusals() -> Vec<Fault> {

@@ -2,6 +2,7 @@
 
 mod history;
 mod set_state;
+mod state_mistakes;
 mod teleports;
 mod trial;
 mod waking;
@@ -32,7 +33,7 @@ pub(super) const EXTENSION: Extension = Extension {
 };
 
 /// Pushes each target gently, and now and then puts it back near its start.
-fn exercise(lab: &mut Lab, targets: &Targets) -> Outcome<String> {
+fn exercise(lab: &mut Lab, targets: &mut Targets) -> Outcome<String> {
     let sign = if targets.round % 2 == 1 { 1.0 } else { -1.0 };
     for &body in &targets.bodies {
         let force = DVec3::new(0.6, -0.4, 1.0) * sign;

@@ -4,7 +4,7 @@ mod absence;
 mod forces;
 mod impacts;
 mod listing;
-mod pair;
+pub(super) mod pair;
 mod resting;
 
 use super::extension::Extension;

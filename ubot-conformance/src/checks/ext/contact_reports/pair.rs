@@ -8,7 +8,7 @@ use crate::lab::{Band, Body, Lab, Quantity, diagnosis};
 use crate::subject::body_name;
 
 /// The entries of `contacts` for a pair, turned so that `body` is their `body`.
-pub(super) fn between(lab: &Lab, contacts: &[Contact], body: Body, other: BodyRef) -> Vec<Contact> {
+pub(crate) fn between(lab: &Lab, contacts: &[Contact], body: Body, other: BodyRef) -> Vec<Contact> {
     let handle = lab.handle(body);
     let seen_from_body = |it: &Contact| {
         if (it.body, it.other) == (handle, other) {
@@ -24,13 +24,13 @@ pub(super) fn between(lab: &Lab, contacts: &[Contact], body: Body, other: BodyRe
 }
 
 /// Reads the contacts, and returns those of a pair.
-pub(super) fn read(lab: &mut Lab, body: Body, other: BodyRef) -> Outcome<Vec<Contact>> {
+pub(crate) fn read(lab: &mut Lab, body: Body, other: BodyRef) -> Outcome<Vec<Contact>> {
     let contacts = lab.contacts()?;
     Ok(between(lab, &contacts, body, other))
 }
 
 /// Fails unless `contacts` lists the pair.
-pub(super) fn expect_listed(
+pub(crate) fn expect_listed(
     lab: &Lab,
     contacts: &[Contact],
     body: Body,
@@ -57,7 +57,7 @@ pub(super) fn expect_listed(
 }
 
 /// The sum of a pair's forces. Under `contact_forces`, a missing one breaks CONTACT-2.
-pub(super) fn total_force(lab: &Lab, pair: &[Contact]) -> Outcome<DVec3> {
+pub(crate) fn total_force(lab: &Lab, pair: &[Contact]) -> Outcome<DVec3> {
     let total: Option<DVec3> = pair.iter().map(|contact| contact.force).sum();
     lab.require(
         total.is_some(),
@@ -70,16 +70,16 @@ pub(super) fn total_force(lab: &Lab, pair: &[Contact]) -> Outcome<DVec3> {
 }
 
 /// The force on a body in one step, as reported and as its motion implies.
-pub(super) struct Balance {
-    pub(super) time: f64,
-    pub(super) reported: DVec3,
-    pub(super) implied: DVec3,
+pub(crate) struct Balance {
+    pub(crate) time: f64,
+    pub(crate) reported: DVec3,
+    pub(crate) implied: DVec3,
     /// In N.
-    pub(super) tolerance: f64,
-    pub(super) normal: DVec3,
-    pub(super) points: usize,
+    pub(crate) tolerance: f64,
+    pub(crate) normal: DVec3,
+    pub(crate) points: usize,
     /// Whether the body has stopped dead, as a sleeping one has.
-    pub(super) is_frozen: bool,
+    pub(crate) is_frozen: bool,
 }
 
 impl Balance {
@@ -151,7 +151,7 @@ impl Balance {
 }
 
 /// Judges and plots the force on a body of this mass over some steps.
-pub(super) fn expect_balanced(
+pub(crate) fn expect_balanced(
     lab: &Lab,
     steps: &[Balance],
     mass: f64,

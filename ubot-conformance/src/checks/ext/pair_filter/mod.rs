@@ -24,7 +24,7 @@ pub(super) const EXTENSION: Extension = Extension {
 };
 
 /// Switches the first target's pairs with the others, mostly off.
-fn exercise(lab: &mut Lab, targets: &Targets) -> Outcome<String> {
+fn exercise(lab: &mut Lab, targets: &mut Targets) -> Outcome<String> {
     if let Some((&body, others)) = targets.bodies.split_first() {
         let own = others.iter().map(|other| lab.body_ref(*other));
         let others: Vec<BodyRef> = own.chain(targets.scene.map(BodyRef::Scene)).collect();

@@ -2,7 +2,7 @@
 
 mod freshness;
 mod selection;
-mod shot;
+pub(super) mod shot;
 mod surfaces;
 
 use ubot_physics_api::ext::{Ray, RayHit};
@@ -27,7 +27,7 @@ pub(super) const EXTENSION: Extension = Extension {
 };
 
 /// Scans the scene from above it, from inside what lies on the floor, and from the floor's surface.
-fn exercise(lab: &mut Lab, targets: &Targets) -> Outcome<String> {
+fn exercise(lab: &mut Lab, targets: &mut Targets) -> Outcome<String> {
     let origin = SPOT + DVec3::Z * [1.5, 0.25, 0.0][targets.round % 3];
     let reach = [50.0, 1e9, 0.0, f64::MAX][targets.round % 4];
     let directions = props::globe(12, 1.0)

@@ -12,14 +12,14 @@ use crate::lab::{Body, Frames, Lab, WEAK_GRAVITY, diagnosis, number, tolerance, 
 use crate::subject::{Subject, body_name};
 
 /// How far a distance may be off, in metres. It covers the slop of an iterative ray cast.
-pub(super) const DISTANCE: f64 = 0.005;
+pub(crate) const DISTANCE: f64 = 0.005;
 
 /// How far a unit normal may be off: about 3°.
 const NORMAL: f64 = 0.05;
 
 /// A lab in which own bodies barely move in a few steps, so that a stale pose fails RAY-2 alone.
 /// In a scene role it has a test body far away, since a host never steps an empty solver.
-pub(super) fn ray_lab(subject: &Subject, role: Role) -> Outcome<Lab> {
+pub(crate) fn ray_lab(subject: &Subject, role: Role) -> Outcome<Lab> {
     if role != Role::Own {
         let mut lab = flight_lab(subject)?;
         lab.add_test_body(SPOT + DVec3::new(-300.0, 400.0, -200.0))?;
@@ -33,7 +33,7 @@ pub(super) fn ray_lab(subject: &Subject, role: Role) -> Outcome<Lab> {
     Ok(lab)
 }
 
-pub(super) struct Shot {
+pub(crate) struct Shot {
     ray: Ray,
     right: Option<RayHit>,
     /// Of the body that is to be hit.
@@ -45,7 +45,7 @@ pub(super) struct Shot {
 impl Shot {
     /// A ray along `direction` that meets a body after `distance`, at a point with this normal.
     /// The point, the normal and the direction are in the body's frame.
-    pub(super) fn at(
+    pub(crate) fn at(
         body: BodyRef,
         pose: Pose,
         point: DVec3,
@@ -65,7 +65,7 @@ impl Shot {
     }
 
     /// Like [`Self::at`], against the normal.
-    pub(super) fn head_on(
+    pub(crate) fn head_on(
         body: BodyRef,
         pose: Pose,
         point: DVec3,
@@ -76,7 +76,7 @@ impl Shot {
     }
 
     /// A ray, in the frame of `pose`, that meets nothing.
-    pub(super) fn past(pose: Pose, origin: DVec3, direction: DVec3, reach: f64) -> Self {
+    pub(crate) fn past(pose: Pose, origin: DVec3, direction: DVec3, reach: f64) -> Self {
         let direction = (pose.rotation * direction).normalize();
         Self {
             ray: Ray::new(pose.transform_point(origin), direction, reach),
@@ -88,7 +88,7 @@ impl Shot {
     }
 
     /// With another `max_distance`. It is a miss if that is too short.
-    pub(super) fn reaching(self, reach: f64) -> Self {
+    pub(crate) fn reaching(self, reach: f64) -> Self {
         Self {
             ray: self.ray.with_max_distance(reach),
             right: self.right.filter(|hit| hit.distance <= reach),
@@ -96,13 +96,13 @@ impl Shot {
         }
     }
 
-    pub(super) fn within(self, tolerance: f64) -> Self {
+    pub(crate) fn within(self, tolerance: f64) -> Self {
         Self { tolerance, ..self }
     }
 
     /// For a shape of a few centimetres. An iterative ray cast stops at a fixed slop, which there
     /// leaves the normal tens of degrees off.
-    pub(super) fn on_a_small_shape(self) -> Self {
+    pub(crate) fn on_a_small_shape(self) -> Self {
         Self {
             tolerance: 0.0015,
             normal_tolerance: 0.8,
@@ -110,7 +110,7 @@ impl Shot {
         }
     }
 
-    pub(super) fn ray(&self) -> Ray {
+    pub(crate) fn ray(&self) -> Ray {
         self.ray
     }
 
@@ -221,7 +221,7 @@ impl Shot {
 }
 
 /// Casts all the rays in one call, and judges each.
-pub(super) fn expect_hits(lab: &mut Lab, shots: &[Shot], ignore: &[Body]) -> Outcome {
+pub(crate) fn expect_hits(lab: &mut Lab, shots: &[Shot], ignore: &[Body]) -> Outcome {
     let rays: Vec<Ray> = shots.iter().map(Shot::ray).collect();
     let hits = lab.cast_rays(&rays, ignore)?;
     shots

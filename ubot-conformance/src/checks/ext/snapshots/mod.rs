@@ -5,6 +5,8 @@ mod recording;
 mod refusals;
 mod rewinding;
 
+pub(super) use self::recording::Recording;
+pub(super) use self::refusals::expect_refusal;
 use super::extension::Extension;
 use crate::contract::Capability;
 

@@ -7,7 +7,7 @@ use crate::contract::{Because, Outcome};
 use crate::lab::{Band, Body, Lab, Quantity, turn_between};
 
 /// The states of the live bodies at some moments.
-pub(super) struct Recording {
+pub(crate) struct Recording {
     bodies: Vec<Body>,
     /// The lab's time, and each body's state.
     frames: Vec<(f64, Vec<BodyState>)>,
@@ -55,7 +55,7 @@ const UNCHANGED: [f64; 4] = [1e-4; 4];
 
 impl Recording {
     /// The present states alone.
-    pub(super) fn now(lab: &mut Lab) -> Outcome<Self> {
+    pub(crate) fn now(lab: &mut Lab) -> Outcome<Self> {
         let mut recording = Self {
             bodies: lab.live_bodies(),
             frames: Vec::new(),
@@ -65,7 +65,7 @@ impl Recording {
     }
 
     /// Runs this many steps, and records the states after each.
-    pub(super) fn of(lab: &mut Lab, steps: u64) -> Outcome<Self> {
+    pub(crate) fn of(lab: &mut Lab, steps: u64) -> Outcome<Self> {
         let mut recording = Self {
             bodies: lab.live_bodies(),
             frames: Vec::new(),
@@ -88,7 +88,7 @@ impl Recording {
     }
 
     /// Expects the solver to report these states now, as it has to right after `restore`.
-    pub(super) fn expect_restored(&self, lab: &mut Lab) -> Outcome {
+    pub(crate) fn expect_restored(&self, lab: &mut Lab) -> Outcome {
         let now = Self::now(lab)?;
         for (index, difference) in DIFFERENCES.iter().enumerate() {
             self.expect_within(lab, &now, difference, |size| {
@@ -99,8 +99,16 @@ impl Recording {
         Ok(())
     }
 
+    /// Runs as many steps again, and expects the same motion, as exactly as the backend promises.
+    pub(crate) fn expect_repeated(&self, lab: &mut Lab) -> Outcome {
+        match lab.declared.deterministic {
+            true => self.expect_identical(lab),
+            false => self.expect_similar(lab),
+        }
+    }
+
     /// Runs as many steps again, and expects about the same motion.
-    pub(super) fn expect_similar(&self, lab: &mut Lab) -> Outcome {
+    pub(crate) fn expect_similar(&self, lab: &mut Lab) -> Outcome {
         let again = Self::of(lab, self.frames.len() as u64)?;
         let mut limits = DIFFERENCES.iter().zip(SIMILAR);
         limits.try_for_each(|(difference, limit)| {
@@ -109,7 +117,7 @@ impl Recording {
     }
 
     /// Runs as many steps again, and expects the same bits.
-    pub(super) fn expect_identical(&self, lab: &mut Lab) -> Outcome {
+    pub(crate) fn expect_identical(&self, lab: &mut Lab) -> Outcome {
         let again = Self::of(lab, self.frames.len() as u64)?;
         let mut frames = self.frames.iter().zip(&again.frames);
         let Some(first_wrong) = frames.position(|(first, again)| first.1 != again.1) else {

@@ -34,7 +34,7 @@ fn far_away(lab: &Lab) -> DVec3 {
 }
 
 /// Expects a refusal that leaves the bodies' states alone, and that a new snapshot works.
-fn expect_refusal(lab: &mut Lab, snapshot: &Snapshot, cause: &str) -> Outcome {
+pub(crate) fn expect_refusal(lab: &mut Lab, snapshot: &Snapshot, cause: &str) -> Outcome {
     let offer = |lab: &mut Lab| {
         let answer = lab.call(|solver| solver.try_restore(snapshot))?;
         lab.require(answer.is_err(), "`restore` returns an error", "it succeeds")
