@@ -8,16 +8,16 @@
 //! The backend needs `body_inputs`, `rays`, `contact_reports` and `snapshots`.
 
 mod flight;
+#[path = "../support/mod.rs"]
+mod support;
 
-use std::{env, error::Error, f64::consts::TAU, path::Path, process::ExitCode};
+use std::{env, f64::consts::TAU, process::ExitCode};
 
-use ubot_backend_reference as _;
 use ubot_physics_api::{ext::*, *};
 use ubot_physics_host::*;
 
 use flight::{GRAVITY, MASS, SIZE};
-
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use support::{Result, check, exit_code, find_backend};
 
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
 /// The room's walls are this far from the origin along X and Y, in metres.
@@ -44,13 +44,7 @@ struct Landing {
 }
 
 fn main() -> ExitCode {
-    match run(&env::args().nth(1).unwrap_or("reference".to_owned())) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
-    }
+    exit_code(run(&env::args().nth(1).unwrap_or("reference".to_owned())))
 }
 
 fn run(name_or_path: &str) -> Result<()> {
@@ -84,23 +78,6 @@ fn run(name_or_path: &str) -> Result<()> {
         0.0,
         0.001,
     )
-}
-
-/// Returns the name of a linked backend, or loads and registers the library at this path.
-fn find_backend(argument: &str) -> Result<String> {
-    if !Path::new(argument).is_file() {
-        return Ok(argument.to_owned());
-    }
-    #[allow(unsafe_code)]
-    // SAFETY: loading runs the library's code, and the user asked for that by naming it.
-    let factory = unsafe { ubot_physics_ffi::load(argument) }?;
-    let name = factory.name().to_owned();
-    // A library may hold a backend that is linked too. Its version wins.
-    if let Some(package) = Registry::global().package_of(&name) {
-        Registry::global().unregister_package(package)?;
-    }
-    Registry::global().register("library", factory)?;
-    Ok(name)
 }
 
 impl Sim {
@@ -252,14 +229,6 @@ impl Sim {
     fn pose(&self) -> Result<Pose> {
         Ok(self.world.component(self.drone)?.pose())
     }
-}
-
-fn check(what: &str, found: f64, expected: f64, tolerance: f64) -> Result<()> {
-    println!("{what:<44}{found:>10.4}");
-    if (found - expected).abs() <= tolerance {
-        return Ok(());
-    }
-    Err(format!("{what} should be {expected} ± {tolerance}, but is {found}").into())
 }
 
 #[test]
