@@ -96,11 +96,16 @@ pub(super) fn loads() -> [Load; 5] {
 pub(super) struct Step {
     pub(super) before: BodyState,
     pub(super) after: BodyState,
+    end_time: f64,
 }
 
 impl Step {
+    /// Whether the body seems to sleep. An exact solver holds it still from the first step, but
+    /// no engine puts it to sleep that soon.
     pub(super) fn is_frozen(&self) -> bool {
-        self.after.linear_velocity == DVec3::ZERO && self.after.pose == self.before.pose
+        self.end_time > 0.1
+            && self.after.linear_velocity == DVec3::ZERO
+            && self.after.pose == self.before.pose
     }
 }
 
@@ -196,7 +201,15 @@ impl Rest {
                 || before.pose.position.distance(after.pose.position) < 0.05 * self.lab.step;
             if (v1 - v0).abs() < 0.3 * free_fall && is_still {
                 was_carried = true;
-                judge(self, &Step { before, after })?;
+                let end_time = self.lab.time();
+                judge(
+                    self,
+                    &Step {
+                        before,
+                        after,
+                        end_time,
+                    },
+                )?;
             }
         }
         match was_carried {
