@@ -59,6 +59,15 @@ fn thin_repeated_and_noisy_hulls_are_taken_however_they_are_turned() {
 }
 
 #[test]
+fn the_widest_legal_plate_is_a_floor() {
+    let mut rig = Rig::new(60.0);
+    rig.fixed(Shape::convex(corners(v(7e8, 7e8, 0.0005))), Pose::IDENTITY);
+    let (height, normal) = top_of(&rig, 3.0, -2.0);
+    assert_near!(height, 0.0005, 1e-12);
+    assert_eq!(normal, DVec3::Z);
+}
+
+#[test]
 fn a_thin_hull_of_the_scene_holds_a_body() {
     for hertz in [60.0, 240.0, 1000.0] {
         let (plate, rotation) = disguised(&corners(v(1.0, 1.0, 0.0005)), 1, 0.0);

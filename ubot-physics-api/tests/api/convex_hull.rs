@@ -28,7 +28,7 @@ fn checked_volume(points: &[DVec3]) -> f64 {
         let normal = (b - a).cross(c - a);
         let rounding = 1e-14 * a.distance(b) * a.distance(c);
         for point in points {
-            let slack = hull.grid_step() * normal.length() + rounding * point.distance(a);
+            let slack = hull.grid_step().dot(normal.abs()) + rounding * point.distance(a);
             assert!(normal.dot(*point - a) <= slack, "{point} lies outside");
         }
     }
@@ -75,6 +75,13 @@ fn a_small_hull_far_from_the_origin_keeps_its_inertia() {
     let inertia = Inertia::from_shapes(&[Shape::convex(points.collect::<Vec<_>>())], 6.0).unwrap();
     assert_near(inertia.center_of_mass, center, 1e-7);
     assert_near(inertia.principal_axes().0, DVec3::splat(side * side), 1e-15);
+}
+
+#[test]
+fn the_widest_legal_plate_keeps_its_thickness() {
+    let size = DVec3::new(1.4e9, 1.4e9, 0.001);
+    assert_eq!(Shape::convex(corners(size)).validate(), Ok(()));
+    assert!((checked_volume(&corners(size)) / size.element_product() - 1.0).abs() < 1e-9);
 }
 
 #[test]

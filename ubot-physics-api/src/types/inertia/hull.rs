@@ -13,7 +13,7 @@ use crate::types::{
     validate::{InvalidInput, require},
 };
 
-/// The points span at most 2⁴⁰ grid cells, so a determinant of three differences fits an `i128`.
+/// The points span at most 2⁴⁰ cells an axis, so a determinant of three differences fits an `i128`.
 const GRID_BITS: u64 = 40;
 /// No point or face.
 const NONE: u32 = u32::MAX;
@@ -33,7 +33,7 @@ const NONE: u32 = u32::MAX;
 pub struct ConvexHull {
     vertices: Vec<DVec3>,
     triangles: Vec<[u32; 3]>,
-    grid_step: f64,
+    grid_step: DVec3,
 }
 
 impl ConvexHull {
@@ -48,7 +48,7 @@ impl ConvexHull {
         validate_hull_points(points)?;
         let low = points.iter().copied().fold(DVec3::MAX, DVec3::min);
         let high = points.iter().copied().fold(DVec3::MIN, DVec3::max);
-        let grid_step = grid_step((high - low).max_element());
+        let grid_step = (high - low).map(grid_step);
         let cells = |point: DVec3| (point / grid_step).round();
         let origin = cells(low);
         let on_grid = |&point: &DVec3| (cells(point) - origin).to_array().map(|x| x as i64);
@@ -93,9 +93,9 @@ impl ConvexHull {
         &self.triangles
     }
 
-    /// The vertices are input points rounded to multiples of this length, in metres. It is a power
-    /// of two, and at most 2e-12 of the longest side of their bounding box.
-    pub fn grid_step(&self) -> f64 {
+    /// The vertices are input points rounded to multiples of these lengths, in metres. Each is a
+    /// power of two, and at most 2e-12 of the points' extent on its axis.
+    pub fn grid_step(&self) -> DVec3 {
         self.grid_step
     }
 }
