@@ -12,7 +12,11 @@ const GRAVITY: f64 = 9.8;
 const RATES: [f64; 3] = [60.0, 240.0, 1000.0];
 
 fn world_at(rate: f64, gravity: f64) -> (World, ActorId) {
-    let desc = WorldDesc::default()
+    world_from(WorldDesc::default(), rate, gravity)
+}
+
+fn world_from(desc: WorldDesc, rate: f64, gravity: f64) -> (World, ActorId) {
+    let desc = desc
         .with_gravity(-gravity * DVec3::Z)
         .with_setting(STEP_SECONDS_SETTING, 1.0 / rate);
     let mut world = World::new(desc).unwrap();

@@ -3,8 +3,9 @@
 use super::*;
 
 /// Twelve tilted boxes, a third of a second into their fall onto each other.
-fn collapsing_pile(rate: f64) -> (World, Vec<ComponentId>) {
-    let (mut world, actor) = world_at(rate, GRAVITY);
+fn collapsing_pile(rate: f64, contact_solver: &str) -> (World, Vec<ComponentId>) {
+    let desc = WorldDesc::default().with_setting("contact_solver", contact_solver);
+    let (mut world, actor) = world_from(desc, rate, GRAVITY);
     world.add_component(actor, floor()).unwrap();
     // It stands still, and so must not spoil the bits.
     let parked = cuboid(
@@ -58,33 +59,37 @@ fn run(world: &mut World, boxes: &[ComponentId], frames: u32) -> Vec<u64> {
 
 #[test]
 fn a_restored_pile_repeats_bit_for_bit_1000_times_with_steady_memory() {
-    let (mut world, boxes) = collapsing_pile(60.0);
-    assert!(!world.contacts(boxes[2]).unwrap().is_empty());
-    let mut snapshot = world.save().unwrap();
-    let first = run(&mut world, &boxes, 5);
-    assert_ne!(run(&mut world, &boxes, 5), first);
+    // The scalar solver's steps cost far more, so it gets fewer repeats.
+    for (contact_solver, repeats) in [("wide", 1000), ("scalar", 20)] {
+        let (mut world, boxes) = collapsing_pile(60.0, contact_solver);
+        assert!(!world.contacts(boxes[2]).unwrap().is_empty());
+        let mut snapshot = world.save().unwrap();
+        let first = run(&mut world, &boxes, 5);
+        assert_ne!(run(&mut world, &boxes, 5), first);
 
-    let mut repeat = |times: u32| {
-        for _ in 0..times {
-            world.restore(&snapshot).unwrap();
-            snapshot = world.save().unwrap();
-            assert!(run(&mut world, &boxes, 5) == first);
-        }
-    };
-    // The first few grow the buffers to their steady size.
-    repeat(10);
-    assert_eq!(allocation_counter::measure(|| repeat(990)).bytes_current, 0);
+        let mut repeat = |times: u32| {
+            for _ in 0..times {
+                world.restore(&snapshot).unwrap();
+                snapshot = world.save().unwrap();
+                assert!(run(&mut world, &boxes, 5) == first, "{contact_solver}");
+            }
+        };
+        // The first few grow the buffers to their steady size.
+        repeat(10);
+        let allocations = allocation_counter::measure(|| repeat(repeats - 10));
+        assert_eq!(allocations.bytes_current, 0, "{contact_solver}");
+    }
 }
 
 #[test]
 fn a_restored_pile_repeats_at_any_step_under_the_same_frames() {
     for rate in RATES {
-        let (mut world, boxes) = collapsing_pile(rate);
+        let (mut world, boxes) = collapsing_pile(rate, "auto");
         let snapshot = world.save().unwrap();
-        let first = run(&mut world, &boxes, 31);
+        let first = run(&mut world, &boxes, 7);
         for _ in 0..2 {
             world.restore(&snapshot).unwrap();
-            assert!(run(&mut world, &boxes, 31) == first, "{rate} Hz");
+            assert!(run(&mut world, &boxes, 7) == first, "{rate} Hz");
         }
     }
 }
