@@ -180,6 +180,7 @@ fn explain_gives_the_checks_that_list_gives() {
         contacts.contains("SHAPE-8") && contacts.contains("shapes::own_bodies_stop_each_other")
     );
     assert!(call(&["explain", "cloth"], 0).contains("unchecked"));
+    assert!(call(&["explain", "articulations"], 0).contains("models::accelerations_are_exact"));
 }
 
 #[test]

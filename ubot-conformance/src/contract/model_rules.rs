@@ -13,6 +13,7 @@ pub(super) const MODEL_RULES: &[Rule] = &[
          whole. Each link has a handle and a state like any own body, but `remove_body` refuses \
          it. Instances of a model are independent, and `remove_model` leaves nothing behind.",
     )
+    .but("The kit does not look for what a refused model may have left behind.")
     .resting_on(&["EXT-1"]),
     must(
         "MODEL-2",
@@ -41,6 +42,8 @@ pub(super) const MODEL_RULES: &[Rule] = &[
          one link acts on the whole model. Links of one model do not collide with each other. A \
          cylinder is exact, or a prism of at least 32 sides.",
     )
+    .but("Links meet only boxes and balls, at about 1 m and 1 kg: the sweeps of the core's shapes are \
+         not repeated for them.")
     .resting_on(&["MODEL-1", "MODEL-2", "MODEL-3", "SCENE-1", "SHAPE-8"]),
     must(
         "MODEL-6",

@@ -32,14 +32,19 @@ fn split(check: &Check) -> (&str, Option<&str>) {
 fn flags(flags: &[Capability], checks: &[Check]) -> String {
     let mut table = "| Flag | Promise | Witness |\n|---|---|---|\n".to_owned();
     for &flag in flags {
-        let witnesses = checks.iter().filter(|check| check.witness == Some(flag));
-        let witnesses = code_list(witnesses.map(|check| check.name.as_str()));
-        let (promise, witnesses) = match flag.promise() {
-            Some(promise) => (promise, witnesses.as_str()),
-            None => (
-                "A feature of the backend's own model.",
-                "None: reported as unchecked.",
-            ),
+        let witnesses = || checks.iter().filter(|check| check.witness == Some(flag));
+        let names = code_list(witnesses().map(|check| check.name.as_str()));
+        let promise = flag
+            .promise()
+            .unwrap_or("A feature of the backend's own model.");
+        let witnesses = match witnesses().next() {
+            None => "None: reported as unchecked.".to_owned(),
+            Some(_) if flag.is_checked() => names,
+            Some(check) => {
+                let others = check.needs.iter().filter(|need| **need != flag);
+                let others = code_list(others.map(|need| need.name()));
+                format!("With {others}: {names}. Otherwise reported as unchecked.")
+            }
         };
         writeln!(table, "| `{}` | {promise} | {witnesses} |", flag.name()).unwrap();
     }

@@ -66,8 +66,21 @@ fn duties(flag: Capability, catalogue: &[Check]) -> String {
         "capability"
     };
     let Some(promise) = flag.promise() else {
-        let text = "A feature of the backend's own model. It is reported as unchecked.";
-        return format!("{name} ({kind})\n{}", wrap(text, "  "));
+        let text = "A feature of the backend's own model. It is reported as unchecked";
+        let Some(witness) = catalogue.iter().find(|check| check.witness == Some(flag)) else {
+            return format!("{name} ({kind})\n{}", wrap(&format!("{text}."), "  "));
+        };
+        let others = witness.needs.iter().filter(|need| **need != flag);
+        let others: Vec<&str> = others.map(|need| need.name()).collect();
+        let text = format!(
+            "{text}, unless the backend also has {}.",
+            others.join(" and ")
+        );
+        return format!(
+            "{name} ({kind})\n{}\nIts witness is then:\n{}",
+            wrap(&text, "  "),
+            entry(witness)
+        );
     };
     let needing = || catalogue.iter().filter(|check| check.needs.contains(&flag));
     let rules = RULES
