@@ -21,7 +21,7 @@
 //! outcome, and a full run ends in a [`Verdict`].
 //!
 //! [`Suite`] takes the options. A backend with a model of its own gives it a [`Probe`].
-//! [`Suite::run`] gives the [`Report`] to your own code, and [`bench`](mod@bench) measures speed.
+//! [`Suite::run`] returns the [`Report`] to your own code, and [`bench`](mod@bench) measures speed.
 
 pub mod bench;
 mod checks;

@@ -1,17 +1,17 @@
-//! What to measure, and why it may fail.
+//! What to measure.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Scene;
+use super::{BenchError, Scene};
 
-/// At the top, the level has ten million tiles and the rain's mesh is still legal input.
+/// At the largest, the level has ten million tiles and the rain's mesh is still legal input.
 const SCALES: RangeInclusive<f64> = 0.001..=100.0;
 const LENGTHS: RangeInclusive<f64> = 0.001..=100.0;
 
-/// For loading a scene or for one step, at a scale up to 1. The slowest engine needs a few seconds.
+/// For loading a scene or for one step, at a scale up to 1.
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 /// At a scale up to 1.
 const MEMORY_LIMIT_MIB: f64 = 4096.0;
@@ -102,22 +102,4 @@ impl Job {
         }
         Ok(())
     }
-}
-
-/// Why a job gave no measurement.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum BenchError {
-    /// A number of the job is out of range, or a text names no scene.
-    #[error("{0}")]
-    BadJob(String),
-    /// The scene needs this capability, which the backend does not declare.
-    #[error("the backend does not declare `{0}`")]
-    NotDeclared(String),
-    /// A callback failed, or gave something that the contract forbids.
-    #[error("{0}")]
-    Backend(String),
-    /// The job's process could not start, ended early, or passed its limit on time or memory.
-    #[error("{0}")]
-    Process(String),
 }

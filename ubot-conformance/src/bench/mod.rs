@@ -1,7 +1,7 @@
 //! Benchmark scenes that run on any backend, each with figures that show what its speed cost.
 //!
 //! [`measure`] runs a [`Job`] in this process, which suits a profiler. The program's `bench`
-//! command gives each job a process of its own, and so learns its peak memory too.
+//! command gives each job a process of its own, and so measures its peak memory too.
 //!
 //! The JSON of a [`Measurement`] is a stored format. That of the other types may change.
 //!
@@ -16,6 +16,8 @@
 //! # Ok::<(), bench::BenchError>(())
 //! ```
 
+mod error;
+mod figure;
 mod job;
 mod measurement;
 mod overlap;
@@ -24,8 +26,10 @@ mod scenes;
 mod turns;
 mod worker;
 
-pub use job::{BenchError, Job};
-pub use measurement::{Figure, Measurement};
+pub use error::BenchError;
+pub use figure::Figure;
+pub use job::Job;
+pub use measurement::Measurement;
 pub use run::measure;
 pub use scenes::Scene;
 // For the programs of this project, which are built together with the kit.

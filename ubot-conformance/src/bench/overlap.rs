@@ -1,24 +1,31 @@
-//! How deep balls and cubes of one size lie in each other, worked out apart from any engine.
+//! Penetration depths of balls and cubes of one size, computed independently of any engine.
 
 use ubot_physics_api::Pose;
 use ubot_physics_api::glam::DVec3;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Solid {
-    Ball,
-    Cube,
+    Ball(Pose),
+    Cube(Pose),
+}
+
+impl Solid {
+    fn center(self) -> DVec3 {
+        let (Self::Ball(pose) | Self::Cube(pose)) = self;
+        pose.position
+    }
 }
 
 /// The depth of every pair that overlaps, in metres. `half` is both the radius and the half edge.
-pub(super) fn depths(mut solids: Vec<(Solid, Pose)>, half: f64) -> Vec<f64> {
+pub(super) fn depths(mut solids: Vec<Solid>, half: f64) -> Vec<f64> {
     let reach = 2.0 * half * 3_f64.sqrt();
-    solids.sort_by(|a, b| a.1.position.x.total_cmp(&b.1.position.x));
+    solids.sort_by(|a, b| a.center().x.total_cmp(&b.center().x));
     let mut depths = Vec::new();
     for (index, &a) in solids.iter().enumerate() {
         let near = solids[index + 1..]
             .iter()
-            .take_while(|b| b.1.position.x - a.1.position.x < reach)
-            .filter(|b| b.1.position.distance_squared(a.1.position) < reach * reach);
+            .take_while(|b| b.center().x - a.center().x < reach)
+            .filter(|b| b.center().distance_squared(a.center()) < reach * reach);
         depths.extend(
             near.map(|&b| depth(a, b, half))
                 .filter(|&depth| depth > 0.0),
@@ -27,13 +34,14 @@ pub(super) fn depths(mut solids: Vec<(Solid, Pose)>, half: f64) -> Vec<f64> {
     depths
 }
 
-/// The length of the shortest move that parts the two. It is negative if they are apart.
-fn depth((first, a): (Solid, Pose), (second, b): (Solid, Pose), half: f64) -> f64 {
+/// The length of the minimum translation that separates the two. It is negative if they are apart.
+fn depth(first: Solid, second: Solid, half: f64) -> f64 {
     match (first, second) {
-        (Solid::Ball, Solid::Ball) => 2.0 * half - a.position.distance(b.position),
-        (Solid::Ball, Solid::Cube) => half - distance_to_cube(a.position, b, half),
-        (Solid::Cube, Solid::Ball) => half - distance_to_cube(b.position, a, half),
-        (Solid::Cube, Solid::Cube) => depth_of_cubes(a, b, half),
+        (Solid::Ball(a), Solid::Ball(b)) => 2.0 * half - a.position.distance(b.position),
+        (Solid::Ball(ball), Solid::Cube(cube)) | (Solid::Cube(cube), Solid::Ball(ball)) => {
+            half - distance_to_cube(ball.position, cube, half)
+        }
+        (Solid::Cube(a), Solid::Cube(b)) => depth_of_cubes(a, b, half),
     }
 }
 
@@ -82,13 +90,13 @@ mod tests {
             DQuat::from_rotation_y(FRAC_PI_4),
         );
         for (a, b, expected) in [
-            ((Ball, at(0.0, flat)), (Ball, at(1.9, flat)), 0.1),
-            ((Ball, at(0.0, flat)), (Cube, at(2.0, yawed)), SQRT_2 - 1.0),
-            ((Cube, at(0.0, flat)), (Ball, at(0.5, flat)), 1.5),
-            ((Cube, at(0.0, flat)), (Cube, at(1.8, flat)), 0.2),
+            (Ball(at(0.0, flat)), Ball(at(1.9, flat)), 0.1),
+            (Ball(at(0.0, flat)), Cube(at(2.0, yawed)), SQRT_2 - 1.0),
+            (Cube(at(0.0, flat)), Ball(at(0.5, flat)), 1.5),
+            (Cube(at(0.0, flat)), Cube(at(1.8, flat)), 0.2),
             (
-                (Cube, at(2.8, yawed)),
-                (Cube, at(0.0, pitched)),
+                Cube(at(2.8, yawed)),
+                Cube(at(0.0, pitched)),
                 2.0 * SQRT_2 - 2.8,
             ),
         ] {
@@ -103,8 +111,8 @@ mod tests {
     #[test]
     fn solids_that_are_near_but_apart_have_no_depth() {
         let solids = vec![
-            (Cube, at(0.0, DQuat::IDENTITY)),
-            (Ball, at(2.1, DQuat::IDENTITY)),
+            Cube(at(0.0, DQuat::IDENTITY)),
+            Ball(at(2.1, DQuat::IDENTITY)),
         ];
         assert!(depths(solids, 1.0).is_empty());
     }

@@ -19,7 +19,7 @@ const CPU_CLOCK_TICK: Duration = Duration::from_micros(if cfg!(windows) { 15_625
 
 /// Runs a job to its end in this process. Peak memory is left unknown.
 ///
-/// CPU time is that of the whole process, so let its other threads rest.
+/// CPU time is that of the whole process, so keep its other threads idle.
 ///
 /// # Errors
 /// If the job is out of range, the backend lacks a capability that the scene needs, or it fails.
@@ -221,7 +221,7 @@ fn hand_over(solver: &mut dyn Solver, setup: &Setup) -> Result<Vec<BodyHandle>, 
         let report = solver
             .update_scene(&setup.scenery)
             .map_err(failed("update_scene"))?;
-        // Less of a scene would be quicker to step, and its figures could not be compared.
+        // A partial scene would be quicker to step, so its figures could not be compared.
         if let Some(SceneNote { id, reason, .. }) = report.skipped.first() {
             return Err(BenchError::Backend(format!(
                 "scene body {} was skipped: {reason}",

@@ -16,7 +16,7 @@ use super::run::Run;
 use super::{BenchError, Job, Measurement};
 use crate::isolation::{self, Process};
 
-/// Long against refilling the caches, short against the drift of a shared machine.
+/// Much longer than refilling the caches takes, and shorter than the drift of a shared machine.
 const TURN: Duration = Duration::from_millis(100);
 
 /// How often the parent checks a worker's limits.

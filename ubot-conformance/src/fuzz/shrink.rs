@@ -1,4 +1,4 @@
-//! Cuts a failing sequence down until every call, and every detail of a call, is needed.
+//! Shrinks a failing sequence until every call, and every detail of a call, is needed.
 
 use std::collections::BTreeMap;
 
@@ -93,7 +93,7 @@ impl<F: FnMut(&Sequence) -> bool> Search<F> {
     fn simplify_whole(&mut self) {
         self.attempt(|sequence| sequence.gravity = EARTH_GRAVITY);
         self.attempt(|sequence| sequence.step_seconds = None);
-        // An id names one export for good, so it has to change wherever it is added.
+        // An id always names the same shapes, so it has to change wherever it is added.
         let ids: Vec<_> = self.best.floors().map(|floor| floor.id).collect();
         for id in ids {
             let changes: [fn(&mut Floor); 2] = [

@@ -31,6 +31,10 @@ impl<'a> Experiments<'a> {
 
 impl Experimenter for Experiments<'_> {
     fn run(&self, check: &str, experiment: Experiment) -> Option<Trial> {
+        // A leak check has measured its own cause, and an experiment's records would grow like a leak.
+        if check.starts_with("resources::") {
+            return None;
+        }
         let remaining = self.deadline.checked_duration_since(Instant::now())?;
         self.session
             .run_experiment(check, experiment, remaining.min(self.time_limit))

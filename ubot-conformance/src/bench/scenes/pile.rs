@@ -74,8 +74,8 @@ fn judge(setup: &Setup, states: &[BodyState], _seconds: f64) -> Vec<Figure> {
             .iter()
             .zip(states)
             .map(|(body, state)| match body.shapes[0].geometry {
-                Geometry::Sphere { .. } => (Solid::Ball, state.pose),
-                _ => (Solid::Cube, state.pose),
+                Geometry::Sphere { .. } => Solid::Ball(state.pose),
+                _ => Solid::Cube(state.pose),
             });
     let depths = overlap::depths(solids.collect(), HALF);
     let mean_depth = depths.iter().sum::<f64>() / depths.len().max(1) as f64;

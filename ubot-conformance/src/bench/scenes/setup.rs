@@ -16,7 +16,7 @@ use crate::random::Random;
 const DENSITY: f64 = 1000.0;
 const FRICTION: f64 = 0.5;
 
-/// Gives the quality figures from each body's last state and the simulated seconds.
+/// Computes the quality figures from each body's last state and the simulated seconds.
 type Judge = fn(&Setup, &[BodyState], f64) -> Vec<Figure>;
 
 pub(in crate::bench) struct Setup {
