@@ -26,11 +26,12 @@ static UbotVec3 normal(const Hull *hull, const size_t *face) {
                       ubot_subtract(point(hull, face[2]), first));
 }
 
-/* How far a point lies outside a face, in metres. Less than a nanometre is rounding. */
+/* How far a point lies outside a face, in metres. Less than 0.1 micrometres counts as none:
+ * a point that nearly repeats a vertex would make a sliver with no usable normal. */
 static double height(const Hull *hull, const size_t *face, size_t index) {
     UbotVec3 out = normal(hull, face), to = ubot_subtract(point(hull, index), point(hull, face[0]));
     double metres = ubot_dot(out, to) / sqrt(ubot_dot(out, out));
-    return metres > 1e-9 ? metres : 0.0;
+    return metres > 1e-7 ? metres : 0.0;
 }
 
 /* Begins with both sides of a large triangle. */
