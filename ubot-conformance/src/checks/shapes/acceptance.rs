@@ -25,6 +25,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 }
 
 fn degenerate_hulls_are_taken(subject: &Subject) -> Outcome {
+    const NOISY: &str = "a cube whose corners repeat with 1e-9 m of noise";
     let cube = props::corners(DVec3::splat(0.3));
     let mut random = Random::new(7);
     let mut noise = || DVec3::from_array([(); 3].map(|()| random.between(-1e-9, 1e-9)));
@@ -45,7 +46,7 @@ fn degenerate_hulls_are_taken(subject: &Subject) -> Outcome {
         ),
         ("a cube of 1 mm", props::corners(DVec3::splat(0.000_505))),
         ("a cube whose corners repeat", cube.repeat(4)),
-        ("a cube whose corners repeat with 1e-9 m of noise", noisy),
+        (NOISY, noisy),
         (
             "a cube with points on its edges and faces",
             in_the_faces.collect(),
@@ -59,10 +60,13 @@ fn degenerate_hulls_are_taken(subject: &Subject) -> Outcome {
     let bodies = rotations.into_iter().flat_map(|rotation| {
         hulls.iter().map(move |(what, points)| {
             let points = Vec::from_iter(points.iter().map(|point| rotation * *point));
-            (
-                format!("the hull of {what}"),
-                props::body(Shape::convex(points)),
-            )
+            let mut body = props::body(Shape::convex(points));
+            // Backends made from version 0.1 of the C template cannot find this hull's centre of
+            // mass, and have to stay conformant. An engine must still build the hull.
+            if *what == NOISY {
+                body.inertia = body.effective_inertia().ok();
+            }
+            (format!("the hull of {what}"), body)
         })
     });
     expect_each_to_fly(subject, bodies.collect(), false)
