@@ -15,7 +15,9 @@ WORKSPACE = Path(__file__).resolve().parents[1]
 ROOT = DOCS.parent
 # In the order of the contract. Any other family comes last.
 FAMILIES = ["FACTORY", "CALL", "UNIT", "SHAPE", "SCENE", "DET", "PHYS"]
-HARMLESS = ("passed", "not-declared")
+FAMILIES += ["EXT", "INPUT", "RAY", "CONTACT", "FILTER", "SNAPSHOT", "MODEL", "JOINT", "DRIVE", "CONSTRAINT"]
+ABSENT = ("not-declared", "not-offered")
+HARMLESS = ("passed", *ABSENT)
 
 
 def output_of(*command):
@@ -54,7 +56,7 @@ def rule_order(rule):
 
 
 def applied(report):
-    return [check for check in report["checks"] if check["outcome"] != "not-declared"]
+    return [check for check in report["checks"] if check["outcome"] not in ABSENT]
 
 
 def tally(checks):
@@ -72,6 +74,18 @@ def verdicts(reports):
         waived = sum(check["outcome"] == "waived" for check in checks)
         rows.append([text(report["backend"]), f"`{report['verdict']}`", *levels, str(waived)])
     return table(["Backend", "Verdict", "Must checks passed", "Should checks passed", "Waived"], rows, "llr")
+
+
+def flags(reports):
+    """The capabilities and extensions that at least one backend has, with what the suite made of each."""
+    rows = []
+    for key, kind in (("capabilities", "capability"), ("extensions", "extension")):
+        for name in reports[0][key]:
+            statuses = [report[key][name] for report in reports]
+            cells = ["no" if status in ABSENT else status for status in statuses]
+            if set(cells) != {"no"}:
+                rows.append([f"`{name}`", kind, *cells])
+    return table(["Flag", "Kind", *(text(report["backend"]) for report in reports)], rows)
 
 
 def rules(reports):
@@ -109,7 +123,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         reports = [json.loads(path.read_text(encoding="utf-8")) for path in given or run_suites(Path(folder))]
     page = DOCS / "backends.md"
-    parts = {"verdicts": verdicts(reports), "rules": rules(reports), "misses": misses(reports)}
+    parts = {"verdicts": verdicts(reports), "flags": flags(reports), "rules": rules(reports), "misses": misses(reports)}
     page.write_text(filled(page, parts), encoding="utf-8")
 
 
