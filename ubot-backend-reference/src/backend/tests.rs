@@ -3,12 +3,15 @@
 use ubot_physics_api::*;
 
 use super::ReferenceSolver;
-use crate::{options::ReferenceOptions, solver::wide::Level};
+use crate::{
+    options::{ContactSolver, ReferenceOptions},
+    solver::wide::Level,
+};
 
 /// Overlapping, bouncy bodies poured on a floor, so that every pass has work.
 fn pour(level: Level) -> String {
-    let mut solver =
-        ReferenceSolver::new(&WorldDesc::default(), &ReferenceOptions::default()).unwrap();
+    let options = ReferenceOptions::default().with_contact_solver(ContactSolver::Wide);
+    let mut solver = ReferenceSolver::new(&WorldDesc::default(), &options).unwrap();
     solver.world.limit_lanes(level);
     let floor = Shape::cuboid(DVec3::new(20.0, 20.0, 1.0));
     let floor = SceneBody::new(

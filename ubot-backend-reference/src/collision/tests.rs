@@ -88,8 +88,11 @@ proptest! {
         prop_assert!((gap - 1e-5..expected + 1e-5).contains(&near.gap), "{} against {expected}", near.gap);
 
         let mut finder = PatchFinder::default();
-        let approach = Approach { pose, drift: DVec3::ZERO, margin: 0.06, guess: Some(far.normal) };
-        finder.find((&a, &b), &approach, &mut WarmStart::default());
+        let tolerances = Tolerances {
+            touching: 5e-4, level: 1e-4, support: 1e-3, keeps_outline: false, least_sweep: 0.01, flush: 5e-4, merge_cosine: 1.0,
+        };
+        let approach = Approach { pose, drift: DVec3::ZERO, margin: 0.06, guess: Some(far.normal), tolerances };
+        finder.find(&a, &b, &approach, &mut WarmStart::default());
         let deepest = finder.points.iter().map(|point| point.gap).fold(f64::INFINITY, f64::min);
         prop_assert!((deepest - near.gap).abs() < 2e-4, "{deepest} against {}", near.gap);
         for point in &finder.points {

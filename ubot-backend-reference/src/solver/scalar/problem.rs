@@ -21,7 +21,7 @@ use super::{Bounded, Law, skyline::Skyline};
 
 /// The first penalty, in units of a constraint's effective mass. Each round then divides the error
 /// by about this. More would make Newton's method search longer for the active set.
-const FIRST_PENALTY: f64 = 300.0;
+const FIRST_PENALTY: f64 = 30.0;
 /// The penalty grows by this factor after a round that left more than `SLOW` of the error.
 const PENALTY_GROWTH: f64 = 30.0;
 const SLOW: f64 = 0.02;
@@ -35,6 +35,10 @@ const MAX_ROUNDS: usize = 16;
 const FRICTION_ROUNDS: usize = 6;
 /// The error that is allowed, as a fraction of the violation and the slip before the step.
 const RELATIVE_TOLERANCE: f64 = 1e-5;
+/// The same for a pile in motion: more than two free bodies, with nothing but contacts. At rest it
+/// has no violation and no slip, and is solved as exactly as any other problem.
+const PILE_TOLERANCE: f64 = 1e-3;
+const PILE_DOFS: usize = 18;
 /// A solve ends after this many factorisations, with its best result so far.
 const MAX_NEWTON_STEPS: usize = 100;
 
@@ -200,15 +204,18 @@ impl Problem {
             violation,
             motion,
         } = self.begin(tolerance);
-        let allowed = tolerance + RELATIVE_TOLERANCE * (violation + motion);
+        let is_contact = |constraint: &Constraint| matches!(constraint.law, Law::Contact(_));
+        let is_pile = self.dofs.len() >= PILE_DOFS && self.constraints.iter().all(is_contact);
+        let relative = if is_pile {
+            PILE_TOLERANCE
+        } else {
+            RELATIVE_TOLERANCE
+        };
+        let allowed = tolerance + relative * (violation + motion);
         let noise = 16.0 * f64::EPSILON * (speed + motion);
         let (mut last_error, mut steps_left) = (f64::INFINITY, MAX_NEWTON_STEPS);
         for round in 0..MAX_ROUNDS {
-            self.minimize(
-                tolerance + RELATIVE_TOLERANCE * violation,
-                noise,
-                &mut steps_left,
-            );
+            self.minimize(tolerance + relative * violation, noise, &mut steps_left);
             let (mut error, mut is_friction_settled) = (0.0_f64, true);
             for &index in &self.enabled {
                 let Constraint {

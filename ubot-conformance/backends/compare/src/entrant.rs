@@ -59,7 +59,9 @@ impl Entrant {
     pub(crate) fn entry(&self, job: &Job) -> (Command, Job) {
         let mut command = Command::new(&self.program);
         command.args(["--worker", &self.backend]);
-        let mut job = job.clone().with_setting("threads", self.threads);
+        // Rapier at its own default, which is faster than that of its adapter.
+        let job = job.clone().with_setting("simplified_friction", true);
+        let mut job = job.with_setting("threads", self.threads);
         if let Some(scale) = self.scale {
             job = job.with_scale(scale);
         }

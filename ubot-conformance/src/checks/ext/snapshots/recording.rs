@@ -16,6 +16,9 @@ pub(crate) struct Recording {
 /// A state in a run that is repeated, and in the first run.
 type Pair = [BodyState; 2];
 
+/// A time, and the bodies' states then.
+type Frame = (f64, Vec<BodyState>);
+
 type Difference = (&'static str, &'static str, fn(&Pair) -> f64, &'static str);
 
 /// Each with the cause if it is the first to differ right after `restore`.
@@ -159,7 +162,7 @@ impl Recording {
         limit: impl Fn(f64) -> f64,
     ) -> Outcome {
         let &(what, unit, measure, _) = difference;
-        let greatest = |(first, again): (&(f64, Vec<BodyState>), &(f64, Vec<BodyState>))| {
+        let greatest = |(first, again): (&Frame, &Frame)| {
             let pairs = again
                 .1
                 .iter()
