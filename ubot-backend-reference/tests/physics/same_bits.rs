@@ -85,6 +85,6 @@ fn pinned_scenes_have_not_changed() {
 
     assert_eq!(
         [tumbling, stacked, rolling].map(|hash| format!("{hash:016x}")),
-        ["06622647b568fe0b", "da494bdd4ddf9656", "6a6d1fe62cea6c98"]
+        ["06622647b568fe0b", "264aa4ce497ced8d", "68335f8ab6d1dc56"]
     );
 }

@@ -62,11 +62,12 @@ fn the_kit_sends_only_legal_input_where_it_says_so() {
             );
         });
     let report = conformant(Suite::new(strict));
-    for check in report
-        .checks()
-        .iter()
-        .filter(|it| it.outcome() != CheckOutcome::Passed)
-    {
+    for check in report.checks().iter().filter(|it| {
+        !matches!(
+            it.outcome(),
+            CheckOutcome::Passed | CheckOutcome::NotDeclared
+        )
+    }) {
         assert_eq!(check.rules(), ["CALL-11"], "{}", check.name());
     }
 }

@@ -56,6 +56,12 @@ fn degenerate_hulls_are_taken(subject: &Subject) -> Outcome {
             (0..32).map(on_a_ring).collect(),
         ),
     ];
+    // UNIT-5 lets a backend refuse every body whose inertia is given.
+    let mut clean = props::body(Shape::convex(cube.clone()));
+    clean.inertia = clean.effective_inertia().ok();
+    let takes_inertia = Lab::for_flight(subject)?
+        .add_unless_refused(clean.at(SPOT), true)?
+        .is_some();
     let rotations = [DQuat::IDENTITY, props::askew(), DQuat::from_rotation_y(0.3)];
     let bodies = rotations.into_iter().flat_map(|rotation| {
         hulls.iter().map(move |(what, points)| {
@@ -63,7 +69,7 @@ fn degenerate_hulls_are_taken(subject: &Subject) -> Outcome {
             let mut body = props::body(Shape::convex(points));
             // Backends made from version 0.1 of the C template cannot find this hull's centre of
             // mass, and have to stay conformant. An engine must still build the hull.
-            if *what == NOISY {
+            if *what == NOISY && takes_inertia {
                 body.inertia = body.effective_inertia().ok();
             }
             (format!("the hull of {what}"), body)
