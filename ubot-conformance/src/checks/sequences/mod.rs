@@ -113,7 +113,7 @@ impl Theme {
             Self::Bodies => &[],
             Self::StaticScene => &[FloorKind::Static],
             // Forces of any direction can be judged only where nothing lands.
-            Self::BodyInputs | Self::Snapshots if seed % 3 == 0 => &[],
+            Self::BodyInputs | Self::Snapshots if seed.is_multiple_of(3) => &[],
             _ => &[
                 FloorKind::Static,
                 FloorKind::Kinematic,
