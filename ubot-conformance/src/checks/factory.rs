@@ -40,7 +40,7 @@ fn name_is_legal() -> Check {
 
 fn answers_never_change() -> Check {
     let scene = "The factory is asked for its name, version and capabilities again and again: \
-                 before, during and after the life of a solver, and from another thread.";
+                 before, during and after the lives of 16 solvers, and from another thread.";
     let name = "factory::answers_never_change";
     Check::new("FACTORY-2", name, scene, |subject| {
         let factory = subject.factory();
@@ -55,14 +55,22 @@ fn answers_never_change() -> Check {
         let first = ask();
         let mut later: Vec<_> = (0..100).map(|_| ask()).collect();
         // The answers have to stay the same even if the factory refuses this world.
-        if let Ok(mut lab) = Lab::try_world(subject, subject.world.clone())? {
+        let mut alive = Vec::new();
+        for _ in 0..16 {
+            let Ok(mut lab) = Lab::try_world(subject, subject.world.clone())? else {
+                break;
+            };
             later.push(ask());
-            if let Ok(desc) = lab.test_body(SPOT) {
-                let _taken = lab.offer(desc)?;
+            if alive.is_empty() {
+                if let Ok(desc) = lab.test_body(SPOT) {
+                    let _taken = lab.offer(desc)?;
+                }
+                lab.step()?;
+                later.push(ask());
             }
-            lab.step()?;
-            later.push(ask());
+            alive.push(lab);
         }
+        drop(alive);
         later.push(ask());
         later.push(thread::scope(|scope| joined(scope.spawn(ask))));
         match later.into_iter().find(|answer| *answer != first) {

@@ -146,6 +146,15 @@ fn spheres_and_boxes(gauge: Gauge) -> Outcome {
     gauge.sweep(&gauge.sizes("the cube's half extent"), |half| {
         top("a cube", Shape::cuboid(DVec3::splat(half)), half)
     })?;
+    if let Role::Scene(_) = gauge.role {
+        let mistake = "A wide, flat box may be taken for a ground plane, which has no rim.";
+        let widths = Sweep::of("the slab's half width", "m", 0.937);
+        widths.up_to(&[11.3, 97.0], mistake).run(|half| {
+            let slab = Shape::cuboid(DVec3::new(half, half, 0.7));
+            let rim = Specimen::new("the rim of a slab", slab, DVec3::X * half, DVec3::X);
+            gauge.touch(&rim)
+        })?;
+    }
     gauge.sweep(&thicknesses("the plate's half thickness"), |half| {
         top("a plate", Shape::cuboid(DVec3::new(0.45, 0.4, half)), half)
     })

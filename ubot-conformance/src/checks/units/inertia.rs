@@ -1,5 +1,7 @@
 //! UNIT-5: the centre of mass and the principal axes, as free flight shows them.
 
+use std::f64::consts::FRAC_PI_2;
+
 use ubot_physics_api::{BodyDesc, DMat3, DQuat, DVec3, Inertia, Shape};
 
 use crate::checks::Check;
@@ -74,11 +76,17 @@ fn expect_to_spin_about(
     )
 }
 
-/// Principal axes that are slanted. With the other sign off the diagonal, a tensor on the first is
-/// not legal and may be refused, but one on the second is only mirrored.
-pub(super) fn slanted_axes() -> [DQuat; 2] {
+/// Principal axes that are slanted. With a wrong sign off the diagonal, a tensor on the first is
+/// not legal and may be refused. The others have one product of inertia each (xy, xz, yz), and are
+/// only mirrored.
+pub(super) fn slanted_axes() -> [DQuat; 4] {
     let yaw = DQuat::from_rotation_z(0.7);
-    [yaw * DQuat::from_rotation_y(0.45), yaw]
+    [
+        yaw * DQuat::from_rotation_y(0.45),
+        yaw,
+        DQuat::from_rotation_y(0.7),
+        DQuat::from_rotation_x(0.7) * DQuat::from_rotation_z(FRAC_PI_2),
+    ]
 }
 
 /// Has three different moments about `axes`, the least about their X.

@@ -34,8 +34,8 @@ pub(super) fn list(checks: &mut Vec<Check>) {
             role.named(
                 "UNIT-5",
                 "units::given_tensor_sets_the_spin_after_a_blow",
-                "A level plate with a given inertia falls on a ball, off centre and without \
-                 friction. Its spin is compared with its change of momentum.",
+                "A level plate or a ball with a given inertia falls on a ball, off centre and \
+                 without friction. Its spin is compared with its change of momentum.",
                 move |subject| given_tensors(subject, role),
             ),
             role.named(
@@ -124,11 +124,20 @@ impl Impact {
 }
 
 fn given_tensors(subject: &Subject, role: Role) -> Outcome {
-    slanted_axes().into_iter().try_for_each(|axes| {
-        let inertia = inertia_about(axes, DVec3::new(-0.15, 0.25, 0.0));
-        let outcome = Impact::on_plate(inertia, 2.0).expect_due_spin(subject, role);
-        outcome.because(TENSOR_CAUSE)
-    })
+    let inertia_on = |axes| inertia_about(axes, DVec3::new(-0.15, 0.25, 0.0));
+    for axes in slanted_axes() {
+        let outcome = Impact::on_plate(inertia_on(axes), 2.0).expect_due_spin(subject, role);
+        outcome.because(TENSOR_CAUSE)?;
+    }
+    let inertia = inertia_on(DQuat::IDENTITY);
+    let ball = props::body(Shape::sphere(0.5)).with_mass(2.0);
+    let (ball, point) = (ball.with_inertia(inertia), DVec3::NEG_Z * 0.5);
+    let what = "a ball with a given inertia";
+    Impact::new(what, ball, inertia, point, DVec3::NEG_Z)
+        .expect_due_spin(subject, role)
+        .because(
+            "A body of one sphere seems to get a solid ball's tensor instead of the given one.",
+        )
 }
 
 /// Each case adds one feature to those before it, so the first that fails names the mistake.

@@ -20,6 +20,14 @@ fn sizes() -> Vec<Fault> {
             *radius = radius.max(0.01);
         }
     });
+    let ground_plane = geometry(|geometry| {
+        if let Geometry::Box { half_extents: half } = geometry
+            && half.x.min(half.y) >= 5.0
+            && half.z <= 1.0
+        {
+            *half = DVec3::new(1000.0, 1000.0, half.z);
+        }
+    });
     let longest_capsule = geometry(|geometry| {
         if let Geometry::Capsule { half_segment, .. } = geometry {
             *half_segment = half_segment.min(10.0);
@@ -57,6 +65,9 @@ fn sizes() -> Vec<Fault> {
         fault("SHAPE-2", "the least radius is 1 cm", least_radius)
             .found_by("shapes::sphere_and_box_of_any")
             .diagnosed("sphere's radius is small"),
+        fault("SHAPE-2", "a wide box is a ground plane", ground_plane)
+            .found_by("shapes::sphere_and_box_of_any_size::static")
+            .diagnosed("ground plane"),
         fault("SHAPE-3", "a half segment is at most 10 m", longest_capsule)
             .found_by("shapes::capsule_of_any")
             .diagnosed("half segment is large"),

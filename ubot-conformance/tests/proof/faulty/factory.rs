@@ -59,6 +59,16 @@ pub(super) fn faults() -> Vec<Fault> {
         ),
         fault(
             "FACTORY-2",
+            "a flag goes while several solvers live",
+            counting(true, |rig, count| {
+                rig.on_capabilities(move || match count.load(SeqCst) {
+                    0 | 1 => RIGID.with_deterministic(),
+                    _ => RIGID,
+                })
+            }),
+        ),
+        fault(
+            "FACTORY-2",
             "the name changes after the first solver",
             counting(false, |rig, count| {
                 rig.on_name(move || {

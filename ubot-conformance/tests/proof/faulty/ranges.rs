@@ -199,6 +199,19 @@ fn tensors() -> Vec<Fault> {
             }
         })
     };
+    let mirrored_yz = with_inertia(|inertia, desc| {
+        if desc.inertia.is_some() {
+            inertia.tensor.y_axis.z *= -1.0;
+            inertia.tensor.z_axis.y *= -1.0;
+        }
+    });
+    let solid_ball = with_inertia(|inertia, desc| {
+        if let [shape] = &desc.shapes[..]
+            && let Geometry::Sphere { radius } = shape.geometry
+        {
+            inertia.tensor = DMat3::IDENTITY * (0.4 * desc.mass * radius * radius);
+        }
+    });
     let from_shapes = |what, backend, cause| {
         fault("UNIT-5", what, backend)
             .found_by("units::tensor_follows")
@@ -230,6 +243,12 @@ fn tensors() -> Vec<Fault> {
             scaled(0.4),
             "off by one factor",
         ),
+        fault("UNIT-5", "the yz product has the wrong sign", mirrored_yz)
+            .found_by("units::spin_about_a_given_principal")
+            .diagnosed("other sign"),
+        fault("UNIT-5", "a ball ignores a given tensor", solid_ball)
+            .found_by("units::given_tensor_sets_the_spin_after_a_blow::own_on_static")
+            .diagnosed("solid ball's tensor"),
         fault("UNIT-5", "a small ball's tensor is replaced", replaced())
             .found_by("units::ball_of_any_size")
             .diagnosed("small tensor may be raised"),
