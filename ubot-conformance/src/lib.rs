@@ -28,6 +28,7 @@ mod checks;
 mod contract;
 #[cfg(test)]
 mod contract_page;
+mod dynamics;
 mod error;
 mod fuzz;
 mod harness;

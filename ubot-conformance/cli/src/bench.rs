@@ -13,12 +13,18 @@ use crate::terminal;
 
 const AFTER_HELP: &str = "\
 Scenes:
-  pyramids  4,200 cubes in 20 stacks
-  pile      4,000 cubes and balls poured into a bin
-  rain      4,000 mixed shapes dropped on a mesh
-  drones    1,000 boxes in free flight at 1 kHz
-  tiny      one resting box at 1 kHz
-  level     100,000 static tiles, 1,000 kinematic boxes and 100 balls
+  pyramids   4,200 cubes in 20 stacks
+  pile       4,000 cubes and balls poured into a bin
+  rain       4,000 mixed shapes dropped on a mesh
+  drones     1,000 boxes in free flight at 1 kHz
+  tiny       one resting box at 1 kHz
+  level      100,000 static tiles, 1,000 kinematic boxes and 100 balls
+  arm        7 hinges and two fingers that follow a path (needs `models`, like the next four)
+  quadruped  12 hinges that squat and rise on a floor
+  humanoid   30 hinges that stand and swing their arms
+  herd       256 quadrupeds on a mesh
+  grasp      a gripper that lifts 100 g with 70 N, and shakes it
+  lidar      65,536 rays in the rain's last state (needs `rays`)
 
 Examples:
   ubot-conformance bench --scene pyramids,rain --set threads=2
@@ -105,7 +111,7 @@ pub(crate) fn run(args: &Args) -> crate::Result<ExitCode> {
             "This is a debug build. For times that mean something, build with --release.\n\n",
         )?;
     }
-    terminal::print(&format!("{}\n{:<8} {}\n", name, "", Measurement::HEADINGS))?;
+    terminal::print(&format!("{}\n{:<9} {}\n", name, "", Measurement::HEADINGS))?;
 
     let (mut results, mut failed) = (Vec::new(), false);
     for (scene, job) in scenes.iter().zip(jobs) {
@@ -115,13 +121,15 @@ pub(crate) fn run(args: &Args) -> crate::Result<ExitCode> {
                 results.push(measurement);
                 row
             }
-            Err(error @ BenchError::NotDeclared(_)) => format!("  skipped: {error}"),
+            Err(error @ (BenchError::NotDeclared(_) | BenchError::NotOffered(_))) => {
+                format!("  skipped: {error}")
+            }
             Err(error) => {
                 failed = true;
                 format!("  failed: {}", plain_text(&error.to_string()))
             }
         };
-        terminal::print(&format!("{scene:<8} {row}\n"))?;
+        terminal::print(&format!("{scene:<9} {row}\n"))?;
     }
     if let Some(path) = &args.json {
         let report =

@@ -33,6 +33,12 @@ fn every_scene_is_measured_and_written() {
         ("drones", 10, 100),
         ("tiny", 1, 5000),
         ("level", 1, 15),
+        ("arm", 10, 1000),
+        ("quadruped", 13, 250),
+        ("humanoid", 31, 125),
+        ("herd", 39, 20),
+        ("grasp", 6, 250),
+        ("lidar", 40, 1),
     ];
     assert_eq!(report["results"].as_array().unwrap().len(), expected.len());
     for (index, (scene, bodies, steps)) in expected.into_iter().enumerate() {

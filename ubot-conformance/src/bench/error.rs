@@ -18,4 +18,7 @@ pub enum BenchError {
     /// The job's process could not start, ended early, or passed its limit on time or memory.
     #[error("{0}")]
     Process(String),
+    /// The scene needs this extension, which the backend does not offer.
+    #[error("the backend does not offer `{0}`")]
+    NotOffered(String),
 }

@@ -15,13 +15,14 @@ pub struct Measurement {
     pub scene: Scene,
     /// The factory's name.
     pub backend: String,
-    /// The number of own bodies.
+    /// The number of own bodies and links.
     pub bodies: usize,
-    /// The number of timed steps, which follow the first.
+    /// The number of timed steps, which follow the first. In the lidar scene a step is one scan.
     pub steps: u64,
     /// The solver's step, in simulated seconds.
     pub step_seconds: f64,
-    /// Mean CPU time, over all threads, to send the scene's update, step and read every state.
+    /// Mean CPU time, over all threads, to send the scene's update and the drives, step, and read
+    /// the state of every body and joint.
     pub seconds_per_step: f64,
     /// The same by the wall clock, which is the figure that threads improve.
     pub wall_seconds_per_step: f64,

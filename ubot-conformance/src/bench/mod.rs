@@ -21,8 +21,10 @@ mod figure;
 mod job;
 mod measurement;
 mod overlap;
+mod raycast;
 mod run;
 mod scenes;
+mod simulation;
 mod turns;
 mod worker;
 

@@ -1,16 +1,14 @@
 //! Drives one solver through one scene, and times it.
 
 use std::hash::{DefaultHasher, Hasher};
-use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
-use ubot_physics_api::{
-    BackendError, BackendFactory, BodyHandle, BodyState, Capabilities, SceneBodyKind, SceneNote,
-    SceneUpdate, Solver, StepInfo, WorldDesc, validate_step_seconds,
-};
+use ubot_physics_api::ext::Extensions;
+use ubot_physics_api::{BackendFactory, BodyState, Capabilities, SceneBodyKind, WorldDesc};
 
-use super::scenes::Setup;
+use super::scenes::{SCANS, Setup, wrong_hits};
+use super::simulation::{Buffers, Simulation, numbers};
 use super::{BenchError, Figure, Job, Measurement, Scene};
 use crate::isolation::ProcessStatus;
 
@@ -22,10 +20,13 @@ const CPU_CLOCK_TICK: Duration = Duration::from_micros(if cfg!(windows) { 15_625
 /// CPU time is that of the whole process, so keep its other threads idle.
 ///
 /// # Errors
-/// If the job is out of range, the backend lacks a capability that the scene needs, or it fails.
+/// If the job is out of range, the backend lacks a capability or an extension that the scene needs,
+/// or it fails.
 pub fn measure(factory: &dyn BackendFactory, job: &Job) -> Result<Measurement, BenchError> {
     let mut run = Run::load(factory, job)?;
-    run.advance(Duration::MAX)?;
+    while run.progress() < 1.0 {
+        run.advance(Duration::MAX)?;
+    }
     Ok(Measurement {
         peak_memory_bytes: None,
         ..run.measurement()?
@@ -36,14 +37,11 @@ pub(super) struct Run {
     scene: Scene,
     backend: String,
     setup: Setup,
-    solver: Box<dyn Solver>,
-    handles: Vec<BodyHandle>,
-    /// The update of every step after the first, kept so that timed steps do not allocate.
-    moves: SceneUpdate,
-    step_seconds: f64,
-    /// The steps to time, which follow the first.
+    simulation: Simulation,
+    /// The steps after the first that only settle the scene, and those to time after them.
+    settling_steps: u64,
     timed_steps: u64,
-    /// The first included.
+    /// Of both kinds.
     steps_done: u64,
     load: Duration,
     cpu: Duration,
@@ -52,44 +50,35 @@ pub(super) struct Run {
 }
 
 impl Run {
-    /// Builds the scene, hands it over and runs the first step, to which a backend may put off its work.
+    /// Builds the scene, and times its loading.
     pub(super) fn load(factory: &dyn BackendFactory, job: &Job) -> Result<Self, BenchError> {
         job.validate()?;
         let setup = job.scene.setup(job.scale);
         require_capabilities(factory, &setup)?;
-        let world = world(job, &setup);
-        let mut moves = SceneUpdate::new(0.0);
-        moves
-            .kinematic_poses
-            .clone_from(&setup.scenery.kinematic_poses);
+        require_extensions(factory, &setup)?;
+        let (world, buffers) = (world(job, &setup), Buffers::new(&setup));
         let memory_before = ProcessStatus::of_this_process().and_then(|it| it.resident_bytes());
 
         let (started, started_wall) = (ProcessTime::now(), Instant::now());
-        let mut solver = factory
-            .create_solver(&world)
-            .map_err(failed("create_solver"))?;
-        let step_seconds = solver.step_seconds();
-        validate_step_seconds(step_seconds)
-            .map_err(BackendError::from)
-            .map_err(failed("step_seconds"))?;
-        let handles = hand_over(solver.as_mut(), &setup)?;
-        solver
-            .step(&StepInfo::new(step_seconds))
-            .map_err(failed("step"))?;
+        let simulation = Simulation::load(factory, &world, &setup, buffers)?;
         let load = resolved_cpu_time(started.elapsed(), started_wall.elapsed(), CPU_CLOCK_TICK);
 
         // A solver with another step simulates the same time, so that the bounds keep their meaning.
-        let seconds = f64::from(setup.steps) * setup.step_seconds * job.length;
+        let scaled = |steps: f64| (steps * job.length).round().max(1.0) as u64;
+        let steps = scaled(f64::from(setup.steps) * setup.step_seconds / simulation.step_seconds());
+        let (settling_steps, timed_steps) = if setup.rays.is_empty() {
+            (0, steps)
+        } else {
+            (steps, scaled(SCANS))
+        };
         Ok(Self {
             scene: job.scene,
             backend: factory.name().into(),
             setup,
-            solver,
-            handles,
-            moves,
-            step_seconds,
-            timed_steps: (seconds / step_seconds).round().max(1.0) as u64,
-            steps_done: 1,
+            simulation,
+            settling_steps,
+            timed_steps,
+            steps_done: 0,
             load,
             cpu: Duration::ZERO,
             wall: Duration::ZERO,
@@ -97,49 +86,32 @@ impl Run {
         })
     }
 
-    fn steps_left(&self) -> u64 {
-        self.timed_steps + 1 - self.steps_done
-    }
-
-    /// The share of the timed steps that is done, from 0 to 1.
+    /// The share of the steps that is done, from 0 to 1.
     pub(super) fn progress(&self) -> f64 {
-        1.0 - self.steps_left() as f64 / self.timed_steps as f64
+        self.steps_done as f64 / (self.settling_steps + self.timed_steps) as f64
     }
 
-    /// Steps for about this long, or to the end.
+    /// Steps for about this long, or to the end of the settling or of the run.
     pub(super) fn advance(&mut self, turn: Duration) -> Result<(), BenchError> {
+        let is_timed = self.steps_done >= self.settling_steps;
+        let last = self.settling_steps + if is_timed { self.timed_steps } else { 0 };
+        let work = if is_timed && !self.setup.rays.is_empty() {
+            Simulation::scan
+        } else {
+            Simulation::step
+        };
         let (cpu, wall, first) = (ProcessTime::now(), Instant::now(), self.steps_done);
-        while self.steps_left() > 0 && wall.elapsed() < turn {
+        while self.steps_done < last && wall.elapsed() < turn {
             // Reading the clock costs as much as a tiny step, so batches grow during the turn.
             let batch = 1 + (self.steps_done - first) / 4;
-            for _ in 0..batch.min(self.steps_left()) {
-                self.step()?;
+            for _ in 0..batch.min(last - self.steps_done) {
+                work(&mut self.simulation, &self.setup)?;
+                self.steps_done += 1;
             }
         }
-        self.wall += wall.elapsed();
-        self.cpu += cpu.elapsed();
-        Ok(())
-    }
-
-    fn step(&mut self) -> Result<(), BenchError> {
-        self.steps_done += 1;
-        let end_time = self.steps_done as f64 * self.step_seconds;
-        if let Some(offset_at) = self.setup.kinematic_offset {
-            let offset = offset_at(end_time);
-            let starts = &self.setup.scenery.kinematic_poses;
-            for (moved, start) in self.moves.kinematic_poses.iter_mut().zip(starts) {
-                moved.pose.position = start.pose.position + offset;
-            }
-            self.moves.sim_time = end_time;
-            self.solver
-                .update_scene(&self.moves)
-                .map_err(failed("update_scene"))?;
-        }
-        self.solver
-            .step(&StepInfo::new(end_time))
-            .map_err(failed("step"))?;
-        for &handle in &self.handles {
-            black_box(&self.solver.body_state(handle));
+        if is_timed {
+            self.wall += wall.elapsed();
+            self.cpu += cpu.elapsed();
         }
         Ok(())
     }
@@ -150,16 +122,19 @@ impl Run {
             .and_then(|it| it.peak_resident_bytes())
             .zip(self.memory_before)
             .map(|(peak, before)| peak.saturating_sub(before));
-        let states = self.last_states()?;
-        let seconds = self.steps_done as f64 * self.step_seconds;
-        let quality = (self.setup.judge)(&self.setup, &states, seconds);
+        let states = self.simulation.states()?;
+        let quality = if self.setup.rays.is_empty() {
+            (self.setup.judge)(&self.setup, &states, self.simulation.time())
+        } else {
+            vec![wrong_hits(&self.setup, &states, self.simulation.hits())]
+        };
         let cpu = resolved_cpu_time(self.cpu, self.wall, CPU_CLOCK_TICK);
         Ok(Measurement {
             scene: self.scene,
             backend: self.backend.clone(),
             bodies: states.len(),
             steps: self.timed_steps,
-            step_seconds: self.step_seconds,
+            step_seconds: self.simulation.step_seconds(),
             seconds_per_step: cpu.as_secs_f64() / self.timed_steps as f64,
             wall_seconds_per_step: self.wall.as_secs_f64() / self.timed_steps as f64,
             load_seconds: self.load.as_secs_f64(),
@@ -168,19 +143,6 @@ impl Run {
             quality,
             state_digest: digest(&states),
         })
-    }
-
-    fn last_states(&self) -> Result<Vec<BodyState>, BenchError> {
-        let state_of = |(index, &handle)| {
-            let state = self
-                .solver
-                .body_state(handle)
-                .filter(|state| numbers(state).all(f64::is_finite));
-            state.ok_or_else(|| {
-                BenchError::Backend(format!("body {index} has no finite state at the end"))
-            })
-        };
-        self.handles.iter().enumerate().map(state_of).collect()
     }
 }
 
@@ -191,12 +153,21 @@ fn resolved_cpu_time(cpu: Duration, wall: Duration, tick: Duration) -> Duration 
 
 fn require_capabilities(factory: &dyn BackendFactory, setup: &Setup) -> Result<(), BenchError> {
     let has = |kind| setup.scenery.added.iter().any(|body| body.kind == kind);
-    let mut needed = Capabilities::NONE.with_rigid_bodies();
+    let mut needed = Capabilities::NONE;
+    needed.rigid_bodies = !setup.bodies.is_empty();
     needed.contacts = setup.bodies_collide;
     needed.static_scene_geometry = has(SceneBodyKind::Static);
     needed.kinematic_foreign_bodies = has(SceneBodyKind::Kinematic);
     let missing = needed.difference(factory.capabilities()).declared().next();
     missing.map_or(Ok(()), |flag| Err(BenchError::NotDeclared(flag.into())))
+}
+
+fn require_extensions(factory: &dyn BackendFactory, setup: &Setup) -> Result<(), BenchError> {
+    let mut needed = Extensions::NONE;
+    needed.models = !setup.robots.is_empty();
+    needed.rays = !setup.rays.is_empty();
+    let missing = needed.difference(factory.ext_offered()).declared().next();
+    missing.map_or(Ok(()), |flag| Err(BenchError::NotOffered(flag.into())))
 }
 
 fn world(job: &Job, setup: &Setup) -> WorldDesc {
@@ -207,45 +178,6 @@ fn world(job: &Job, setup: &Setup) -> WorldDesc {
         .with_setting("sleeping", false);
     world.settings.extend(job.settings.iter().cloned());
     world
-}
-
-/// Bodies go first: a host sends no scene to a solver that has none (HOST-12).
-fn hand_over(solver: &mut dyn Solver, setup: &Setup) -> Result<Vec<BodyHandle>, BenchError> {
-    let handles = setup
-        .bodies
-        .iter()
-        .map(|body| solver.add_body(body))
-        .collect::<Result<_, _>>();
-    let handles = handles.map_err(failed("add_body"))?;
-    if !setup.scenery.added.is_empty() {
-        let report = solver
-            .update_scene(&setup.scenery)
-            .map_err(failed("update_scene"))?;
-        // A partial scene would be quicker to step, so its figures could not be compared.
-        if let Some(SceneNote { id, reason, .. }) = report.skipped.first() {
-            return Err(BenchError::Backend(format!(
-                "scene body {} was skipped: {reason}",
-                id.0
-            )));
-        }
-    }
-    Ok(handles)
-}
-
-fn failed(callback: &'static str) -> impl Fn(BackendError) -> BenchError {
-    move |error| BenchError::Backend(format!("`{callback}` failed: {error}"))
-}
-
-fn numbers(state: &BodyState) -> impl Iterator<Item = f64> {
-    let vectors = [
-        state.pose.position,
-        state.linear_velocity,
-        state.angular_velocity,
-    ];
-    vectors
-        .into_iter()
-        .flat_map(|vector| vector.to_array())
-        .chain(state.pose.rotation.to_array())
 }
 
 fn digest(states: &[BodyState]) -> String {

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use ubot_conformance::bench::Job;
+use ubot_conformance::bench::{Job, Scene};
+
+use crate::settings;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Entrant {
@@ -11,6 +13,8 @@ pub(crate) struct Entrant {
     pub(crate) label: String,
     backend: String,
     program: PathBuf,
+    /// The library that the program loads, if the backend is not linked into it.
+    library: Option<PathBuf>,
     threads: u32,
     /// Replaces the job's scale.
     scale: Option<f64>,
@@ -22,9 +26,14 @@ impl Entrant {
             label: backend.into(),
             backend: backend.into(),
             program: program.into(),
+            library: None,
             threads: 1,
             scale: None,
         }
+    }
+
+    pub(crate) fn with_library(self, library: Option<PathBuf>) -> Self {
+        Self { library, ..self }
     }
 
     pub(crate) fn with_threads(self, threads: u32) -> Self {
@@ -56,12 +65,29 @@ impl Entrant {
         })
     }
 
-    pub(crate) fn entry(&self, job: &Job) -> (Command, Job) {
+    /// `overrides` win over the backend's own settings for the scene.
+    pub(crate) fn entry(
+        &self,
+        scene: Scene,
+        job: &Job,
+        overrides: &[(String, String)],
+    ) -> (Command, Job) {
         let mut command = Command::new(&self.program);
         command.args(["--worker", &self.backend]);
-        // Rapier at its own default, which is faster than that of its adapter.
-        let job = job.clone().with_setting("simplified_friction", true);
-        let mut job = job.with_setting("threads", self.threads);
+        if let Some(library) = &self.library {
+            command.arg("--mujoco").arg(library);
+        }
+        let mut job = job.clone().with_setting("threads", self.threads);
+        let overrides = overrides
+            .iter()
+            .map(|(key, value)| (key.as_str(), value.as_str()));
+        for (key, value) in settings::fastest(&self.backend, scene)
+            .iter()
+            .copied()
+            .chain(overrides)
+        {
+            job = job.with_setting(key, value);
+        }
         if let Some(scale) = self.scale {
             job = job.with_scale(scale);
         }

@@ -1,11 +1,13 @@
-//! Runs the reference backend, Rapier and Box3D in turns on the kit's benchmark scenes.
+//! Runs the reference backend, Rapier, Box3D and MuJoCo in turns on the kit's benchmark scenes.
 
 mod entrant;
+mod mujoco;
 mod race;
+mod settings;
 mod table;
 
 use std::error::Error;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -21,14 +23,15 @@ use ubot_backend_reference as _;
 use crate::entrant::Entrant;
 
 const REFERENCE: &str = "reference";
-const BACKENDS: [&str; 3] = [REFERENCE, "rapier", "box3d"];
+const MUJOCO: &str = "mujoco";
+const BACKENDS: [&str; 4] = [REFERENCE, "rapier", "box3d", MUJOCO];
 
-/// Runs the reference backend, Rapier and Box3D in turns on the benchmark scenes.
+/// Runs the reference backend, Rapier, Box3D and MuJoCo in turns on the benchmark scenes.
 ///
 /// The exit status is 1 if a run fails, or if threads change the reference's states.
 #[derive(Debug, Parser)]
 struct Options {
-    /// Scenes to run: pyramids, pile, rain, drones, tiny, level [default: all]
+    /// Scenes to run: pyramids, pile, rain, drones, tiny, level, arm, quadruped, humanoid, herd, grasp, lidar [default: all]
     #[arg(long = "scene", value_name = "NAME", value_delimiter = ',', default_values_t = Scene::ALL.to_vec(), hide_default_value = true)]
     scenes: Vec<Scene>,
     /// Backends to run [default: all]
@@ -52,6 +55,12 @@ struct Options {
     /// Also runs a backend as it is in another build of this program
     #[arg(long, value_name = "NAME=PROGRAM", value_parser = Entrant::parse_other_build)]
     also: Vec<Entrant>,
+    /// Gives every backend this world setting, over its fastest ones; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = parse_setting)]
+    settings: Vec<(String, String)>,
+    /// The MuJoCo adapter's library [default: what `mujoco/build` builds]
+    #[arg(long, value_name = "LIBRARY")]
+    mujoco: Option<PathBuf>,
     /// Writes the results to this file
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -60,10 +69,15 @@ struct Options {
     worker: Option<String>,
 }
 
+fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE")?;
+    Ok((key.into(), value.into()))
+}
+
 fn main() -> ExitCode {
     let options = Options::parse();
     let result = match &options.worker {
-        Some(backend) => serve(backend),
+        Some(backend) => serve(backend, options.mujoco.as_deref()),
         None => compare(&options),
     };
     result.unwrap_or_else(|error| {
@@ -72,8 +86,11 @@ fn main() -> ExitCode {
     })
 }
 
-fn serve(backend: &str) -> Result<ExitCode, Box<dyn Error>> {
-    bench::serve(Registry::global().require(backend)?.as_ref())?;
+fn serve(backend: &str, library: Option<&Path>) -> Result<ExitCode, Box<dyn Error>> {
+    match library {
+        Some(library) => bench::serve(&mujoco::load(library)?)?,
+        None => bench::serve(Registry::global().require(backend)?.as_ref())?,
+    }
     Ok(ExitCode::SUCCESS)
 }
 
@@ -88,10 +105,11 @@ fn compare(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
         job.validate()?;
         (job.clone().with_scale(options.growth.unwrap_or(1.0))).validate()?;
         let mut rows = Vec::new();
+        let entry = |entrant: &Entrant| entrant.entry(scene, &job, &options.settings);
         for (entrant, outcome) in
             entrants
                 .iter()
-                .zip(race::run(&job, &entrants, options.repeat_for))
+                .zip(race::run(&entrants, entry, options.repeat_for))
         {
             match outcome {
                 Ok(row) => rows.push(row),
@@ -121,10 +139,19 @@ fn compare(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
     })
 }
 
-fn entrants(options: &Options) -> std::io::Result<Vec<Entrant>> {
+fn entrants(options: &Options) -> Result<Vec<Entrant>, Box<dyn Error>> {
     let program = std::env::current_exe()?;
     let linked = |backend: &str| Entrant::new(backend, &program);
-    let backends = options.backends.iter().map(|name| linked(name));
+    let mut library = options.mujoco.clone();
+    if library.is_none()
+        && options.threads.is_none()
+        && options.backends.iter().any(|it| it == MUJOCO)
+    {
+        library = Some(mujoco::build()?);
+    }
+    let entrant =
+        |name: &String| linked(name).with_library(library.clone().filter(|_| name == MUJOCO));
+    let backends = options.backends.iter().map(entrant);
     Ok(match (options.threads, options.growth) {
         (Some(threads), _) => vec![linked(REFERENCE), linked(REFERENCE).with_threads(threads)],
         (_, Some(scale)) => backends

@@ -1,5 +1,6 @@
 //! Runs one scene on all entrants, over and over if it is short.
 
+use std::process::Command;
 use std::time::Instant;
 
 use indicatif::ProgressBar;
@@ -16,13 +17,17 @@ pub(crate) struct Row {
     rounds: usize,
 }
 
-/// Gives a result for each entrant, in their order.
-pub(crate) fn run(job: &Job, entrants: &[Entrant], seconds: u64) -> Vec<Result<Row, BenchError>> {
+/// Returns a result for each entrant, in their order. `entry` returns its process and its job.
+pub(crate) fn run(
+    entrants: &[Entrant],
+    entry: impl Fn(&Entrant) -> (Command, Job),
+    seconds: u64,
+) -> Vec<Result<Row, BenchError>> {
     let started = Instant::now();
     let mut rounds = vec![Vec::new(); entrants.len()];
     let bar = ProgressBar::new(100);
     loop {
-        let entries = entrants.iter().map(|entrant| entrant.entry(job));
+        let entries = entrants.iter().map(&entry);
         let results = bench::take_turns(entries, |share| bar.set_position((100.0 * share) as u64));
         let failed = results.iter().any(Result::is_err);
         for (own, result) in rounds.iter_mut().zip(results) {

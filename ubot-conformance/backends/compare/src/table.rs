@@ -12,7 +12,7 @@ pub(crate) fn print_rows(scene: Scene, rows: &[Row]) {
     }
 }
 
-/// How many times faster the reference is than the faster of the peers.
+/// How many times faster the reference is than the fastest of the peers.
 pub(crate) fn print_lead(rows: &[Row]) {
     let linked = rows
         .iter()
@@ -24,7 +24,7 @@ pub(crate) fn print_lead(rows: &[Row]) {
     };
     if let Some((step, load)) = lead(|run| run.seconds_per_step).zip(lead(|run| run.load_seconds)) {
         println!(
-            "The reference steps at {step:.2} and loads at {load:.2} times the faster peer's speed."
+            "The reference steps at {step:.2} and loads at {load:.2} times the fastest peer's speed."
         );
     }
 }

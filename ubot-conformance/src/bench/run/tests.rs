@@ -1,4 +1,7 @@
-use ubot_physics_api::{BodyDesc, ContractVersion, DVec3, SceneId, SceneReport};
+use ubot_physics_api::{
+    BackendError, BodyDesc, BodyHandle, ContractVersion, DVec3, SceneId, SceneReport, SceneUpdate,
+    Solver, StepInfo,
+};
 
 use super::*;
 
@@ -127,6 +130,7 @@ fn a_run_that_cannot_be_compared_is_an_error_that_says_why() {
             Job::new(Scene::Level).with_scale(0.01),
             "`kinematic_foreign_bodies`",
         ),
+        (Job::new(Scene::Arm), "does not offer `models`"),
         (tiny().with_setting("skips", true), "skipped: too flat"),
         (tiny().with_setting("sink_speed", "NaN"), "no finite state"),
         (

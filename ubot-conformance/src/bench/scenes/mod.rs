@@ -1,11 +1,19 @@
-//! The six scenes. Each file builds one and judges how it ended.
+//! The scenes. Each file builds one and judges how it ended.
 
+mod arm;
 mod drones;
+mod grasp;
+mod herd;
+mod humanoid;
 mod level;
+mod lidar;
+mod links;
 mod pile;
 mod pyramids;
+mod quadruped;
 mod rain;
 mod setup;
+mod terrain;
 mod tiny;
 
 use std::fmt;
@@ -13,6 +21,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use lidar::{SCANS, wrong_hits};
 pub(super) use setup::Setup;
 
 use super::BenchError;
@@ -34,6 +43,18 @@ pub enum Scene {
     Tiny,
     /// 100,000 static tiles, 1,000 kinematic boxes and 100 balls, for 300 steps: the scene mirror.
     Level,
+    /// An arm of 7 hinges and two fingers that follows a path, for 20,000 steps at 1 kHz.
+    Arm,
+    /// A robot of 12 hinges that squats and rises on a floor, for 5,000 steps at 500 Hz.
+    Quadruped,
+    /// A robot of 30 hinges that stands and swings its arms, for 2,500 steps at 500 Hz.
+    Humanoid,
+    /// 256 of the quadrupeds on a rolling mesh, for 400 steps at 500 Hz.
+    Herd,
+    /// A gripper that lifts 100 g with 70 N and shakes it, for 5,000 steps at 1 kHz.
+    Grasp,
+    /// 65,536 rays in the rain's last state, 20 times. The rain itself is not timed.
+    Lidar,
 }
 
 impl Scene {
@@ -45,6 +66,12 @@ impl Scene {
         Self::Drones,
         Self::Tiny,
         Self::Level,
+        Self::Arm,
+        Self::Quadruped,
+        Self::Humanoid,
+        Self::Herd,
+        Self::Grasp,
+        Self::Lidar,
     ];
 
     /// Its name in reports and on the command line.
@@ -57,6 +84,12 @@ impl Scene {
             Self::Drones => "drones",
             Self::Tiny => "tiny",
             Self::Level => "level",
+            Self::Arm => "arm",
+            Self::Quadruped => "quadruped",
+            Self::Humanoid => "humanoid",
+            Self::Herd => "herd",
+            Self::Grasp => "grasp",
+            Self::Lidar => "lidar",
         }
     }
 
@@ -68,6 +101,12 @@ impl Scene {
             Self::Drones => drones::setup(scale),
             Self::Tiny => tiny::setup(scale),
             Self::Level => level::setup(scale),
+            Self::Arm => arm::setup(scale),
+            Self::Quadruped => quadruped::setup(scale),
+            Self::Humanoid => humanoid::setup(scale),
+            Self::Herd => herd::setup(scale),
+            Self::Grasp => grasp::setup(scale),
+            Self::Lidar => lidar::setup(scale),
         }
     }
 }

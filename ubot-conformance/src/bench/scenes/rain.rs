@@ -6,6 +6,7 @@ use ubot_physics_api::glam::{DVec2, DVec3};
 use ubot_physics_api::{BodyState, Geometry, SceneBodyKind};
 
 use super::setup::{Part, Setup, grid_point, random_rotation, random_vector, scaled, side_for};
+use super::terrain::{CELL, terrain};
 use crate::bench::Figure;
 use crate::random::Random;
 
@@ -13,14 +14,16 @@ const COUNT: usize = 4000;
 const LAYERS: usize = 10;
 /// Between bodies as they start, in metres: more than the largest box's diagonal.
 const SPACING: f64 = 1.75;
-/// The edge of a cell of the terrain, in metres.
-const CELL: f64 = 0.5;
 
 pub(super) fn setup(scale: f64) -> Setup {
     let mut setup = Setup::new(400, 60.0, judge);
     setup.bodies_collide = true;
     let count = scaled(COUNT, scale);
-    setup.add_scenery(SceneBodyKind::Static, &terrain(cells(count)), DVec3::ZERO);
+    setup.add_scenery(
+        SceneBodyKind::Static,
+        &terrain(cells(count), height),
+        DVec3::ZERO,
+    );
 
     let side = side_for(count.div_ceil(LAYERS));
     let mut random = Random::new(2);
@@ -71,29 +74,6 @@ fn cells(count: usize) -> usize {
 
 fn height(at: DVec2) -> f64 {
     (0.3 * at.x).sin() * (0.3 * at.y).cos()
-}
-
-fn terrain(cells: usize) -> Part {
-    let side = cells + 1;
-    let vertices = (0..side * side).map(|index| {
-        let at = grid_point(index, side, CELL).truncate();
-        at.extend(height(at))
-    });
-    let triangles = (0..2 * cells * cells).map(|index| {
-        let cell = index / 2;
-        let (corner, above) = ((cell / cells * side + cell % cells) as u32, side as u32);
-        [
-            [corner, corner + 1, corner + above + 1],
-            [corner, corner + above + 1, corner + above],
-        ][index % 2]
-    });
-    Part::new(
-        Geometry::TriangleMesh {
-            vertices: vertices.collect(),
-            triangles: triangles.collect(),
-        },
-        0.0,
-    )
 }
 
 fn judge(_setup: &Setup, states: &[BodyState], _seconds: f64) -> Vec<Figure> {

@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 use std::sync::Arc;
 
+use ubot_physics_api::ext::{Drive, ModelDesc, Ray};
 use ubot_physics_api::glam::{DQuat, DVec2, DVec3};
 use ubot_physics_api::{
     BodyDesc, BodyState, ComponentId, Geometry, KinematicPose, Material, Pose, SceneBody,
@@ -10,13 +11,15 @@ use ubot_physics_api::{
 };
 
 use crate::bench::Figure;
+use crate::dynamics::link_states;
 use crate::random::Random;
 
 /// In kg/m³.
 const DENSITY: f64 = 1000.0;
-const FRICTION: f64 = 0.5;
+pub(super) const FRICTION: f64 = 0.5;
 
-/// Computes the quality figures from each body's last state and the simulated seconds.
+/// Computes the quality figures from the last states, of the bodies and then of the links, and the
+/// simulated seconds.
 type Judge = fn(&Setup, &[BodyState], f64) -> Vec<Figure>;
 
 pub(in crate::bench) struct Setup {
@@ -30,6 +33,12 @@ pub(in crate::bench) struct Setup {
     pub(in crate::bench) scenery: SceneUpdate,
     /// How far all kinematic bodies are from their first poses at a given time.
     pub(in crate::bench) kinematic_offset: Option<fn(f64) -> DVec3>,
+    /// Instances of one model.
+    pub(in crate::bench) robots: Vec<ModelDesc>,
+    /// Writes every robot's drives for the step that starts at a given time.
+    pub(in crate::bench) control: Option<fn(f64, &mut [Drive])>,
+    /// If there are any, the steps only settle the scene, and scans of these rays are timed.
+    pub(in crate::bench) rays: Vec<Ray>,
     pub(in crate::bench) judge: Judge,
 }
 
@@ -44,6 +53,9 @@ impl Setup {
             bodies_collide: false,
             scenery: SceneUpdate::new(0.0),
             kinematic_offset: None,
+            robots: Vec::new(),
+            control: None,
+            rays: Vec::new(),
             judge,
         }
     }
@@ -95,6 +107,14 @@ impl Setup {
             &Part::cuboid(half_size.extend(1.0)),
             DVec3::NEG_Z,
         );
+    }
+
+    /// The states in which the robots' links start.
+    pub(super) fn first_link_states(&self) -> Vec<BodyState> {
+        let robots = self.robots.iter();
+        robots
+            .flat_map(|robot| link_states(&robot.model, &robot.state))
+            .collect()
     }
 
     /// How far each body is from where it started.

@@ -5,11 +5,11 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use ubot_physics_api::ext::{Drive, JointKind, Link, ModelDesc};
 use ubot_physics_api::{DVec3, Shape};
 
-use super::dynamics;
 use super::specimens::*;
 use super::trial::{Reading, Trial};
 use crate::checks::Check;
 use crate::contract::{Because, Capability, Outcome};
+use crate::dynamics;
 use crate::lab::{Band, GRAVITY, Quantity, number};
 use crate::subject::Subject;
 

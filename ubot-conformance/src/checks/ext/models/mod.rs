@@ -1,11 +1,12 @@
 //! `models`: the MODEL, JOINT and DRIVE rules, and the checks on a user's own robot.
 //!
-//! Expected values are closed forms, or come from [`dynamics`], which shares no code with the API
+//! Expected values are closed forms, or come from [`crate::dynamics`], which shares no code with the API
 //! or a backend. The tolerances admit engines that join free bodies, at a step of 1/240 s.
 
 mod collisions;
 mod drives;
-mod dynamics;
+#[cfg(test)]
+mod dynamics_tests;
 mod effort_limits;
 mod inertia;
 mod instances;

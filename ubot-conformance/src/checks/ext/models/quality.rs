@@ -5,11 +5,11 @@ use std::f64::consts::FRAC_PI_2;
 use ubot_physics_api::ext::Drive;
 
 use super::collisions::{height_of, over_floor, rolling_wheel};
-use super::dynamics::{energy, gravity_efforts, link_states};
 use super::specimens::*;
 use super::trial::{Reading, Trial};
 use crate::checks::Check;
 use crate::contract::{Because, Capability};
+use crate::dynamics::{energy, gravity_efforts, link_states};
 use crate::lab::{Band, GRAVITY, Kind, Quantity};
 
 pub(super) fn list(checks: &mut Vec<Check>) {

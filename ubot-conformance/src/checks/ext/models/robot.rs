@@ -6,12 +6,12 @@ use ubot_physics_api::ext::{Base, Drive, Extensions, JointKind, Model, ModelDesc
 use ubot_physics_api::{DVec3, Geometry, Pose, Shape};
 
 use super::collisions::resting_at;
-use super::dynamics::{center_of_mass, gravity_efforts, link_states, mass_matrix, particles};
 use super::inertia::expect_accelerations;
 use super::trial::{Reading, Slack, Trial};
 use crate::checks::Check;
 use crate::checks::check::ROBOT_FAMILY;
 use crate::contract::{Because, Capability, Outcome, Stop};
+use crate::dynamics::{center_of_mass, gravity_efforts, link_states, mass_matrix, particles};
 use crate::lab::props;
 use crate::lab::{Band, GRAVITY, Kind, Lab, PROMISED_LINKS, Quantity};
 use crate::subject::Subject;

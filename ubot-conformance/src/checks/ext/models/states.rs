@@ -5,12 +5,12 @@ use std::f64::consts::FRAC_PI_2;
 use ubot_physics_api::ext::{Base, Drive, JointKind, ModelState};
 use ubot_physics_api::{DQuat, DVec3, Shape};
 
-use super::dynamics::{center_of_mass, link_states, particles};
 use super::instances::loaded_table;
 use super::specimens::*;
 use super::trial::{Slack, Trial};
 use crate::checks::Check;
 use crate::contract::{Because, Capability};
+use crate::dynamics::{center_of_mass, link_states, particles};
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Band, GRAVITY, Near, Quantity};
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use ubot_physics_api::ext::{Drive, JointKind, JointState, Model, ModelDesc, ModelState};
 use ubot_physics_api::{BodyState, DVec3};
 
-use super::dynamics;
 use crate::contract::{Because, Outcome};
+use crate::dynamics;
 use crate::lab::{Band, Instance, Lab, MODEL_STEP, Near, Quantity, number, turn_between};
 use crate::subject::Subject;
 

@@ -65,7 +65,7 @@ impl Motion {
 }
 
 /// Forward kinematics.
-pub(super) fn link_states(model: &Model, state: &ModelState) -> Vec<BodyState> {
+pub(crate) fn link_states(model: &Model, state: &ModelState) -> Vec<BodyState> {
     let none = vec![0.0; model.joints.len()];
     let state_of = |it: Motion| {
         let pose = Pose::new(it.position, DQuat::from_mat3(&it.axes).normalize());
@@ -113,7 +113,7 @@ fn at_rest(model: &Model, state: &ModelState) -> ModelState {
 }
 
 /// The efforts that hold the model still at the state's positions.
-pub(super) fn gravity_efforts(model: &Model, state: &ModelState, gravity: DVec3) -> Vec<f64> {
+pub(crate) fn gravity_efforts(model: &Model, state: &ModelState, gravity: DVec3) -> Vec<f64> {
     efforts(
         model,
         &at_rest(model, state),
@@ -123,7 +123,7 @@ pub(super) fn gravity_efforts(model: &Model, state: &ModelState, gravity: DVec3)
 }
 
 /// The joint-space inertia matrix: column i is the effort for a unit acceleration of joint i.
-pub(super) fn mass_matrix(model: &Model, state: &ModelState) -> Vec<Vec<f64>> {
+pub(crate) fn mass_matrix(model: &Model, state: &ModelState) -> Vec<Vec<f64>> {
     let (count, still) = (model.joints.len(), at_rest(model, state));
     let column = |index: usize| {
         let mut unit = vec![0.0; count];
@@ -134,7 +134,7 @@ pub(super) fn mass_matrix(model: &Model, state: &ModelState) -> Vec<Vec<f64>> {
 }
 
 /// Forward dynamics: solves M a = applied - bias.
-pub(super) fn accelerations(
+pub(crate) fn accelerations(
     model: &Model,
     state: &ModelState,
     applied: &[f64],
@@ -169,13 +169,13 @@ pub(super) fn accelerations(
 }
 
 /// The mass, and the position and velocity of the centre of mass, of one link.
-pub(super) struct Particle {
-    pub(super) mass: f64,
-    pub(super) position: DVec3,
-    pub(super) velocity: DVec3,
+pub(crate) struct Particle {
+    pub(crate) mass: f64,
+    pub(crate) position: DVec3,
+    pub(crate) velocity: DVec3,
 }
 
-pub(super) fn particles(model: &Model, links: &[BodyState]) -> Vec<Particle> {
+pub(crate) fn particles(model: &Model, links: &[BodyState]) -> Vec<Particle> {
     let mut particles = Vec::new();
     for (link, state) in model.links.iter().zip(links) {
         let arm = state.pose.rotation * link.inertia.center_of_mass;
@@ -189,7 +189,7 @@ pub(super) fn particles(model: &Model, links: &[BodyState]) -> Vec<Particle> {
 }
 
 /// The whole model as one particle.
-pub(super) fn center_of_mass(model: &Model, links: &[BodyState]) -> Particle {
+pub(crate) fn center_of_mass(model: &Model, links: &[BodyState]) -> Particle {
     let particles = particles(model, links);
     let mass: f64 = particles.iter().map(|it| it.mass).sum();
     Particle {
@@ -206,7 +206,7 @@ pub(super) fn center_of_mass(model: &Model, links: &[BodyState]) -> Particle {
 }
 
 /// Kinetic plus potential energy.
-pub(super) fn energy(model: &Model, links: &[BodyState], gravity: DVec3) -> f64 {
+pub(crate) fn energy(model: &Model, links: &[BodyState], gravity: DVec3) -> f64 {
     let mut energy = 0.0;
     for ((link, state), it) in model.links.iter().zip(links).zip(particles(model, links)) {
         let spin = state.pose.rotation.inverse() * state.angular_velocity;
@@ -214,58 +214,4 @@ pub(super) fn energy(model: &Model, links: &[BodyState], gravity: DVec3) -> f64 
         energy += it.mass * (0.5 * it.velocity.length_squared() - gravity.dot(it.position));
     }
     energy
-}
-
-#[cfg(test)]
-mod tests {
-    use super::super::specimens::{chain, tree, tree_in_motion};
-    use super::*;
-    use crate::lab::GRAVITY;
-
-    /// Two uniform rods of 1 m and 1 kg, with angles from the vertical (Spong, Hutchinson and
-    /// Vidyasagar's planar elbow arm).
-    #[test]
-    fn a_double_pendulum_obeys_lagrange() {
-        let model = chain(&[1.0, 1.0]);
-        let ([q1, q2], [v1, v2], [a1, a2]) = ([0.4_f64, -1.1_f64], [2.0, 0.7], [0.3, -1.5]);
-        let state = ModelState::new(&model)
-            .with_positions([q1, q2])
-            .with_velocities([v1, v2]);
-        let (m11, m12, m22) = (5.0 / 3.0 + q2.cos(), 1.0 / 3.0 + 0.5 * q2.cos(), 1.0 / 3.0);
-        let (h, outer) = (0.5 * q2.sin(), 4.9 * (q1 + q2).sin());
-        let applied = [
-            m11 * a1 + m12 * a2 - h * (2.0 * v1 * v2 + v2 * v2) + 14.7 * q1.sin() + outer,
-            m12 * a1 + m22 * a2 + h * v1 * v1 + outer,
-        ];
-        let found = accelerations(&model, &state, &applied, GRAVITY);
-        assert!(
-            (found[0] - a1).abs() < 1e-12 && (found[1] - a2).abs() < 1e-12,
-            "{found:?}"
-        );
-    }
-
-    /// The efforts' power is the rate of change of the energy, in space and with slides.
-    #[test]
-    fn a_tree_conserves_energy() {
-        let model = tree();
-        let state = tree_in_motion()
-            .with_linear_velocity(DVec3::ZERO)
-            .with_angular_velocity(DVec3::ZERO);
-        let applied = [1.0, -2.0, 0.5, 3.0];
-        let rates = accelerations(&model, &state, &applied, GRAVITY);
-        let energy_at = |time: f64| {
-            let mut later = state.clone();
-            for (joint, rate) in rates.iter().enumerate() {
-                later.positions[joint] += state.velocities[joint] * time;
-                later.velocities[joint] += rate * time;
-            }
-            energy(&model, &link_states(&model, &later), GRAVITY)
-        };
-        let power: f64 = applied
-            .iter()
-            .zip(&state.velocities)
-            .map(|(effort, v)| effort * v)
-            .sum();
-        assert!(((energy_at(1e-6) - energy_at(-1e-6)) / 2e-6 - power).abs() < 1e-6);
-    }
 }
