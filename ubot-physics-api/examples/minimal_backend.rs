@@ -5,8 +5,7 @@
 
 #![forbid(unsafe_code)]
 
-use std::collections::HashMap;
-
+use ubot_physics_api::ext::BodyTable;
 use ubot_physics_api::{
     BackendError, BackendFactory, BodyDesc, BodyHandle, BodyState, Capabilities, ComponentId,
     ContractVersion, DVec3, Registry, Shape, Solver, StepInfo, Transform, WorldDesc,
@@ -33,37 +32,25 @@ impl BackendFactory for CartFactory {
     fn create_solver(&self, world: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {
         Ok(Box::new(CartSolver {
             step_seconds: world.requested_step_seconds()?.unwrap_or(0.01),
-            carts: HashMap::new(),
-            last_handle: 0,
-            has_stepped: false,
+            carts: BodyTable::new(),
         }))
     }
 }
 
 struct CartSolver {
     step_seconds: f64,
-    carts: HashMap<BodyHandle, BodyState>,
-    last_handle: u32,
-    has_stepped: bool,
+    carts: BodyTable<BodyState>,
 }
 
 impl Solver for CartSolver {
     fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError> {
-        desc.validate()?;
-        self.last_handle = self
-            .last_handle
-            .checked_add(1)
-            .ok_or_else(|| BackendError::new("this solver has run out of handles"))?;
-        let handle = BodyHandle(self.last_handle);
         // `initial_state` turns the hand-over's centimetres into metres (UNIT-1).
         let state = desc.initial_state().with_angular_velocity(DVec3::ZERO);
-        self.carts.insert(handle, state);
-        Ok(handle)
+        self.carts.add(desc, |_handle| Ok(state))
     }
 
     fn remove_body(&mut self, handle: BodyHandle) -> Result<(), BackendError> {
-        self.carts.remove(&handle);
-        Ok(())
+        self.carts.remove(handle).map(drop)
     }
 
     fn step_seconds(&self) -> f64 {
@@ -71,19 +58,16 @@ impl Solver for CartSolver {
     }
 
     fn step(&mut self, _: &StepInfo) -> Result<(), BackendError> {
-        for cart in self.carts.values_mut() {
+        for (_, cart) in self.carts.iter_mut() {
             cart.pose.position += cart.linear_velocity * self.step_seconds;
         }
-        self.has_stepped = true;
+        self.carts.mark_stepped();
         Ok(())
     }
 
     fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
         // There is no state before the first step (CALL-3).
-        self.carts
-            .get(&handle)
-            .cloned()
-            .filter(|_| self.has_stepped)
+        self.carts.stepped(handle).cloned()
     }
 }
 

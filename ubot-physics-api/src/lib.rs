@@ -19,6 +19,8 @@
 //! | To | Use |
 //! |---|---|
 //! | refuse input that is not legal | `validate()` on each input type, and [`limits`] |
+//! | give out handles, and keep states and accelerations | [`ext::BodyTable`] |
+//! | apply scene updates to an engine | [`ext::SceneTable`] |
 //! | turn scene updates into each step's poses and velocities | [`KinematicTracker`] |
 //! | convert the origin's velocity to the centre of mass's | [`Pose::center_of_mass_velocity`], [`Pose::origin_velocity`] |
 //! | get the inertia of some shapes, and diagonalise it | [`BodyDesc::effective_inertia`], [`Inertia::principal_axes`] |

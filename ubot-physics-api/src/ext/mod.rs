@@ -1,7 +1,7 @@
 //! Optional extensions of the contract: forces, sensors, filters, snapshots and robots.
 //!
 //! An extension is a further small trait that a solver may implement. Its rules bind only the
-//! backends that offer it, so a backend that offers none needs nothing from this module.
+//! backends that offer it.
 //!
 //! | Flag | Trait | Accessor on `Solver` | Rules |
 //! |---|---|---|---|
@@ -21,6 +21,9 @@
 //! `deterministic` covers it. Nothing set for a removed body passes to a later one with the same
 //! handle. Illegal input, an unknown handle and a slice of the wrong length should be refused or
 //! ignored (EXT-3).
+//!
+//! [`BodyTable`] and [`SceneTable`] keep any adapter's books, with extensions or without. They are
+//! here because the crate's root gains no names, so that `use ubot_physics_api::*` never clashes.
 
 mod body_inputs;
 mod body_ref;
@@ -32,16 +35,19 @@ mod pair_filter;
 mod rays;
 mod snapshots;
 
+pub use crate::adapters::body_table::BodyTable;
+pub use crate::adapters::scene_table::{SceneEngine, SceneTable};
 pub use crate::types::inertia::{ConvexHull, Solid};
-pub use body_inputs::{BodyInputs, Wrench};
+pub use crate::types::wrench::Wrench;
+pub use body_inputs::BodyInputs;
 pub use body_ref::BodyRef;
 pub use constraints::{ConstraintDesc, ConstraintHandle, ConstraintKind, Constraints};
 pub use contact_reports::{Contact, ContactReports};
 pub use extensions::Extensions;
 pub use models::{
-    AddedModel, Base, Drive, Frame, Joint, JointKind, JointState, Link, MAX_MODEL_LINKS,
-    MAX_NARROW_ANGLE, Mimic, Model, ModelDesc, ModelHandle, ModelState, Models, TurnCounter,
-    cylinder_prism, validate_drives,
+    AddedModel, Base, Drive, Frame, Joint, JointKind, JointState, Link, MAX_MODEL_LINKS, Mimic,
+    Model, ModelDesc, ModelHandle, ModelState, Models, TurnCounter, cylinder_prism,
+    validate_drives,
 };
 pub use pair_filter::{PairFilter, validate_pair};
 pub use rays::{Ray, RayHit, Rays, validate_rays};

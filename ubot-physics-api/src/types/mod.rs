@@ -13,3 +13,4 @@ pub(crate) mod shape;
 pub(crate) mod validate;
 pub(crate) mod version;
 pub(crate) mod world;
+pub(crate) mod wrench;

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod body_table;
 mod convex_hull;
 mod export;
 mod ext;
@@ -9,6 +10,7 @@ mod inertia;
 mod kinematic;
 mod models;
 mod registry;
+mod scene_table;
 mod types;
 mod validation;
 

@@ -10,7 +10,7 @@ use crate::types::{
 };
 
 /// Without `wide_ranges`, a hinge's range lies within plus and minus this angle, in radians.
-pub const MAX_NARROW_ANGLE: f64 = 3.1;
+const MAX_NARROW_ANGLE: f64 = 3.1;
 
 /// How a [`Joint`] moves its child.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

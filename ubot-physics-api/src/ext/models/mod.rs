@@ -11,7 +11,7 @@ mod state;
 pub use drive::{Drive, JointState, validate_drives};
 pub use helpers::{TurnCounter, cylinder_prism};
 pub use instance::{AddedModel, Base, ModelDesc, ModelHandle, Models};
-pub use joint::{Joint, JointKind, MAX_NARROW_ANGLE, Mimic};
+pub use joint::{Joint, JointKind, Mimic};
 pub use link::Link;
 pub use model::{Frame, MAX_MODEL_LINKS, Model};
 pub use state::ModelState;
