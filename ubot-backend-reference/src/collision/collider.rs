@@ -79,7 +79,7 @@ impl Collider {
     pub(crate) fn inertia(&self, shapes: &[Shape], mass: f64) -> Result<Inertia, InvalidInput> {
         let solid = |(piece, shape): (&Piece, &Shape)| match &piece.convex {
             Convex::Hull(hull) => Ok(hull.solid),
-            _ => Solid::of_shape(shape),
+            _ => Solid::from_shape(shape),
         };
         let solids = self.pieces.iter().zip(shapes).map(solid);
         Inertia::from_solids(&solids.collect::<Result<SmallVec<[_; 1]>, _>>()?, mass)

@@ -32,7 +32,7 @@ fn checked_volume(points: &[DVec3]) -> f64 {
             assert!(normal.dot(*point - a) <= slack, "{point} lies outside");
         }
     }
-    Solid::of_hull(&hull).volume()
+    Solid::from_hull(&hull).volume()
 }
 
 fn ring(count: u32, radius: f64, z: f64) -> impl Iterator<Item = DVec3> {

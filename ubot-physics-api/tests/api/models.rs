@@ -107,7 +107,7 @@ fn a_cylinder_has_the_textbook_inertia() {
         // Laid along X: m r² / 2 about its axis, and m (3 r² + h²) / 12 across it.
         let pose = Pose::new(DVec3::Y, DQuat::from_rotation_y(FRAC_PI_2));
         let shape = Shape::cylinder(radius, height / 2.0).with_local_pose(pose);
-        let volume = Solid::of_shape(&shape).unwrap().volume();
+        let volume = Solid::from_shape(&shape).unwrap().volume();
         assert!((volume / (PI * radius * radius * height) - 1.0).abs() < 1e-14);
         let inertia = Inertia::from_shapes(&[shape], mass).unwrap();
         let across = mass * (3.0 * radius * radius + height * height) / 12.0;
@@ -239,7 +239,7 @@ fn turns_are_counted_at_any_speed() {
 fn a_prism_is_legal_and_has_the_volume_of_its_polygon() {
     let pose = Pose::new(DVec3::X, turn([0.3, 0.4, 0.5]));
     cylinder_prism(0.0005, 0.0005, pose).validate().unwrap();
-    let solid = Solid::of_shape(&cylinder_prism(2.0, 0.5, pose)).unwrap();
+    let solid = Solid::from_shape(&cylinder_prism(2.0, 0.5, pose)).unwrap();
     assert!((solid.volume() - 16.0 * 4.0 * (PI / 16.0).sin()).abs() < 1e-9);
     assert_near(solid.centroid(), DVec3::X, 1e-9);
 }

@@ -11,7 +11,7 @@ pub const MAX_TOTAL_MESH_BYTES: usize = 512 << 20;
 /// The most vertices in all the hulls of one robot, and in all the instances of one DAE file.
 pub const MAX_TOTAL_VERTICES: usize = 4_000_000;
 /// The most elements, runs of text and comments in a URDF or DAE file.
-pub const MAX_XML_NODES: u32 = 1_000_000;
+pub const MAX_XML_NODES: usize = 1_000_000;
 /// The deepest nesting of XML elements, and of DAE nodes through `<instance_node>`.
 pub const MAX_NESTING: usize = 128;
 /// The most attributes on one XML element.

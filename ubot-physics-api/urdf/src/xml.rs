@@ -35,7 +35,7 @@ pub(crate) fn parse<T>(
         check_cost(&text, &lines)?;
         let options = ParsingOptions {
             allow_dtd: true,
-            nodes_limit: MAX_XML_NODES,
+            nodes_limit: MAX_XML_NODES as u32,
             ..ParsingOptions::default()
         };
         let prefix = match Document::parse_with_options(&text, options) {

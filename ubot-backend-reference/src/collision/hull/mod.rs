@@ -46,7 +46,7 @@ impl Hull {
     /// Succeeds for every legal set of points.
     pub(super) fn new(points: &[DVec3]) -> Result<Self, InvalidInput> {
         let surface = ConvexHull::new(points)?;
-        let solid = Solid::of_hull(&surface);
+        let solid = Solid::from_hull(&surface);
         let centroid = solid.centroid();
         let lattice = Lattice::new(&surface);
         let planes = lattice.planes(&surface);

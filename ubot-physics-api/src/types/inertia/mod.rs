@@ -44,7 +44,7 @@ impl Inertia {
     /// The mass is not above zero, there is no shape, one is a triangle mesh, which has no inside,
     /// or one is not legal.
     pub fn from_shapes(shapes: &[Shape], mass: f64) -> Result<Self, InvalidInput> {
-        let solids: Result<Vec<_>, _> = shapes.iter().map(Solid::of_shape).collect();
+        let solids: Result<Vec<_>, _> = shapes.iter().map(Solid::from_shape).collect();
         Self::from_solids(&solids?, mass)
     }
 

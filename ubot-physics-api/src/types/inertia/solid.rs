@@ -29,7 +29,7 @@ impl Solid {
     /// # Errors
     ///
     /// The shape is a triangle mesh, or is legal neither on a body nor on a link.
-    pub fn of_shape(shape: &Shape) -> Result<Self, InvalidInput> {
+    pub fn from_shape(shape: &Shape) -> Result<Self, InvalidInput> {
         shape.validate_allowing_cylinder()?;
         let solid = match &shape.geometry {
             Geometry::Sphere { radius } => Self::capsule(*radius, 0.0),
@@ -42,7 +42,7 @@ impl Solid {
                 half_height,
             } => Self::cylinder(*radius, *half_height),
             Geometry::Box { half_extents } => Self::cuboid(*half_extents),
-            Geometry::Convex { points } => Self::of_hull(&ConvexHull::new(points)?),
+            Geometry::Convex { points } => Self::from_hull(&ConvexHull::new(points)?),
             Geometry::TriangleMesh { .. } => {
                 return Err(InvalidInput::new(format_args!(
                     "a triangle mesh has no volume: use hulls, or give the body an inertia"
@@ -53,7 +53,7 @@ impl Solid {
     }
 
     /// The solid of a hull that is already built.
-    pub fn of_hull(hull: &ConvexHull) -> Self {
+    pub fn from_hull(hull: &ConvexHull) -> Self {
         // One tetrahedron per triangle, from the first vertex. Coordinates relative to that vertex
         // keep their precision far from the origin.
         let (vertices, apex) = (hull.vertices(), hull.vertices()[0]);

@@ -45,7 +45,7 @@ pub(super) fn link_with_mass(
             let inertia = Inertia::new(DVec3::ZERO, DMat3::IDENTITY * moment);
             return Ok(Link::new(name, PLACEHOLDER_MASS, inertia));
         }
-        let solids = shapes.iter().map(Solid::of_shape);
+        let solids = shapes.iter().map(Solid::from_shape);
         let solids = solids.collect::<Result<Vec<_>, _>>()?;
         let mass = (DENSITY * solids.iter().map(Solid::volume).sum::<f64>()).max(MIN_MASS);
         note(&format!(

@@ -16,7 +16,9 @@ fn a_wrench_reaches_its_own_body_and_lasts_until_that_is_unbound() {
     assert_eq!(rig.position(ball), DVec3::new(3.0, 0.0, 6.0));
     assert_eq!(rig.position(other), 3.0 * DVec3::X);
 
+    assert_eq!(rig.world.backend_of(ball), Some("full"));
     rig.world.unbind(binding).unwrap();
+    assert_eq!(rig.world.backend_of(ball), None);
     rig.world.rebind(binding).unwrap();
     rig.frame(4.0);
     assert_eq!(rig.position(ball).z, 9.0);
