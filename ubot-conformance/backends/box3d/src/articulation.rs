@@ -7,11 +7,11 @@ use boxddd::{BodyId, JointId, JointTuning, PrismaticJointDef, RevoluteJointDef, 
 use ubot_physics_api::ext::{
     Base, Drive, Joint, JointKind, JointState, Model, ModelState, TurnCounter,
 };
-use ubot_physics_api::{BackendError, BodyHandle, DQuat, DVec3, Pose};
+use ubot_physics_api::{BackendError, BodyHandle, BodyState, DQuat, DVec3, Pose};
 
 use crate::body::OwnBody;
 use crate::convert::to_local;
-use crate::hinge;
+use crate::hinge::Hinge;
 use crate::motor::Motor;
 
 /// As stiff as Box3D allows: it limits the frequency to a quarter of the substep rate.
@@ -25,10 +25,17 @@ pub(crate) struct Articulation {
     base: Base,
     pub(crate) links: Vec<BodyHandle>,
     bodies: Vec<OwnBody>,
-    joints: Vec<JointId>,
+    joints: Vec<EngineJoint>,
+    /// As Box3D has them. Each call through `boxddd` looks its id up, so they are read only once.
+    pub(crate) link_states: Vec<BodyState>,
     pub(crate) states: Vec<JointState>,
     pub(crate) drives: Vec<Drive>,
-    pub(crate) has_stepped: bool,
+}
+
+struct EngineJoint {
+    id: JointId,
+    /// A slide has none.
+    hinge: Option<Hinge>,
 }
 
 fn create_joint(
@@ -36,7 +43,7 @@ fn create_joint(
     joint: &Joint,
     parent: BodyId,
     child: BodyId,
-) -> Result<JointId, BackendError> {
+) -> Result<EngineJoint, BackendError> {
     // Box3D's hinge is about its frames' Z, and its slide along their X.
     let is_hinge = joint.kind == JointKind::Hinge;
     let free_axis = if is_hinge { DVec3::Z } else { DVec3::X };
@@ -56,10 +63,12 @@ fn create_joint(
                 .motor(true, 0.0, 0.0)
         };
     }
-    Ok(match is_hinge {
+    let id = match is_hinge {
         true => world.create_revolute_joint(def!(RevoluteJointDef))?,
         false => world.create_prismatic_joint(def!(PrismaticJointDef))?,
-    })
+    };
+    let hinge = is_hinge.then(|| Hinge::new(id, on_parent, on_child));
+    Ok(EngineJoint { id, hinge })
 }
 
 impl Articulation {
@@ -82,7 +91,7 @@ impl Articulation {
             base,
             links,
             bodies,
-            has_stepped: false,
+            link_states: Vec::new(),
         })
     }
 
@@ -95,9 +104,8 @@ impl Articulation {
         if self.base == Base::Fixed {
             (state.linear_velocity, state.angular_velocity) = (DVec3::ZERO, DVec3::ZERO);
         }
-        let mut links = Vec::new();
-        self.model.link_states(&state, &mut links)?;
-        for (body, link) in self.bodies.iter().zip(&links) {
+        self.model.link_states(&state, &mut self.link_states)?;
+        for (body, link) in self.bodies.iter().zip(&self.link_states) {
             body.set_state(world, link)?;
         }
         for (index, joint) in self.states.iter_mut().enumerate() {
@@ -107,11 +115,17 @@ impl Articulation {
     }
 
     /// Sets each motor for the next `seconds`.
-    pub(crate) fn apply_drives(&self, world: &mut World, seconds: f64) -> Result<(), BackendError> {
-        for (index, (joint, &id)) in self.model.joints.iter().zip(&self.joints).enumerate() {
+    pub(crate) fn apply_drives(
+        &mut self,
+        world: &mut World,
+        seconds: f64,
+    ) -> Result<(), BackendError> {
+        for (index, joint) in self.model.joints.iter().enumerate() {
+            let EngineJoint { id, ref mut hinge } = self.joints[index];
             let motor = Motor::new(joint, &self.drives[index], self.states[index], seconds);
-            if joint.kind == JointKind::Hinge {
-                hinge::align_frames(world, id)?;
+            if let Some(hinge) = hinge {
+                let rotation = |link: usize| self.link_states[link].pose.rotation;
+                hinge.align_frames(world, rotation(joint.parent), rotation(index + 1))?;
                 world.set_revolute_joint_motor_speed(id, motor.speed)?;
                 world.set_revolute_joint_max_motor_torque(id, motor.max_effort)?;
             } else {
@@ -124,9 +138,14 @@ impl Articulation {
 
     /// Measures the joints between their links, `seconds` after the last time.
     pub(crate) fn read_state(&mut self, world: &World, seconds: f64) -> Result<(), BackendError> {
+        for (state, body) in self.link_states.iter_mut().zip(&self.bodies) {
+            *state = body.state(world)?;
+        }
         for (index, joint) in self.model.joints.iter().enumerate() {
-            let parent = self.bodies[joint.parent].state(world)?;
-            let child = self.bodies[index + 1].state(world)?;
+            let (parent, child) = (
+                &self.link_states[joint.parent],
+                &self.link_states[index + 1],
+            );
             let travel = (parent.pose * joint.origin).inverse() * child.pose;
             let axis = child.pose.rotation * joint.axis;
             let state = &mut self.states[index];
@@ -146,7 +165,6 @@ impl Articulation {
                 state.position = joint.axis.dot(travel.position);
             }
         }
-        self.has_stepped = true;
         Ok(())
     }
 }

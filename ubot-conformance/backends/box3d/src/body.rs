@@ -1,9 +1,10 @@
 //! An own body or a link.
 
 use boxddd::{BodyId, World};
+use ubot_physics_api::ext::Wrench;
 use ubot_physics_api::{BackendError, BodyState, DVec3};
 
-use crate::convert::{from_transform, from_vector, to_transform, to_vector};
+use crate::convert::{from_rotation, from_transform, from_vector, to_transform, to_vector};
 
 /// Box3D keeps the velocity of the centre of mass, the contract that of the origin (UNIT-2).
 #[derive(Clone, Copy)]
@@ -11,7 +12,13 @@ pub(crate) struct OwnBody {
     pub(crate) id: BodyId,
     /// In the body's frame.
     pub(crate) center_of_mass: DVec3,
-    pub(crate) is_link: bool,
+    pub(crate) link: Option<LinkId>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct LinkId {
+    pub(crate) model: usize,
+    pub(crate) index: usize,
 }
 
 impl OwnBody {
@@ -38,5 +45,12 @@ impl OwnBody {
         world.set_body_linear_velocity(self.id, to_vector(velocity))?;
         world.set_body_angular_velocity(self.id, to_vector(spin))?;
         Ok(())
+    }
+
+    /// Box3D applies forces at the centre of mass, whose offset turns with the body (INPUT-1).
+    pub(crate) fn apply(&self, world: &mut World, wrench: Wrench) -> Result<(), BackendError> {
+        let offset = from_rotation(world.body_rotation(self.id)?) * self.center_of_mass;
+        world.apply_force_to_center(self.id, to_vector(wrench.force), true)?;
+        Ok(world.apply_torque(self.id, to_vector(wrench.torque_about(offset)), true)?)
     }
 }

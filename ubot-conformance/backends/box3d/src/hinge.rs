@@ -4,25 +4,43 @@
 //! a turn. Its preparation does not, so the first substep applies the last impulse backwards. With
 //! one substep to a step, a loaded wheel then explodes.
 
-use boxddd::{JointId, Quat, World};
-use ubot_physics_api::BackendError;
+use boxddd::{JointId, Quat, Transform, World};
+use ubot_physics_api::{BackendError, DQuat};
 
 use crate::convert::{from_rotation, from_vector, to_vector};
 
-/// Negates the second frame's quaternion, which is the same rotation, if the two point apart.
-pub(crate) fn align_frames(world: &mut World, hinge: JointId) -> Result<(), BackendError> {
-    let mut frame_b = world.joint_local_frame_b(hinge)?;
-    let in_world = |body, frame| {
-        Ok::<_, BackendError>(from_rotation(world.body_rotation(body)?) * from_rotation(frame))
-    };
-    let a = in_world(
-        world.joint_body_a(hinge)?,
-        world.joint_local_frame_a(hinge)?.q,
-    )?;
-    let b = in_world(world.joint_body_b(hinge)?, frame_b.q)?;
-    if a.dot(b) < 0.0 {
-        frame_b.q = Quat::new(to_vector(-from_vector(frame_b.q.v)), -frame_b.q.s);
-        world.set_joint_local_frame_b(hinge, frame_b)?;
+/// A revolute joint, with a copy of its local frames.
+pub(crate) struct Hinge {
+    id: JointId,
+    rotation_a: DQuat,
+    rotation_b: DQuat,
+    frame_b: Transform,
+}
+
+impl Hinge {
+    pub(crate) fn new(id: JointId, frame_a: Transform, frame_b: Transform) -> Self {
+        Self {
+            id,
+            rotation_a: from_rotation(frame_a.q),
+            rotation_b: from_rotation(frame_b.q),
+            frame_b,
+        }
     }
-    Ok(())
+
+    /// Negates the second frame's quaternion, which is the same rotation, if the two point apart.
+    /// Call it before each step, with the rotations of the two bodies.
+    pub(crate) fn align_frames(
+        &mut self,
+        world: &mut World,
+        a: DQuat,
+        b: DQuat,
+    ) -> Result<(), BackendError> {
+        if (a * self.rotation_a).dot(b * self.rotation_b) < 0.0 {
+            let Quat { v, s } = self.frame_b.q;
+            self.frame_b.q = Quat::new(to_vector(-from_vector(v)), -s);
+            self.rotation_b = -self.rotation_b;
+            world.set_joint_local_frame_b(self.id, self.frame_b)?;
+        }
+        Ok(())
+    }
 }

@@ -1,18 +1,25 @@
 //! Box3D behind the physics backend contract, under the name `box3d`.
 //!
-//! It takes the world settings `step_seconds` (default 1/60) and `sleeping` (default `true`).
-//! It runs four substeps, and but for the sleep thresholds everything is at Box3D's defaults.
+//! | World setting | Default | |
+//! |---|---|---|
+//! | `step_seconds` | 1/60 | |
+//! | `sleeping` | `true` | Always off in a world with a model. |
+//! | `substeps` | 4; with a model, enough to make each at most 0.25 ms | 1 to 255. |
+//!
+//! But for the sleep thresholds, everything else is at Box3D's defaults.
 //!
 //! It offers neither `snapshots` nor `contact_forces`: Box3D cannot restore a world in place, and
 //! keeps only the last substep's friction impulse. A model is free bodies and joints, so it does
-//! not declare `articulations`. A world with a model takes shorter steps, and nothing in it sleeps.
+//! not declare `articulations`.
 
 mod articulation;
 mod body;
 mod convert;
+mod engine;
 mod ext;
 mod hinge;
 mod motor;
+mod scene;
 mod shapes;
 mod solver;
 

@@ -3,6 +3,7 @@
 //! Each joint frees the X axis of its frames. Each link's body has its frame at the centre of mass:
 //! Rapier takes a floating root's velocity for that of both its frame and its centre of mass.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use rapier3d::prelude::{
@@ -24,9 +25,8 @@ pub(crate) struct Articulation {
     pub(crate) links: Vec<BodyHandle>,
     bodies: Vec<RigidBodyHandle>,
     pub(crate) state: ModelState,
-    /// They follow from `state`. Rapier's own velocities of the links are a substep old (MODEL-3).
-    pub(crate) link_states: Vec<BodyState>,
-    pub(crate) has_stepped: bool,
+    /// They follow from `state`, and are empty from a step until a link is read.
+    link_states: RefCell<Vec<BodyState>>,
 }
 
 fn free_axis(joint: &Joint) -> JointAxis {
@@ -69,8 +69,7 @@ impl Articulation {
             base,
             links,
             bodies,
-            link_states: Vec::new(),
-            has_stepped: false,
+            link_states: RefCell::default(),
         };
         if let Some(index) = articulation.index(world) {
             let multibody = world.multibody_joints.get_multibody_mut(index).expect(LIVE);
@@ -126,14 +125,9 @@ impl Articulation {
         if self.base == Base::Fixed {
             (self.state.linear_velocity, self.state.angular_velocity) = (DVec3::ZERO, DVec3::ZERO);
         }
-        self.model.link_states(&self.state, &mut self.link_states)?;
-        for ((link, state), &body) in self
-            .model
-            .links
-            .iter()
-            .zip(&self.link_states)
-            .zip(&self.bodies)
-        {
+        let link_states = self.link_states.get_mut();
+        self.model.link_states(&self.state, link_states)?;
+        for ((link, state), &body) in self.model.links.iter().zip(&*link_states).zip(&self.bodies) {
             let center = link.inertia.center_of_mass;
             let velocity = state.pose.center_of_mass_velocity(
                 center,
@@ -198,8 +192,17 @@ impl Articulation {
             self.state.linear_velocity =
                 pose.origin_velocity(center, linear.as_dvec3(), angular.as_dvec3());
         }
-        self.has_stepped = true;
-        Ok(self.model.link_states(&self.state, &mut self.link_states)?)
+        self.link_states.get_mut().clear();
+        Ok(self.state.validate()?)
+    }
+
+    /// By forward kinematics, since Rapier's own velocities of the links are a substep old (MODEL-3).
+    pub(crate) fn link_state(&self, link: usize) -> Option<BodyState> {
+        let mut states = self.link_states.borrow_mut();
+        if states.is_empty() {
+            self.model.link_states(&self.state, &mut states).ok()?;
+        }
+        Some(states[link].clone())
     }
 
     /// There is one valid drive for each joint.

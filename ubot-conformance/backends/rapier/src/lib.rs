@@ -4,14 +4,19 @@
 //! |---|---|---|
 //! | `step_seconds` | 1/60 | |
 //! | `sleeping` | `true` | Always off at steps over 0.2 s. |
+//! | `substeps` | 4 | 1 to 255. Rapier's `num_solver_iterations`. |
+//! | `iterations` | 1 | 1 to 255, in each substep. Rapier's `num_internal_pgs_iterations`. |
 //! | `simplified_friction` | `false` | Rapier's own default, which is faster. It does not record the friction impulse of a whole step, so contact forces then use the last substep's, and are exact only in steady contact. |
 //!
-//! Everything else is at Rapier's defaults, four substeps among them.
+//! Everything else is at Rapier's defaults.
 
 mod articulation;
+mod body;
 mod convert;
 mod disabled_pairs;
+mod engine;
 mod ext;
+mod scene;
 mod solver;
 
 use ubot_physics_api::ext::Extensions;

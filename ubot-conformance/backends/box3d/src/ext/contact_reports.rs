@@ -1,6 +1,6 @@
 use boxddd::Vec3;
+use ubot_physics_api::BackendError;
 use ubot_physics_api::ext::{BodyRef, Contact, ContactReports};
-use ubot_physics_api::{BackendError, BodyHandle};
 
 use crate::convert::from_vector;
 use crate::solver::Box3dSolver;
@@ -9,18 +9,23 @@ impl ContactReports for Box3dSolver {
     fn contacts(&mut self, out: &mut Vec<Contact>) -> Result<(), BackendError> {
         out.clear();
         let mut pairs = Vec::new();
-        for (index, own) in &self.own {
-            let body = BodyHandle(index.try_into()?);
-            self.world.body_contacts_into(own.id, &mut pairs)?;
+        for (body, own) in self.bodies.iter() {
+            self.engine.world.body_contacts_into(own.id, &mut pairs)?;
             for pair in &pairs {
-                let (a, b) = (self.owners[&pair.shape_id_a], self.owners[&pair.shape_id_b]);
+                let (a, b) = (
+                    self.engine.owners[&pair.shape_id_a],
+                    self.engine.owners[&pair.shape_id_b],
+                );
                 let body_is_a = a == BodyRef::Own(body);
                 let other = if body_is_a { b } else { a };
                 // A pair of own bodies is listed from the side of its A.
                 if !body_is_a && matches!(other, BodyRef::Own(_)) {
                     continue;
                 }
-                let center = self.world.body_world_center_of_mass(self.body_id(other)?)?;
+                let center = self
+                    .engine
+                    .world
+                    .body_world_center_of_mass(self.body_id(other)?)?;
                 let center = from_vector(Vec3::new(center.x, center.y, center.z));
                 for manifold in &pair.manifolds {
                     let a_to_b = from_vector(manifold.normal).normalize();

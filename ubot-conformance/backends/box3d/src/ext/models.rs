@@ -8,7 +8,7 @@ use ubot_physics_api::ext::{
 use ubot_physics_api::{BackendError, BodyHandle, Pose};
 
 use crate::articulation::Articulation;
-use crate::body::OwnBody;
+use crate::body::{LinkId, OwnBody};
 use crate::convert::to_mass_data;
 use crate::solver::Box3dSolver;
 
@@ -33,9 +33,7 @@ impl Models for Box3dSolver {
             Ok(articulation) => self.models.insert(articulation),
             // A model is taken whole or not at all (MODEL-1).
             Err(error) => {
-                links
-                    .into_iter()
-                    .try_for_each(|link| self.remove_own_body(link))?;
+                self.remove_links(links)?;
                 return Err(error);
             }
         };
@@ -48,9 +46,7 @@ impl Models for Box3dSolver {
             .models
             .try_remove(model.0 as usize)
             .ok_or_else(|| unknown(model))?;
-        for link in removed.links {
-            self.remove_own_body(link)?;
-        }
+        self.remove_links(removed.links)?;
         self.update_sleeping()
     }
 
@@ -74,17 +70,32 @@ impl Models for Box3dSolver {
             .get_mut(model.0 as usize)
             .ok_or_else(|| unknown(model))?;
         state.validate_for(&moved.model)?;
-        moved.set_state(&mut self.world, state)
+        moved.set_state(&mut self.engine.world, state)
     }
 
     fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool {
         let read = self.models.get(model.0 as usize);
-        let read = read.filter(|it| it.has_stepped && it.states.len() == out.len());
+        let read = read.filter(|it| self.bodies.stepped(it.links[0]).is_some());
+        let read = read.filter(|it| it.states.len() == out.len());
         read.map(|it| out.copy_from_slice(&it.states)).is_some()
     }
 }
 
 impl Box3dSolver {
+    /// Sleep would stop a slow drive, and the limit on its threshold does not hold for a substep.
+    fn update_sleeping(&mut self) -> Result<(), BackendError> {
+        let sleeping = self.engine.sleeping && self.models.is_empty();
+        Ok(self.engine.world.enable_sleeping(sleeping)?)
+    }
+
+    fn remove_links(&mut self, links: Vec<BodyHandle>) -> Result<(), BackendError> {
+        for link in links {
+            let body = self.bodies.remove_link(link)?;
+            self.engine.destroy_body(body.id, BodyRef::Own(link))?;
+        }
+        Ok(())
+    }
+
     /// Adds each link's handle to `links` as it is made, for the caller to remove after an error.
     fn build_model(
         &mut self,
@@ -106,28 +117,33 @@ impl Box3dSolver {
             } else {
                 BodyType::Dynamic
             };
-            let owner = BodyHandle(self.own.vacant_key().try_into()?);
-            let mut shape_def = self.shape_def(&link.material);
+            let mut shape_def = self.engine.shape_def(&link.material);
             shape_def.filter.group_index = group;
-            let def = self.body_def(kind, Pose::IDENTITY);
-            let (id, _) = self.create_body(def, &link.shapes, &shape_def, BodyRef::Own(owner))?;
-            let body = OwnBody {
-                id,
-                center_of_mass: link.inertia.center_of_mass,
-                is_link: true,
-            };
-            self.own.insert(body);
-            links.push(owner);
-            bodies.push(body);
-            if !is_fixed {
-                self.world
-                    .set_body_mass_data(id, to_mass_data(link.mass, &link.inertia))?;
-            }
+            let def = self.engine.body_def(kind, Pose::IDENTITY);
+            let mass = (!is_fixed).then(|| to_mass_data(link.mass, &link.inertia));
+            links.push(self.bodies.add_link(|owner| {
+                let (id, _) =
+                    self.engine
+                        .create_body(def, &link.shapes, &shape_def, mass, owner.into())?;
+                let model = handle.0 as usize;
+                let body = OwnBody {
+                    id,
+                    center_of_mass: link.inertia.center_of_mass,
+                    link: Some(LinkId { model, index }),
+                };
+                bodies.push(body);
+                Ok(body)
+            })?);
         }
         let model = Arc::clone(&desc.model);
-        let mut articulation =
-            Articulation::new(&mut self.world, model, desc.base, links.clone(), bodies)?;
-        articulation.set_state(&mut self.world, &desc.state)?;
+        let mut articulation = Articulation::new(
+            &mut self.engine.world,
+            model,
+            desc.base,
+            links.clone(),
+            bodies,
+        )?;
+        articulation.set_state(&mut self.engine.world, &desc.state)?;
         Ok(articulation)
     }
 }

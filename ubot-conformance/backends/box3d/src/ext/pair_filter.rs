@@ -19,21 +19,23 @@ impl PairFilter for Box3dSolver {
         let (first, second) = (self.body_id(pair[0])?, self.body_id(pair[1])?);
         // Only a change of `collide_connected` destroys the pair's contacts or looks for new ones.
         // Creating or destroying the joint does not.
-        match self.disabled_pairs.entry(pair) {
+        match self.engine.disabled_pairs.entry(pair) {
             Entry::Vacant(entry) if !collides => {
                 let def = FilterJointDef::new(first, second).collide_connected(true);
-                let joint = *entry.insert(self.world.create_filter_joint(def)?);
-                self.world.set_joint_collide_connected(joint, false)?;
+                let joint = *entry.insert(self.engine.world.create_filter_joint(def)?);
+                self.engine
+                    .world
+                    .set_joint_collide_connected(joint, false)?;
             }
             Entry::Occupied(entry) if collides => {
                 let joint = entry.remove();
-                self.world.set_joint_collide_connected(joint, true)?;
-                self.world.destroy_joint(joint, false)?;
+                self.engine.world.set_joint_collide_connected(joint, true)?;
+                self.engine.world.destroy_joint(joint, false)?;
             }
             _ => return Ok(()),
         }
-        self.world.set_body_awake(first, true)?;
-        self.world.set_body_awake(second, true)?;
+        self.engine.world.set_body_awake(first, true)?;
+        self.engine.world.set_body_awake(second, true)?;
         Ok(())
     }
 }

@@ -8,9 +8,9 @@ use crate::solver::RapierSolver;
 impl Constraints for RapierSolver {
     fn add_constraint(&mut self, desc: &ConstraintDesc) -> Result<ConstraintHandle, BackendError> {
         desc.validate()?;
-        let first = self.own_body(desc.body)?;
-        let second = desc.other.map(|other| self.own_body(other)).transpose()?;
-        let handle = ConstraintHandle(self.constraints.vacant_key().try_into()?);
+        let first = *self.bodies.get(desc.body)?;
+        let second = desc.other.map(|other| self.bodies.get(other)).transpose()?;
+        let handle = ConstraintHandle(self.engine.constraints.vacant_key().try_into()?);
         let mut joint = GenericJoint::new(match desc.kind {
             ConstraintKind::Weld => JointAxesMask::LOCKED_FIXED_AXES,
             ConstraintKind::Ball => JointAxesMask::LOCKED_SPHERICAL_AXES,
@@ -31,27 +31,32 @@ impl Constraints for RapierSolver {
         let other = match second {
             Some(second) => second.body,
             None => *self
+                .engine
                 .ground
-                .get_or_insert_with(|| self.world.insert_body(RigidBodyBuilder::fixed())),
+                .get_or_insert_with(|| self.engine.world.insert_body(RigidBodyBuilder::fixed())),
         };
         if second.is_some() && !desc.collide {
-            self.disable_contact_recycling(first.body);
+            self.engine.disable_contact_recycling(first.body);
         }
-        self.constraints
-            .insert(self.world.insert_impulse_joint(first.body, other, joint));
-        self.snapshots.invalidate();
+        self.engine.constraints.insert(
+            self.engine
+                .world
+                .insert_impulse_joint(first.body, other, joint),
+        );
+        self.engine.snapshots.invalidate();
         Ok(handle)
     }
 
     fn remove_constraint(&mut self, constraint: ConstraintHandle) -> Result<(), BackendError> {
         let joint = self
+            .engine
             .constraints
             .try_remove(constraint.0 as usize)
             .ok_or_else(|| {
                 BackendError::new(format!("no constraint has the handle {}", constraint.0))
             })?;
-        self.world.remove_impulse_joint(joint);
-        self.snapshots.invalidate();
+        self.engine.world.remove_impulse_joint(joint);
+        self.engine.snapshots.invalidate();
         Ok(())
     }
 }

@@ -10,8 +10,14 @@ use crate::solver::RapierSolver;
 impl ContactReports for RapierSolver {
     fn contacts(&mut self, out: &mut Vec<Contact>) -> Result<(), BackendError> {
         out.clear();
-        let owner = |collider| self.world.colliders.get(collider).map(convert::owner);
-        for pair in self.world.contact_pairs() {
+        let owner = |collider| {
+            self.engine
+                .world
+                .colliders
+                .get(collider)
+                .map(convert::owner)
+        };
+        for pair in self.engine.world.contact_pairs() {
             // The pairs of a removed collider stay until the next step.
             let (Some(first), Some(second)) = (owner(pair.collider1), owner(pair.collider2)) else {
                 continue;
@@ -34,7 +40,7 @@ impl ContactReports for RapierSolver {
                 for (contact, data) in loaded {
                     let (on_first, on_second) = manifold
                         .data
-                        .solver_contact_world_points(contact, &self.world.bodies);
+                        .solver_contact_world_points(contact, &self.engine.world.bodies);
                     let point = if body_is_first { on_second } else { on_first };
                     let normal = sign * towards_first.as_dvec3().normalize();
                     let impulse = sign
@@ -42,7 +48,7 @@ impl ContactReports for RapierSolver {
                             .impulse_on_first(data, towards_first, points)
                             .as_dvec3();
                     let contact = Contact::new(body, other, point.as_dvec3(), normal);
-                    out.push(contact.with_force(impulse / self.step_seconds));
+                    out.push(contact.with_force(impulse / self.engine.step_seconds));
                 }
             }
         }
@@ -54,7 +60,7 @@ impl RapierSolver {
     /// Returns the impulse of the whole step on a pair's first body, at one of a manifold's `points`
     /// loaded points.
     fn impulse_on_first(&self, contact: &ContactData, normal: Vector, points: usize) -> Vector {
-        let parameters = &self.world.integration_parameters;
+        let parameters = &self.engine.world.integration_parameters;
         let friction = match parameters.friction_model {
             FrictionModel::Coulomb => {
                 // The basis that Rapier's contact solver uses.

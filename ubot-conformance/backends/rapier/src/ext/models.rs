@@ -5,11 +5,12 @@ use ubot_physics_api::ext::{
     AddedModel, Base, BodyRef, Drive, JointState, ModelDesc, ModelHandle, ModelState, Models,
     validate_drives,
 };
-use ubot_physics_api::{BackendError, BodyHandle, DVec3, Inertia, Pose};
+use ubot_physics_api::{BackendError, DVec3, Inertia, Pose};
 
 use crate::articulation::Articulation;
+use crate::body::{LinkId, OwnBody};
 use crate::convert;
-use crate::solver::{LinkId, OwnBody, RapierSolver};
+use crate::solver::RapierSolver;
 
 fn unknown(model: ModelHandle) -> BackendError {
     BackendError::new(format!("no model has the handle {}", model.0))
@@ -21,7 +22,7 @@ impl Models for RapierSolver {
         desc.validate()?;
         let model = self.models.vacant_key();
         let handle = ModelHandle(model.try_into()?);
-        u32::try_from(self.own.len() + desc.model.links.len())?;
+        u32::try_from(self.bodies.len() + desc.model.links.len())?;
         let colliders = desc.model.links.iter().map(|link| {
             let origin = Pose::from_position(-link.inertia.center_of_mass);
             convert::colliders(&link.shapes, origin, &link.material)
@@ -42,25 +43,27 @@ impl Models for RapierSolver {
             let body = RigidBodyBuilder::new(kind)
                 .additional_mass_properties(convert::mass_properties(link.mass, &inertia))
                 .can_sleep(false);
-            let owner = BodyHandle(self.own.vacant_key() as u32);
-            let body = self.insert_body(body, colliders, BodyRef::Own(owner));
-            self.own.insert(OwnBody {
-                body,
-                origin: -link.inertia.center_of_mass,
-                link: Some(LinkId { model, index }),
-            });
-            links.push(owner);
-            bodies.push(body);
+            links.push(self.bodies.add_link(|owner| {
+                let body = self
+                    .engine
+                    .insert_body(body, colliders, BodyRef::Own(owner));
+                bodies.push(body);
+                Ok(OwnBody {
+                    body,
+                    origin: -link.inertia.center_of_mass,
+                    link: Some(LinkId { model, index }),
+                })
+            })?);
         }
         let added = AddedModel::new(handle, links.clone());
         let mut articulation = Articulation::new(
-            &mut self.world,
+            &mut self.engine.world,
             Arc::clone(&desc.model),
             desc.base,
             links,
             bodies,
         );
-        articulation.set_state(&mut self.world, &desc.state)?;
+        articulation.set_state(&mut self.engine.world, &desc.state)?;
         self.models.insert(articulation);
         self.wake_if_fixed(desc.base);
         Ok(added)
@@ -72,12 +75,14 @@ impl Models for RapierSolver {
             .try_remove(model.0 as usize)
             .ok_or_else(|| unknown(model))?;
         // All joints at once. Link by link, Rapier would split the multibody each time.
-        let root = self.own_body(removed.links[0])?.body;
-        self.world
+        let root = self.bodies.get(removed.links[0])?.body;
+        self.engine
+            .world
             .multibody_joints
             .remove_multibody_articulations(root, false);
         for link in removed.links {
-            self.remove_own_body(link);
+            self.engine
+                .remove_body(self.bodies.remove_link(link)?, link);
         }
         Ok(())
     }
@@ -88,7 +93,7 @@ impl Models for RapierSolver {
             .get(model.0 as usize)
             .ok_or_else(|| unknown(model))?;
         validate_drives(drives, driven.model.joints.len())?;
-        driven.set_drives(&mut self.world, drives);
+        driven.set_drives(&mut self.engine.world, drives);
         Ok(())
     }
 
@@ -102,7 +107,7 @@ impl Models for RapierSolver {
             .get_mut(model.0 as usize)
             .ok_or_else(|| unknown(model))?;
         state.validate_for(&moved.model)?;
-        moved.set_state(&mut self.world, state)?;
+        moved.set_state(&mut self.engine.world, state)?;
         let base = moved.base;
         self.wake_if_fixed(base);
         Ok(())
@@ -110,8 +115,8 @@ impl Models for RapierSolver {
 
     fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool {
         let read = self.models.get(model.0 as usize);
-        let Some(read) = read.filter(|it| it.has_stepped && it.model.joints.len() == out.len())
-        else {
+        let read = read.filter(|it| self.bodies.stepped(it.links[0]).is_some());
+        let Some(read) = read.filter(|it| it.model.joints.len() == out.len()) else {
             return false;
         };
         for (index, joint) in out.iter_mut().enumerate() {

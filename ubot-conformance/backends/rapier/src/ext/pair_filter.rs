@@ -11,22 +11,25 @@ impl PairFilter for RapierSolver {
         collides: bool,
     ) -> Result<(), BackendError> {
         validate_pair(handle, other)?;
-        let body = self.own_body(handle)?.body;
+        let body = self.bodies.get(handle)?.body;
         match other {
-            BodyRef::Own(other) => self.world.wake_up(self.own_body(other)?.body, true),
-            BodyRef::Scene(id)
-                if self.statics.contains_key(&id) || self.kinematics.get(id).is_some() => {}
+            BodyRef::Own(other) => self
+                .engine
+                .world
+                .wake_up(self.bodies.get(other)?.body, true),
+            BodyRef::Scene(id) => _ = self.scene.get(id)?,
             _ => {
                 return Err(BackendError::new(format!(
                     "the solver has no body {other:?}"
                 )));
             }
         }
-        self.disabled_pairs
+        self.engine
+            .disabled_pairs
             .set([BodyRef::Own(handle), other], collides);
-        self.disable_contact_recycling(body);
+        self.engine.disable_contact_recycling(body);
         // The narrow phase skips sleeping pairs.
-        self.world.wake_up(body, true);
+        self.engine.world.wake_up(body, true);
         Ok(())
     }
 }

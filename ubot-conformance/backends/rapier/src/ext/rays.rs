@@ -1,4 +1,4 @@
-use rapier3d::prelude::{self as rapier, Collider, ConvexPolyhedron, QueryFilter};
+use rapier3d::prelude::{self as rapier, ConvexPolyhedron, QueryPipeline};
 use ubot_physics_api::ext::{BodyRef, Ray, RayHit, Rays, validate_rays};
 use ubot_physics_api::{BackendError, BodyHandle, DVec3, Pose};
 
@@ -13,24 +13,35 @@ impl Rays for RapierSolver {
         hits: &mut [Option<RayHit>],
     ) -> Result<(), BackendError> {
         validate_rays(rays, hits)?;
-        let counts = |_, collider: &Collider| !matches!(convert::owner(collider), BodyRef::Own(body) if ignore.contains(&body));
-        let filter = QueryFilter::new().predicate(&counts);
-        let queries = self.world.query_pipeline_with_filter(filter);
+        let QueryPipeline { bvh, colliders, .. } = self.engine.world.query_pipeline();
         for (ray, hit) in rays.iter().zip(hits) {
             let cast = rapier::Ray::new(ray.origin.as_vec3(), ray.direction.as_vec3());
-            let reach = ray.max_distance.min(f32::MAX.into()) as f32;
-            let found = queries.intersect_ray(cast, reach, true);
-            let found = found.filter_map(|(_, collider, found)| {
-                let (distance, normal) = match collider.shape().as_convex_polyhedron() {
-                    Some(hull) => hit_hull(ray, hull, convert::from_rapier(collider.position()))?,
-                    None => (found.time_of_impact.into(), found.normal.as_dvec3()),
-                };
+            // The traversal of Rapier's own `cast_ray`, with another test for hulls.
+            let nearest = bvh.find_best(
+                ray.max_distance.min(f32::MAX.into()) as f32,
+                |node, reach| node.cast_ray(&cast, reach),
+                |leaf, reach| {
+                    let (collider, _) = colliders.get_unknown_gen(leaf)?;
+                    let body = convert::owner(collider);
+                    if matches!(body, BodyRef::Own(body) if ignore.contains(&body)) {
+                        return None;
+                    }
+                    let (shape, pose) = (collider.shape(), collider.position());
+                    let (distance, normal) = match shape.as_convex_polyhedron() {
+                        Some(hull) => hit_hull(ray, hull, convert::from_rapier(pose))?,
+                        None => {
+                            let found = shape.cast_ray_and_get_normal(pose, &cast, reach, true)?;
+                            (found.time_of_impact.into(), found.normal.as_dvec3())
+                        }
+                    };
+                    Some((distance as f32, RayHit::new(body, distance, normal)))
+                },
+            );
+            *hit = nearest.map(|(_, (_, found))| {
                 // A ray that starts inside a shape hits it at once, and there is no normal there.
-                let normal = normal.normalize_or(-ray.direction);
-                let distance = distance.min(ray.max_distance);
-                Some(RayHit::new(convert::owner(collider), distance, normal))
+                let normal = found.normal.normalize_or(-ray.direction);
+                RayHit::new(found.body, found.distance.min(ray.max_distance), normal)
             });
-            *hit = found.min_by(|a, b| a.distance.total_cmp(&b.distance));
         }
         Ok(())
     }

@@ -1,15 +1,15 @@
-use std::collections::BTreeMap;
-
 use rapier3d::prelude::{
     BroadPhaseBvh, CCDSolver, ColliderSet, ImpulseJointSet, IslandManager, MultibodyJointSet,
     NarrowPhase, PhysicsPipeline, RigidBodySet,
 };
 use slab::Slab;
-use ubot_physics_api::ext::{Snapshot, Snapshots, Wrench};
-use ubot_physics_api::{BackendError, BodyHandle};
+use ubot_physics_api::BackendError;
+use ubot_physics_api::ext::{BodyTable, Snapshot, Snapshots};
 
 use crate::articulation::Articulation;
+use crate::body::OwnBody;
 use crate::disabled_pairs::DisabledPairs;
+use crate::scene::SceneEntry;
 use crate::solver::RapierSolver;
 
 /// The parts of Rapier's world that it serialises and the adapter uses. Shapes are shared.
@@ -23,31 +23,34 @@ struct Saved {
     impulse_joints: ImpulseJointSet,
     multibody_joints: MultibodyJointSet,
     models: Slab<Articulation>,
-    wrenches: BTreeMap<BodyHandle, Wrench>,
+    own: BodyTable<OwnBody>,
     disabled_pairs: DisabledPairs,
 }
 
 impl Snapshots for RapierSolver {
     fn save(&mut self) -> Result<Snapshot, BackendError> {
-        Ok(self.snapshots.seal(Saved {
-            islands: self.world.islands.clone(),
-            broad_phase: self.world.broad_phase.clone(),
-            narrow_phase: self.world.narrow_phase.clone(),
-            bodies: self.world.bodies.clone(),
-            colliders: self.world.colliders.clone(),
-            impulse_joints: self.world.impulse_joints.clone(),
-            multibody_joints: self.world.multibody_joints.clone(),
+        Ok(self.engine.snapshots.seal(Saved {
+            islands: self.engine.world.islands.clone(),
+            broad_phase: self.engine.world.broad_phase.clone(),
+            narrow_phase: self.engine.world.narrow_phase.clone(),
+            bodies: self.engine.world.bodies.clone(),
+            colliders: self.engine.world.colliders.clone(),
+            impulse_joints: self.engine.world.impulse_joints.clone(),
+            multibody_joints: self.engine.world.multibody_joints.clone(),
             models: self.models.clone(),
-            wrenches: self.wrenches.clone(),
-            disabled_pairs: self.disabled_pairs.clone(),
+            own: self.bodies.clone(),
+            disabled_pairs: self.engine.disabled_pairs.clone(),
         }))
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), BackendError> {
-        let mut saved = self.snapshots.open::<Saved>(snapshot)?.clone();
-        let world = &mut self.world;
+        let mut saved = self.engine.snapshots.open::<Saved>(snapshot)?.clone();
+        let world = &mut self.engine.world;
         // Kinematic bodies follow the host, and stay where they are now.
-        for (_, &body) in self.kinematics.iter() {
+        for (_, entry) in self.scene.kinematics() {
+            let SceneEntry::Kinematic(body) = *entry else {
+                continue;
+            };
             let now = *world.bodies[body].position();
             if *saved.bodies[body].position() != now {
                 saved.bodies[body].set_position(now, true);
@@ -63,13 +66,9 @@ impl Snapshots for RapierSolver {
         // These hold only scratch memory and caches of the state that was replaced.
         world.physics_pipeline = PhysicsPipeline::new();
         world.ccd_solver = CCDSolver::new();
-        for (key, model) in &mut saved.models {
-            // A model that has been stepped keeps having a state (JOINT-1).
-            model.has_stepped = self.models[key].has_stepped;
-        }
         self.models = saved.models;
-        self.wrenches = saved.wrenches;
-        self.disabled_pairs = saved.disabled_pairs;
+        self.bodies.restore(&saved.own);
+        self.engine.disabled_pairs = saved.disabled_pairs;
         Ok(())
     }
 }
