@@ -24,7 +24,8 @@
  * A host makes one solver per world. It hands over the solver's own bodies with add_body. In each
  * frame it may call update_scene, then calls step for each step that is due, and reads the result
  * with body_state. A callback returns UBOT_OK, or refuses with `return ubot_fail(error, "why");`.
- * The helpers at the end of this file need the maths library (-lm).
+ * The helpers at the end of this file validate input, compute mass properties and follow kinematic
+ * bodies. They need the maths library (-lm). In C++, start from ubot_physics.hpp instead.
  *
  * UNITS AND AXES
  *

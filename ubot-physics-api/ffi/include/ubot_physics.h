@@ -24,7 +24,8 @@
  * A host makes one solver per world. It hands over the solver's own bodies with add_body. In each
  * frame it may call update_scene, then calls step for each step that is due, and reads the result
  * with body_state. A callback returns UBOT_OK, or refuses with `return ubot_fail(error, "why");`.
- * The helpers at the end of this file need the maths library (-lm).
+ * The helpers at the end of this file validate input, compute mass properties and follow kinematic
+ * bodies. They need the maths library (-lm). In C++, start from ubot_physics.hpp instead.
  *
  * UNITS AND AXES
  *
@@ -92,10 +93,12 @@ extern "C" {
 // Capability: the same calls give the same bits, on one build and machine.
 #define UBOT_CAP_DETERMINISTIC (1 << 5)
 
-// Capability of the backend's own model. The kit does not check it.
+// Capability: its joints are in reduced coordinates. The kit checks it only with
+// `UBOT_EXT_MODELS` (MODEL-8).
 #define UBOT_CAP_ARTICULATIONS (1 << 6)
 
-// Capability of the backend's own model. The kit does not check it.
+// Capability: it joins free bodies by constraints. The kit checks it only with
+// `UBOT_EXT_CONSTRAINTS` (CONSTRAINT-1).
 #define UBOT_CAP_MAXIMAL_COORDINATE_JOINTS (1 << 7)
 
 // Capability of the backend's own model. The kit does not check it.
@@ -212,6 +215,17 @@ typedef struct UbotInertia {
     double tensor[9];
 } UbotInertia;
 
+// All that an engine needs of a body's mass, given or computed from its shapes (UNIT-5). Frozen.
+typedef struct UbotMassProperties {
+    // In kilograms.
+    double mass;
+    struct UbotInertia inertia;
+    // The rotation R from principal axes to body axes: tensor = R diag(principal_moments) R^T.
+    struct UbotQuat principal_axes;
+    // In kg m^2, in no order.
+    struct UbotVec3 principal_moments;
+} UbotMassProperties;
+
 // A body that is handed over to a solver.
 typedef struct UbotBodyDesc {
     size_t struct_size;
@@ -230,7 +244,8 @@ typedef struct UbotBodyDesc {
     const struct UbotMaterial *material;
     // In kilograms (UNIT-4).
     double mass;
-    // Use it or refuse the body. NULL: all shapes have the same density (UNIT-5).
+    // The given inertia, or NULL if all shapes have the same density (UNIT-5). `mass_properties`
+    // covers both cases.
     const struct UbotInertia *inertia;
     // Of the body's origin, in m/s, in world axes (UNIT-3).
     struct UbotVec3 linear_velocity;
@@ -238,6 +253,9 @@ typedef struct UbotBodyDesc {
     struct UbotVec3 angular_velocity;
     // Of `UbotSetting`.
     struct UbotArray settings;
+    // Since the extensions. A host may leave it NULL, and an older one lacks it, so read it with
+    // `ubot_body_mass_properties`, which then computes it.
+    const struct UbotMassProperties *mass_properties;
 } UbotBodyDesc;
 
 // Names one of a solver's own bodies. The solver chooses it, and any value will do.
@@ -466,6 +484,8 @@ typedef struct UbotKinematicPose {
  * reading changes nothing, and nothing set for a removed body passes to a later one with the same
  * handle (EXT-2). Refuse or ignore an unknown handle and input that is not legal (EXT-3). */
 
+/* -- One name for own bodies and scene bodies. -- */
+
 // Body kind: one of the solver's own bodies, named by `handle`.
 #define UBOT_BODY_OWN 1
 
@@ -600,6 +620,8 @@ typedef struct UbotContactReports {
     UbotStatus (*contacts)(UbotSolver *solver, struct UbotContactSink *out, UbotError *error);
 } UbotContactReports;
 
+/* -- The description and state of an articulated model, for `models`. -- */
+
 // Joint kind: a revolute joint, in radians and N m.
 #define UBOT_JOINT_HINGE 1
 
@@ -623,6 +645,8 @@ typedef struct UbotLink {
     // In kilograms.
     double mass;
     UbotInertia inertia;
+    // A host may leave it NULL or out, so read it with `ubot_link_mass_properties`.
+    const UbotMassProperties *mass_properties;
 } UbotLink;
 
 // Joins a link to its parent. The child's pose is the parent's, then `origin`, then a rotation
@@ -1188,6 +1212,556 @@ static inline UbotKinematicMotion ubot_track_step(UbotKinematicTrack *track, dou
     track->now = end_time;
     track->jumped = 0;
     return motion;
+}
+
+/* Private. */
+static inline UbotVec3 ubot_point_(UbotArray points, size_t index) {
+    return *UBOT_AT(UbotVec3, points, index);
+}
+
+/* Private. A triangle's normal, as long as twice its area. */
+static inline UbotVec3 ubot_front_(UbotArray points, UbotTriangle triangle) {
+    UbotVec3 a = ubot_point_(points, triangle.a);
+    return ubot_cross(ubot_subtract(ubot_point_(points, triangle.b), a),
+                      ubot_subtract(ubot_point_(points, triangle.c), a));
+}
+
+/* Private. The first point, the farthest from it, and the farthest from their line. */
+static inline UbotTriangle ubot_wide_triangle_(UbotArray points) {
+    UbotTriangle wide = {0, 0, 0};
+    double longest = 0.0, largest = 0.0;
+    for (uint32_t i = 1; i < points.count; i++) {
+        UbotVec3 edge = ubot_subtract(ubot_point_(points, i), ubot_point_(points, 0));
+        if (ubot_dot(edge, edge) > longest) longest = ubot_dot(edge, edge), wide.b = i;
+    }
+    for (UbotTriangle tried = wide; tried.c < points.count; tried.c++) {
+        UbotVec3 area = ubot_front_(points, tried);
+        if (ubot_dot(area, area) > largest) largest = ubot_dot(area, area), wide = tried;
+    }
+    return wide;
+}
+
+/* Private. u^T tensor v, for two of the axes of `frame`. */
+static inline double ubot_tensor_entry_(const double *tensor, UbotQuat frame, int row, int column) {
+    UbotVec3 u = ubot_rotate(frame, ubot_vec3(row == 0, row == 1, row == 2));
+    UbotVec3 v = ubot_rotate(frame, ubot_vec3(column == 0, column == 1, column == 2));
+    return v.x * ubot_dot(u, ubot_vec3(tensor[0], tensor[1], tensor[2])) +
+           v.y * ubot_dot(u, ubot_vec3(tensor[3], tensor[4], tensor[5])) +
+           v.z * ubot_dot(u, ubot_vec3(tensor[6], tensor[7], tensor[8]));
+}
+
+/* Private. Jacobi's method: five sweeps reach rounding, and this makes eight. */
+static inline UbotMassProperties ubot_diagonalise_(double mass, const UbotInertia *inertia) {
+    const double *t = inertia->tensor;
+    UbotQuat axes = {0.0, 0.0, 0.0, 1.0};
+    for (int i = 0; i < 24; i++) {
+        int p = i % 3, q = (i + 1) % 3, r = (i + 2) % 3;
+        double gap = ubot_tensor_entry_(t, axes, p, p) - ubot_tensor_entry_(t, axes, q, q);
+        double angle = 0.5 * atan(2.0 * ubot_tensor_entry_(t, axes, p, q) / gap);
+        UbotVec3 axis = ubot_rotate(axes, ubot_vec3(r == 0, r == 1, r == 2));
+        if (isfinite(angle)) axes = ubot_quat_turn(axes, ubot_scale(axis, angle));
+    }
+    UbotVec3 moments = {ubot_tensor_entry_(t, axes, 0, 0), ubot_tensor_entry_(t, axes, 1, 1),
+                        ubot_tensor_entry_(t, axes, 2, 2)};
+    UbotMassProperties properties = {mass, *inertia, axes, moments};
+    return properties;
+}
+
+/* Validation (CALL-11, EXT-3). Each ubot_validate_ function returns UBOT_OK for all legal input,
+ * and else UBOT_ERROR with the cause. They apply the contract's limits, but may let pass a hull
+ * that is too thin without being flat, and do not look at a model's names and frames. */
+
+#define UBOT_REQUIRE_(condition, ...) \
+    if (!(condition)) return ubot_fail(error, __VA_ARGS__)
+#define UBOT_TRY_(status) \
+    if ((status) != UBOT_OK) return UBOT_ERROR
+#define UBOT_TRY_ITEM_(status, item, index) \
+    if ((status) != UBOT_OK) return ubot_fail_in_(error, item, index)
+
+/* Private. Puts "item index: " before the message. */
+static inline UbotStatus ubot_fail_in_(UbotError *error, const char *item, size_t index) {
+    char cause[256];
+    UbotError copy = {sizeof copy, cause, sizeof cause};
+    ubot_fail(&copy, "%s", error->message);
+    return ubot_fail(error, "%s %llu: %s", item, (unsigned long long)index, cause);
+}
+
+/* Private. */
+static inline UbotStatus ubot_validate_finite_(const char *what, UbotVec3 v, UbotError *error) {
+    UBOT_REQUIRE_(ubot_is_finite(v), "%s must be finite, but is (%g, %g, %g)", what, v.x, v.y, v.z);
+    return UBOT_OK;
+}
+
+/* Private. */
+static inline UbotStatus ubot_validate_point_(const char *what, UbotVec3 v, UbotError *error) {
+    UBOT_REQUIRE_(ubot_dot(v, v) <= 1e18,
+                  "%s must lie within 1e9 m of the origin, but is (%g, %g, %g)", what, v.x, v.y,
+                  v.z);
+    return UBOT_OK;
+}
+
+/* Private. */
+static inline UbotStatus ubot_validate_direction_(const char *what, UbotVec3 v, UbotError *error) {
+    UBOT_REQUIRE_(fabs(ubot_dot(v, v) - 1.0) < 2.1e-6,
+                  "%s must have unit length, but is (%g, %g, %g)", what, v.x, v.y, v.z);
+    return UBOT_OK;
+}
+
+/* Private. */
+static inline UbotStatus ubot_validate_least_(const char *what, double value, double least,
+                                              UbotError *error) {
+    UBOT_REQUIRE_(isfinite(value) && value >= least, "%s must be finite and at least %g, but is %g",
+                  what, least, value);
+    return UBOT_OK;
+}
+
+/* Private. */
+static inline UbotStatus ubot_validate_pose_(UbotPose pose, UbotError *error) {
+    UbotQuat q = pose.rotation;
+    UBOT_TRY_(ubot_validate_point_("a position", pose.position, error));
+    UBOT_REQUIRE_(ubot_is_valid_pose(pose),
+                  "a rotation must be a unit quaternion, but is (%g, %g, %g, %g)", q.x, q.y, q.z,
+                  q.w);
+    return UBOT_OK;
+}
+
+/* Private. */
+static inline UbotStatus ubot_validate_motion_(UbotPose pose, UbotVec3 linear, UbotVec3 angular,
+                                               UbotError *error) {
+    UBOT_TRY_(ubot_validate_pose_(pose, error));
+    UBOT_TRY_(ubot_validate_finite_("the linear velocity", linear, error));
+    return ubot_validate_finite_("the angular velocity", angular, error);
+}
+
+/* Private. */
+static inline UbotStatus ubot_validate_inertia_(const UbotInertia *inertia, UbotError *error) {
+    const double *t = inertia->tensor;
+    UBOT_TRY_(ubot_validate_point_("the centre of mass", inertia->center_of_mass, error));
+    UbotVec3 m = ubot_diagonalise_(1.0, inertia).principal_moments;
+    UBOT_REQUIRE_(ubot_is_finite(m), "the inertia tensor must be finite");
+    /* A flat plate meets the triangle inequality exactly, and model files round their tensors. */
+    double greatest = fmax(m.x, fmax(m.y, m.z)), slack = 1.1e-6 * fabs(greatest);
+    UBOT_REQUIRE_(fmax(fabs(t[1] - t[3]), fmax(fabs(t[2] - t[6]), fabs(t[5] - t[7]))) <= slack,
+                  "the inertia tensor must be symmetric");
+    UBOT_REQUIRE_(m.x > 0.0 && m.y > 0.0 && m.z > 0.0 && 2.0 * greatest <= m.x + m.y + m.z + slack,
+                  "the principal moments of inertia must be above 0 and obey the triangle "
+                  "inequality, but are (%g, %g, %g)",
+                  m.x, m.y, m.z);
+    return UBOT_OK;
+}
+
+/* Private. `inertia` may be NULL. */
+static inline UbotStatus ubot_validate_mass_(double mass, const UbotInertia *inertia,
+                                             UbotError *error) {
+    UBOT_REQUIRE_(mass >= 1e-6 && mass <= 1e9, "mass must be 1e-6 to 1e9 kg, but is %g", mass);
+    return inertia ? ubot_validate_inertia_(inertia, error) : UBOT_OK;
+}
+
+/* Private. */
+static inline UbotStatus ubot_validate_hull_(UbotArray points, UbotError *error) {
+    UBOT_REQUIRE_(points.count >= 4 && points.count <= 100000,
+                  "a hull must have 4 to 100000 points, but has %llu",
+                  (unsigned long long)points.count);
+    UbotVec3 normal = ubot_front_(points, ubot_wide_triangle_(points));
+    double low = 0.0, high = 0.0;
+    for (size_t i = 1; i < points.count; i++) {
+        double height =
+            ubot_dot(normal, ubot_subtract(ubot_point_(points, i), ubot_point_(points, 0)));
+        low = fmin(low, height), high = fmax(high, height);
+    }
+    UBOT_REQUIRE_(high - low > 0.000999 * sqrt(ubot_dot(normal, normal)),
+                  "a hull must be at least 0.001 m thick");
+    return UBOT_OK;
+}
+
+/* Private. */
+static inline UbotStatus ubot_validate_triangle_(UbotArray points, UbotTriangle t,
+                                                 UbotError *error) {
+    UBOT_REQUIRE_(t.a < points.count && t.b < points.count && t.c < points.count,
+                  "an index is past the mesh's %llu vertices", (unsigned long long)points.count);
+    UbotVec3 front = ubot_front_(points, t);
+    UBOT_REQUIRE_(front.x != 0.0 || front.y != 0.0 || front.z != 0.0, "it has no area");
+    return UBOT_OK;
+}
+
+/* Private. A hull or a mesh. */
+static inline UbotStatus ubot_validate_polyhedron_(const UbotShape *shape, UbotError *error) {
+    UbotVec3 at = shape->local_pose.position;
+    UbotQuat q = shape->local_pose.rotation;
+    UBOT_REQUIRE_(ubot_dot(at, at) == 0.0 && q.x == 0.0 && q.y == 0.0 && q.z == 0.0,
+                  "a hull or mesh must have the identity as its local pose");
+    for (size_t i = 0; i < shape->points.count; i++) {
+        UBOT_TRY_(ubot_validate_point_("a point", ubot_point_(shape->points, i), error));
+    }
+    if (shape->kind == UBOT_SHAPE_CONVEX) return ubot_validate_hull_(shape->points, error);
+    size_t count = shape->triangles.count;
+    UBOT_REQUIRE_(count >= 1 && count <= 20000000,
+                  "a mesh must have 1 to 20000000 triangles, but has %llu",
+                  (unsigned long long)count);
+    for (size_t i = 0; i < count; i++) {
+        UbotTriangle triangle = *UBOT_AT(UbotTriangle, shape->triangles, i);
+        UBOT_TRY_ITEM_(ubot_validate_triangle_(shape->points, triangle, error), "triangle", i);
+    }
+    return UBOT_OK;
+}
+
+/* Private. */
+static inline UbotStatus ubot_validate_shape_(const UbotShape *shape, int on_link,
+                                              UbotError *error) {
+    const double least = 0.0005;
+    UBOT_TRY_(ubot_validate_pose_(shape->local_pose, error));
+    UBOT_REQUIRE_(on_link || shape->kind != UBOT_SHAPE_CYLINDER,
+                  "a cylinder is legal only on a link of a model");
+    UBOT_REQUIRE_(!on_link || shape->kind != UBOT_SHAPE_TRIANGLE_MESH,
+                  "a link must have no triangle mesh");
+    switch (shape->kind) {
+        case UBOT_SHAPE_SPHERE:
+            return ubot_validate_least_("the radius", shape->radius, least, error);
+        case UBOT_SHAPE_BOX:
+            UBOT_TRY_(ubot_validate_least_("a half extent", shape->half_extents.x, least, error));
+            UBOT_TRY_(ubot_validate_least_("a half extent", shape->half_extents.y, least, error));
+            return ubot_validate_least_("a half extent", shape->half_extents.z, least, error);
+        case UBOT_SHAPE_CAPSULE:
+        case UBOT_SHAPE_CYLINDER:
+            UBOT_TRY_(ubot_validate_least_("the radius", shape->radius, least, error));
+            return ubot_validate_least_("the half segment", shape->half_segment, least, error);
+        case UBOT_SHAPE_CONVEX:
+        case UBOT_SHAPE_TRIANGLE_MESH:
+            return ubot_validate_polyhedron_(shape, error);
+        default:
+            return ubot_fail(error, "its kind, %u, is unknown", (unsigned)shape->kind);
+    }
+}
+
+/* Private. */
+static inline UbotStatus ubot_validate_collider_(UbotArray shapes, const UbotMaterial *material,
+                                                 int on_link, UbotError *error) {
+    UBOT_TRY_(ubot_validate_least_("friction", material->friction, 0.0, error));
+    UBOT_REQUIRE_(material->restitution >= 0.0 && material->restitution <= 1.0,
+                  "restitution must be 0 to 1, but is %g", material->restitution);
+    for (size_t i = 0; i < shapes.count; i++) {
+        const UbotShape *shape = UBOT_AT(UbotShape, shapes, i);
+        UBOT_TRY_ITEM_(ubot_validate_shape_(shape, on_link, error), "shape", i);
+    }
+    return UBOT_OK;
+}
+
+static inline UbotStatus ubot_validate_world(const UbotWorldDesc *world, UbotError *error) {
+    return ubot_validate_finite_("gravity", world->gravity, error);
+}
+
+static inline UbotStatus ubot_validate_body(const UbotBodyDesc *body, UbotError *error) {
+    UbotPose pose = ubot_transform_to_pose(body->transform);
+    UBOT_TRY_(ubot_validate_motion_(pose, body->linear_velocity, body->angular_velocity, error));
+    UBOT_TRY_(ubot_validate_finite_("the scale", body->transform.scale, error));
+    UBOT_TRY_(ubot_validate_mass_(body->mass, body->inertia, error));
+    return ubot_validate_collider_(body->shapes, body->material, 0, error);
+}
+
+static inline UbotStatus ubot_validate_scene_body(const UbotSceneBody *body, UbotError *error) {
+    UBOT_REQUIRE_(body->kind == UBOT_SCENE_STATIC || body->kind == UBOT_SCENE_KINEMATIC,
+                  "the scene body's kind, %u, is unknown", (unsigned)body->kind);
+    UBOT_TRY_(ubot_validate_pose_(body->pose, error));
+    return ubot_validate_collider_(body->shapes, body->material, 0, error);
+}
+
+/* For `set_body_state`. */
+static inline UbotStatus ubot_validate_body_state(const UbotBodyState *state, UbotError *error) {
+    return ubot_validate_motion_(state->pose, state->linear_velocity, state->angular_velocity,
+                                 error);
+}
+
+static inline UbotStatus ubot_validate_wrench(const UbotWrench *wrench, UbotError *error) {
+    UBOT_TRY_(ubot_validate_finite_("the wrench's force", wrench->force, error));
+    return ubot_validate_finite_("the wrench's torque", wrench->torque, error);
+}
+
+/* `rays` is of UbotRay. */
+static inline UbotStatus ubot_validate_rays(UbotArray rays, UbotError *error) {
+    for (size_t i = 0; i < rays.count; i++) {
+        const UbotRay *ray = UBOT_AT(UbotRay, rays, i);
+        UBOT_TRY_ITEM_(ubot_validate_point_("the origin", ray->origin, error), "ray", i);
+        UBOT_TRY_ITEM_(ubot_validate_direction_("the direction", ray->direction, error), "ray", i);
+        UBOT_TRY_ITEM_(ubot_validate_least_("max_distance", ray->max_distance, 0.0, error), "ray",
+                       i);
+    }
+    return UBOT_OK;
+}
+
+static inline UbotStatus ubot_validate_constraint(const UbotConstraintDesc *constraint,
+                                                  UbotError *error) {
+    UBOT_REQUIRE_(
+        constraint->kind >= UBOT_CONSTRAINT_WELD && constraint->kind <= UBOT_CONSTRAINT_HINGE,
+        "the constraint's kind, %u, is unknown", (unsigned)constraint->kind);
+    UBOT_REQUIRE_(!constraint->has_other || constraint->other != constraint->body,
+                  "a constraint must join two different bodies");
+    UBOT_TRY_(ubot_validate_pose_(constraint->frame, error));
+    return ubot_validate_pose_(constraint->other_frame, error);
+}
+
+/* `drives` is of UbotDrive, and is for a model with that many joints. */
+static inline UbotStatus ubot_validate_drives(UbotArray drives, size_t joints, UbotError *error) {
+    UBOT_REQUIRE_(drives.count == joints, "there are %llu drives, but the model has %llu joints",
+                  (unsigned long long)drives.count, (unsigned long long)joints);
+    for (size_t i = 0; i < joints; i++) {
+        const UbotDrive *drive = UBOT_AT(UbotDrive, drives, i);
+        UbotVec3 targets = {drive->effort, drive->position, drive->velocity};
+        UBOT_TRY_ITEM_(ubot_validate_finite_("(effort, position, velocity)", targets, error),
+                       "drive", i);
+        UBOT_TRY_ITEM_(ubot_validate_least_("stiffness", drive->stiffness, 0.0, error), "drive", i);
+        UBOT_TRY_ITEM_(ubot_validate_least_("damping", drive->damping, 0.0, error), "drive", i);
+    }
+    return UBOT_OK;
+}
+
+/* For a model with that many joints. */
+static inline UbotStatus ubot_validate_model_state(const UbotModelState *state, size_t joints,
+                                                   UbotError *error) {
+    UBOT_REQUIRE_(state->positions.count == joints && state->velocities.count == joints,
+                  "the state must have a position and a velocity for each of the %llu joints",
+                  (unsigned long long)joints);
+    for (size_t i = 0; i < joints; i++) {
+        double q = *UBOT_AT(double, state->positions, i),
+               v = *UBOT_AT(double, state->velocities, i);
+        UBOT_REQUIRE_(isfinite(q) && isfinite(v),
+                      "joint %llu: the position and velocity must be finite, but are %g and %g",
+                      (unsigned long long)i, q, v);
+    }
+    return ubot_validate_motion_(state->pose, state->linear_velocity, state->angular_velocity,
+                                 error);
+}
+
+/* Private. */
+static inline UbotStatus ubot_validate_joint_(UbotArray joints, size_t index, UbotError *error) {
+    const UbotJoint *joint = UBOT_AT(UbotJoint, joints, index);
+    UBOT_REQUIRE_(joint->kind == UBOT_JOINT_HINGE || joint->kind == UBOT_JOINT_SLIDE,
+                  "its kind, %u, is unknown", (unsigned)joint->kind);
+    UBOT_REQUIRE_(joint->parent <= index, "its parent must be an earlier link than its child");
+    UBOT_TRY_(ubot_validate_pose_(joint->origin, error));
+    UBOT_TRY_(ubot_validate_direction_("the axis", joint->axis, error));
+    UBOT_REQUIRE_(!joint->has_range || (isfinite(joint->lower) && isfinite(joint->upper) &&
+                                        joint->lower <= joint->upper),
+                  "the range must be finite, with its lower limit first, but is %g to %g",
+                  joint->lower, joint->upper);
+    UBOT_REQUIRE_(
+        !joint->has_max_effort || (isfinite(joint->max_effort) && joint->max_effort > 0.0),
+        "max_effort must be finite and above 0, but is %g", joint->max_effort);
+    UBOT_TRY_(ubot_validate_least_("damping", joint->damping, 0.0, error));
+    UBOT_TRY_(ubot_validate_least_("friction", joint->friction, 0.0, error));
+    UBOT_TRY_(ubot_validate_least_("armature", joint->armature, 0.0, error));
+    UBOT_REQUIRE_(
+        !joint->has_mimic || (isfinite(joint->mimic_multiplier) && isfinite(joint->mimic_offset)),
+        "the mimic's multiplier and offset must be finite");
+    for (size_t hops = 1; joint->has_mimic; hops++) {
+        UBOT_REQUIRE_(joint->mimic_leader < joints.count,
+                      "its mimic leader is no joint of the model");
+        UBOT_REQUIRE_(hops < joints.count, "its mimic leaders form a cycle");
+        joint = UBOT_AT(UbotJoint, joints, joint->mimic_leader);
+    }
+    return UBOT_OK;
+}
+
+static inline UbotStatus ubot_validate_model(const UbotModelDesc *model, UbotError *error) {
+    size_t links = model->links.count, joints = model->joints.count;
+    UBOT_REQUIRE_(model->base == UBOT_BASE_FIXED || model->base == UBOT_BASE_FLOATING,
+                  "the base's kind, %u, is unknown", (unsigned)model->base);
+    UBOT_REQUIRE_(links >= 1 && links <= 1000 && joints == links - 1,
+                  "a model must have 1 to 1000 links and one joint fewer, but has %llu and %llu",
+                  (unsigned long long)links, (unsigned long long)joints);
+    for (size_t i = 0; i < links; i++) {
+        const UbotLink *link = UBOT_AT(UbotLink, model->links, i);
+        UBOT_TRY_ITEM_(ubot_validate_mass_(link->mass, &link->inertia, error), "link", i);
+        UBOT_TRY_ITEM_(ubot_validate_collider_(link->shapes, link->material, 1, error), "link", i);
+    }
+    for (size_t i = 0; i < joints; i++) {
+        UBOT_TRY_ITEM_(ubot_validate_joint_(model->joints, i, error), "joint", i);
+    }
+    return ubot_validate_model_state(model->state, joints, error);
+}
+
+#undef UBOT_REQUIRE_
+#undef UBOT_TRY_
+#undef UBOT_TRY_ITEM_
+
+/* Mass properties. Call ubot_body_mass_properties or ubot_link_mass_properties. The private code
+ * before them runs only under a host that does not send `mass_properties`. */
+
+/* Private. The integrals of 1, r and r r^T over a volume, with r measured from `origin`. */
+typedef struct UbotMoments_ {
+    UbotVec3 origin;
+    double volume;
+    UbotVec3 first;
+    double second[9];
+} UbotMoments_;
+
+/* Private. Adds weight v v^T to the second moment. */
+static inline void ubot_add_spread_(UbotMoments_ *sum, double weight, UbotVec3 v) {
+    const double parts[3] = {v.x, v.y, v.z};
+    for (int i = 0; i < 9; i++) sum->second[i] += weight * (parts[i / 3] * parts[i % 3]);
+}
+
+/* Private. Adds a volume as if it were all at its centroid. */
+static inline void ubot_add_volume_(UbotMoments_ *sum, double volume, UbotVec3 centroid) {
+    UbotVec3 r = ubot_subtract(centroid, sum->origin);
+    sum->volume += volume;
+    sum->first = ubot_add(sum->first, ubot_scale(r, volume));
+    ubot_add_spread_(sum, volume, r);
+}
+
+/* Private. A box, or a capsule, of which a sphere is the case with no segment. */
+static inline void ubot_add_primitive_(UbotMoments_ *sum, const UbotShape *shape) {
+    UbotVec3 half = shape->half_extents;
+    double volume = 8.0 * half.x * half.y * half.z;
+    UbotVec3 spread =
+        ubot_scale(ubot_vec3(half.x * half.x, half.y * half.y, half.z * half.z), volume / 3.0);
+    if (shape->kind != UBOT_SHAPE_BOX) {
+        double r = shape->radius, h = shape->kind == UBOT_SHAPE_CAPSULE ? shape->half_segment : 0.0;
+        double disc = 3.14159265358979323846 * r * r;
+        double cylinder = 2.0 * h * disc, ball = 4.0 / 3.0 * r * disc;
+        volume = cylinder + ball;
+        spread.x = spread.y = (cylinder / 4.0 + ball / 5.0) * r * r;
+        spread.z = cylinder * h * h / 3.0 + ball * (r * r / 5.0 + 0.75 * r * h + h * h);
+    }
+    UbotQuat rotation = shape->local_pose.rotation;
+    ubot_add_volume_(sum, volume, shape->local_pose.position);
+    ubot_add_spread_(sum, spread.x, ubot_rotate(rotation, ubot_vec3(1.0, 0.0, 0.0)));
+    ubot_add_spread_(sum, spread.y, ubot_rotate(rotation, ubot_vec3(0.0, 1.0, 0.0)));
+    ubot_add_spread_(sum, spread.z, ubot_rotate(rotation, ubot_vec3(0.0, 0.0, 1.0)));
+}
+
+/* Private. The hulls that must be taken have 32 vertices, and so 60 faces (SHAPE-1). */
+enum { UBOT_HULL_FACES_ = 512 };
+typedef struct UbotHull_ {
+    UbotArray points;
+    UbotTriangle faces[UBOT_HULL_FACES_]; /* Their fronts are outside. */
+    size_t count;
+} UbotHull_;
+
+/* Private. How far a point lies outside a face, in metres. Less than 0.1 micrometres counts as
+ * none: a point that nearly repeats a vertex would make a sliver with no usable normal. */
+static inline double ubot_height_(UbotArray points, UbotTriangle face, uint32_t index) {
+    UbotVec3 out = ubot_front_(points, face);
+    UbotVec3 to = ubot_subtract(ubot_point_(points, index), ubot_point_(points, face.a));
+    double metres = ubot_dot(out, to) / sqrt(ubot_dot(out, out));
+    return metres > 1e-7 ? metres : 0.0;
+}
+
+/* Private. Replaces the faces that `apex` sees by a cone from it to their horizon. Returns 0 if
+ * there is no room. */
+static inline int ubot_grow_hull_(UbotHull_ *hull, uint32_t apex) {
+    const UbotHull_ old = *hull;
+    hull->count = 0;
+    for (size_t i = 0; i < old.count; i++) {
+        if (ubot_height_(old.points, old.faces[i], apex) > 0.0) continue;
+        hull->faces[hull->count++] = old.faces[i];
+    }
+    size_t kept = hull->count;
+    for (size_t i = 0; i < old.count; i++) {
+        if (ubot_height_(old.points, old.faces[i], apex) == 0.0) continue;
+        const uint32_t corners[4] = {old.faces[i].a, old.faces[i].b, old.faces[i].c,
+                                     old.faces[i].a};
+        for (size_t pair = 0; pair < 3 * kept; pair++) {
+            UbotTriangle cone = {corners[pair % 3], corners[pair % 3 + 1], apex};
+            UbotTriangle f = hull->faces[pair / 3];
+            int shares_edge = (f.a == cone.b && f.b == cone.a) ||
+                              (f.b == cone.b && f.c == cone.a) || (f.c == cone.b && f.a == cone.a);
+            if (!shares_edge) continue;
+            if (hull->count == UBOT_HULL_FACES_) return 0;
+            hull->faces[hull->count++] = cone;
+        }
+    }
+    return 1;
+}
+
+/* Private. Quickhull, from both sides of a large triangle. Returns 0 if there are too many faces.
+ */
+static inline int ubot_add_hull_(UbotMoments_ *sum, UbotArray points) {
+    UbotTriangle start = ubot_wide_triangle_(points);
+    UbotHull_ hull = {points, {start, {start.a, start.c, start.b}}, 2};
+    /* Faces keep their order, so those before `face` have no point outside them. */
+    for (size_t face = 0, grown = 0; face < hull.count;) {
+        uint32_t apex = 0;
+        double highest = 0.0;
+        for (uint32_t i = 0; i < points.count; i++) {
+            double metres = ubot_height_(points, hull.faces[face], i);
+            if (metres > highest) highest = metres, apex = i;
+        }
+        if (highest == 0.0) {
+            face++;
+        } else if (++grown > UBOT_HULL_FACES_ || !ubot_grow_hull_(&hull, apex)) {
+            return 0;
+        }
+    }
+    /* One tetrahedron for each face, all with their tip at the first point. */
+    for (size_t i = 0; i < hull.count; i++) {
+        UbotTriangle face = hull.faces[i];
+        const UbotVec3 p[4] = {ubot_point_(points, 0), ubot_point_(points, face.a),
+                               ubot_point_(points, face.b), ubot_point_(points, face.c)};
+        double volume = ubot_dot(ubot_front_(points, face), ubot_subtract(p[1], p[0])) / 6.0;
+        UbotVec3 centroid = ubot_scale(ubot_add(ubot_add(p[0], p[1]), ubot_add(p[2], p[3])), 0.25);
+        ubot_add_volume_(sum, volume, centroid);
+        for (int k = 0; k < 4; k++) {
+            ubot_add_spread_(sum, volume / 20.0, ubot_subtract(p[k], centroid));
+        }
+    }
+    return 1;
+}
+
+/* Private. The inertia of a legal body whose shapes all have the same density (UNIT-5). */
+static inline UbotStatus ubot_uniform_inertia_(const UbotBodyDesc *body, UbotInertia *inertia,
+                                               UbotError *error) {
+    UbotMoments_ sum = {{0.0, 0.0, 0.0}, 0.0, {0.0, 0.0, 0.0}, {0.0}};
+    for (size_t i = 0; i < body->shapes.count; i++) {
+        const UbotShape *shape = UBOT_AT(UbotShape, body->shapes, i);
+        int is_hull = shape->kind == UBOT_SHAPE_CONVEX;
+        /* Moments about a point of the body keep their precision far from its origin. */
+        if (i == 0)
+            sum.origin = is_hull ? ubot_point_(shape->points, 0) : shape->local_pose.position;
+        if (shape->kind == UBOT_SHAPE_TRIANGLE_MESH) {
+            return ubot_fail(
+                error, "a triangle mesh has no volume: use hulls, or give the body an inertia");
+        } else if (!is_hull) {
+            ubot_add_primitive_(&sum, shape);
+        } else if (!ubot_add_hull_(&sum, shape->points)) {
+            return ubot_fail(error,
+                             "a hull of over %d faces needs a given inertia, or a host that sends "
+                             "mass_properties",
+                             UBOT_HULL_FACES_);
+        }
+    }
+    if (!(sum.volume > 0.0)) return ubot_fail(error, "a body with no shape needs a given inertia");
+    /* Parallel axes move it to the centre of mass. The tensor is the integral of r.r - r r^T. */
+    UbotVec3 center = ubot_scale(sum.first, 1.0 / sum.volume);
+    ubot_add_spread_(&sum, -sum.volume, center);
+    inertia->center_of_mass = ubot_add(sum.origin, center);
+    for (int i = 0; i < 9; i++) {
+        double entry = i % 4 ? -sum.second[i] : sum.second[(i + 4) % 12] + sum.second[(i + 8) % 12];
+        inertia->tensor[i] = entry * body->mass / sum.volume;
+    }
+    return ubot_validate_inertia_(inertia, error);
+}
+
+/* A body's mass, centre of mass, tensor and principal axes: the host's, or else computed here.
+ * Validate the body first. It fails for one that has neither a given inertia nor a volume. */
+static inline UbotStatus ubot_body_mass_properties(const UbotBodyDesc *body,
+                                                   UbotMassProperties *properties,
+                                                   UbotError *error) {
+    if (UBOT_HAS_FIELD(UbotBodyDesc, body, mass_properties) && body->mass_properties != NULL) {
+        *properties = *body->mass_properties;
+        return UBOT_OK;
+    }
+    UbotInertia inertia = {{0.0, 0.0, 0.0}, {0.0}};
+    UbotStatus status = body->inertia ? UBOT_OK : ubot_uniform_inertia_(body, &inertia, error);
+    *properties = ubot_diagonalise_(body->mass, body->inertia ? body->inertia : &inertia);
+    return status;
+}
+
+/* The same for a link of a model that you have validated. */
+static inline UbotMassProperties ubot_link_mass_properties(const UbotLink *link) {
+    if (UBOT_HAS_FIELD(UbotLink, link, mass_properties) && link->mass_properties != NULL) {
+        return *link->mass_properties;
+    }
+    return ubot_diagonalise_(link->mass, &link->inertia);
 }
 
 #ifdef __cplusplus

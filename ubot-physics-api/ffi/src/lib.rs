@@ -2,7 +2,8 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | write a backend in C or C++ | the header [`HEADER`], which is `include/ubot_physics.h` |
+//! | write a backend in C | the header [`HEADER`], which is `include/ubot_physics.h` |
+//! | write one in C++ | that and [`CPP_HEADER`], which is `include/ubot_physics.hpp` |
 //! | use such a backend from Rust | [`load`] |
 //! | serve a Rust backend to a C or C++ host | [`export_backend!`] |
 //!
@@ -38,3 +39,6 @@ pub use loader::{LoadError, LoadedFactory, LoadedSolver, load};
 
 /// The text of `ubot_physics.h`, for C99 and C++17.
 pub static HEADER: &str = include_str!("../include/ubot_physics.h");
+
+/// The text of `ubot_physics.hpp`, the header-only C++17 wrapper, which includes [`HEADER`].
+pub static CPP_HEADER: &str = include_str!("../include/ubot_physics.hpp");

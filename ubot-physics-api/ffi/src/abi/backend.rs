@@ -40,9 +40,11 @@ pub const UBOT_CAP_KINEMATIC_FOREIGN_BODIES: u64 = 1 << 3;
 pub const UBOT_CAP_ACCELERATIONS: u64 = 1 << 4;
 /// Capability: the same calls give the same bits, on one build and machine.
 pub const UBOT_CAP_DETERMINISTIC: u64 = 1 << 5;
-/// Capability of the backend's own model. The kit does not check it.
+/// Capability: its joints are in reduced coordinates. The kit checks it only with
+/// `UBOT_EXT_MODELS` (MODEL-8).
 pub const UBOT_CAP_ARTICULATIONS: u64 = 1 << 6;
-/// Capability of the backend's own model. The kit does not check it.
+/// Capability: it joins free bodies by constraints. The kit checks it only with
+/// `UBOT_EXT_CONSTRAINTS` (CONSTRAINT-1).
 pub const UBOT_CAP_MAXIMAL_COORDINATE_JOINTS: u64 = 1 << 7;
 /// Capability of the backend's own model. The kit does not check it.
 pub const UBOT_CAP_DIFFERENTIABLE: u64 = 1 << 8;

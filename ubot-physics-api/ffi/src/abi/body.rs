@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use super::{UbotArray, UbotPose, UbotTransform, UbotVec3};
+use super::{UbotArray, UbotPose, UbotQuat, UbotTransform, UbotVec3};
 
 /// Shape kind: uses `radius` (SHAPE-2).
 pub const UBOT_SHAPE_SPHERE: u32 = 1;
@@ -63,6 +63,19 @@ pub(crate) struct UbotInertia {
     pub tensor: [f64; 9],
 }
 
+/// All that an engine needs of a body's mass, given or computed from its shapes (UNIT-5). Frozen.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(crate) struct UbotMassProperties {
+    /// In kilograms.
+    pub mass: f64,
+    pub inertia: UbotInertia,
+    /// The rotation R from principal axes to body axes: tensor = R diag(principal_moments) R^T.
+    pub principal_axes: UbotQuat,
+    /// In kg m^2, in no order.
+    pub principal_moments: UbotVec3,
+}
+
 /// A body that is handed over to a solver.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -83,7 +96,8 @@ pub(crate) struct UbotBodyDesc {
     pub material: *const UbotMaterial,
     /// In kilograms (UNIT-4).
     pub mass: f64,
-    /// Use it or refuse the body. NULL: all shapes have the same density (UNIT-5).
+    /// The given inertia, or NULL if all shapes have the same density (UNIT-5). `mass_properties`
+    /// covers both cases.
     pub inertia: *const UbotInertia,
     /// Of the body's origin, in m/s, in world axes (UNIT-3).
     pub linear_velocity: UbotVec3,
@@ -91,6 +105,9 @@ pub(crate) struct UbotBodyDesc {
     pub angular_velocity: UbotVec3,
     /// Of `UbotSetting`.
     pub settings: UbotArray,
+    /// Since the extensions. A host may leave it NULL, and an older one lacks it, so read it with
+    /// `ubot_body_mass_properties`, which then computes it.
+    pub mass_properties: *const UbotMassProperties,
 }
 
 /// A body at the end of the last step. It describes the body's origin, not its centre of mass, in

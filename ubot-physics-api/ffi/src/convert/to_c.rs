@@ -4,8 +4,8 @@ use std::ptr;
 
 use ubot_physics_api::glam::DVec3;
 use ubot_physics_api::{
-    BodyDesc, BodyState, Geometry, Material, SceneBody, SceneBodyKind, SceneUpdate, Settings,
-    Shape, WorldDesc,
+    BodyDesc, BodyState, Geometry, Inertia, Material, SceneBody, SceneBodyKind, SceneUpdate,
+    Settings, Shape, WorldDesc,
 };
 
 use super::arena::Arena;
@@ -62,7 +62,26 @@ impl Arena {
             linear_velocity: body.linear_velocity.into(),
             angular_velocity: body.angular_velocity.into(),
             settings: self.settings(&body.settings),
+            mass_properties: self.mass_properties(body.mass, body.effective_inertia().ok()),
         }
+    }
+
+    /// Returns NULL unless there is a legal inertia.
+    pub(crate) fn mass_properties(
+        &mut self,
+        mass: f64,
+        inertia: Option<Inertia>,
+    ) -> *const UbotMassProperties {
+        let Some(inertia) = inertia.filter(|inertia| inertia.validate().is_ok()) else {
+            return ptr::null();
+        };
+        let (moments, axes) = inertia.principal_axes();
+        self.value(UbotMassProperties {
+            mass,
+            inertia: inertia.into(),
+            principal_axes: axes.into(),
+            principal_moments: moments.into(),
+        })
     }
 
     fn scene_body(&mut self, body: &SceneBody) -> UbotSceneBody {

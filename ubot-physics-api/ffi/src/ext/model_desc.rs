@@ -39,6 +39,8 @@ pub(crate) struct UbotLink {
     /// In kilograms.
     pub mass: f64,
     pub inertia: UbotInertia,
+    /// A host may leave it NULL or out, so read it with `ubot_link_mass_properties`.
+    pub mass_properties: *const UbotMassProperties,
 }
 
 /// Joins a link to its parent. The child's pose is the parent's, then `origin`, then a rotation
@@ -181,6 +183,7 @@ impl Arena {
             material: self.material(&link.material),
             mass: link.mass,
             inertia: link.inertia.into(),
+            mass_properties: self.mass_properties(link.mass, Some(link.inertia)),
         }
     }
 

@@ -9,6 +9,15 @@ pub(crate) const KEPT_HEADER: &str = "tests/frozen/v0_1";
 
 /// Compiles a file as C99 or C++17, with every warning an error.
 pub(crate) fn compile(source: &str, header_folder: &str) -> TempPath {
+    compile_with(source, header_folder, &[])
+}
+
+/// The same for a backend, against today's headers.
+pub(crate) fn compile_library(source: &str) -> TempPath {
+    compile_with(source, CURRENT_HEADER, &["-shared", "-fPIC"])
+}
+
+fn compile_with(source: &str, header_folder: &str, flags: &[&str]) -> TempPath {
     let program = NamedTempFile::new().unwrap().into_temp_path();
     let (compiler, standard) = match source.ends_with(".cpp") {
         true => ("c++", "-std=c++17"),
@@ -25,6 +34,7 @@ pub(crate) fn compile(source: &str, header_folder: &str) -> TempPath {
                 "-I",
                 header_folder,
             ])
+            .args(flags)
             .args([&format!("tests/c/{source}"), "-ldl", "-lm", "-o"])
             .arg(&program),
     );

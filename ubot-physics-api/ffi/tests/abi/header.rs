@@ -1,9 +1,10 @@
-//! The header is generated from `src/abi/`, `src/ext/` and the pieces in `header/`.
+//! The headers are generated from `src/abi/`, `src/ext/` and the pieces in `header/`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use cbindgen::{Builder, Config, DocumentationStyle, Language, Style};
+use ubot_physics_ffi::{CPP_HEADER, HEADER};
 
 /// The files of `src/ext/` that have C types, in the header's order.
 fn extension_files(root: &Path) -> Vec<PathBuf> {
@@ -19,12 +20,12 @@ fn extension_section(file: &Path) -> String {
     let source = fs::read_to_string(file).unwrap();
     let after = |marker| source.split(marker).skip(1);
     let types = after("pub(crate) struct ").map(|rest| rest.split(' ').next().unwrap().to_owned());
-    let mut section = String::new();
+    let summary = source.lines().next().unwrap().trim_start_matches("//! ");
+    let mut section = format!("/* -- {summary} -- */\n\n");
     if let Some(rest) = after("CStr = c\"").next() {
         let name = file.file_stem().unwrap().to_str().unwrap().to_uppercase();
         let id = rest.split('"').next().unwrap();
-        let summary = source.lines().next().unwrap().trim_start_matches("//! ");
-        section = format!("/* -- {summary} -- */\n\n#define UBOT_EXT_{name} \"{id}\"\n\n");
+        section += &format!("#define UBOT_EXT_{name} \"{id}\"\n\n");
     }
     section + &c_declarations(file, types.collect())
 }
@@ -47,8 +48,12 @@ fn c_declarations(file: &Path, types: Vec<String>) -> String {
     format!("{}\n", String::from_utf8(text).unwrap().trim())
 }
 
-fn generate(root: &Path) -> String {
-    let piece = |name: &str| fs::read_to_string(root.join("header").join(name)).unwrap();
+fn piece(root: &Path, name: &str) -> String {
+    fs::read_to_string(root.join("header").join(name)).unwrap()
+}
+
+fn generate_c(root: &Path) -> String {
+    let piece = |name| piece(root, name);
     let includes = [
         "math", "stdarg", "stddef", "stdint", "stdio", "stdlib", "string",
     ];
@@ -77,21 +82,42 @@ fn generate(root: &Path) -> String {
         &piece("entry.h"),
         &piece("maths.h"),
         &piece("track.h"),
+        &piece("geometry.h"),
+        &piece("validate.h"),
+        &piece("mass.h"),
         "#ifdef __cplusplus\n}\n#endif\n\n#endif\n",
     ]
     .join("\n")
 }
 
+fn generate_cpp(root: &Path) -> String {
+    let piece = |name| piece(root, &format!("cpp/{name}.hpp"));
+    let parts = [
+        "values",
+        "interfaces",
+        "body_table",
+        "scene_table",
+        "callbacks",
+        "backend",
+    ];
+    let parts = parts.map(piece).join("\n");
+    format!("{}\n{parts}\n#endif\n", piece("prologue"))
+}
+
 #[test]
-fn header_is_up_to_date() {
+fn headers_are_up_to_date() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let generated = generate(root);
-    if std::env::var_os("UBOT_UPDATE_HEADER").is_some() {
-        fs::write(root.join("include/ubot_physics.h"), &generated).unwrap();
-        return;
+    for (file, generated, kept) in [
+        ("ubot_physics.h", generate_c(root), HEADER),
+        ("ubot_physics.hpp", generate_cpp(root), CPP_HEADER),
+    ] {
+        if std::env::var_os("UBOT_UPDATE_HEADER").is_some() {
+            fs::write(root.join("include").join(file), &generated).unwrap();
+            continue;
+        }
+        assert!(
+            generated == kept,
+            "include/{file} is stale. Run: UBOT_UPDATE_HEADER=1 cargo test -p ubot-physics-ffi header"
+        );
     }
-    assert!(
-        generated == ubot_physics_ffi::HEADER,
-        "include/ubot_physics.h is stale. Run: UBOT_UPDATE_HEADER=1 cargo test -p ubot-physics-ffi header"
-    );
 }

@@ -9,4 +9,4 @@ mod header;
 mod helpers;
 mod loading;
 mod reference;
-mod template;
+mod wrapper;

@@ -147,7 +147,8 @@ void turn_and_weld(World& world) {
     const auto& constraints = extension<UbotConstraints>(world.backend, UBOT_EXT_CONSTRAINTS);
     const auto& inputs = extension<UbotBodyInputs>(world.backend, UBOT_EXT_BODY_INPUTS);
     const UbotMaterial material{sizeof material, 0.5, 0.0};
-    const UbotLink disc{sizeof disc, "disc", {}, &material, 4.0, {{}, {1, 0, 0, 0, 1, 0, 0, 0, 2}}};
+    const UbotLink disc{sizeof disc, "disc", {}, &material, 4.0, {{}, {1, 0, 0, 0, 1, 0, 0, 0, 2}},
+                        nullptr};
     const UbotLink links[] = {disc, disc};
     UbotJoint joints[] = {blank<UbotJoint>()};
     joints[0].name = "spin";
