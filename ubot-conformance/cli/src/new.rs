@@ -13,7 +13,8 @@ const EXAMPLES: &str = "\
 Examples:
   ubot-conformance new my-engine --git URL      A Rust crate, with the SDK from its repository
   ubot-conformance new my-engine --path DIR     The same, with the SDK from a checkout
-  ubot-conformance new my-engine --lang c       A C library, with the header and a CMake file";
+  ubot-conformance new my-engine --lang c       A C library, with the header and a CMake file
+  ubot-conformance new my-engine --lang cpp     A C++17 library, with the wrapper's header too";
 
 const CACHE_NOTE: &str = "
 Its Cargo.toml takes the SDK from Cargo's cache, which Cargo may clean. Before you share the crate,
@@ -48,7 +49,7 @@ pub(crate) struct Args {
     /// The backend's language
     #[arg(long, value_enum, default_value = "rust", ignore_case = true)]
     lang: Language,
-    /// Take the SDK from this git repository. C needs no SDK but the header, which is written
+    /// Take the SDK from this git repository. C and C++ need only the headers, which are written
     #[arg(long, value_name = "URL", conflicts_with = "path")]
     git: Option<String>,
     /// Take the SDK from this checkout [default: the one that this program was built from]
@@ -60,6 +61,8 @@ pub(crate) struct Args {
 enum Language {
     Rust,
     C,
+    #[value(alias = "c++")]
+    Cpp,
 }
 
 type Files = Vec<(&'static str, String)>;
@@ -71,8 +74,8 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
             rust_files(name, &dependencies(args)?)?,
             "cargo test".to_owned(),
         ),
-        Language::C => (
-            c_files(name),
+        Language::C | Language::Cpp => (
+            c_files(name, args.lang),
             format!(
                 "cmake -S . -B build\n  cmake --build build\n  \
                  ubot-conformance run {}",
@@ -105,9 +108,11 @@ fn built_from() -> Option<&'static Path> {
 
 /// A name that needs no escaping in Rust, C, TOML or CMake.
 fn backend_name(folder: &Path) -> Result<String> {
-    // So that `.` is named after the current folder.
+    // So that `.` is named after the current folder. On Windows this would resolve `..` too.
+    let is_parent = folder.ends_with("..");
     let folder = std::path::absolute(folder)?;
-    let name = folder.file_name().and_then(|name| name.to_str());
+    let name = folder.file_name().filter(|_| !is_parent);
+    let name = name.and_then(|name| name.to_str());
     name.filter(|name| {
         name.len() <= MAX_NAME_CHARS
             && name.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -146,18 +151,17 @@ fn rust_files(name: &str, dependencies: &str) -> Result<Files> {
     Ok(files.map(|(path, text)| (path, fill(text))).into())
 }
 
-fn c_files(name: &str) -> Files {
-    let files = templates!("c":
-        "CMakeLists.txt",
-        ".gitignore" from "gitignore",
-        "README.md",
-        "src/backend.c",
-        "src/center_of_mass.c",
-        "src/center_of_mass.h",
-    );
+fn c_files(name: &str, language: Language) -> Files {
+    let mut files = vec![("include/ubot_physics.h", ubot_physics_ffi::HEADER)];
+    files.extend(templates!("c": ".gitignore" from "gitignore"));
+    if let Language::Cpp = language {
+        files.push(("include/ubot_physics.hpp", ubot_physics_ffi::CPP_HEADER));
+        files.extend(templates!("cpp": "CMakeLists.txt", "README.md", "src/backend.cpp"));
+    } else {
+        files.extend(templates!("c": "CMakeLists.txt", "README.md", "src/backend.c"));
+    }
     files
         .into_iter()
-        .chain([("include/ubot_physics.h", ubot_physics_ffi::HEADER)])
         .map(|(path, text)| {
             (
                 path,

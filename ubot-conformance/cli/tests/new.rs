@@ -41,6 +41,17 @@ fn the_name_and_the_source_reach_the_files() {
         ubot_physics_ffi::HEADER
     );
     assert!(read("in_c/CMakeLists.txt").contains("project(in_c "));
+
+    assert_eq!(new(folder.path(), &["plus", "--lang", "cpp"]).0, Some(0));
+    assert_eq!(
+        read("plus/include/ubot_physics.h"),
+        ubot_physics_ffi::HEADER
+    );
+    assert_eq!(
+        read("plus/include/ubot_physics.hpp"),
+        ubot_physics_ffi::CPP_HEADER
+    );
+    assert!(read("plus/src/backend.cpp").contains(r#""plus""#));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.16)
 project({{name}} LANGUAGES C)
 
-add_library(backend MODULE src/backend.c src/center_of_mass.c)
+add_library(backend MODULE src/backend.c)
 target_include_directories(backend PRIVATE include)
 target_link_libraries(backend PRIVATE $<$<PLATFORM_ID:Linux>:m>)
 set_target_properties(backend PROPERTIES

@@ -9,7 +9,6 @@
 
 #define ubot_physics_backend correct_backend
 #include "backend.c"
-#include "center_of_mass.c"
 #undef ubot_physics_backend
 
 #ifdef KEEPS_ARGUMENTS

@@ -1,6 +1,5 @@
 /* A backend whose bodies fly freely under gravity. Put your engine in its place.
  * Names such as CALL-3 are rules of the contract: `ubot-conformance explain CALL-3`. */
-#include "center_of_mass.h"
 #include "ubot_physics.h"
 
 typedef struct Body {
@@ -22,7 +21,7 @@ static UbotStatus create_solver(void *context, const UbotWorldDesc *world, UbotS
                                 UbotError *error) {
     (void)context;
     UbotSolver made = {.gravity = world->gravity, .step_seconds = 0.01};
-    if (!ubot_is_finite(made.gravity)) return ubot_fail(error, "the gravity is not finite");
+    if (ubot_validate_world(world, error) != UBOT_OK) return UBOT_ERROR;
     UbotStatus status =
         ubot_setting_number(world->settings, "step_seconds", 1e-4, 100, &made.step_seconds, error);
     if (status != UBOT_OK) return status;
@@ -39,22 +38,19 @@ static void destroy_solver(UbotSolver *solver) {
 
 static UbotStatus add_body(UbotSolver *solver, const UbotBodyDesc *desc, UbotBodyHandle *handle,
                            UbotError *error) {
+    if (ubot_validate_body(desc, error) != UBOT_OK) return UBOT_ERROR;
+    /* Give your engine the mass, the centre of mass and the tensor, or its principal axes and
+     * moments, and do not let it compute its own from the shapes (UNIT-5). */
+    UbotMassProperties mass;
+    if (ubot_body_mass_properties(desc, &mass, error) != UBOT_OK) return UBOT_ERROR;
     /* The hand-over transform is in centimetres, and all else in metres (UNIT-1). */
     UbotPose pose = ubot_transform_to_pose(desc->transform);
     Body body = {.live = 1, .rotation = pose.rotation, .angular_velocity = desc->angular_velocity};
-    if (desc->inertia != NULL) {
-        body.local_center = desc->inertia->center_of_mass;
-    } else if (center_of_mass(desc->shapes, &body.local_center, error) != UBOT_OK) {
-        return UBOT_ERROR;
-    }
+    body.local_center = mass.inertia.center_of_mass;
     /* The host speaks of the body's origin, but it is the centre of mass that falls (UNIT-3). */
     UbotVec3 offset = ubot_rotate(pose.rotation, body.local_center);
     body.center = ubot_add(pose.position, offset);
     body.center_velocity = ubot_velocity_at(desc->linear_velocity, body.angular_velocity, offset);
-    if (!ubot_is_valid_pose(pose) || !ubot_is_finite(body.center_velocity)) {
-        return ubot_fail(error, "%s has a pose or velocity that is not legal",
-                         desc->component_name);
-    }
 
     uint32_t slot = 0;
     while (slot < solver->slots && solver->bodies[slot].live) slot++;
