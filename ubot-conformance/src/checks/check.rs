@@ -137,20 +137,20 @@ impl Check {
         needs.filter(|need| !need.is_declared(declared)).collect()
     }
 
+    /// Whether it needs a flag under which bodies collide.
+    pub(crate) fn collides(&self) -> bool {
+        self.needs.iter().any(is_about_collisions)
+    }
+
     /// Whether a failure of `other` is likely to make this check fail too.
     pub(crate) fn rests_on(&self, other: &Self) -> bool {
-        use Capability::{Contacts, KinematicForeignBodies, RigidBodies, StaticSceneGeometry};
-        let collides = |need: &Capability| {
-            matches!(
-                need,
-                Contacts | StaticSceneGeometry | KinematicForeignBodies
-            )
-        };
         // A witness speaks of one kind of collision, but a wrong shape is wrong in all of them.
-        let shares_shapes = other.witness.is_none() && self.needs.iter().any(collides);
+        let shares_shapes = other.witness.is_none() && self.collides();
         // Where a check of plain bodies has run at all, every other check uses plain bodies too.
         let is_shared = |need: &Capability| {
-            self.needs.contains(need) || *need == RigidBodies || (shares_shapes && collides(need))
+            self.needs.contains(need)
+                || *need == Capability::RigidBodies
+                || (shares_shapes && is_about_collisions(need))
         };
         other.foundation && other.order < self.order && other.needs.iter().all(is_shared)
     }
@@ -164,6 +164,14 @@ impl Check {
         }
         outcome
     }
+}
+
+fn is_about_collisions(flag: &Capability) -> bool {
+    use Capability::{Contacts, KinematicForeignBodies, StaticSceneGeometry};
+    matches!(
+        flag,
+        Contacts | StaticSceneGeometry | KinematicForeignBodies
+    )
 }
 
 fn known(rule: &str) -> &'static Rule {

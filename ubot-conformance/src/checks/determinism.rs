@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ubot_physics_api::{BodyState, DQuat, DVec3, Material, Pose, SceneId, Shape};
 
 use super::Check;
+use super::mixed::Busy;
 use crate::contract::{Capability, Failure, Outcome, Stop, THIS_RULE};
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Kind, Lab, Sweep};
@@ -148,8 +149,8 @@ impl Pile {
         }
         match PARTS - part {
             1 => add_crowd(lab, CROWD).and_then(|()| lab.fly(4))?,
-            // Long enough for bodies to fall asleep.
-            2 => lab.run_for((1200.0 * lab.step).min(5.0))?,
+            // Long enough for a probe to fall asleep. Plain bodies do so in the busy scene.
+            2 if lab.probe.is_some() => lab.run_for((1200.0 * lab.step).min(5.0))?,
             _ => lab.run_for(0.2)?,
         }
         for body in lab.live_bodies() {
@@ -202,9 +203,20 @@ fn bits(state: &BodyState) -> Vec<u64> {
         .collect()
 }
 
-/// Runs a fixed scene and hashes the bits of its states.
+/// Runs fixed scenes and hashes the bits of their states.
 pub(crate) fn state_digest(subject: &Subject) -> Outcome<u64> {
-    Pile::new(subject, 1)?.digest()
+    let mut hasher = DefaultHasher::new();
+    Pile::new(subject, 1)?.digest()?.hash(&mut hasher);
+    if subject.factory().capabilities().rigid_bodies {
+        let mut busy = Busy::new(subject, false)?.run()?;
+        // Sleepers wake, in an order that may matter.
+        busy.lab.clear_scene();
+        busy.lab.run_for(0.1)?;
+        for state in busy.states()? {
+            bits(&state).hash(&mut hasher);
+        }
+    }
+    Ok(hasher.finish())
 }
 
 fn expect_digest(first: u64, second: u64, cause: &str) -> Outcome {
@@ -221,13 +233,14 @@ fn expect_digest(first: u64, second: u64, cause: &str) -> Outcome {
 /// Describes the scene, and where it is run.
 fn pile_in(solvers: &str) -> String {
     format!(
-        "A pile of bodies is agitated for some seconds, and then up to {CROWD} more join it. This \
+        "A pile of bodies is agitated for over a second, and then up to {CROWD} more join it. This \
          is run {solvers}."
     )
 }
 
 fn second_solver() -> Check {
-    let scene = pile_in("in one solver, and then in two more");
+    let scene =
+        pile_in("in one solver, and then in two more, as is a scene with bodies of every kind");
     let name = "determinism::second_solver_gives_the_same_bits";
     Check::new("DET-1", name, scene, |subject| {
         let first = state_digest(subject)?;
@@ -240,7 +253,7 @@ fn beside_other_solvers() -> Check {
     let scene = pile_in("in a solver that is alone, and in one that takes turns with another");
     let name = "determinism::other_solvers_change_no_bit";
     Check::new("DET-1", name, scene, |subject| {
-        let alone = state_digest(subject)?;
+        let alone = Pile::new(subject, 1)?.digest()?;
         let (mut other, mut pile) = (Pile::new(subject, 2)?, Pile::new(subject, 1)?);
         for part in 0..PARTS {
             other.run_part(part)?;
@@ -262,7 +275,7 @@ fn beside_other_solvers() -> Check {
 }
 
 fn other_process() -> Check {
-    let scene = pile_in("in this process, and in another");
+    let scene = pile_in("in this process and in another, as is a scene with bodies of every kind");
     let name = "determinism::other_process_gives_the_same_bits";
     Check::new("DET-1", name, scene, |subject| {
         let here = state_digest(subject)?;

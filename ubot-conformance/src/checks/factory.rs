@@ -1,14 +1,16 @@
 //! FACTORY rules: what the factory says of itself, and that its solvers share nothing.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{panic, thread};
 
-use ubot_physics_api::{BodyState, DVec3, WorldDesc, validate_backend_name};
+use ubot_physics_api::{BodyState, DVec3, STEP_SECONDS_SETTING, WorldDesc, validate_backend_name};
 
 use super::Check;
-use crate::contract::{Because, Failure, Outcome, Stop, THIS_RULE};
-use crate::lab::props::{self, SPOT};
+use super::neighbours::{joined, refusal_fails};
+use crate::contract::{Because, Failure, Outcome, THIS_RULE};
+use crate::lab::assortment::{add_distant_scenery, every_shape};
+use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Body, Lab};
 use crate::subject::Subject;
 
@@ -72,6 +74,25 @@ fn answers_never_change() -> Check {
         }
         drop(alive);
         later.push(ask());
+        // Whether these calls succeed is for other checks to judge.
+        if let Ok(mut lab) =
+            Lab::try_world(subject, subject.world.clone().with_gravity(DVec3::ZERO))?
+        {
+            let _sent = add_distant_scenery(&mut lab);
+            later.push(ask());
+            let shapes = every_shape().map(|(_, shapes)| shapes).into_iter().cycle();
+            for (lane, shapes) in shapes.take(140).chain([[].into()]).enumerate() {
+                let _offered = lab.offer(props::body(shapes).at(lab.lane(lane)));
+            }
+            let _stepped = lab.step();
+            later.push(ask());
+        }
+        let long_step = subject
+            .world
+            .clone()
+            .with_setting(STEP_SECONDS_SETTING, 100);
+        drop(Lab::try_world(subject, long_step)?);
+        later.push(ask());
         later.push(thread::scope(|scope| joined(scope.spawn(ask))));
         match later.into_iter().find(|answer| *answer != first) {
             Some(other) => Err(Failure::new(THIS_RULE, "", first, other).into()),
@@ -98,6 +119,8 @@ fn unusual_worlds() -> Check {
         for unusual in [
             world().with_gravity(DVec3::ZERO),
             world().with_gravity(DVec3::new(30.0, -40.0, 250.0)),
+            world().with_gravity(DVec3::Z * 9.8),
+            world().with_gravity(DVec3::X * 9.8),
             world().with_name("Größe <世界> \"7\" %s\n".repeat(40)),
             world().with_name(""),
         ] {
@@ -147,14 +170,6 @@ impl Flight {
     }
 }
 
-/// A solver or body that the backend provides alone must not be refused beside others.
-fn refusal_fails<T>(outcome: Outcome<T>, expected: String) -> Outcome<T> {
-    outcome.map_err(|stop| match stop {
-        Stop::NotRun(reason) => Failure::new(THIS_RULE, "", expected, reason).into(),
-        failed => failed,
-    })
-}
-
 fn sixteen_solvers() -> Check {
     let scene = "Sixteen solvers with a body each take turns to step, and half of them are dropped \
                  on the way. Each flight is compared with the same one in a solver that is alone.";
@@ -188,16 +203,35 @@ fn sixteen_solvers() -> Check {
 }
 
 fn solvers_come_and_go() -> Check {
-    let scene = "1,100 solvers are made and dropped one after another, each with a body in it.";
+    let scene = "1,100 solvers are made and dropped one after another, each with bodies and scene bodies \
+                 of several kinds in it.";
     let name = "factory::solvers_come_and_go_without_end";
     Check::new("FACTORY-4", name, scene, |subject| {
         let world = Flight::world(subject)?;
-        let first = Flight::start(subject, &world, 0)?.finish_alone(2)?;
+        let start = |count: usize| {
+            let mut flight = Flight::start(subject, &world, 0)?;
+            let lab = &mut flight.lab;
+            if lab.probe.is_none() {
+                // A hull or a compound, which an engine may cook and keep.
+                let (_, shapes) = every_shape()[3 + count % 2].clone();
+                lab.add(props::body(shapes).at(lab.lane(1)))?;
+            }
+            add_distant_scenery(lab)?;
+            Outcome::Ok(flight)
+        };
+        let first = start(1)?;
+        let notes = first.lab.reported().len();
+        let first = first.finish_alone(2)?;
         for count in 2..=1100 {
             let expected = format!("solver number {count} works as the first did");
-            let Flight { mut lab, body } =
-                refusal_fails(Flight::start(subject, &world, 0), expected)
-                    .because("A dropped solver does not release its resources in the engine.")?;
+            let leaked = "A dropped solver does not release its resources in the engine, such as \
+                          the slots of its bodies, hulls or meshes.";
+            let Flight { mut lab, body } = refusal_fails(start(count), expected.clone())
+                .blaming_only_this_rule()
+                .measured(leaked)?;
+            let observed = "it skips or approximates more of the same scene";
+            lab.require(lab.reported().len() <= notes, expected, observed)
+                .measured(leaked)?;
             // Engines that compile a model at their first step would take too long for all.
             if count % 50 == 0 {
                 lab.note(format!("This is solver {count}."));
@@ -276,10 +310,4 @@ fn meet(arrived: &AtomicUsize, wanted: usize) {
     while arrived.load(Ordering::SeqCst) < wanted && Instant::now() < deadline {
         thread::yield_now();
     }
-}
-
-fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
-    thread
-        .join()
-        .unwrap_or_else(|payload| panic::resume_unwind(payload))
 }

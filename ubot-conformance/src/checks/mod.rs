@@ -8,6 +8,8 @@ mod determinism;
 mod ext;
 mod factory;
 mod hosted;
+mod mixed;
+mod neighbours;
 mod physics;
 mod resources;
 mod scene;
@@ -39,11 +41,12 @@ pub(crate) fn catalogue_with(robot: Option<&Arc<Model>>) -> Vec<Check> {
     shapes::list(&mut checks);
     determinism::list(&mut checks);
     physics::list(&mut checks);
+    mixed::list(&mut checks);
     variations::list(&mut checks);
     hosted::list(&mut checks);
     resources::list(&mut checks);
     ext::list(&mut checks);
-    checks.sort_by_key(|check| (!check.foundation).then(|| check.rules[0].place()));
+    checks.sort_by_cached_key(|check| (!check.foundation).then(|| check.rules[0].place()));
     checks.extend(sequences::checks());
     checks.extend(robot.into_iter().flat_map(ext::robot_checks));
     for (order, check) in checks.iter_mut().enumerate() {

@@ -1,6 +1,6 @@
 //! Checks that run the scenes of other checks again, described in equivalent ways.
 //!
-//! Many variations apply at once, so that each scene runs only twice. After a failure they are
+//! Many variations apply at once, so that each scene runs only three times. After a failure they are
 //! taken away one by one, to find those that matter.
 
 use super::Check;
@@ -9,7 +9,7 @@ use crate::lab::{Sweep, Variation, varied, with_measured_cause};
 use crate::subject::Subject;
 
 /// The test body of 2 kg weighs 1 g in the first set, and 1,000 t in the second.
-const SETS: [&[Variation]; 2] = [
+const SETS: [&[Variation]; 3] = [
     &[
         Variation::Masses(5e-4),
         Variation::Step(1.0 / 250.0),
@@ -17,6 +17,7 @@ const SETS: [&[Variation]; 2] = [
         Variation::NegatedQuaternions,
         Variation::HighIds,
         Variation::ReusedSlots,
+        Variation::RunningSolver,
     ],
     &[
         Variation::Masses(5e5),
@@ -27,12 +28,14 @@ const SETS: [&[Variation]; 2] = [
         Variation::OneNameAndBinding,
         Variation::LateClock,
         Variation::Bystanders,
+        Variation::GivenInertia,
     ],
+    &[Variation::Compounds, Variation::RunningSolver],
 ];
 
 /// Each new check's name, and the checks that it runs. It has the rule and the variants of the
 /// first of those, and runs the same variant of each.
-const TABLE: [(&str, &[&str]); 28] = [
+const TABLE: &[(&str, &[&str])] = &[
     (
         "units::hand_over_in_every_form",
         &[
@@ -108,6 +111,7 @@ const TABLE: [(&str, &[&str]); 28] = [
         &[
             "scene::scene_body_stays_until_it_is_removed",
             "scene::scene_body_stops_from_every_side",
+            "scene::scene_body_collides_from_the_next_step",
         ],
     ),
     (
@@ -183,6 +187,34 @@ const TABLE: [(&str, &[&str]); 28] = [
         &["physics::resting_bodies_keep_still"],
     ),
     (
+        "physics::sliding_in_every_form",
+        &["physics::box_slides_by_the_textbook"],
+    ),
+    (
+        "physics::stack_in_every_form",
+        &["physics::stack_keeps_still"],
+    ),
+    (
+        "physics::recovery_in_every_form",
+        &["physics::body_comes_out_of_walls_calmly"],
+    ),
+    (
+        "physics::glancing_in_every_form",
+        &["physics::body_keeps_its_motion_along_a_wall"],
+    ),
+    (
+        "physics::box_seams_in_every_form",
+        &["physics::seams_between_boxes_do_not_deflect"],
+    ),
+    (
+        "physics::mesh_seams_in_every_form",
+        &["physics::seams_between_triangles_do_not_deflect"],
+    ),
+    (
+        "units::far_contact_in_every_form",
+        &["units::contact_is_right_100_km_away"],
+    ),
+    (
         "physics::fast_ball_in_every_form",
         &["physics::fast_ball_does_not_pass_a_thin_wall"],
     ),
@@ -191,7 +223,7 @@ const TABLE: [(&str, &[&str]); 28] = [
 /// Appends the checks of [`TABLE`]. Those that they run have to be in `checks`.
 pub(super) fn list(checks: &mut Vec<Check>) {
     let mut added = Vec::new();
-    for (name, stems) in TABLE {
+    for &(name, stems) in TABLE {
         let variants = checks.iter().filter_map(|check| {
             let variant = check.name.strip_prefix(stems[0])?;
             (variant.is_empty() || variant.starts_with("::")).then_some(variant)
@@ -260,7 +292,14 @@ fn expect_no_change(subject: &Subject, original: &Check, set: &[Variation]) -> O
     let clauses = Vec::from_iter(needed.iter().map(|it| it.describe())).join(", and ");
     let mistakes = Vec::from_iter(needed.iter().map(|it| it.mistake())).join(" ");
     // A backend that is not deterministic may pass this time.
-    let outcome = run(&needed).and(outcome);
+    let mut outcome = run(&needed).and(outcome);
+    // The scale is in the shapes already, so it is they that it changes.
+    if let Err(Stop::Failed(failure)) = &mut outcome
+        && needed == [Variation::MirroredScale]
+        && failure.rule.starts_with("SHAPE")
+    {
+        failure.rule = "SHAPE-7".to_owned();
+    }
     with_measured_cause(
         outcome,
         &format!("It fails only when {clauses}. {mistakes}"),

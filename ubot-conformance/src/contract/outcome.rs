@@ -23,6 +23,8 @@ pub(crate) struct Failure {
     pub(crate) rule: String,
     /// What the kit did, in whole sentences.
     pub(crate) scene: String,
+    /// The part of `scene` that says which of the check's cases failed. It may be empty.
+    pub(crate) case: String,
     /// The right value with its tolerance, such as `z = 1.500 ± 0.040 m`.
     pub(crate) expected: String,
     pub(crate) observed: String,
@@ -53,6 +55,7 @@ impl Failure {
         Self {
             rule: rule.to_owned(),
             scene: scene.into(),
+            case: String::new(),
             expected: expected.into(),
             observed: observed.into(),
             cause: None,

@@ -180,8 +180,8 @@ const CORE_RULES: &[Rule] = &[
          given, all shapes have the same density, and an overlap counts once for each shape.",
     )
     .resting_on(&[
-        "UNIT-1", "UNIT-2", "UNIT-3", "UNIT-4", "SHAPE-2", "SHAPE-3", "SHAPE-4", "SHAPE-5",
-        "SHAPE-6",
+        "SHAPE-7", "SCENE-7", "UNIT-1", "UNIT-2", "UNIT-3", "UNIT-4", "SHAPE-2", "SHAPE-3",
+        "SHAPE-4", "SHAPE-5", "SHAPE-6",
     ]),
     must(
         "UNIT-6",
@@ -324,7 +324,7 @@ const CORE_RULES: &[Rule] = &[
          is dropped silently, and such a body does not make the update fail. Reporting a body \
          does not excuse breaking another rule.",
     )
-    .resting_on(&["SHAPE-2", "SHAPE-3", "SHAPE-4", "SHAPE-5"]),
+    .resting_on(&["SHAPE-6", "SHAPE-2", "SHAPE-3", "SHAPE-4", "SHAPE-5"]),
     should(
         "SCENE-11",
         &[],
@@ -336,8 +336,9 @@ const CORE_RULES: &[Rule] = &[
         "The same calls, with the same ids and times, produce bit-identical states: in a second \
          solver, alongside other solvers, and in another process.",
     )
+    .resting_on(&["FACTORY-4"])
     .but(
-        "The kit compares a dozen bodies for some seconds, and up to 4,200 for four steps. A \
+        "The kit compares a pile of a dozen bodies for over a second, 15 bodies that rest, sleep or fly for up to 13 s, and up to 4,200 for four steps. A \
          race shows only if it happens then.",
     ),
     should(

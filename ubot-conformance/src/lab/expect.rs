@@ -38,9 +38,10 @@ impl Lab {
             true => "Coordinates are turned so that the probe drives along -Z.",
             false => "",
         };
-        let mut sentences = vec![self.note.as_str(), turned, &failure.scene];
+        let mut sentences = vec![self.note.0.as_str(), turned, &failure.scene];
         sentences.retain(|sentence| !sentence.is_empty());
         failure.scene = sentences.join(" ");
+        failure.case.clone_from(&self.note.0);
         failure.solver = Some(self.solver.number());
         failure
     }

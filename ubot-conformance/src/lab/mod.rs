@@ -3,6 +3,7 @@
 //! Every call goes through a [`Monitor`], so an error from a callback, a repeated handle or a broken
 //! state ends any check.
 
+pub(crate) mod assortment;
 mod band;
 mod bodies;
 pub(crate) mod diagnosis;
@@ -33,7 +34,7 @@ use ubot_physics_api::{
 pub(crate) use variation::{Variation, varied};
 
 use crate::contract::{Outcome, Stop};
-use crate::subject::{Monitor, Probe, Subject};
+use crate::subject::{Monitor, PANIC_CASE, Probe, Subject, announce_if_panicking};
 
 pub(crate) const GRAVITY: DVec3 = DVec3::new(0.0, 0.0, -9.8);
 
@@ -64,7 +65,21 @@ pub(crate) struct Lab {
     steps: u64,
     bodies: Vec<bodies::OwnBody>,
     scene: scene::Scene,
-    note: String,
+    note: Note,
+    /// Whether each frame ends with a reading of every body.
+    is_reading: bool,
+}
+
+/// Which case of a check is running.
+#[derive(Default)]
+struct Note(String);
+
+impl Drop for Note {
+    fn drop(&mut self) {
+        if !self.0.is_empty() {
+            announce_if_panicking(PANIC_CASE, || self.0.clone());
+        }
+    }
 }
 
 impl Lab {
@@ -103,7 +118,8 @@ impl Lab {
             steps: 0,
             bodies: Vec::new(),
             scene: scene::Scene::default(),
-            note: String::new(),
+            note: Note::default(),
+            is_reading: true,
         }))
     }
 
@@ -193,7 +209,7 @@ impl Lab {
 
     /// Says which case of a check is running. A failure repeats it.
     pub(crate) fn note(&mut self, case: impl Into<String>) {
-        self.note = case.into();
+        self.note.0 = case.into();
     }
 
     /// Simulated seconds so far.

@@ -207,6 +207,15 @@ impl Lab {
         self.scene.get(id).body.pose
     }
 
+    /// Leaves some numbers out of those that ids and components get in turn.
+    pub(crate) fn skip_ids(&mut self, count: u64) {
+        self.scene.components += count;
+    }
+
+    pub(crate) fn kind_of(&mut self, id: SceneId) -> SceneBodyKind {
+        self.scene.get(id).body.kind
+    }
+
     /// All that the solver has reported as skipped or approximated.
     pub(crate) fn reported(&self) -> &[SceneNote] {
         &self.scene.notes
@@ -291,11 +300,19 @@ impl Lab {
         self.scene.frame_count += 1;
         while (self.steps + 1) as f64 <= self.scene.frame_clock {
             self.step()?;
-            if let Frames::Steps(_) = self.scene.frames {
+            if self.is_reading && matches!(self.scene.frames, Frames::Steps(_)) {
                 self.read_all()?;
             }
         }
-        self.read_all()
+        match self.is_reading {
+            true => self.read_all(),
+            false => Ok(()),
+        }
+    }
+
+    /// Sets whether frames read the bodies, as a host's do.
+    pub(crate) fn set_reading(&mut self, is_reading: bool) {
+        self.is_reading = is_reading;
     }
 
     /// Runs whole frames until `seconds` have been simulated.

@@ -77,6 +77,18 @@ impl Solid {
         }
     }
 
+    /// Puts points that are no vertices before those of a hull.
+    pub(crate) fn with_inner_points(mut self, count: usize) -> Self {
+        if let Geometry::Convex { points } = &mut self.shape.geometry {
+            let inner = points.iter().cycle().zip(1..=count).map(|(vertex, index)| {
+                self.centroid
+                    .lerp(*vertex, 0.8 * index as f64 / count as f64)
+            });
+            *points = inner.chain(points.iter().copied()).collect();
+        }
+        self
+    }
+
     pub(crate) fn moved(self, offset: DVec3) -> Self {
         self.transformed(Pose::from_position(offset))
     }

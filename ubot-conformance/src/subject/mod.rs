@@ -19,6 +19,7 @@ pub(crate) use self::experiment::{Experiment, Restatement, Survey, Trial};
 pub(crate) use self::ext::body_name;
 pub(crate) use self::monitor::Monitor;
 use self::observer::Observer;
+pub(crate) use self::observer::{PANIC_CALL, PANIC_CASE, announce_if_panicking};
 pub use self::probe::Probe;
 use self::watched::WatchedFactory;
 use crate::contract::{Outcome, Stop};

@@ -6,7 +6,29 @@ use std::sync::{Arc, OnceLock};
 
 use super::statements::Statements;
 use super::trace::Trace;
-use crate::isolation::{Callback, Watch};
+use crate::isolation::{self, Callback, Watch};
+
+/// These start the lines that say, after a panic, in which call and which case of a check it was.
+pub(crate) const PANIC_CALL: &str = "the kit's call: ";
+pub(crate) const PANIC_CASE: &str = "the kit's case: ";
+
+/// Prints a line for the parent, which gets only the output of a process that panics.
+pub(crate) fn announce_if_panicking(start: &str, text: impl FnOnce() -> String) {
+    if std::thread::panicking() && isolation::is_child() {
+        let _unwritable = writeln!(std::io::stderr(), "{start}{:.400}", text());
+    }
+}
+
+/// Holds a running call's input, to print it if the call panics.
+struct CallGuard<F: FnOnce() -> String>(Callback, Option<F>);
+
+impl<F: FnOnce() -> String> Drop for CallGuard<F> {
+    fn drop(&mut self) {
+        if let Some(input) = self.1.take() {
+            announce_if_panicking(PANIC_CALL, || format!("{}({})", self.0.name(), input()));
+        }
+    }
+}
 
 /// Whose callback is called.
 #[derive(Clone, Copy)]
@@ -52,6 +74,7 @@ impl Observer {
         answer: impl FnOnce(&T) -> String,
     ) -> T {
         let Some(trace) = self.trace.get() else {
+            let _guard = CallGuard(callback, Some(input));
             return self.call_untraced(callback, code);
         };
         let name = callback.name();

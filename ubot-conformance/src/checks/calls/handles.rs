@@ -74,7 +74,7 @@ fn handles_never_collide() -> Check {
 }
 
 /// Legal bodies that a backend may refuse, each with its description.
-fn refusable_bodies() -> Vec<(&'static str, BodyDesc)> {
+pub(crate) fn refusable_bodies() -> Vec<(&'static str, BodyDesc)> {
     let tensor = DMat3::from_cols_array(&[0.5, 0.1, 0.0, 0.1, 0.6, 0.0, 0.0, 0.0, 0.7]);
     let ball_and = |shape| props::body([Shape::sphere(props::BALL_RADIUS), shape]);
     vec![

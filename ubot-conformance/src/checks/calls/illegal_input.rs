@@ -45,7 +45,7 @@ fn illegal_shapes() -> Vec<(&'static str, Shape)> {
     ]
 }
 
-fn illegal_variants(usual: &BodyDesc) -> Vec<(&'static str, BodyDesc)> {
+pub(crate) fn illegal_variants(usual: &BodyDesc) -> Vec<(&'static str, BodyDesc)> {
     let usual = || usual.clone();
     let inertia = |tensor| usual().with_inertia(Inertia::new(DVec3::ZERO, tensor));
     let mut bodies = vec![

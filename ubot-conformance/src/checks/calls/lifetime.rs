@@ -9,6 +9,7 @@ use crate::checks::Check;
 use crate::contract::{Because, Failure, Outcome, THIS_RULE};
 use crate::isolation;
 use crate::lab::Lab;
+use crate::lab::assortment::{add_distant_scenery, every_shape};
 use crate::lab::props::{self, Place, SPOT, Scale};
 use crate::subject::Subject;
 
@@ -273,6 +274,12 @@ fn outlives_its_factory() -> Check {
         for lane in 0..3 {
             lab.add_test_body_if_room(lab.lane(lane))?;
         }
+        if lab.probe.is_none() {
+            for (lane, (_, shapes)) in (4..).zip(every_shape()) {
+                lab.add(props::body(shapes).at(lab.lane(lane)))?;
+            }
+        }
+        add_distant_scenery(&mut lab)?;
         lab.fly(lab.steps_between_events())?;
         let bodies = lab.live_bodies();
         let states = bodies.iter().map(|body| lab.control_state(*body));

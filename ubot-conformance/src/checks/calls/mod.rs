@@ -7,6 +7,9 @@ mod orders;
 mod ranges;
 mod steps;
 
+pub(super) use handles::refusable_bodies;
+pub(super) use illegal_input::illegal_variants;
+
 use super::Check;
 
 pub(super) fn list(checks: &mut Vec<Check>) {

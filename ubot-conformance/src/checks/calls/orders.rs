@@ -244,7 +244,14 @@ fn thousand_bodies() -> Check {
         lab.fly(lab.flight_steps().min(4))?;
         for (index, body) in lab.live_bodies().into_iter().enumerate() {
             lab.note(format!("This is body {} of those taken.", index + 1));
-            lab.expect_ballistic(body)?;
+            // If the first flies rightly, the mistake is in the count.
+            match index {
+                0 => lab.expect_ballistic(body)?,
+                _ => lab.expect_parabola(body, lab.slack_curve()).because(
+                    "`add_body` takes more bodies than a table or a queue of the engine holds, \
+                     and the rest are not simulated. Refuse them with an error.",
+                )?,
+            }
         }
         lab.note("");
         lab.live_bodies()

@@ -5,7 +5,7 @@ use ubot_physics_api::{BodyDesc, DQuat, DVec3, Material, Pose, SceneBody, Shape}
 use crate::checks::Check;
 use crate::contract::{Because, Capability, Outcome};
 use crate::lab::props::{self, BALL_RADIUS, CRATE, GRIPPY, Place, SLIPPERY, SPOT};
-use crate::lab::{Band, Body, GRAVITY, Kind, Lab, Quantity};
+use crate::lab::{Band, Body, GRAVITY, Kind, Lab, Quantity, Sweep};
 use crate::subject::Subject;
 
 /// How far one contact may sink, in metres.
@@ -74,19 +74,22 @@ fn sliding() -> [Check; 2] {
 }
 
 fn rolling() -> [Check; 2] {
-    let scene = "A solid ball rolls down a {kind} slope.";
+    let scene = "A solid ball of 1 cm to 1 m radius rolls down a {kind} slope.";
     let name = "physics::ball_rolls_by_the_textbook";
     Check::for_each_kind("PHYS-3", name, scene, |subject, kind| {
-        let ball = props::ball().with_material(GRIPPY);
-        expect_descent(
-            subject,
-            kind,
-            20.0,
-            ball,
-            BALL_RADIUS,
-            5.0 / 7.0 * 20_f64.to_radians().sin(),
-        )
-        .because("The ball's inertia may not be 2/5 m r², or rolling may meet resistance.")
+        let roll = |radius: f64| {
+            let ball = props::body(Shape::sphere(radius)).with_material(GRIPPY);
+            // A small ball gets a gentle slope, so that it meets no limit on the spin.
+            let degrees = (100.0 * radius).min(20.0);
+            let share = 5.0 / 7.0 * degrees.to_radians().sin();
+            expect_descent(subject, kind, degrees, ball, radius, share)
+                .because("The ball's inertia may not be 2/5 m r², or rolling may meet resistance.")
+        };
+        let mistake = "Rolling meets a hidden resistance, or the ball's inertia is limited.";
+        Sweep::of("the ball's radius", "m", BALL_RADIUS)
+            .down_to(&[0.04, 0.01], mistake)
+            .up_to(&[1.0], mistake)
+            .run(roll)
     })
 }
 

@@ -160,6 +160,23 @@ fn slides_along() -> [Check; 2] {
     })
 }
 
+/// The ball gains its 100 m/s only after its hand-over, by falling 5 m.
+fn expect_to_stop_a_fall(subject: &Subject, kind: Kind) -> Outcome {
+    let Ok(mut lab) = Lab::for_contact_under(subject, DVec3::NEG_Z * 1000.0) else {
+        return Ok(());
+    };
+    lab.note("It starts at rest, and a gravity of 1,000 m/s² speeds it up.");
+    lab.add_scene(props::slab(
+        kind,
+        DVec3::new(2.0, 2.0, 0.01),
+        Pose::from_position(SPOT),
+    ));
+    let ball = lab.add(props::body(Shape::sphere(0.05)).at(SPOT + DVec3::Z * 5.0))?;
+    lab.run_for(0.1 + 2.0 * lab.step)?;
+    lab.expect(ball, &Quantity::height(), Band::at_least(SPOT.z - 0.02))
+        .because("Continuous collision detection may depend on the speed at the hand-over.")
+}
+
 fn no_tunnelling() -> [Check; 2] {
     let scene = "A ball of radius 5 cm flies at 100 m/s at a {kind} wall that is 2 cm thick.";
     let name = "physics::fast_ball_does_not_pass_a_thin_wall";
@@ -193,6 +210,7 @@ fn no_tunnelling() -> [Check; 2] {
                 .because(
                     "There is no continuous collision detection against this kind of scene body.",
                 )
-        })
+        })?;
+        expect_to_stop_a_fall(subject, kind)
     })
 }

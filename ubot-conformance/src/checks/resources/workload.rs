@@ -3,12 +3,15 @@
 //! They call the solver directly, since the lab keeps a history of bodies and states that would
 //! itself grow.
 
+use std::sync::Arc;
+
 use ubot_physics_api::{
     BindingId, BodyDesc, BodyHandle, ComponentId, DVec3, KinematicPose, SceneBody, SceneBodyKind,
     SceneId, SceneUpdate, Shape, StepInfo, WorldDesc,
 };
 
 use crate::contract::{Failure, Outcome, Stop, THIS_RULE};
+use crate::lab::assortment::every_shape;
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Kind, Lab};
 use crate::subject::Subject;
@@ -123,7 +126,7 @@ fn steps(mut driver: Driver) -> Outcome<Cycle<'static>> {
 fn add_and_remove(driver: &mut Driver) -> Outcome<bool> {
     let usual = driver.test_body()?;
     let shaped = match driver.lab.probe {
-        None => usual.clone().with_shapes([driver.next_shape()]),
+        None => usual.clone().with_shapes(driver.next_shapes()),
         Some(_) => usual.clone(),
     };
     // A backend may refuse a kind of shape, and any body after its first 64.
@@ -142,7 +145,7 @@ fn scene_bodies(mut driver: Driver, kind: Kind) -> Outcome<Cycle<'static>> {
     let handle = driver.add_first(driver.test_body()?)?;
     let mut previous = None;
     Ok(Box::new(move || {
-        let body = props::scenery(kind, driver.next_shape()).at(SPOT + DVec3::Y * 3.0);
+        let body = props::scenery(kind, driver.next_shapes()).at(SPOT + DVec3::Y * 3.0);
         previous = Some(driver.replace_scene_body(previous, body)?);
         driver.step(handle).map(|()| driver.is_near())
     }))
@@ -161,6 +164,18 @@ fn solver_life(subject: &Subject, world: &WorldDesc) -> Outcome<bool> {
     let mut driver = Driver::new(lab);
     let handle = driver.add_first(driver.test_body()?)?;
     driver.add_floor()?;
+    // What an engine cooks, it may keep.
+    let [.., (_, compound)] = every_shape();
+    if driver.lab.probe.is_none() {
+        driver.add(props::body(compound.clone()).at(SPOT + DVec3::Y * 6.0));
+    }
+    if let Some(kind) = driver.lab.scene_kind() {
+        let shapes = Vec::from_iter(compound.iter().cloned().chain([props::grid(1, 0.5)]));
+        driver.replace_scene_body(
+            None,
+            props::scenery(kind, shapes).at(SPOT + DVec3::Z * 30.0),
+        )?;
+    }
     driver.step(handle).map(|()| true)
 }
 
@@ -199,13 +214,11 @@ impl Driver {
     }
 
     /// Each kind in turn, newly allocated, so that a cache by address must let go of the old ones.
-    fn next_shape(&self) -> Shape {
-        let half_extents = DVec3::new(0.3, 0.25, 0.2);
-        match self.steps % 4 {
-            0 => Shape::sphere(0.3),
-            1 => Shape::cuboid(half_extents),
-            2 => Shape::capsule(0.2, 0.2),
-            _ => Shape::convex(props::corners(half_extents)),
+    fn next_shapes(&self) -> Arc<[Shape]> {
+        let kinds = every_shape();
+        match kinds.get(self.steps as usize % (kinds.len() + 1)) {
+            Some((_, shapes)) => shapes.clone(),
+            None => props::grid(1, 0.5).into(),
         }
     }
 

@@ -220,14 +220,18 @@ fn expect_bounce(
     );
     // The bounce may come a step early or late.
     let band = Band::around(due, 0.1 * due + speed * lab.step);
-    lab.expect_value(
-        ball,
-        "height of the bounce",
-        "m",
-        peak - SPOT.z - BALL_RADIUS,
-        band,
-    )
-    .because("The restitution of the scene body or of the own body may be ignored.")
+    let rise = peak - SPOT.z - BALL_RADIUS;
+    let outcome = lab.expect_value(ball, "height of the bounce", "m", rise, band);
+    match (rise.max(0.0) / height).sqrt() / restitution {
+        ..0.3 => {
+            outcome.because("The restitution of the scene body or of the own body may be ignored.")
+        }
+        0.3..1.0 => outcome.because(
+            "The ball rebounds, but with less restitution than is given. It may be capped below \
+             1, scaled, or averaged with a default.",
+        ),
+        _ => outcome.because("The ball gains energy: overlap may be corrected by velocity."),
+    }
 }
 
 fn full_bounce() -> [Check; 2] {

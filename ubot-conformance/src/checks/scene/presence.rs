@@ -236,13 +236,13 @@ fn stays_put() -> [Check; 2] {
 
 fn pushes_out() -> [Check; 2] {
     let scene =
-        "A body lies on a {kind} floor for 5 s. Then a second floor is added, 0.1 m higher.";
+        "A body lies on a {kind} floor for up to 30 s. Then a second floor is added, 0.1 m higher.";
     let name = "scene::added_body_pushes_a_resting_one_out";
     Check::for_each_kind("SCENE-11", name, scene, |subject, kind| {
         let mut lab = Lab::for_contact(subject)?;
         lab.add_scene(props::floor(kind));
         let body = lab.land_test_body()?;
-        lab.run_for(5.0)?;
+        lab.run_without_updates((1500.0 * lab.step).clamp(5.0, 30.0))?;
         lab.add_scene(props::floor_at(kind, SPOT + DVec3::Z * 0.1));
         lab.run_for(2.0)?;
         lab.expect_resting_on(body, SPOT.z + 0.1)

@@ -13,6 +13,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend([
         bodies_stop_each_other(),
         one_binding_collides(),
+        overlapping_bodies_collide(),
         many_pairs(),
         removed_body_is_gone(),
         no_shape_stays(),
@@ -129,6 +130,32 @@ fn one_binding_collides() -> Check {
         ball.body.binding = BindingId(7);
         let meeting = Meeting::run(subject, Role::Own, &ball, &ball)?;
         meeting.map_or(Ok(()), |meeting| meeting.expect_touch(0.0))
+    })
+    .with_plain_bodies()
+}
+
+fn overlapping_bodies_collide() -> Check {
+    let scene = "Two balls are handed over 1 cm inside each other, and go on to meet at 0.75 m/s \
+                 each: both before the first step, and one of them later.";
+    let name = "shapes::bodies_that_start_in_overlap_stop_each_other";
+    Check::new("SHAPE-8", name, scene, |subject| {
+        [0, 2].into_iter().try_for_each(|steps| {
+            let mut lab = Lab::for_contact(subject)?;
+            let ball = props::ball().at(SPOT);
+            let first = lab.add(ball.with_linear_velocity(DVec3::X * 0.75))?;
+            lab.fly(steps)?;
+            let ahead = match steps {
+                0 => lab.handed_over(first),
+                _ => lab.state(first)?,
+            };
+            let ball = props::ball().at(ahead.pose.position + DVec3::X * 0.49);
+            let second = lab.add(ball.with_linear_velocity(ahead.linear_velocity.with_x(-0.75)))?;
+            // With no collision, their centres would meet by then.
+            lab.run_for(0.3)?;
+            let apart = lab.position(second)?.distance(lab.position(first)?);
+            lab.expect_value(second, "distance", "m", apart, Band::at_least(0.3))
+                .because("Bodies that overlap when one is added seem to ignore each other.")
+        })
     })
     .with_plain_bodies()
 }

@@ -21,6 +21,8 @@ pub(crate) struct Specimen {
     /// How far along the normal known mistakes put the surface, from the body's origin.
     mistakes: Vec<(f64, &'static str)>,
     suspicion: Option<&'static str>,
+    /// The cause of a failure here, given that the specimens before this one have passed.
+    pub(super) conclusion: Option<&'static str>,
     pub(crate) may_be_refused: bool,
     /// Whether a scene body may be wrong if the report names it: it is outside the required range.
     pub(super) may_be_reported: bool,
@@ -45,6 +47,7 @@ impl Specimen {
             normal: normal.normalize(),
             mistakes: Vec::new(),
             suspicion: None,
+            conclusion: None,
             may_be_refused: false,
             may_be_reported: false,
             may_shrink_by: 0.0,

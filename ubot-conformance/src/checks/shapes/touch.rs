@@ -4,7 +4,7 @@ use super::meeting::Approach;
 use super::{Landing, Meeting, Role, Specimen};
 use crate::checks::Check;
 use crate::contract::{Because, Outcome};
-use crate::lab::Lab;
+use crate::lab::{Lab, with_measured_cause};
 use crate::subject::Subject;
 
 /// The shapes to touch, given [`hollow_for`] the test body.
@@ -30,7 +30,13 @@ impl Role {
             drop(lab);
             let suits = |specimen: &Specimen| !(is_probe && specimen.needs_the_ball);
             let mut specimens = specimens(hollow).into_iter().filter(suits);
-            specimens.try_for_each(|specimen| self.touch(subject, &specimen).map(drop))
+            specimens.try_for_each(|specimen| {
+                let outcome = self.touch(subject, &specimen).map(drop);
+                match specimen.conclusion {
+                    Some(cause) => with_measured_cause(outcome, cause),
+                    None => outcome,
+                }
+            })
         })
     }
 

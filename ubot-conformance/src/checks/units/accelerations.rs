@@ -53,7 +53,7 @@ fn any_size(subject: &Subject) -> Outcome {
 
 /// Takes `steps` steps. After each, every body's accelerations have to be that step's change of
 /// velocity.
-fn expect_differences(lab: &mut Lab, steps: u64) -> Outcome {
+pub(crate) fn expect_differences(lab: &mut Lab, steps: u64) -> Outcome {
     for _ in 0..steps {
         lab.fly(1)?;
         for body in lab.live_bodies() {
@@ -70,7 +70,12 @@ fn expect_differences(lab: &mut Lab, steps: u64) -> Outcome {
     Ok(())
 }
 
-fn expect_difference(lab: &Lab, body: Body, before: &BodyState, after: &BodyState) -> Outcome {
+pub(crate) fn expect_difference(
+    lab: &Lab,
+    body: Body,
+    before: &BodyState,
+    after: &BodyState,
+) -> Outcome {
     let linear = (
         before.linear_velocity,
         after.linear_velocity,

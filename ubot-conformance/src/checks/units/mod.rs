@@ -8,6 +8,9 @@ mod ranges;
 mod tensors;
 mod velocities;
 
+pub(super) use accelerations::{expect_difference, expect_differences};
+pub(super) use velocities::expect_velocities_match_poses;
+
 use super::Check;
 
 pub(super) fn list(checks: &mut Vec<Check>) {

@@ -35,7 +35,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 /// From the time `since` on, the mean of each reported velocity is the mean change of the pose.
 /// The body must have been read after every step. `support` is the acceleration, in m/s², with
 /// which a contact holds it up: to first order, its velocity may show half a step of that.
-pub(super) fn expect_velocities_match_poses(
+pub(crate) fn expect_velocities_match_poses(
     lab: &Lab,
     body: Body,
     since: f64,

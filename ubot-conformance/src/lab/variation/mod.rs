@@ -32,6 +32,9 @@ pub(crate) enum Variation {
     LateClock,
     ReusedSlots,
     Bystanders,
+    RunningSolver,
+    Compounds,
+    GivenInertia,
 }
 
 impl Variation {
@@ -51,6 +54,9 @@ impl Variation {
             Self::OneNameAndBinding => "all bodies have one component name and one binding",
             Self::LateClock => "the host's clock starts at 1e7 s",
             Self::ReusedSlots => "other bodies were added and removed before",
+            Self::RunningSolver => "bodies and scene bodies are added after the first step",
+            Self::Compounds => "each body has a tiny sphere inside it as its first shape",
+            Self::GivenInertia => "the inertia of the shapes is given explicitly",
             Self::Bystanders => "70 other bodies are added first, and removed after one step",
         };
         clause.to_owned()
@@ -78,6 +84,14 @@ impl Variation {
             Self::ReusedSlots => {
                 "A reused handle, slot or component keeps stale data of a removed body."
             }
+            Self::RunningSolver => {
+                "A body that joins a running solver misses something that is set up at the first \
+                 step, such as its material, or takes another path."
+            }
+            Self::Compounds => {
+                "A body of several shapes is handled differently, or only its first shape counts."
+            }
+            Self::GivenInertia => "A body with a given inertia is handled differently.",
             Self::Bystanders => {
                 "An index may be limited, or go stale when a removal compacts an array."
             }

@@ -28,6 +28,22 @@ pub(super) fn world_frame(variations: &[Variation]) -> Pose {
     }
 }
 
+/// A sphere deep inside a shape, which touches nothing and weighs under 1e-4 of it.
+fn kernel_of(shape: &Shape) -> Option<Shape> {
+    let (centre, depth) = match &shape.geometry {
+        Geometry::Sphere { radius } | Geometry::Capsule { radius, .. } => (DVec3::ZERO, *radius),
+        Geometry::Box { half_extents } => (DVec3::ZERO, half_extents.min_element()),
+        Geometry::Convex { points } => {
+            let centre = points.iter().sum::<DVec3>() / points.len() as f64;
+            let reach = points.iter().map(|point| (*point - centre).abs());
+            (centre, reach.fold(DVec3::ZERO, DVec3::max).min_element())
+        }
+        _ => return None,
+    };
+    let kernel = Shape::sphere(0.004).at(shape.local_pose.transform_point(centre));
+    (depth >= 0.1).then_some(kernel)
+}
+
 pub(super) struct VariedSolver {
     inner: Box<dyn Solver>,
     variations: Vec<Variation>,
@@ -99,8 +115,11 @@ impl VariedSolver {
             }
             _ => transformed_shape(shape, frame),
         };
+        let kernel = shapes.first().filter(|_| self.has(Variation::Compounds));
+        let kernel = kernel.and_then(kernel_of);
+        let varied = || kernel.iter().chain(shapes.iter()).map(vary).collect();
         let entry = self.shape_lists.entry(shapes.as_ptr());
-        entry.or_insert_with(|| [Arc::clone(shapes), shapes.iter().map(vary).collect()])[1].clone()
+        entry.or_insert_with(|| [Arc::clone(shapes), varied()])[1].clone()
     }
 
     fn body(&mut self, desc: &BodyDesc) -> BodyDesc {
@@ -175,6 +194,9 @@ impl VariedSolver {
         if std::mem::replace(&mut self.has_history, true) {
             return Ok(());
         }
+        if self.has(Variation::RunningSolver) {
+            (0..2).try_for_each(|_| self.step_outside_the_check())?;
+        }
         if self.has(Variation::ReusedSlots) {
             self.dirty_slots()?;
         }
@@ -223,6 +245,14 @@ impl Solver for VariedSolver {
     fn add_body(&mut self, desc: &BodyDesc) -> Answer<BodyHandle> {
         self.send_history()?;
         let body = self.body(desc);
+        if self.has(Variation::GivenInertia) {
+            let mut given = body.clone();
+            given.inertia = body.effective_inertia().ok();
+            // A backend may refuse a given inertia.
+            if let Ok(handle) = self.inner.add_body(&given) {
+                return Ok(handle);
+            }
+        }
         self.inner.add_body(&body)
     }
 

@@ -77,11 +77,15 @@ static MISPLACED_CENTRE: Finding = narrows(
     "The centre of mass is misplaced in the engine: in free flight the body spins about another point.",
 );
 
-/// The first finding that fits, given the `results` of the whole run.
+/// The first finding that fits a failure of `rule`, given the `results` of the whole run.
 ///
 /// One that only narrows is dropped if every check of its rules passes. It also yields to a later
 /// one under a more basic rule: a shape in the wrong place gives the wrong inertia too.
-pub(super) fn best(inquiry: &Inquiry, results: &[CheckReport]) -> Option<&'static Finding> {
+pub(super) fn best(
+    rule: &str,
+    inquiry: &Inquiry,
+    results: &[CheckReport],
+) -> Option<&'static Finding> {
     let has_ended = |rules: &[&str], outcome: fn(CheckOutcome) -> bool| {
         results
             .iter()
@@ -105,6 +109,12 @@ pub(super) fn best(inquiry: &Inquiry, results: &[CheckReport]) -> Option<&'stati
             .get(named)
             .is_some_and(|it| it.cures == [ExplicitInertia]);
         fitting.insert(named + usize::from(derived), &MISPLACED_CENTRE);
+    }
+    // A body that spins about the right point has the right centre of mass, whatever else a given
+    // inertia cures.
+    let is_of_motion = matches!(rule, "UNIT-1" | "UNIT-2" | "UNIT-3" | "UNIT-6");
+    if is_of_motion && inquiry.survey.as_ref().is_some_and(|it| it.pivot.is_none()) {
+        fitting.retain(|it| it.cures != [ExplicitInertia]);
     }
     fitting.retain(|it| it.strength != Strength::Narrows || !is_cleared(it.rules));
     let first = *fitting.first().filter(|_| !inquiry.is_marginal())?;

@@ -70,7 +70,28 @@ impl<'a> Fault<'a> {
     /// Whether the check uses much of the contract at once.
     pub(super) fn is_broad(&self) -> bool {
         let name = &self.check.name;
-        name.starts_with("host::") || name.contains("_in_every_form") || is_sequence(&self.result)
+        let is_leak = name.starts_with("resources::") && self.is_measured();
+        name.starts_with("host::")
+            || name.contains("_in_every_form")
+            || is_sequence(&self.result)
+            || name.starts_with("resources::") && !is_leak
+            // These are aimed at one rule, and meet many others on the way.
+            || (name.starts_with("determinism::") || name.contains("busy"))
+                && self.rule() != self.check.rules[0].name
+    }
+
+    /// Whether the failure needs no collision, so that no mistake in collisions explains it. Any
+    /// mistake in a shape changes the inertia, and leaks come with any mistake that keeps something.
+    fn is_isolated(&self) -> bool {
+        self.is_on_topic()
+            && self.result.failure.is_some()
+            && !self.check.collides()
+            && !matches!(self.rule(), "UNIT-5" | "CALL-9" | "DET-1")
+    }
+
+    /// Whether the check has measured a condition that its own rule's failure needs.
+    pub(super) fn has_its_condition(&self) -> bool {
+        self.is_examined() && self.is_on_topic()
     }
 
     /// Whether the check is broad, or failed before it came to its own rule.
@@ -111,7 +132,8 @@ impl Groups {
         self.attach(old, new);
     }
 
-    /// The roots in the order of the report: first a mistake that an experiment has named, and then
+    /// The roots in the order of the report: first a mistake that an experiment has named, then a
+    /// failure that needs no collision, and then
     /// the one that explains most. A failure at ordinary values counts for more than any number at
     /// the end of a range, since a mistake of the first kind gives those too.
     pub(super) fn ranked_roots(&self, faults: &[Fault]) -> Vec<usize> {
@@ -123,6 +145,7 @@ impl Groups {
             (
                 !fault.result.is_binding,
                 fault.strength() != Some(Strength::Names),
+                !fault.is_isolated(),
                 Reverse(ordinary.count()),
                 fault.is_broad(),
                 !fault.is_measured(),
@@ -130,6 +153,21 @@ impl Groups {
             )
         });
         roots
+    }
+
+    /// Where a root has only a guess, a failure of its rule whose condition is measured takes over.
+    pub(super) fn prefer_measured_conditions(&mut self, faults: &[Fault]) {
+        for root in self.ranked_roots(faults) {
+            let fault = &faults[root];
+            let is_explained =
+                fault.is_measured() || fault.strength().is_some_and(|it| it != Strength::Hints);
+            let is_better =
+                |at: &usize| faults[*at].rule() == fault.rule() && faults[*at].has_its_condition();
+            let better = self.followers(root).find(is_better);
+            if let Some(better) = better.filter(|_| !is_explained || fault.is_broad()) {
+                self.replace_root(root, better);
+            }
+        }
     }
 
     /// Attaches each root, with its followers, to an earlier root in `order` that explains it.
@@ -161,6 +199,8 @@ pub(super) fn fold(catalogue: &[Check], faults: &[Fault]) -> Groups {
             !fault.result.is_binding,
             !is_foundation,
             fault.is_broad(),
+            fault.is_broad() && faults.iter().any(|basis| fault.rests_on(basis.rule())),
+            !is_about_its_crash(fault),
             fault.is_examined(),
             fault.check.needs.len(),
             fault.result.cause().is_none(),
@@ -194,6 +234,12 @@ pub(super) fn fold(catalogue: &[Check], faults: &[Fault]) -> Groups {
         }
     }
     groups
+}
+
+/// Whether the check is one of the callback that crashed, or did not crash.
+fn is_about_its_crash(fault: &Fault) -> bool {
+    let in_the_factory = fault.result.callback.as_deref() == Some("create_solver");
+    !in_the_factory || fault.check.rules[0].name == "FACTORY-3"
 }
 
 fn have_one_symptom(root: &Fault, fault: &Fault) -> bool {

@@ -43,6 +43,7 @@ pub(crate) fn explain(
         search.examine_roots();
     }
 
+    groups.prefer_measured_conditions(&faults);
     let roots = groups.ranked_roots(&faults);
     for (at, fault) in faults.iter().enumerate() {
         let root = groups.root_of(at);
@@ -55,7 +56,7 @@ pub(crate) fn explain(
         let result = &mut results[fault.index];
         result.follows = (root != at).then(|| faults[root].result.name.clone());
         result.rank = roots.iter().position(|it| *it == root).unwrap_or_default();
-        result.conclude(cause, evidence);
+        result.conclude(wording::with_the_case(fault, cause), evidence);
     }
 }
 

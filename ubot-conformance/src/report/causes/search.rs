@@ -52,7 +52,7 @@ impl Search<'_, '_> {
 
     fn examine(&mut self, at: usize) {
         let inquiry = Inquiry::run(&self.faults[at].result, self.experimenter);
-        self.faults[at].finding = findings::best(&inquiry, self.results);
+        self.faults[at].finding = findings::best(self.faults[at].rule(), &inquiry, self.results);
         self.faults[at].inquiry = Some(inquiry);
     }
 

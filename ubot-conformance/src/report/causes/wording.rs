@@ -8,7 +8,7 @@ use super::inquiry::{Control, Inquiry};
 use crate::contract::StatementKind;
 use crate::lab::{number, vector};
 use crate::report::{CheckOutcome, CheckReport};
-use crate::subject::{Restatement, Survey};
+use crate::subject::{PANIC_CALL, PANIC_CASE, Restatement, Survey};
 use crate::text;
 
 /// How many causes of folded failures are listed under their root.
@@ -29,6 +29,8 @@ pub(super) fn quote_the_backend(result: &mut CheckReport) {
         {
             let cause = "A C++ exception escaped from the callback. Catch it there, and return `UBOT_FAULT`.";
             result.crash_cause = Some(cause.to_owned());
+        } else {
+            result.crash_cause = circumstances_of_a_panic(&result.output);
         }
         return;
     };
@@ -45,6 +47,29 @@ pub(super) fn quote_the_backend(result: &mut CheckReport) {
         ));
         failure.is_measured = true;
     }
+}
+
+/// Reads the lines that the kit prints while a panic unwinds.
+fn circumstances_of_a_panic(output: &str) -> Option<String> {
+    let after = |start: &str| output.lines().find_map(|line| line.strip_prefix(start));
+    let case = after(PANIC_CASE).map(|case| format!(" {case}"));
+    let call = after(PANIC_CALL)?;
+    Some(format!(
+        "The backend panics in `{call}`.{}",
+        case.unwrap_or_default()
+    ))
+}
+
+/// Adds the failing case to a cause that is only a guess, or stands in for a missing one.
+pub(super) fn with_the_case(fault: &Fault, cause: Option<String>) -> Option<String> {
+    let Some(failure) = &fault.result.failure else {
+        return cause;
+    };
+    let is_known = fault.is_measured() || fault.strength() == Some(Strength::Names);
+    let case = (!failure.case.is_empty() && !is_known)
+        .then(|| format!("(In the failing case: {})", failure.case));
+    let parts = Vec::from_iter(cause.into_iter().chain(case));
+    (!parts.is_empty()).then(|| parts.join(" "))
 }
 
 /// The cause to show, and the lines of evidence under it.

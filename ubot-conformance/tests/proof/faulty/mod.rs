@@ -10,6 +10,7 @@ mod first_causes;
 mod handles;
 mod isolated;
 mod mass;
+mod mixed;
 mod motion;
 mod narrow;
 mod physics;
@@ -89,7 +90,7 @@ impl Fault {
 
     /// Leaves out the rule's sweeps, which are slow and have faults of their own.
     fn quick_suite(&self, catalogue: &Report) -> Suite {
-        let sweeps = ["_any_", "::any_", "_in_every_form"];
+        let sweeps = ["_any_", "::any_", "_in_every_form", "busy", "no_body_is"];
         let checks = catalogue.checks().iter();
         let names = checks
             .filter(|it| it.rules().contains(&self.rule))
@@ -172,6 +173,7 @@ fn all_faults() -> Vec<Fault> {
         ranges::faults,
         contact_ranges::faults,
         variations::faults,
+        mixed::faults,
     ];
     families.into_iter().flat_map(|faults| faults()).collect()
 }

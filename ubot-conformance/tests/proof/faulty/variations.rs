@@ -1,6 +1,6 @@
 //! Faults that show only when a scene is described in another, equivalent way.
 
-use ubot_physics_api::DVec3;
+use ubot_physics_api::{DVec3, Geometry};
 
 use super::{ANY_RULE, Fault, fault};
 use crate::rig::{Rig, edit_shapes, has_hull, rig};
@@ -52,8 +52,23 @@ pub(super) fn faults() -> Vec<Fault> {
             shape.local_pose = Default::default()
         });
     });
+    let far_hulls_are_rounded = rig().map_scenery(|body| {
+        let rounding = DVec3::splat(if body.pose.position.length() > 1e4 {
+            0.004
+        } else {
+            0.0
+        });
+        edit_shapes(&mut body.shapes, |shape| {
+            if let Geometry::Convex { points } = &mut shape.geometry {
+                *points = points.iter().map(|point| *point + rounding).collect();
+            }
+        });
+    });
     let materials = "scene::materials_in_every_form::static";
     vec![
+        fault("UNIT-7", "far hulls are rounded", far_hulls_are_rounded)
+            .found_by("units::far_contact_in_every_form")
+            .diagnosed("only when boxes are given as the hulls"),
         fault(
             ANY_RULE,
             "a negative w ruins the hand-over",

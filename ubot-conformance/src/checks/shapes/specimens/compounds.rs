@@ -167,6 +167,11 @@ pub(crate) fn compounds(hollow: f64) -> Vec<Specimen> {
 
 pub(crate) fn scaled_bodies(_: f64) -> Vec<Specimen> {
     let half = DVec3::new(0.9, 0.6, 0.4);
+    let shifted = Vec::from_iter(
+        props::corners(half)
+            .into_iter()
+            .map(|it| it + DVec3::X * 0.6),
+    );
     let shapes = [
         ("a sphere", Shape::sphere(0.5), DVec3::Z * 0.5),
         ("a box", Shape::cuboid(half), DVec3::Y * half),
@@ -175,6 +180,11 @@ pub(crate) fn scaled_bodies(_: f64) -> Vec<Specimen> {
             "a hull",
             Shape::convex(props::corners(half)),
             DVec3::X * half,
+        ),
+        (
+            "a hull off its origin",
+            Shape::convex(shifted),
+            DVec3::X * 1.5,
         ),
         (
             "an offset sphere",
@@ -195,8 +205,15 @@ pub(crate) fn scaled_bodies(_: f64) -> Vec<Specimen> {
             specimen.suspecting(cause)
         })
     };
-    [DVec3::new(2.0, 1.5, 1.75), DVec3::new(-0.5, 0.5, 0.5)]
-        .into_iter()
-        .flat_map(scaled)
-        .collect()
+    let what = "the second shape of a body with the scale 2";
+    let offset = [Shape::sphere(0.2), Shape::sphere(0.3).at(DVec3::X * 0.8)];
+    let mut compound = Specimen::new(what, offset, DVec3::X * 1.1, DVec3::X);
+    compound.body.transform.scale = DVec3::splat(2.0);
+    let scales = [
+        DVec3::new(2.0, 1.5, 1.75),
+        DVec3::new(-0.5, 0.5, 0.5),
+        DVec3::splat(1.5),
+    ];
+    let singles = scales.into_iter().flat_map(scaled);
+    singles.chain([compound.suspecting(cause)]).collect()
 }

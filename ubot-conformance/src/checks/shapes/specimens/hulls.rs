@@ -47,8 +47,57 @@ fn pyramid(points: &[DVec3], what: &str) -> Vec<Specimen> {
     ]
 }
 
+/// Hulls whose number of points, or symmetry, might pass them off as a simpler shape.
+fn slanted_faces() -> [Specimen; 4] {
+    let tapered = |corner: DVec3| match corner.z > 0.0 {
+        true => corner * DVec3::new(0.3, 0.3, 1.0),
+        false => corner,
+    };
+    let frustum = props::corners(DVec3::ONE).into_iter().map(tapered);
+    let wedge = props::corners(DVec3::ONE).into_iter();
+    let wedge = wedge.filter(|corner| corner.x < 0.0 || corner.z < 0.0);
+    let tetrahedron = [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z].map(|it| it * 2.4);
+    let octahedron = DVec3::AXES.map(|axis| [axis * 1.8, axis * -1.8]).concat();
+    let faces = [
+        (
+            "a frustum of 8",
+            frustum.collect(),
+            DVec3::X * 0.65,
+            DVec3::new(2.0, 0.0, 0.7),
+        ),
+        (
+            "a wedge of 6",
+            wedge.collect(),
+            DVec3::ZERO,
+            DVec3::new(1.0, 0.0, 1.0),
+        ),
+        (
+            "a tetrahedron of 4",
+            tetrahedron.to_vec(),
+            DVec3::splat(0.8),
+            DVec3::ONE,
+        ),
+        (
+            "an octahedron of 6",
+            octahedron,
+            DVec3::splat(0.6),
+            DVec3::ONE,
+        ),
+    ];
+    faces.map(|(what, points, point, normal)| {
+        let what = format!("a slanted face of {what} points");
+        let mut specimen = Specimen::new(what, Shape::convex(points), point, normal);
+        specimen.conclusion = Some(
+            "A pyramid of 5 points is right. A hull of 4, 6 or 8 points seems to be taken for a \
+             simpler shape, such as its bounding box, or to lose a point.",
+        );
+        specimen.for_the_ball_alone()
+    })
+}
+
 pub(crate) fn hulls(_: f64) -> Vec<Specimen> {
     let mut specimens = pyramid(&PYRAMID, "a leaning pyramid off its body's origin");
+    specimens.extend(slanted_faces());
     let points = props::globe(32, 1.5);
     specimens.extend([0, 9, 17, 24, 31].map(|index| {
         let what = format!("vertex {index} of a hull of 32");
