@@ -58,11 +58,19 @@ pub(crate) fn main(mut plan: Plan) -> Result<ExitCode, Error> {
     }
 
     let trials = trials(&run, selection, &filters, &mut arguments);
+    if !arguments.list {
+        let is_run = |trial: &Trial| !arguments.is_filtered_out(trial) && !arguments.bench;
+        run.prepare_recording(|check| {
+            trials
+                .iter()
+                .any(|it| it.name() == check.name && is_run(it))
+        })?;
+    }
     let conclusion = libtest_mimic::run(&arguments, trials);
     if arguments.list {
         return Ok(ExitCode::SUCCESS);
     }
-    let report = run.report();
+    let report = run.finish()?;
     drop(run);
     report.write_files()?;
 

@@ -210,6 +210,16 @@ impl Suite {
         self
     }
 
+    /// Records one check as an animated glTF file, whose name must end in `.glb`. It needs a
+    /// [filter](Self::filter) that leaves one check.
+    ///
+    /// The check runs a second time for it, so recording never changes an outcome. A check that
+    /// crashes is recorded up to its last step.
+    pub fn record(mut self, path: impl Into<PathBuf>) -> Self {
+        self.plan.options.record = Some(path.into());
+        self
+    }
+
     /// Runs only the checks of a rule, such as `"SHAPE-3"`, or those with this text in their name.
     /// Each call adds checks. A filtered run has no verdict and writes no report file.
     pub fn filter(mut self, filter: impl Into<String>) -> Self {
@@ -246,7 +256,7 @@ impl Suite {
     /// | `CONFIG=FILE` | as [`config_file`](Self::config_file) |
     /// | `SET="KEY=VALUE;KEY=VALUE"` | as [`setting`](Self::setting) |
     /// | `STRICT=1`, `IN_PROCESS=1` | as [`strict`](Self::strict) and [`in_process`](Self::in_process) |
-    /// | `TRACE=1` | as [`trace`](Self::trace) |
+    /// | `TRACE=1`, `RECORD=FILE.glb` | as [`trace`](Self::trace) and [`record`](Self::record) |
     /// | `REQUIRE_EXTENSION=NAME,NAME` | as [`require_extension`](Self::require_extension) |
     /// | `TIME_LIMIT=SECONDS` | as [`time_limit`](Self::time_limit) |
     /// | `MEMORY_LIMIT=MIB` | as [`memory_limit_mib`](Self::memory_limit_mib) |
@@ -269,7 +279,7 @@ impl Suite {
     ///
     /// # Errors
     /// If an option or the configuration file is wrong, the backend states a contract version that
-    /// the kit does not know, a report file cannot be written, or this is a
+    /// the kit does not know, a report or a recording cannot be written, or this is a
     /// [second suite](Self#processes) that needs processes.
     pub fn run(self) -> Result<Report, Error> {
         self.run_with(Rerun::of_caller(), None, &|_| {})
@@ -295,10 +305,11 @@ impl Suite {
             fuzz::minimise_failure,
         )?;
         selection.validate(&run.catalogue)?;
+        run.prepare_recording(|check| selection.holds(check))?;
         let indices = (0..run.catalogue.len()).filter(|&i| selection.holds(&run.catalogue[i]));
         let indices: Vec<usize> = indices.collect();
         run.checks(&indices, jobs, &|| progress(indices.len()));
-        let report = run.report();
+        let report = run.finish()?;
         drop(run);
         report.write_files()?;
         Ok(report)

@@ -20,6 +20,7 @@ Examples:
   ubot-conformance run ./libmine.so --config conformance.toml
   ubot-conformance run ./libmine.so --filter SHAPE-3 --in-process
   ubot-conformance run ./libmine.so --check calls::step_never_changes --trace
+  ubot-conformance run --robot arm.urdf --check robot::comes_to_rest_on_a_floor --record arm.glb
 
 A filtered run has no verdict and writes no report file. It exits by the checks that it ran.
 
@@ -46,6 +47,10 @@ pub(crate) struct Args {
     /// Print every call of the selected check, with its input and answer, on standard error
     #[arg(long)]
     trace: bool,
+
+    /// Record the selected check as an animated glTF file, for Blender or any viewer
+    #[arg(long, value_name = "FILE.glb")]
+    record: Option<PathBuf>,
 
     /// Run this many checks at once [default: the number of cores]
     #[arg(short, long, value_name = "COUNT")]
@@ -92,6 +97,7 @@ impl FilterArgs {
 
 pub(crate) fn run(args: Args) -> crate::Result<ExitCode> {
     let mut suite = args.filters.apply(args.suite.suite()).trace(args.trace);
+    suite = args.record.into_iter().fold(suite, Suite::record);
     suite = args.json.into_iter().fold(suite, Suite::json_report);
     suite = args.junit.into_iter().fold(suite, Suite::junit_report);
     suite = args.html.into_iter().fold(suite, Suite::html_report);

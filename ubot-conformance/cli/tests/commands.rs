@@ -198,6 +198,20 @@ fn a_robot_adds_checks_and_a_broken_one_is_a_wrong_call() {
     assert!(text.contains("5 passed"), "{text}");
     assert_eq!(text.matches("line 2: link `arm` has no mass").count(), 1);
     assert!(run(&urdf.replace("continuous", "planar"), 2).contains("r.urdf:3: joint `j`"));
+
+    fs::write(folder.path().join("r.urdf"), urdf).unwrap();
+    let record = |file, status| {
+        let check = "robot::accelerations_are_exact";
+        let arguments = [
+            "run", "--robot", "r.urdf", "--check", check, "--record", file,
+        ];
+        printed(program(&folder, &arguments).output().unwrap(), status)
+    };
+    assert!(record("r.urdf", 2).contains("must end in .glb"));
+    assert!(record("r.glb", 0).contains("Recording: r.glb\n\n"));
+    let glb = fs::read(folder.path().join("r.glb")).unwrap();
+    let glb = String::from_utf8_lossy(&glb);
+    assert!(glb.contains(r#""name":"arm""#) && glb.contains(r#""path":"rotation""#));
 }
 
 #[test]

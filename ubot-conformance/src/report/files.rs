@@ -1,4 +1,4 @@
-//! Where the report files go.
+//! Where the report files and a recording go.
 
 use std::io::Read;
 use std::path::{self, Path, PathBuf};
@@ -101,11 +101,32 @@ impl Report {
 
 /// Writes the whole report, or leaves none.
 pub(crate) fn write_report(path: &Path, text: &str) -> Result<(), Error> {
-    fs::write(path, text).map_err(|error| {
-        // The first error is the one to report.
-        let _ = clear_file(path);
-        cannot_write(path, error)
-    })
+    write_whole(path, text.as_bytes()).map_err(|error| cannot_write(path, error))
+}
+
+/// Writes the whole recording, or leaves none.
+pub(crate) fn write_recording(path: &Path, glb: &[u8]) -> Result<(), Error> {
+    write_whole(path, glb).map_err(|error| cannot_record(path, error))
+}
+
+fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // The first error is the one to report.
+    fs::write(path, bytes).inspect_err(|_| drop(clear_file(path)))
+}
+
+/// Removes an earlier recording, and finds out now whether a new one can be written.
+///
+/// `--record arm.urdf`, with the recording's name forgotten, must not cost the user that file.
+pub(crate) fn clear_recording(path: &Path) -> Result<(), Error> {
+    let extension = path.extension().unwrap_or_default();
+    if !extension.eq_ignore_ascii_case("glb") {
+        return Err(cannot_record(path, "its name must end in .glb"));
+    }
+    let failed = |error| cannot_record(path, error);
+    if path.is_file() && !is_empty_or_starts_with(path, &["glTF"]).map_err(failed)? {
+        return Err(cannot_record(path, "that file exists, and is not glTF"));
+    }
+    clear_file(path).map_err(failed)
 }
 
 /// Removes one earlier report, and finds out now whether a new one can be written.
@@ -150,12 +171,13 @@ fn holds_other_content(path: &Path, format: Format) -> io::Result<bool> {
     if is_named_as_report || !path.is_file() || path.starts_with("/dev") {
         return Ok(false);
     }
+    Ok(!is_empty_or_starts_with(path, &REPORT_STARTS)?)
+}
+
+fn is_empty_or_starts_with(path: &Path, starts: &[&str]) -> io::Result<bool> {
     let mut start = Vec::new();
     fs::File::open(path)?.take(128).read_to_end(&mut start)?;
-    Ok(!start.is_empty()
-        && !REPORT_STARTS
-            .iter()
-            .any(|it| start.starts_with(it.as_bytes())))
+    Ok(start.is_empty() || starts.iter().any(|it| start.starts_with(it.as_bytes())))
 }
 
 fn clear_file(path: &Path) -> io::Result<()> {
@@ -175,6 +197,10 @@ fn clear_file(path: &Path) -> io::Result<()> {
     } else {
         fs::remove_file(path)
     }
+}
+
+fn cannot_record(path: &Path, why: impl std::fmt::Display) -> Error {
+    Error::new(format!("cannot record to {}: {why}", path.display()))
 }
 
 fn cannot_write(path: &Path, why: impl std::fmt::Display) -> Error {

@@ -133,6 +133,7 @@ fn faults(report: &Report, binding: bool) -> Markup {
     let roots = report.roots(binding);
     html! {
         @if !roots.is_empty() { h2 { @if binding { "Failures" } @else { "Warnings" } } }
+        @if binding && !roots.is_empty() { p.quiet { (report.recording_advice) } }
         @for root in roots {
             article.(tone(root)) {
                 (story(root))

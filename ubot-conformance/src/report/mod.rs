@@ -14,13 +14,16 @@ pub(crate) mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::SystemTime;
 
 pub(crate) use causes::{Experimenter, explain};
 pub use check::{CheckOutcome, CheckReport};
 pub(crate) use ending::Ending;
-pub(crate) use files::{Format, ReportFiles, clear_report, write_report};
+pub(crate) use files::{
+    Format, ReportFiles, clear_recording, clear_report, write_recording, write_report,
+};
 
 use crate::contract::{Capability, Description};
 use crate::text;
@@ -65,9 +68,19 @@ pub struct Report {
     pub(crate) files: ReportFiles,
     pub(crate) started: SystemTime,
     pub(crate) seconds: f64,
+    pub(crate) recording: Option<RecordingNote>,
+    /// How to record a failed check, in the way that this run was started.
+    pub(crate) recording_advice: String,
     /// What no check has tried to show.
     pub(crate) gaps: Vec<String>,
     pub(crate) checks: Vec<CheckReport>,
+}
+
+/// A recording that was written, and what it lacks.
+#[derive(Clone, Debug)]
+pub(crate) struct RecordingNote {
+    pub(crate) path: PathBuf,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Report {

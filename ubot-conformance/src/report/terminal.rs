@@ -25,6 +25,7 @@ impl Report {
             self.faults(true),
             self.missing_proof(),
             self.faults(false),
+            vec![self.recording_lines()],
             self.waivers(),
         ];
         let sections = sections.into_iter().flatten().chain([self.closing()]);
@@ -77,6 +78,19 @@ impl Report {
         let rules: Vec<&str> = rules.filter(is_broken).collect();
         if !rules.is_empty() {
             text += &format!("  Also broken there: {}\n", rules.join(", "));
+        }
+        text
+    }
+
+    fn recording_lines(&self) -> String {
+        let Some(recording) = &self.recording else {
+            let has_fault = self.checks.iter().any(|check| check.outcome.is_fault());
+            let advice = has_fault.then(|| format!("{}\n", self.recording_advice));
+            return advice.unwrap_or_default();
+        };
+        let mut text = format!("Recording: {}\n", line(&recording.path.to_string_lossy()));
+        for warning in &recording.warnings {
+            text += &format!("  {DOUBTFUL}warning{DOUBTFUL:#}: {}\n", line(warning));
         }
         text
     }
@@ -139,11 +153,7 @@ impl Report {
         });
         let offered: Vec<String> = offered.collect();
         if !offered.is_empty() && self.verdict.is_some() {
-            text += &format!(
-                "Extensions: {}
-",
-                offered.join(", ")
-            );
+            text += &format!("Extensions: {}\n", offered.join(", "));
         }
         let unchecked = Capability::ALL
             .into_iter()

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,6 +15,7 @@ use ubot_physics_api::{BackendFactory, WorldDesc};
 use crate::checks;
 use crate::contract::{Description, Failure, Outcome, Stop};
 use crate::isolation::{self, Callback, Launcher, Limits, Watch};
+use crate::runner::journal::{self, Journal};
 use crate::runner::options::ProbeTable;
 use crate::subject::{Experiment, Probe, Subject, Trial};
 
@@ -28,6 +29,8 @@ pub(crate) enum Job {
     Check(String),
     /// The same, with every call written to this file, or else to standard error.
     Trace(String, Option<PathBuf>),
+    /// The same, with a journal of its bodies written to this file.
+    Record(String, PathBuf),
     /// The same, with its scene restated.
     Experiment(String, Experiment),
     /// Hash the states of a fixed scene.
@@ -92,7 +95,10 @@ impl Backend {
             (built, _) => built,
         };
         let robot = match &request.job {
-            Job::Check(name) | Job::Trace(name, _) | Job::Experiment(name, _)
+            Job::Check(name)
+            | Job::Trace(name, _)
+            | Job::Record(name, _)
+            | Job::Experiment(name, _)
                 if name.starts_with(checks::ROBOT_FAMILY) =>
             {
                 self.robot().map_err(Stop::NotRun)?
@@ -158,12 +164,21 @@ fn do_job(request: &Request, subject: &Subject, robot: Option<&Arc<Model>>) -> O
             run_check(name, subject, robot)
         }
         Job::Trace(name, Some(path)) => {
-            let unwritable =
-                |error| Stop::NotRun(format!("cannot write {}: {error}", path.display()));
-            subject.trace_to(File::create(path).map_err(unwritable)?);
+            subject.trace_to(create_file(path)?);
             run_check(name, subject, robot)
         }
+        Job::Record(name, path) => {
+            let journal = Arc::new(Journal::new(create_file(path)?));
+            let product = run_check(name, &journal::recorded(subject, &journal), robot);
+            journal.end();
+            product
+        }
     }
+}
+
+fn create_file(path: &Path) -> Outcome<File> {
+    File::create(path)
+        .map_err(|error| Stop::NotRun(format!("cannot write {}: {error}", path.display())))
 }
 
 fn run_check(name: &str, subject: &Subject, robot: Option<&Arc<Model>>) -> Outcome<Product> {

@@ -2,8 +2,10 @@
 
 mod experiments;
 pub(crate) mod job;
+mod journal;
 pub(crate) mod options;
 mod plan;
+mod recording;
 pub(crate) mod rerun;
 pub(crate) mod run;
 pub(crate) mod selection;

@@ -4,20 +4,22 @@ use std::env;
 use std::path::Path;
 
 use crate::isolation::harness_test_name;
-use crate::runner::options::OUTCOME_VARIABLES;
+use crate::runner::options::{OUTCOME_VARIABLES, RECORD};
 use crate::text::shell_word;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Rerun {
-    /// A command that lacks only the check's name at its end.
-    OneCheck(String),
+    /// The kit's program, with all but the check's name at its end.
+    Program(String),
+    /// Likewise, a test whose `main` is the suite's.
+    Harness(String),
     /// The nearest that there is, when the caller takes no name.
     Whole(String),
 }
 
 impl Rerun {
     pub(crate) fn from_words<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> Self {
-        Self::OneCheck(invocation(quoted(words)))
+        Self::Program(invocation(quoted(words)))
     }
 
     /// For a program whose `main` is the suite's.
@@ -33,7 +35,7 @@ impl Rerun {
         let variables: String = variables.collect();
         match harness_test_name() {
             Some(_) => Self::of_caller(),
-            None => Self::OneCheck(format!("{variables}{} --exact", this_program())),
+            None => Self::Harness(format!("{variables}{} --exact", this_program())),
         }
     }
 
@@ -56,9 +58,19 @@ impl Rerun {
 
     pub(crate) fn command(&self, check: &str) -> String {
         match self {
-            Self::OneCheck(start) => format!("{start} {}", shell_word(check)),
+            Self::Program(start) | Self::Harness(start) => format!("{start} {}", shell_word(check)),
             Self::Whole(command) => command.clone(),
         }
+    }
+
+    /// What to change in such a command to get a recording.
+    pub(crate) fn recording_advice(&self) -> String {
+        let change = match self {
+            Self::Program(_) => "add `--record run.glb` to its rerun".to_owned(),
+            Self::Harness(_) => format!("rerun it with {RECORD}=run.glb set"),
+            Self::Whole(_) => "select it with `Suite::filter` and add `Suite::record`".to_owned(),
+        };
+        format!("To watch a check in a glTF viewer, {change}.")
     }
 }
 

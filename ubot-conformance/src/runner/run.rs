@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::iter::zip;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Instant, SystemTime};
 
 use crate::checks::{self, Check};
@@ -13,6 +13,7 @@ use crate::report::{self, CheckReport, Ending, Experimenter, Report};
 use crate::runner::experiments::Experiments;
 use crate::runner::job::Backend;
 use crate::runner::options::Options;
+use crate::runner::recording::Recording;
 use crate::runner::rerun::Rerun;
 use crate::runner::session::Session;
 use crate::runner::trace;
@@ -29,6 +30,7 @@ pub(crate) struct Run {
     is_full: bool,
     rerun: Rerun,
     minimise: Minimiser,
+    recording: OnceLock<Recording>,
     started: (SystemTime, Instant),
     /// By their place in the catalogue.
     results: Mutex<Vec<Option<CheckReport>>>,
@@ -67,8 +69,22 @@ impl Run {
             is_full,
             rerun,
             minimise,
+            recording: OnceLock::new(),
             started,
         })
+    }
+
+    /// If a recording is asked for, finds out now whether one can be made of these checks.
+    pub(crate) fn prepare_recording(
+        &self,
+        is_selected: impl Fn(&Check) -> bool,
+    ) -> Result<(), Error> {
+        if let Some(path) = &self.session.options.record {
+            let selected: Vec<&Check> = self.catalogue.iter().filter(|c| is_selected(c)).collect();
+            let recording = Recording::prepare(&self.session, &selected, path)?;
+            self.recording.get_or_init(|| recording);
+        }
+        Ok(())
     }
 
     /// Whether the check needs a flag that the backend does not declare, and the run does not
@@ -139,8 +155,16 @@ impl Run {
         }
     }
 
-    /// The report on the checks that have run.
-    pub(crate) fn report(&self) -> Report {
+    /// Returns the report on the checks that have run, and makes the recording if there is to be one.
+    pub(crate) fn finish(&self) -> Result<Report, Error> {
+        let mut report = self.report();
+        if let Some(recording) = self.recording.get() {
+            report.recording = Some(recording.make(&self.session, &report)?);
+        }
+        Ok(report)
+    }
+
+    fn report(&self) -> Report {
         let mut results = self
             .results
             .lock()
@@ -168,6 +192,8 @@ impl Run {
             files: options.reports.clone(),
             started: self.started.0,
             seconds: self.started.1.elapsed().as_secs_f64(),
+            recording: None,
+            recording_advice: self.rerun.recording_advice(),
             gaps,
             checks,
         }

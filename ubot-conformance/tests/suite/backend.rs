@@ -258,6 +258,7 @@ impl Solver for Engine {
         let position = &mut state.pose.position;
         match behaviour() {
             "centimetres" => *position *= 100.0,
+            "not-finite" => *position = DVec3::NAN,
             "coarse-far-away" if position.length() > 5e4 => {
                 *position = (*position * 10.0).round() / 10.0
             }

@@ -16,6 +16,7 @@ mod leaky;
 mod machine;
 #[cfg(target_os = "linux")]
 mod process_state;
+mod recording;
 mod reports;
 mod trace;
 mod verdicts;
@@ -45,6 +46,7 @@ fn main() -> ExitCode {
         leaks::TESTS,
         #[cfg(target_os = "linux")]
         machine::TESTS,
+        recording::TESTS,
         reports::TESTS,
         trace::TESTS,
         verdicts::TESTS,

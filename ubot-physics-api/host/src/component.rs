@@ -153,6 +153,7 @@ pub struct Component {
     pub(crate) scene_id: SceneId,
     /// The number of the frame whose updates mark it as teleported.
     pub(crate) teleported_in: Option<u64>,
+    pub(crate) teleport_count: u64,
     /// With its key in that binding's bodies.
     pub(crate) binding: Option<(BindingId, usize)>,
     pub(crate) body: Option<BodySlot>,
@@ -275,6 +276,12 @@ impl Component {
     /// Its current id in any scene that holds it (HOST-14).
     pub fn scene_id(&self) -> SceneId {
         self.scene_id
+    }
+
+    /// Rises each time that it jumps to a pose: by a teleport, a set state or a restore, its own or
+    /// an ancestor's. A renderer does not interpolate between two poses whose counts differ.
+    pub fn teleport_count(&self) -> u64 {
+        self.teleport_count
     }
 
     /// The model that it is a link of.

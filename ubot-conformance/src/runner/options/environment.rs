@@ -18,6 +18,7 @@ const TIME_LIMIT: &str = "UBOT_CONFORMANCE_TIME_LIMIT";
 const MEMORY_LIMIT: &str = "UBOT_CONFORMANCE_MEMORY_LIMIT";
 const IN_PROCESS: &str = "UBOT_CONFORMANCE_IN_PROCESS";
 const TRACE: &str = "UBOT_CONFORMANCE_TRACE";
+pub(crate) const RECORD: &str = "UBOT_CONFORMANCE_RECORD";
 const JSON: &str = "UBOT_CONFORMANCE_JSON";
 const JUNIT: &str = "UBOT_CONFORMANCE_JUNIT";
 const HTML: &str = "UBOT_CONFORMANCE_HTML";
@@ -36,6 +37,7 @@ const VARIABLES: &[(&str, &str)] = &[
     (MEMORY_LIMIT, "--memory-limit"),
     (IN_PROCESS, "--in-process"),
     (TRACE, "--trace"),
+    (RECORD, "--record"),
     (JSON, "--json"),
     (JUNIT, "--junit"),
     (HTML, "--html"),
@@ -58,6 +60,7 @@ impl Options {
     pub(crate) fn from_environment() -> Self {
         let mut options = Self {
             config_file: path_variable(CONFIG),
+            record: path_variable(RECORD),
             reports: ReportFiles {
                 json: path_variable(JSON),
                 junit: path_variable(JUNIT),

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub(crate) use environment::{
-    FUZZ, OUTCOME_VARIABLES, REPLAY, parse_mebibytes, parse_seconds, parse_setting,
+    FUZZ, OUTCOME_VARIABLES, RECORD, REPLAY, parse_mebibytes, parse_seconds, parse_setting,
     parsed_variable, path_variable, unknown_variables, unread_variables,
 };
 pub(crate) use file::ProbeTable;
@@ -30,6 +30,7 @@ pub(crate) struct Options {
     pub(crate) strict: Option<bool>,
     pub(crate) in_process: Option<bool>,
     pub(crate) trace: Option<bool>,
+    pub(crate) record: Option<PathBuf>,
     pub(crate) time_limit: Option<Duration>,
     pub(crate) memory_limit_mib: Option<u64>,
     pub(crate) settings: BTreeMap<String, String>,
@@ -54,6 +55,7 @@ impl Options {
             strict: upper.strict.or(self.strict),
             in_process: upper.in_process.or(self.in_process),
             trace: upper.trace.or(self.trace),
+            record: upper.record.or(self.record),
             time_limit: upper.time_limit.or(self.time_limit),
             memory_limit_mib: upper.memory_limit_mib.or(self.memory_limit_mib),
             probe: upper.probe.or(self.probe),

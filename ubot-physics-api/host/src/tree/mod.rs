@@ -120,6 +120,7 @@ impl Tree {
             tags: desc.tags.into_iter().collect(),
             scene_id: SceneId::default(),
             teleported_in: None,
+            teleport_count: 0,
             binding: None,
             body: None,
             link_of: None,
@@ -252,7 +253,9 @@ impl Tree {
     }
 
     pub(crate) fn mark_teleported(&mut self, id: ComponentId) {
-        self.components[id].teleported_in = Some(self.frame);
+        let component = &mut self.components[id];
+        component.teleported_in = Some(self.frame);
+        component.teleport_count += 1;
         self.changed.insert(id);
     }
 
