@@ -42,6 +42,11 @@ pub(crate) fn main(mut plan: Plan) -> Result<ExitCode, Error> {
         }
     }
     if let Some(mode) = Mode::from_environment()?.filter(|_| !arguments.list) {
+        if plan.options.record.is_some() {
+            return Err(Error::new(
+                "a recording is of one check, and cannot be made while fuzzing or replaying",
+            ));
+        }
         return mode.run(plan);
     }
     let selection = &plan.selection;

@@ -141,7 +141,8 @@ impl Suite {
     ///
     /// They ask whether its links stand where the model says, whether the efforts that balance
     /// gravity hold it still, whether it accelerates by its equations of motion, and whether it
-    /// comes to rest on a floor. A model that is not legal is an error.
+    /// comes to rest on a floor. A model that is not legal is an error. A suite has one robot: a
+    /// second call replaces the first.
     pub fn robot(self, model: impl Into<Arc<Model>>) -> Self {
         let model = model.into();
         self.deferred_robot(Arc::new(move || Ok(Arc::clone(&model))))

@@ -46,7 +46,7 @@ enum Command {
     List(list::Args),
     /// Show what a rule says and which checks prove it
     Explain(explain::Args),
-    /// Measure a backend's speed, memory and quality in six scenes
+    /// Measure a backend's speed, memory and quality in a set of scenes
     Bench(bench::Args),
     /// Write a small backend that already conforms, to start from
     New(new::Args),

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ubot_physics_api::BackendFactory;
+use ubot_physics_api::ext::Model;
 
 pub use self::explain::explain;
 use crate::checks::Check;
@@ -158,10 +159,7 @@ pub fn plain_text(text: &str) -> String {
 /// As [`Suite::robot`], but only the processes that need the model call `load`.
 pub fn robot(
     suite: Suite,
-    load: impl Fn() -> Result<std::sync::Arc<ubot_physics_api::ext::Model>, String>
-    + Send
-    + Sync
-    + 'static,
+    load: impl Fn() -> Result<Arc<Model>, String> + Send + Sync + 'static,
 ) -> Suite {
-    suite.deferred_robot(std::sync::Arc::new(load))
+    suite.deferred_robot(Arc::new(load))
 }

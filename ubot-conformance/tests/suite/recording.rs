@@ -91,6 +91,8 @@ fn a_recording_is_of_one_check_that_applies() {
     run.is_refused("Choose from calls::no_state_");
     let run = launch().args(&["scene::scene_body_stops"]).run();
     run.is_refused("no selected check applies");
+    let run = launch().option("FUZZ", "1").run();
+    run.is_refused("while fuzzing or replaying");
     assert!(launch().args(&["--list"]).run().listed().contains(&CHECK));
     let run = record("good", ONE_CHECK).run();
     run.exits(0).says("the recording is empty");

@@ -1,7 +1,8 @@
 //! Bodies come, move, jump and go at the right times.
 
-use ubot_physics_api::{BodyState, ComponentId, DQuat, DVec3, Pose, Transform};
+use ubot_physics_api::{BodyState, ComponentId, DQuat, DVec3, Pose, Shape, Transform};
 use ubot_physics_host::{BodySpec, ComponentDesc, Mobility};
+use ubot_physics_recording::__private::{Body, Timeline, write_glb};
 
 use crate::viewer::Viewer;
 use crate::{FRAME, Rig, assert_near};
@@ -90,6 +91,41 @@ fn a_restore_and_a_set_state_are_jumps_and_time_goes_on() {
     assert_x(&viewer, "ball", 20.1, 1.01);
     assert_x(&viewer, "ball", 30.9, 2.0);
     assert_x(&viewer, "ball", 31.1, -5.0);
+}
+
+/// The kit gives each solver a clip. These two run side by side, 100 km apart.
+#[test]
+fn clips_play_one_after_another_each_around_its_own_origin() {
+    let mut timeline = Timeline::default();
+    let clips = [(2, "second", 1e5), (1, "first", 0.0)];
+    for (clip, name, x) in clips {
+        timeline.add_clip(clip, &format!("solver {clip}"));
+        let body = Body {
+            id: 1,
+            name,
+            group: None,
+            color: [0; 3],
+            shapes: &Shape::sphere(0.1).into(),
+            pose: at_x(x).to_pose(),
+        };
+        timeline.add_body(clip, body);
+    }
+    for (clip, _, x) in clips {
+        timeline.advance(clip, 1.0);
+        timeline.set_pose(clip, 1, at_x(x + 0.001).to_pose(), false);
+    }
+    let mut bytes = Vec::new();
+    write_glb(&timeline, &mut bytes).unwrap();
+
+    let viewer = Viewer::from_bytes(&bytes, "clips");
+    let is_shown = |name, time| viewer.pose(&viewer.node(name), time).is_some();
+    // Each clip's last frame stays for 0.25 s.
+    for (time, is_first) in [(0.0, true), (1.24, true), (1.26, false), (2.5, false)] {
+        assert_eq!(is_shown("solver 1", time), is_first);
+        assert_eq!(is_shown("solver 2", time), !is_first);
+    }
+    assert_near(viewer.position("first", 0.5), 0.0005 * DVec3::X, 1e-9);
+    assert_near(viewer.position("second", 1.75), 0.0005 * DVec3::X, 1e-9);
 }
 
 #[test]
