@@ -31,11 +31,7 @@ impl BetweenSteps<'_> {
     /// Whether a component is bound to the backend that has stepped. In a world with several
     /// backends, a controller asks this first.
     pub fn moves(&self, component: ComponentId) -> bool {
-        let body = self
-            .tree
-            .components
-            .get(component)
-            .and_then(|component| component.body);
+        let body = self.tree.bound.get(component);
         body.is_some_and(|body| body.session == self.session.id)
     }
 
@@ -73,6 +69,7 @@ impl BetweenSteps<'_> {
     }
 
     /// As [`World::set_wrench`](crate::World::set_wrench).
+    #[inline]
     pub fn set_wrench(&mut self, component: ComponentId, wrench: Wrench) -> Result<(), HostError> {
         self.session
             .set_wrench(component, &wrench, self.tree, self.warnings)

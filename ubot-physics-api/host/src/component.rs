@@ -9,7 +9,6 @@ use ubot_physics_api::{
 
 use crate::{
     ActorId, ModelId,
-    ids::BodySlot,
     motion::{Motion, Twist},
     shapes::Collision,
 };
@@ -132,22 +131,22 @@ impl ComponentDesc {
 }
 
 /// A component of a world, to read. The [`World`](crate::World) has the methods that change it.
+// The first four fields are all that writing a pose back touches, and `repr(C)` keeps them together.
 #[derive(Debug)]
+#[repr(C)]
 pub struct Component {
     pub(crate) world: Transform,
     /// As last set or written back: what a binding hands over.
     pub(crate) velocity: Twist,
-    /// `None` unless something other than a solver has moved it since `velocity` was set.
-    pub(crate) motion: Option<Box<Motion>>,
     pub(crate) parent: Option<ComponentId>,
     pub(crate) children: BTreeSet<ComponentId>,
+    /// `None` unless something other than a solver has moved it since `velocity` was set.
+    pub(crate) motion: Option<Box<Motion>>,
     /// Kept up to date only while there is a parent.
     pub(crate) relative: Transform,
     pub(crate) name: String,
     pub(crate) actor: ActorId,
-    pub(crate) mobility: Mobility,
     pub(crate) collision: Option<Rc<Collision>>,
-    pub(crate) physics_collision: bool,
     pub(crate) material: Material,
     pub(crate) tags: BTreeSet<String>,
     pub(crate) scene_id: SceneId,
@@ -156,10 +155,11 @@ pub struct Component {
     pub(crate) teleport_count: u64,
     /// With its key in that binding's bodies.
     pub(crate) binding: Option<(BindingId, usize)>,
-    pub(crate) body: Option<BodySlot>,
     pub(crate) link_of: Option<ModelId>,
     /// Whether no frame has run since it was added, so that no backend has seen it anywhere yet.
     pub(crate) is_new: bool,
+    pub(crate) mobility: Mobility,
+    pub(crate) physics_collision: bool,
     pub(crate) warned: Warned,
 }
 

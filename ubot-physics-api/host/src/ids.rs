@@ -5,7 +5,7 @@ use std::{
     ops::{Index, IndexMut},
 };
 
-use slotmap::{DefaultKey, Key, KeyData, SlotMap};
+use slotmap::{DefaultKey, Key, KeyData, SecondaryMap, SlotMap};
 use ubot_physics_api::{BindingId, BodyHandle, ComponentId};
 
 /// A world's name for an actor. Like a component's id, it means nothing in another world.
@@ -31,6 +31,31 @@ pub(crate) struct BodySlot {
     pub(crate) index: usize,
     /// A copy, which saves `set_wrench` a cache miss.
     pub(crate) handle: BodyHandle,
+}
+
+/// The slot of each bound component. It is apart from the components, which are far larger,
+/// so that setting a wrench on every body stays in the cache.
+#[derive(Debug, Default)]
+pub(crate) struct BodySlots(SecondaryMap<DefaultKey, BodySlot>);
+
+impl BodySlots {
+    /// `None` for a component that is unbound or stale.
+    #[inline]
+    pub(crate) fn get(&self, id: ComponentId) -> Option<BodySlot> {
+        self.0.get(key(id)).copied()
+    }
+
+    pub(crate) fn contains(&self, id: ComponentId) -> bool {
+        self.0.contains_key(key(id))
+    }
+
+    pub(crate) fn set(&mut self, id: ComponentId, slot: BodySlot) {
+        self.0.insert(key(id), slot);
+    }
+
+    pub(crate) fn remove(&mut self, id: ComponentId) -> Option<BodySlot> {
+        self.0.remove(key(id))
+    }
 }
 
 pub(crate) trait Id: Copy {

@@ -192,13 +192,17 @@ impl Mirror {
 
     fn is_in_scene(&self, id: ComponentId, tree: &Tree) -> bool {
         let component = &tree.components[id];
-        let is_own = |c: &Component| c.body.is_some_and(|body| body.session == self.session);
+        let is_own = |id| {
+            tree.bound
+                .get(id)
+                .is_some_and(|body| body.session == self.session)
+        };
         component.collision.is_some()
             && tree.collides_in_scenes(component)
             && match component.mobility {
                 Mobility::Static => self.wants_static,
                 Mobility::Movable => {
-                    self.wants_kinematic && !tree.self_and_ancestors(id).any(|(_, c)| is_own(c))
+                    self.wants_kinematic && !tree.self_and_ancestors(id).any(|(id, _)| is_own(id))
                 }
             }
     }

@@ -62,8 +62,16 @@ pub fn validate_step_seconds(seconds: f64) -> Result<(), InvalidInput> {
 
 #[inline]
 pub(crate) fn finite(what: &str, vector: DVec3) -> Result<(), InvalidInput> {
-    require!(vector.is_finite(), "{what} must be finite, but is {vector}");
-    Ok(())
+    if vector.is_finite() {
+        return Ok(());
+    }
+    Err(not_finite(what, vector))
+}
+
+/// Out of line, so that a caller need not copy the vector to the stack.
+#[cold]
+fn not_finite(what: &str, vector: DVec3) -> InvalidInput {
+    InvalidInput::new(format_args!("{what} must be finite, but is {vector}"))
 }
 
 #[inline]

@@ -21,10 +21,16 @@ pub(super) fn guarded<T>(
     call: impl FnOnce() -> Result<T, BackendError>,
 ) -> Result<T, Fault> {
     let _inside = callback::enter(callback);
+    // The error goes past `catch_unwind`, which would copy it, and stall, even when there is none.
+    let mut error = None;
+    let call = || call().map_err(|cause| error = Some(cause)).ok();
     // A solver that has panicked is dropped and never called again, so its broken state is unused.
-    catch_unwind(AssertUnwindSafe(call))
-        .unwrap_or_else(|panic| Err(describe(&*panic)))
-        .map_err(|cause| Fault { callback, cause })
+    let cause = match catch_unwind(AssertUnwindSafe(call)) {
+        Ok(Some(value)) => return Ok(value),
+        Ok(None) => error.expect("it was set above"),
+        Err(panic) => describe(&*panic),
+    };
+    Err(Fault { callback, cause })
 }
 
 fn describe(panic: &(dyn Any + Send)) -> BackendError {

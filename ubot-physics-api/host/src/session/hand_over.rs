@@ -52,7 +52,7 @@ impl Session {
 
     /// Reads a body's last state, removes it, and leaves its component that way (HOST-6).
     pub(crate) fn take_back(&mut self, id: ComponentId, tree: &mut Tree, warnings: &mut Warnings) {
-        let Some(BodySlot { index, .. }) = tree.components[id].body.take() else {
+        let Some(BodySlot { index, .. }) = tree.bound.remove(id) else {
             return;
         };
         let mut body = self.bodies.swap_remove(index);
@@ -61,11 +61,12 @@ impl Session {
         self.unstepped_change = Some("a component was unbound");
         if let Some(moved) = self.bodies.get(index) {
             let session = self.id;
-            tree.components[moved.component].body = Some(BodySlot {
+            let slot = BodySlot {
                 session,
                 index,
                 handle: moved.handle,
-            });
+            };
+            tree.bound.set(moved.component, slot);
         }
         if let Err(fault) = self.read_last_state(&mut body) {
             self.fail(fault, warnings);

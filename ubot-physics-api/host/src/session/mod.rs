@@ -141,7 +141,7 @@ impl Session {
     /// Where a component that is bound to this backend has its body.
     #[inline]
     pub(crate) fn slot_of(&self, id: ComponentId, tree: &Tree) -> Result<BodySlot, HostError> {
-        match tree.components.get(id).and_then(|component| component.body) {
+        match tree.bound.get(id) {
             Some(slot) if slot.session == self.id => Ok(slot),
             _ => Err(self.not_bound_here(id, tree)),
         }
@@ -153,7 +153,7 @@ impl Session {
             return HostError::StaleComponent(id);
         };
         let name = component.name.clone();
-        match component.body {
+        match tree.bound.get(id) {
             Some(_) => HostError::BoundElsewhere {
                 name,
                 backend: self.name.to_string(),

@@ -56,7 +56,7 @@ impl Tree {
             let Some(component) = self.components.get(id) else {
                 continue;
             };
-            let is_collider = component.body.is_none()
+            let is_collider = !self.bound.contains(id)
                 && component.has_shapes()
                 && self.collides_in_scenes(component);
             let carrier = is_collider.then(|| self.bound_ancestor(id)).flatten();

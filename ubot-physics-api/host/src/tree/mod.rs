@@ -17,7 +17,7 @@ use crate::{
     component::Warned,
     constraint::ConstraintTable,
     filtered_pairs::FilteredPairs,
-    ids::{BodySlot, Table},
+    ids::{BodySlot, BodySlots, Table},
     motion::Twist,
     shapes::ShapeCache,
 };
@@ -34,6 +34,8 @@ pub(crate) struct Actor {
 pub(crate) struct Tree {
     pub(crate) actors: Table<ActorId, Actor>,
     pub(crate) components: Table<ComponentId, Component>,
+    /// A component is unbound before it is removed.
+    pub(crate) bound: BodySlots,
     pub(crate) models: Table<ModelId, ModelInstance>,
     pub(crate) constraints: ConstraintTable,
     pub(crate) shapes: ShapeCache,
@@ -122,7 +124,6 @@ impl Tree {
             teleported_in: None,
             teleport_count: 0,
             binding: None,
-            body: None,
             link_of: None,
             is_new: true,
             warned: Warned::default(),
@@ -140,6 +141,7 @@ impl Tree {
         for child in self.components[id].children.clone() {
             self.set_parent(child, None);
         }
+        debug_assert!(!self.bound.contains(id));
         self.set_parent(id, None);
         if let Some(component) = self.components.remove(id) {
             self.actors[component.actor].components.remove(&id);
@@ -215,7 +217,7 @@ impl Tree {
         if component.mobility == to {
             return Ok(());
         }
-        if component.body.is_some() {
+        if self.bound.contains(id) {
             return Err(HostError::AlreadyBound {
                 name: component.name.clone(),
             });
@@ -266,8 +268,8 @@ impl Tree {
     }
 
     pub(crate) fn mark_bound(&mut self, id: ComponentId, body: BodySlot) {
+        self.bound.set(id, body);
         let component = &mut self.components[id];
-        component.body = Some(body);
         component.motion = None;
         component.warned.moved_while_bound = false;
         self.mark_subtree(id);
@@ -320,7 +322,7 @@ impl Tree {
     /// The nearest bound component among this one and its ancestors.
     pub(crate) fn bound_ancestor(&self, id: ComponentId) -> Option<ComponentId> {
         self.self_and_ancestors(id)
-            .find_map(|(id, component)| component.body.map(|_| id))
+            .find_map(|(id, _)| self.bound.contains(id).then_some(id))
     }
 
     /// Whether the component has physics collision, and neither it nor its actor has the no-scene tag (HOST-13).

@@ -51,7 +51,7 @@ impl Tree {
         let planned = self.plan(id, world)?;
         let component = &mut self.components[id];
         component.relative = relative;
-        if component.body.is_some() && is_a_move(component.pose(), world.to_pose()) {
+        if self.bound.contains(id) && is_a_move(component.pose(), world.to_pose()) {
             self.warn_of_move_while_bound(id, warnings);
         }
         for part in planned {
@@ -125,7 +125,7 @@ impl Tree {
         let was_exact = component.has_exact_shapes();
         component.collision = part.collision;
         let became_inexact = was_exact && !component.has_exact_shapes();
-        if component.body.is_some() {
+        if self.bound.contains(part.id) {
             self.displaced.insert(part.id);
         } else if component.mobility == Mobility::Movable
             && !component.is_new
@@ -171,7 +171,7 @@ impl Tree {
         while let Some(id) = pending.pop() {
             let parent = self.parent_transform(id);
             let component = &mut self.components[id];
-            if component.body.is_some() {
+            if self.bound.contains(id) {
                 self.update_relative(id);
                 continue;
             }

@@ -209,7 +209,7 @@ impl World {
     /// The index of the session that has the component's body, if it is live and bound.
     #[inline]
     pub(super) fn session_with(&self, id: ComponentId) -> Option<usize> {
-        let body = self.tree.components.get(id)?.body?;
+        let body = self.tree.bound.get(id)?;
         self.sessions.iter().position(|s| s.id == body.session)
     }
 

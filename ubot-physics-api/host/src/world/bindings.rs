@@ -184,7 +184,7 @@ impl World {
                 Err(HostError::MixedActors { name })
             } else if component.mobility != Mobility::Movable {
                 Err(HostError::NotMovable { name })
-            } else if component.body.is_some() {
+            } else if self.tree.bound.contains(body.component) {
                 Err(HostError::AlreadyBound { name })
             } else if !seen.insert(body.component) {
                 Err(HostError::ListedTwice { name })
@@ -198,7 +198,7 @@ impl World {
     /// Takes back those that are bound, parents first. An unbound component follows its parent, so
     /// an ancestor that moved afterwards would drag it from its last pose (HOST-6).
     pub(super) fn take_back(&mut self, mut components: Vec<ComponentId>) {
-        components.retain(|&id| self.tree.components[id].body.is_some());
+        components.retain(|&id| self.tree.bound.contains(id));
         components.sort_by_cached_key(|&id| self.tree.self_and_ancestors(id).count());
         for id in components {
             let above = self.tree.self_and_ancestors(id).skip(1).map(|(id, _)| id);

@@ -145,9 +145,10 @@ impl World {
         linear: DVec3,
         angular: DVec3,
     ) -> Result<(), HostError> {
+        let is_bound = self.tree.bound.contains(id);
         let component = self.tree.get_mut(id)?;
         validate_velocity(linear, angular).map_err(HostError::in_component(&component.name))?;
-        if component.body.is_some() {
+        if is_bound {
             return Err(HostError::AlreadyBound {
                 name: component.name.clone(),
             });

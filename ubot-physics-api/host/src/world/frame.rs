@@ -136,7 +136,7 @@ impl World {
     /// Undoes the application's move of a component, if it is still bound (HOST-6).
     pub(super) fn return_displaced(&mut self, id: ComponentId) {
         if let Some(index) = self.session_with(id)
-            && let Some(body) = self.tree.components[id].body
+            && let Some(body) = self.tree.bound.get(id)
         {
             let session = &mut self.sessions[index];
             let body = &mut session.bodies[body.index];

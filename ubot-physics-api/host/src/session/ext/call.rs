@@ -42,9 +42,18 @@ impl Session {
         call: impl FnOnce(&mut dyn Solver) -> Option<Result<T, BackendError>>,
     ) -> Result<T, HostError> {
         let solver = self.solver_mut()?;
-        match guarded(callback, || call(solver).ok_or_else(no_accessor)) {
-            Ok(Ok(value)) => Ok(value),
-            Ok(Err(refusal)) => Err(self.rejected(format!("`{callback}`"), refusal)),
+        // As in `guarded`, the error takes a way of its own.
+        let mut refusal = None;
+        let call = || {
+            let result = call(solver).ok_or_else(no_accessor)?;
+            Ok(result.map_err(|cause| refusal = Some(cause)).ok())
+        };
+        match guarded(callback, call) {
+            Ok(Some(value)) => Ok(value),
+            Ok(None) => {
+                let cause = refusal.expect("it was set above");
+                Err(self.rejected(format!("`{callback}`"), cause))
+            }
             Err(fault) => Err(self.fail(fault, warnings)),
         }
     }

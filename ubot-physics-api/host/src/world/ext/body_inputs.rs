@@ -13,6 +13,7 @@ use crate::{HostError, world::World};
 impl World {
     /// Sets the force at a bound component's origin, and the torque on it. They act in every step
     /// until they are replaced, or the component is unbound. Needs `body_inputs`.
+    #[inline]
     pub fn set_wrench(&mut self, component: ComponentId, wrench: Wrench) -> Result<(), HostError> {
         callback::require_outside("set a wrench")?;
         let index = self.require_session_with(component)?;
