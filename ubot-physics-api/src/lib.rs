@@ -7,7 +7,8 @@
 //! Names such as CALL-3 are rules of the contract; `ubot-conformance explain CALL-3` prints one.
 //! `examples/minimal_backend.rs` is the least that an author writes.
 //!
-//! Forces, rays, contacts, collision filters and snapshots are optional: see [`ext`].
+//! Forces, rays, contacts, collision filters, snapshots, robots and constraints are optional: see
+//! [`ext`].
 //!
 //! # Axes and units
 //!

@@ -31,7 +31,7 @@ fn add(rig: &mut Rig, model: &Model, base: Base, state: ModelState) -> AddedMode
     rig.solver.add_model(&desc).unwrap()
 }
 
-fn joints<const N: usize>(rig: &Rig, added: &AddedModel) -> [JointState; N] {
+fn joints<const N: usize>(rig: &mut Rig, added: &AddedModel) -> [JointState; N] {
     let mut states = [JointState::default(); N];
     assert!(rig.solver.joint_states(added.handle, &mut states));
     states
@@ -130,7 +130,7 @@ fn light_links_hold_a_heavy_one_as_their_gains_say() {
             0.01 * 0.5 + 100.0 * 1.5,
             100.0 * 0.5,
         ];
-        for (state, torque) in joints::<3>(&rig, &added)
+        for (state, torque) in joints::<3>(&mut rig, &added)
             .into_iter()
             .zip(torques.map(|moment| moment * G))
         {
@@ -211,7 +211,7 @@ fn a_model_sleeps_and_wakes_whole_and_a_steady_step_allocates_nothing() {
     wriggle(&mut rig);
     assert_eq!(asleep(&rig), 0);
     assert_eq!(measure(|| wriggle(&mut rig)).count_total, 0);
-    assert!(joints::<2>(&rig, &added)[1].velocity.abs() > 1.0);
+    assert!(joints::<2>(&mut rig, &added)[1].velocity.abs() > 1.0);
 }
 
 #[test]

@@ -216,7 +216,7 @@ impl Rig {
     }
 
     /// Steps for `seconds`, and calls `watch` after each step.
-    pub(crate) fn watch(&mut self, seconds: f64, mut watch: impl FnMut(&Self)) {
+    pub(crate) fn watch(&mut self, seconds: f64, mut watch: impl FnMut(&mut Self)) {
         for _ in 0..(seconds / self.solver.step_seconds()).round() as u64 {
             self.step();
             watch(self);

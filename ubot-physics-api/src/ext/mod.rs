@@ -22,8 +22,9 @@
 //! handle. Illegal input, an unknown handle and a slice of the wrong length should be refused or
 //! ignored (EXT-3).
 //!
-//! [`BodyTable`] and [`SceneTable`] keep any adapter's books, with extensions or without. They are
-//! here because the crate's root gains no names, so that `use ubot_physics_api::*` never clashes.
+//! [`BodyTable`], [`SceneTable`], [`ConvexHull`] and [`Solid`] serve any adapter, with extensions or
+//! without. They are here because the crate's root gains no names, so that
+//! `use ubot_physics_api::*` never clashes.
 
 mod body_inputs;
 mod body_ref;

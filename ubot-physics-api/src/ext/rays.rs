@@ -36,6 +36,7 @@ pub trait Rays {
 
 /// A ray in the world's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Ray {
     /// Where it starts, in metres.
     pub origin: DVec3,

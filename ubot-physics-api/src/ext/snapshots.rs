@@ -8,8 +8,9 @@ use crate::BackendError;
 ///
 /// [`SnapshotGuard`] does the bookkeeping that SNAPSHOT-2 asks for.
 pub trait Snapshots {
-    /// Saves every body's state, wrench and pair filter, every drive, and all else that decides the motion that
-    /// follows, such as warm-starting impulses and sleep timers. Saving changes nothing (EXT-2).
+    /// Saves every body's state, wrench and pair filter, every drive, and all else that decides the
+    /// motion that follows, such as warm-starting impulses and sleep timers. Saving changes nothing
+    /// (EXT-2).
     ///
     /// # Errors
     ///
@@ -25,8 +26,8 @@ pub trait Snapshots {
     ///
     /// # Errors
     ///
-    /// The snapshot is another solver's, or a body, model, constraint or scene body has been added or
-    /// removed since it was saved (SNAPSHOT-2). A refusal changes nothing.
+    /// The snapshot is another solver's, or a body, model, constraint or scene body has been added
+    /// or removed since it was saved (SNAPSHOT-2). A refusal changes nothing.
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), BackendError>;
 }
 

@@ -26,11 +26,7 @@ fn states(model: &Model, state: &ModelState) -> Vec<BodyState> {
 }
 
 fn follows(leader: usize) -> Option<Mimic> {
-    Some(Mimic {
-        leader,
-        multiplier: 1.0,
-        offset: 0.0,
-    })
+    Some(Mimic::new(leader, 1.0, 0.0))
 }
 
 #[test]
@@ -197,7 +193,7 @@ fn a_folded_drive_applies_the_same_effort() {
         let folded = drive
             .with_stiffness(stiffness)
             .with_damping(damping)
-            .folded();
+            .fold_effort();
         assert_eq!(folded.effort_at(0.5, -1.0), effort);
         assert_eq!(folded.effort == 0.0, damping > 0.0);
     }

@@ -1,4 +1,4 @@
-//! The limits past which a file is refused.
+//! The limits past which a file is refused. A later release may raise them.
 //!
 //! The model also has to be legal input, which bounds its moving joints and each hull's vertices.
 

@@ -28,30 +28,6 @@ pub struct Robot {
     pub notes: Vec<Note>,
 }
 
-impl Robot {
-    /// A robot with no notes.
-    pub fn new(model: impl Into<Arc<Model>>) -> Self {
-        Self {
-            model: model.into(),
-            notes: Vec::new(),
-        }
-    }
-
-    /// Sets [`model`](Self::model).
-    #[must_use]
-    pub fn with_model(mut self, model: impl Into<Arc<Model>>) -> Self {
-        self.model = model.into();
-        self
-    }
-
-    /// Sets [`notes`](Self::notes).
-    #[must_use]
-    pub fn with_notes(mut self, notes: impl Into<Vec<Note>>) -> Self {
-        self.notes = notes.into();
-        self
-    }
-}
-
 /// Loads a URDF file with a default [`Loader`].
 ///
 /// # Errors
@@ -130,6 +106,9 @@ impl Loader {
         let description = xml::parse(text, "robot", |root| Description::read(root, &mut notes))?;
         let mut meshes = Meshes::new(&self.packages, path);
         let model = build_model(&description, &mut meshes, &mut notes)?;
-        Ok(Robot::new(model).with_notes(notes.into_sorted()))
+        Ok(Robot {
+            model: Arc::new(model),
+            notes: notes.into_sorted(),
+        })
     }
 }

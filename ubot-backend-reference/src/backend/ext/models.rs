@@ -64,7 +64,7 @@ impl Models for ReferenceSolver {
     }
 
     // JOINT-1: the positions are the coordinates themselves, so a hinge counts its turns.
-    fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool {
+    fn joint_states(&mut self, model: ModelHandle, out: &mut [JointState]) -> bool {
         let states = self
             .world
             .state()

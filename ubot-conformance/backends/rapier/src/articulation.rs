@@ -243,7 +243,7 @@ fn set_motor(data: &mut GenericJoint, joint: &Joint, drive: &Drive) {
         motor.target_pos =
             (drive.position + (effort + damping * drive.velocity) / stiffness) as f32;
     } else if damping > 0.0 {
-        motor.target_vel = drive.folded().velocity as f32;
+        motor.target_vel = drive.fold_effort().velocity as f32;
     } else {
         motor.target_vel = UNREACHABLE_VELOCITY.copysign(effort) as f32;
         motor.max_force = effort.abs().min(cap) as f32;

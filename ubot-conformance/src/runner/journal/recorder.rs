@@ -315,7 +315,7 @@ impl ext::Models for RecordedSolver {
         Ok(())
     }
 
-    fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool {
+    fn joint_states(&mut self, model: ModelHandle, out: &mut [JointState]) -> bool {
         let mut solver = self.solver.borrow_mut();
         let models = solver.ext_models();
         models.is_some_and(|models| models.joint_states(model, out))

@@ -49,7 +49,7 @@ impl Models for WatchedSolver {
         })
     }
 
-    fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool {
+    fn joint_states(&mut self, model: ModelHandle, out: &mut [JointState]) -> bool {
         let states = self.ask(
             Callback::JointStates,
             || format!("{model:?}"),

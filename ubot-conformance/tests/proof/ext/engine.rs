@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ubot_backend_reference::ReferenceSolver;
 use ubot_physics_api::ext::{
     AddedModel, BodyRef, ConstraintDesc, ConstraintHandle, Contact, Drive, JointState, ModelDesc,
-    ModelHandle, ModelState, Models, Ray, RayHit, Snapshot, Wrench,
+    ModelHandle, ModelState, Ray, RayHit, Snapshot, Wrench,
 };
 use ubot_physics_api::{
     BodyDesc, BodyHandle, BodyState, ComponentId, DVec3, SceneBody, SceneId, SceneReport,
@@ -271,8 +271,7 @@ impl Engine {
             .set_model_state(model, state)
     }
 
-    pub(super) fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool {
-        let reference: &ReferenceSolver = self.solver.downcast_ref().unwrap();
-        Models::joint_states(reference, model, out)
+    pub(super) fn joint_states(&mut self, model: ModelHandle, out: &mut [JointState]) -> bool {
+        self.solver.ext_models().unwrap().joint_states(model, out)
     }
 }

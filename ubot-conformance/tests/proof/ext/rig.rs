@@ -256,7 +256,7 @@ impl Models for RiggedSolver {
         self.engine.place_model(model, state)
     }
 
-    fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool {
+    fn joint_states(&mut self, model: ModelHandle, out: &mut [JointState]) -> bool {
         self.engine.joint_states(model, out)
     }
 }

@@ -268,7 +268,7 @@ impl Models for RiggedSolver {
         (self.rig.set_state)(&mut self.engine, model, state.clone())
     }
 
-    fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool {
+    fn joint_states(&mut self, model: ModelHandle, out: &mut [JointState]) -> bool {
         let Some(joints) = (self.rig.joints)(&self.engine, model) else {
             return false;
         };

@@ -24,11 +24,7 @@ fn crane() -> Model {
         .with_origin(at(0.3, 0.0))
         .with_friction(0.01)
         .with_armature(0.01);
-    let gear = Mimic {
-        leader: 1,
-        multiplier: 0.01,
-        offset: 0.02,
-    };
+    let gear = Mimic::new(1, 0.01, 0.02);
     let finger = joint("finger", JointKind::Slide, 2)
         .with_origin(at(0.3, 0.0))
         .with_mimic(gear);

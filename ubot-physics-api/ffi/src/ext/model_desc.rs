@@ -299,9 +299,9 @@ unsafe fn read_joint(c: &UbotJoint) -> Result<Joint, Malformed> {
         .with_damping(c.damping)
         .with_friction(c.friction)
         .with_armature(c.armature)
-        .with_mimic((c.has_mimic != 0).then_some(Mimic {
-            leader: c.mimic_leader,
-            multiplier: c.mimic_multiplier,
-            offset: c.mimic_offset,
-        })))
+        .with_mimic((c.has_mimic != 0).then_some(Mimic::new(
+            c.mimic_leader,
+            c.mimic_multiplier,
+            c.mimic_offset,
+        ))))
 }

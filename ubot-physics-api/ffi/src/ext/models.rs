@@ -230,7 +230,7 @@ impl Models for Foreign<UbotModels> {
         })
     }
 
-    fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool {
+    fn joint_states(&mut self, model: ModelHandle, out: &mut [JointState]) -> bool {
         let mut collector = Collector::new(Vec::<JointState>::with_capacity(out.len()));
         let mut sink = UbotJointStateSink {
             struct_size: size_of::<UbotJointStateSink>(),

@@ -28,7 +28,7 @@ impl Models for Echo {
         log((model, state))
     }
 
-    fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool {
+    fn joint_states(&mut self, model: ModelHandle, out: &mut [JointState]) -> bool {
         let states = [
             JointState::new(1.0, 2.0).with_effort(3.0),
             JointState::new(4.0, 5.0),
@@ -75,11 +75,7 @@ fn model() -> Model {
         .with_damping(55.0)
         .with_friction(56.0)
         .with_armature(57.0)
-        .with_mimic(Mimic {
-            leader: 1,
-            multiplier: 58.0,
-            offset: 59.0,
-        });
+        .with_mimic(Mimic::new(1, 58.0, 59.0));
     Model::new("cart", link("base", 30.0).with_shapes(every_shape()))
         .with_child(hinge, wheel)
         .with_child(

@@ -216,11 +216,7 @@ fn bodies_are_validated_as_the_api_does() {
 #[ignore = "needs a C++ compiler"]
 fn models_are_validated_as_the_api_does() {
     fn mimic(leader: usize, multiplier: f64) -> Option<Mimic> {
-        Some(Mimic {
-            leader,
-            multiplier,
-            offset: 0.0,
-        })
+        Some(Mimic::new(leader, multiplier, 0.0))
     }
     let changes: [fn(&mut Model, &mut ModelState, f64); 14] = [
         |model, _, x| model.links[1].mass = x,

@@ -29,7 +29,7 @@ impl BoundModel {
         }
     }
 
-    pub(super) fn fetch(&mut self, solver: &dyn Models) {
+    pub(super) fn fetch(&mut self, solver: &mut dyn Models) {
         let is_finite = |joint: &JointState| {
             joint.position.is_finite()
                 && joint.velocity.is_finite()

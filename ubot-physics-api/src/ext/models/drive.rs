@@ -76,7 +76,7 @@ impl Drive {
     ///
     /// A drive with no gain has no target, and is returned as it is: clamp its `effort` instead.
     #[must_use]
-    pub fn folded(&self) -> Self {
+    pub fn fold_effort(&self) -> Self {
         let position = self.position + self.effort / self.stiffness;
         let velocity = self.velocity + self.effort / self.damping;
         if position.is_finite() {

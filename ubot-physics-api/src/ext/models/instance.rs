@@ -59,10 +59,11 @@ pub trait Models {
     ) -> Result<(), BackendError>;
 
     /// Writes each joint's state at the end of the last step, in the model's order (JOINT-1).
+    /// Reading changes nothing (EXT-2): `&mut self` is there so that a wrapper can forward the call.
     ///
     /// Returns `false` before the model's first step, for an unknown handle, and if `out` does not
     /// have one element for each joint.
-    fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool;
+    fn joint_states(&mut self, model: ModelHandle, out: &mut [JointState]) -> bool;
 }
 
 /// A solver's name for one of its models. The solver chooses it, and any value will do.

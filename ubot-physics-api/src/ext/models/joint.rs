@@ -24,6 +24,7 @@ pub enum JointKind {
 
 /// Couples a joint to another: position = `multiplier` × the leader's position + `offset`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Mimic {
     /// The index of the joint that is followed, before or after this one.
     pub leader: usize,
@@ -31,6 +32,23 @@ pub struct Mimic {
     pub multiplier: f64,
     /// The follower's position when the leader's is 0.
     pub offset: f64,
+}
+
+impl Mimic {
+    /// A coupling from its three parts.
+    pub const fn new(leader: usize, multiplier: f64, offset: f64) -> Self {
+        Self {
+            leader,
+            multiplier,
+            offset,
+        }
+    }
+
+    setters! {
+        with_leader => leader: usize,
+        with_multiplier => multiplier: f64,
+        with_offset => offset: f64,
+    }
 }
 
 /// Joins a link to its parent. Joint `i` of a [`Model`](super::Model) moves link `i + 1`.

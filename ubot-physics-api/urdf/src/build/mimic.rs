@@ -63,11 +63,7 @@ fn find_leader(
 ) -> Result<Option<Mimic>> {
     let name = &mimic.leader;
     if let Some(leader) = joints.iter().position(|joint| joint.name == *name) {
-        return Ok(Some(Mimic {
-            leader,
-            multiplier: mimic.multiplier,
-            offset: mimic.offset,
-        }));
+        return Ok(Some(Mimic::new(leader, mimic.multiplier, mimic.offset)));
     }
     if !description.joints.iter().any(|joint| joint.name == *name) {
         let message = format!("joint `{follower}` mimics joint `{name}`, which is not defined");
@@ -85,11 +81,11 @@ fn flatten(mut mimic: Mimic, direct: &[Option<Mimic>]) -> Option<Mimic> {
         let Some(next) = direct[mimic.leader] else {
             return Some(mimic);
         };
-        mimic = Mimic {
-            leader: next.leader,
-            multiplier: mimic.multiplier * next.multiplier,
-            offset: mimic.multiplier * next.offset + mimic.offset,
-        };
+        mimic = Mimic::new(
+            next.leader,
+            mimic.multiplier * next.multiplier,
+            mimic.multiplier * next.offset + mimic.offset,
+        );
     }
     None
 }

@@ -173,13 +173,7 @@ fn mimics_have_defaults_and_chains_are_flattened() {
         + &child("continuous", "base", "d", again);
     let robot = robot(&rest);
     assert_repairs(&robot, &[]);
-    let of_b = |multiplier, offset| {
-        Some(Mimic {
-            leader: 1,
-            multiplier,
-            offset,
-        })
-    };
+    let of_b = |multiplier, offset| Some(Mimic::new(1, multiplier, offset));
     let mimics: Vec<_> = robot.model.joints.iter().map(|it| it.mimic).collect();
     assert_eq!(
         mimics,

@@ -73,7 +73,7 @@ impl Models for Box3dSolver {
         moved.set_state(&mut self.engine.world, state)
     }
 
-    fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool {
+    fn joint_states(&mut self, model: ModelHandle, out: &mut [JointState]) -> bool {
         let read = self.models.get(model.0 as usize);
         let read = read.filter(|it| self.bodies.stepped(it.links[0]).is_some());
         let read = read.filter(|it| it.states.len() == out.len());

@@ -113,7 +113,7 @@ impl Models for RapierSolver {
         Ok(())
     }
 
-    fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool {
+    fn joint_states(&mut self, model: ModelHandle, out: &mut [JointState]) -> bool {
         let read = self.models.get(model.0 as usize);
         let read = read.filter(|it| self.bodies.stepped(it.links[0]).is_some());
         let Some(read) = read.filter(|it| it.model.joints.len() == out.len()) else {

@@ -48,7 +48,7 @@ fn max_effort_limits_every_term() -> Check {
                     let speed = 2.0 * sign * trial.run(0.5)?;
                     let outcome = trial.expect_speed(0, speed).because(
                         "The limit is ignored, is used as an impulse, or misses this term. If the \
-                     engine limits its motor alone, see `Drive::folded`.",
+                     engine limits its motor alone, see `Drive::fold_effort`.",
                     );
                     trial.diagnose(outcome, trial.last().joints[0].velocity / speed)?;
                 }
@@ -71,9 +71,9 @@ fn max_effort_limits_the_sum() -> Check {
             let mut trial = Trial::weightless(subject, &desc)?;
             trial.drive(&[Drive::to_position(-0.4, 100.0, 20.0).with_effort(50.0)])?;
             trial.run(1.5)?;
-            trial
-                .expect_position(0, 0.1, 0.016)
-                .because("The terms are limited one by one. Limit their sum: see `Drive::folded`.")
+            trial.expect_position(0, 0.1, 0.016).because(
+                "The terms are limited one by one. Limit their sum: see `Drive::fold_effort`.",
+            )
         },
     )
 }

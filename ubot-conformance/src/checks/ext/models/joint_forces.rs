@@ -160,11 +160,7 @@ fn armature_is_not_in_the_links() -> Check {
     )
 }
 
-const GEAR: Mimic = Mimic {
-    leader: 0,
-    multiplier: -2.0,
-    offset: 0.3,
-};
+const GEAR: Mimic = Mimic::new(0, -2.0, 0.3);
 
 fn mimic_follows_its_leader() -> Check {
     let scene = "Of two joints of unit inertia, one mimics the other by -2 with an offset of 0.3. The \
@@ -176,7 +172,7 @@ fn mimic_follows_its_leader() -> Check {
             ("The follower is a slide, listed before its leader.", geared_slider, 1),
         ] {
             let follower = 1 - leader;
-            model.joints[follower].mimic = Some(Mimic { leader, ..GEAR });
+            model.joints[follower].mimic = Some(GEAR.with_leader(leader));
             let mut desc = fixed(model);
             desc.state.positions[follower] = GEAR.offset;
             let mut trial = Trial::weightless(subject, &desc)?.noted(case);

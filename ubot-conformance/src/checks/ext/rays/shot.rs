@@ -119,6 +119,7 @@ impl Shot {
             origin,
             direction,
             max_distance,
+            ..
         } = self.ray;
         let size = origin.length() + self.right.map_or(0.0, |right| right.distance);
         let allowed = self.tolerance + tolerance::rounding(size, 1);

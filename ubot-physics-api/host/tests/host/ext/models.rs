@@ -294,11 +294,7 @@ fn host_21_what_is_not_offered_is_left_out_with_a_warning_or_rejected() {
     demanding.joints[0].range = Some([-1.0, 4.0]);
     demanding.joints[1].range = Some([-1.0, 4.0]);
     demanding.joints[1].armature = 0.1;
-    demanding.joints[1].mimic = Some(Mimic {
-        leader: 0,
-        multiplier: 1.0,
-        offset: 0.0,
-    });
+    demanding.joints[1].mimic = Some(Mimic::new(0, 1.0, 0.0));
     demanding
         .joints
         .iter_mut()

@@ -94,7 +94,7 @@ impl Models for RecordingSolver {
         Ok(())
     }
 
-    fn joint_states(&self, model: ModelHandle, out: &mut [JointState]) -> bool {
+    fn joint_states(&mut self, model: ModelHandle, out: &mut [JointState]) -> bool {
         let state = &self.models[&model].desc.state;
         for (joint, out) in out.iter_mut().enumerate() {
             *out = JointState::new(state.positions[joint], state.velocities[joint]);

@@ -1,13 +1,6 @@
-//! What most adapters of `models` need, and their engines lack.
+//! A hinge's angle, past one turn.
 
-use std::f64::consts::{PI, TAU};
-
-use glam::DVec3;
-
-use crate::types::{limits::MIN_HALF_SIZE, pose::Pose, shape::Shape};
-
-/// The fewest sides that MODEL-5 allows.
-const PRISM_SIDES: u32 = 32;
+use std::f64::consts::TAU;
 
 /// Unwraps the angle of a hinge whose engine reports it modulo one turn (JOINT-1).
 ///
@@ -43,17 +36,4 @@ impl TurnCounter {
         self.position = wrapped + turns * TAU;
         self.position
     }
-}
-
-/// Returns a hull for a cylinder at `local_pose`: the inscribed prism of 32 sides (MODEL-5).
-pub fn cylinder_prism(radius: f64, half_height: f64, local_pose: Pose) -> Shape {
-    // The prism is narrower across its flats, and has to be of legal thickness there too.
-    let sides = f64::from(PRISM_SIDES);
-    let radius = radius.max(MIN_HALF_SIZE / (PI / sides).cos());
-    let edge = |side: u32| {
-        let (sin, cos) = (TAU * f64::from(side) / sides).sin_cos();
-        [-half_height, half_height]
-            .map(|z| local_pose.transform_point(DVec3::new(radius * cos, radius * sin, z)))
-    };
-    Shape::convex((0..PRISM_SIDES).flat_map(edge).collect::<Vec<_>>())
 }
