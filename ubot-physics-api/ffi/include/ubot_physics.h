@@ -51,6 +51,7 @@
  *   other side allocated, and step through arrays with UBOT_AT only.
  * - A UbotBackend may end after body_state, and a UbotBodyState that a Rust backend fills in may
  *   end after angular_velocity. Anything shorter is refused.
+ * - A name that ends in an underscore is private, and may change.
  */
 
 #ifndef UBOT_PHYSICS_H

@@ -20,6 +20,7 @@
 // - Arguments are the structs of ubot_physics.h, which gives their units and each call's duties.
 //   An argument is valid only during the call: copy what you keep.
 // - Later versions may add members with defaults, and methods that you need not override.
+//   ubot::detail is private, and may change.
 
 #ifndef UBOT_PHYSICS_HPP
 #define UBOT_PHYSICS_HPP

@@ -6,6 +6,10 @@ inline UbotVec3 operator-(UbotVec3 v) { return {-v.x, -v.y, -v.z}; }
 inline UbotVec3 operator*(UbotVec3 v, double s) { return {v.x * s, v.y * s, v.z * s}; }
 inline UbotVec3 operator*(double s, UbotVec3 v) { return v * s; }
 inline UbotVec3 operator/(UbotVec3 v, double s) { return {v.x / s, v.y / s, v.z / s}; }
+inline UbotVec3& operator+=(UbotVec3& a, UbotVec3 b) { return a = a + b; }
+inline UbotVec3& operator-=(UbotVec3& a, UbotVec3 b) { return a = a - b; }
+inline UbotVec3& operator*=(UbotVec3& v, double s) { return v = v * s; }
+inline UbotVec3& operator/=(UbotVec3& v, double s) { return v = v / s; }
 
 inline bool operator==(const UbotBodyRef& a, const UbotBodyRef& b) {
     return a.kind == b.kind && a.handle == b.handle && a.scene_id == b.scene_id;
@@ -40,6 +44,9 @@ void checked(Function function, Arguments... arguments) {
 inline UbotBodyRef own_body(UbotBodyHandle handle) { return {UBOT_BODY_OWN, handle, 0}; }
 inline UbotBodyRef scene_body(UbotSceneId id) { return {UBOT_BODY_SCENE, 0, id}; }
 
+// UbotPose{} is no pose: its quaternion is zero.
+inline constexpr UbotPose identity_pose = {{0.0, 0.0, 0.0}, {0.0, 0.0, 0.0, 1.0}};
+
 // The pose of a frame that is at `inner` in a frame at `outer`.
 inline UbotPose compose(const UbotPose& outer, const UbotPose& inner) {
     return {outer.position + ubot_rotate(outer.rotation, inner.position),
@@ -53,7 +60,7 @@ inline UbotPose inverse(const UbotPose& pose) {
 
 // A frame of a rigid body and its velocities, in metres and world axes.
 struct Motion {
-    UbotPose pose = {{0.0, 0.0, 0.0}, {0.0, 0.0, 0.0, 1.0}};
+    UbotPose pose = identity_pose;
     UbotVec3 linear_velocity = {};
     UbotVec3 angular_velocity = {};
 

@@ -18,9 +18,8 @@ class Body {
     }
 
     void advance(UbotVec3 gravity, double seconds) {
-        center_.pose.position =
-            center_.pose.position + (center_.linear_velocity + gravity * (seconds / 2)) * seconds;
-        center_.linear_velocity = center_.linear_velocity + gravity * seconds;
+        center_.pose.position += (center_.linear_velocity + gravity * (seconds / 2)) * seconds;
+        center_.linear_velocity += gravity * seconds;
 
         // The angular momentum is constant. The body turns at the spin of the step's middle.
         UbotQuat& rotation = center_.pose.rotation;
