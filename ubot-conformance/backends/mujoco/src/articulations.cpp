@@ -1,171 +1,149 @@
-// The solver's side of `models` and `constraints`. A model of the contract is called an
-// articulation here, since a Model is MuJoCo's whole world.
-#include <algorithm>
-
+// The solver's side of `models` and `constraints`.
 #include "solver.h"
 
-Articulation& UbotSolver::articulation(UbotModelHandle handle) {
-    auto found = articulations_.find(handle);
-    if (found == articulations_.end()) {
-        throw Refusal("no model has the handle " + std::to_string(handle));
-    }
-    return found->second;
+// MuJoCo's own forward kinematics is a substep old after mj_step (MODEL-3).
+const Motion& Articulation::link_now(size_t link) const {
+    if (links_now.empty()) forward_kinematics(joints, state.now, links_now);
+    return links_now[link];
 }
 
-UbotModelHandle UbotSolver::add_model(const UbotModelDesc& desc, UbotBodyHandle* link_handles) {
+const Motion& Articulation::link_before(size_t link) const {
+    if (links_before.empty()) forward_kinematics(joints, state.before, links_before);
+    return links_before[link];
+}
+
+ubot::AddedModel Solver::add_model(const UbotModelDesc& desc) {
     // All that can fail comes first, so that a refusal changes nothing (MODEL-1).
-    Tree tree = read_tree(desc);
-    require_room_for(tree.links.size());
-    TreeState start = read_tree_state(*desc.state, tree.joints.size());
-    std::vector<MassProperties> masses;
-    for (const Link& link : tree.links) {
-        try_out(link.collider);
-        masses.push_back(diagonalise(link.mass, link.inertia));
+    require_room_for(6 + desc.joints.count);
+    TreeState start = read_tree_state(*desc.state, desc.base == UBOT_BASE_FIXED);
+    std::vector<OwnBody> links;
+    for (const UbotLink& link : ubot::links(desc)) {
+        links.emplace_back(read_collider(link), read_mass(ubot::mass_properties(link)));
     }
 
     while (articulations_.count(next_model_)) next_model_++;
-    Articulation added{{}, tree.joints, tree.fixed_base, tree.self_collision, {}};
-    for (size_t i = 0; i < tree.links.size(); i++) {
-        link_handles[i] = insert_body(std::move(tree.links[i].collider), masses[i], next_model_);
-        bodies_.at(link_handles[i]).has_parent = i > 0;
-        added.links.push_back(link_handles[i]);
+    Articulation& added = articulations_[next_model_];
+    for (const UbotJoint& joint : ubot::joints(desc)) added.joints.push_back(read_joint(joint));
+    added.fixed_base = desc.base == UBOT_BASE_FIXED;
+    added.self_collision = desc.self_collision != 0;
+    added.state = {start, start, std::vector<Drive>(added.joints.size()),
+                   std::vector<double>(added.joints.size())};
+    added.root_origin = links[0].origin;
+    for (OwnBody& link : links) {
+        link.link_of = &added;
+        link.link = added.links.size();
+        admit(link);
+        added.links.push_back(
+            bodies_.add_link({}, [&](UbotBodyHandle) { return std::move(link); }));
     }
-    added.state.drives.resize(tree.joints.size());
-    added.state.efforts.resize(tree.joints.size());
-    place(articulations_[next_model_] = std::move(added), start);
-    return next_model_++;
+    return {next_model_++, added.links};
 }
 
-void UbotSolver::remove_model(UbotModelHandle handle) {
-    for (UbotBodyHandle link : articulation(handle).links) erase_body(link);
+void Solver::remove_model(UbotModelHandle handle) {
+    for (UbotBodyHandle link : articulations_.at(handle).links) {
+        dofs_ -= bodies_.remove_link(link).dofs();
+        forget(ubot::own_body(link));
+    }
     articulations_.erase(handle);
 }
 
-void UbotSolver::set_drives(UbotModelHandle handle, UbotArray drives) {
-    Articulation& driven = articulation(handle);
-    driven.state.drives = read_drives(drives, driven.joints.size());
+void Solver::set_drives(UbotModelHandle handle, ubot::Range<UbotDrive> drives) {
+    for (const UbotDrive& drive : drives) {
+        require(std::isfinite(read_drive(drive).bias), "a drive's effort overflows");
+    }
+    Articulation& driven = articulations_.at(handle);
+    for (size_t i = 0; i < drives.size(); i++) driven.state.drives[i] = read_drive(drives[i]);
+    if (model_) write_drives(driven);
 }
 
-void UbotSolver::set_model_state(UbotModelHandle handle, const UbotModelState& state) {
-    Articulation& moved = articulation(handle);
-    place(moved, read_tree_state(state, moved.joints.size()));
+void Solver::set_model_state(UbotModelHandle handle, const UbotModelState& state) {
+    Articulation& moved = articulations_.at(handle);
+    // The jump is no acceleration.
+    moved.state.before = moved.state.now = read_tree_state(state, moved.fixed_base);
+    moved.state_changed();
+    if (model_) write_state(moved);
 }
 
-bool UbotSolver::joint_states(UbotModelHandle handle, UbotJointStateSink& out) const {
-    auto found = articulations_.find(handle);
-    if (found == articulations_.end()) return false;
-    const Articulation& read = found->second;
-    if (!bodies_.at(read.links[0]).state.origin_a_step_ago) return false;
+bool Solver::joint_states(UbotModelHandle handle, ubot::JointStateSink& out) const {
+    const Articulation& read = articulations_.at(handle);
+    if (!bodies_.has_stepped(read.links[0])) return false;
     for (size_t i = 0; i < read.joints.size(); i++) {
-        auto [position, velocity] = read.state.joints[i];
-        UbotJointState state{sizeof state, position, velocity, 1, read.state.efforts[i]};
-        out.add(&out, &state);
+        auto [position, velocity] = read.state.now.joints[i];
+        out.add(position, velocity, read.state.efforts[i]);
     }
     return true;
 }
 
-void UbotSolver::place(Articulation& articulation, TreeState state) {
-    if (articulation.fixed_base) state.base = {state.base.pose, {}, {}};
-    articulation.state.joints = state.joints;
-    OwnBody& root = bodies_.at(articulation.links[0]);
-    root.state.origin = state.base;
-    root.state.center = state.base.of_frame(root.mass.frame);
-    update_links(articulation);
-    for (UbotBodyHandle link : articulation.links) {
-        OwnBodyState& placed = bodies_.at(link).state;
-        // The jump is no acceleration.
-        if (placed.origin_a_step_ago) placed.origin_a_step_ago = placed.origin;
-    }
-    if (model_) write_state(articulation);
+void Solver::write_state(const Articulation& articulation) {
+    const TreeState& state = articulation.state.now;
+    size_t root = articulation.root_index;
+    model_->set_motion(root, state.base.of_frame(bodies_.at(articulation.links[0]).mass.frame));
+    for (size_t i = 0; i < state.joints.size(); i++)
+        model_->set_joint(root + 1 + i, state.joints[i]);
 }
 
-// Forward kinematics from the root. MuJoCo's own is a substep old after mj_step (MODEL-3).
-void UbotSolver::update_links(const Articulation& articulation) {
+void Solver::write_drives(const Articulation& articulation) {
+    const std::vector<Drive>& drives = articulation.state.drives;
+    for (size_t i = 0; i < drives.size(); i++) {
+        model_->set_drive(articulation.root_index + 1 + i, drives[i]);
+    }
+}
+
+// After each substep.
+void Solver::read_state(Articulation& articulation) {
+    ArticulationState& state = articulation.state;
+    size_t root = articulation.root_index;
+    double share = 1.0 / options_.substeps;
+    if (!articulation.fixed_base)
+        state.now.base = model_->motion(root).of_frame(articulation.root_origin);
     for (size_t i = 0; i < articulation.joints.size(); i++) {
-        const Joint& joint = articulation.joints[i];
-        const Motion& parent = bodies_.at(articulation.links[joint.parent]).state.origin;
-        OwnBody& child = bodies_.at(articulation.links[i + 1]);
-        child.state.origin = joint.child_motion(parent, articulation.state.joints[i]);
-        child.state.center = child.state.origin.of_frame(child.mass.frame);
+        state.now.joints[i] = model_->joint(root + 1 + i);
+        state.efforts[i] += share * model_->drive_effort(root + 1 + i);
     }
+    articulation.state_changed();
 }
 
-void UbotSolver::write_state(const Articulation& articulation) {
-    const OwnBody& root = bodies_.at(articulation.links[0]);
-    model_->set_motion(root.index, root.state.center);
-    for (size_t i = 0; i < articulation.joints.size(); i++) {
-        model_->set_joint(bodies_.at(articulation.links[i + 1]).index,
-                          articulation.state.joints[i]);
-    }
-}
-
-void UbotSolver::begin_step(Articulation& articulation) {
-    for (size_t i = 0; i < articulation.joints.size(); i++) {
-        model_->set_drive(bodies_.at(articulation.links[i + 1]).index,
-                          articulation.state.drives[i]);
-        articulation.state.efforts[i] = 0.0;
-    }
-}
-
-// After each substep, once the root's motion has been read.
-void UbotSolver::read_state(Articulation& articulation) {
-    for (size_t i = 0; i < articulation.joints.size(); i++) {
-        size_t child = bodies_.at(articulation.links[i + 1]).index;
-        articulation.state.joints[i] = model_->joint(child);
-        articulation.state.efforts[i] += model_->drive_effort(child) / substeps_;
-    }
-    update_links(articulation);
-}
-
-void UbotSolver::add_to_model(Model& model, const Articulation& articulation) {
+void Solver::add_to_model(Model& model, Articulation& articulation) {
     auto link = [&](size_t index) -> OwnBody& { return bodies_.at(articulation.links[index]); };
-    auto record = [&](size_t index, size_t in_model) {
-        link(index).index = in_model;
-        model_bodies_.push_back({UBOT_BODY_OWN, articulation.links[index]});
-    };
-    record(0, articulation.fixed_base ? model.add_fixed_root(link(0).collider, link(0).mass)
-                                      : model.add_own(link(0).collider, link(0).mass));
-    for (size_t i = 0; i < articulation.joints.size(); i++) {
-        const Joint& joint = articulation.joints[i];
-        const OwnBody &parent = link(joint.parent), &child = link(i + 1);
-        record(i + 1, model.add_link(parent.index, joint, child.collider, child.mass));
+    CollisionMask mask = articulation.self_collision ? kOwnMask : model.new_group();
+    size_t root = articulation.fixed_base
+                      ? model.add_fixed_root(link(0).collider, link(0).mass, mask)
+                      : model.add_own(link(0).collider, link(0).mass, mask);
+    articulation.root_index = root;
+    for (size_t i = 0; i < articulation.links.size(); i++) {
+        link(i).index = root + i;
+        model_bodies_.push_back(ubot::own_body(articulation.links[i]));
     }
-    for (size_t i = 0; i < articulation.joints.size(); i++) {
-        const Joint& joint = articulation.joints[i];
-        if (auto mimic = joint.mimic) {
-            model.add_mimic(link(i + 1).index, link(mimic->leader + 1).index, *mimic);
-        }
+    for (size_t child = 1; child < articulation.links.size(); child++) {
+        const UbotJoint& joint = articulation.joints[child - 1];
+        model.add_link(root + joint.parent, joint, link(child).collider, link(child).mass, mask);
+        if (joint.has_mimic) model.add_mimic(root + child, root + 1 + joint.mimic_leader, joint);
         // MuJoCo's own parent filter does not cover the child of a fixed base.
-        if (link(i + 1).collider.shapes.empty()) continue;
-        for (size_t other = 0; other <= i; other++) {
-            bool collides = articulation.self_collision && other != joint.parent;
-            if (collides || link(other).collider.shapes.empty()) continue;
-            model.exclude(link(i + 1).index, link(other).index);
-        }
+        if (articulation.self_collision && joint.parent == 0) model.exclude(root + child, root);
     }
 }
 
-UbotConstraintHandle UbotSolver::add_constraint(const UbotConstraintDesc& desc) {
-    Constraint added = read_constraint(desc);
-    own_body(added.body);
-    if (added.other) own_body(*added.other);
+UbotConstraintHandle Solver::add_constraint(const UbotConstraintDesc& desc) {
+    // `at` refuses an unknown body.
+    bodies_.at(desc.body);
+    if (desc.has_other) bodies_.at(desc.other);
+    discard_model();
     while (constraints_.count(next_constraint_)) next_constraint_++;
-    constraints_[next_constraint_] = added;
-    bodies_changed();
+    constraints_[next_constraint_] = desc;
     return next_constraint_++;
 }
 
-void UbotSolver::remove_constraint(UbotConstraintHandle handle) {
+void Solver::remove_constraint(UbotConstraintHandle handle) {
     if (!constraints_.erase(handle)) {
         throw Refusal("no constraint has the handle " + std::to_string(handle));
     }
-    bodies_changed();
+    discard_model();
 }
 
-void UbotSolver::add_to_model(Model& model, const Constraint& constraint) {
-    Anchor anchor{bodies_.at(constraint.body).index, constraint.frame};
-    Anchor other{std::nullopt, constraint.other_frame};
-    if (constraint.other) other.body = bodies_.at(*constraint.other).index;
+void Solver::add_to_model(Model& model, const UbotConstraintDesc& constraint) {
+    Anchor anchor{bodies_.at(constraint.body).index, ubot_right_handed_pose(constraint.frame)};
+    Anchor other{std::nullopt, ubot_right_handed_pose(constraint.other_frame)};
+    if (constraint.has_other) other.body = bodies_.at(constraint.other).index;
     model.add_constraint(constraint.kind, anchor, other);
     if (other.body && !constraint.collide) model.exclude(*anchor.body, *other.body);
 }

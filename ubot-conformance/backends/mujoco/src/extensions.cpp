@@ -4,152 +4,114 @@
 #include "rays.h"
 #include "solver.h"
 
-namespace {
-
-UbotBodyRef to_c(BodyKey body) {
-    auto [kind, id] = body;
-    if (kind == UBOT_BODY_OWN) return {kind, UbotBodyHandle(id), 0};
-    return {kind, 0, id};
+void Solver::set_wrench(UbotBodyHandle handle, const UbotWrench& wrench) {
+    const OwnBody& body = bodies_.set_wrench(handle, wrench);
+    // MuJoCo keeps the old one, and a wrench of zero is not applied again.
+    if (model_) model_->set_wrench(body.index, {}, {});
 }
 
-}  // namespace
-
-UbotSolver::OwnBody& UbotSolver::own_body(UbotBodyHandle handle) {
-    auto found = bodies_.find(handle);
-    if (found == bodies_.end()) throw Refusal("no body has the handle " + std::to_string(handle));
-    return found->second;
+// MuJoCo applies a force at the centre of mass, whose offset turns with the body (INPUT-1).
+void Solver::apply_wrenches() {
+    for (const auto& [handle, wrench] : bodies_.wrenches()) {
+        const OwnBody& body = bodies_.at(handle);
+        UbotVec3 to_origin =
+            body.link_of
+                ? ubot_rotate(origin_of(handle).pose.rotation, -body.mass.frame.position)
+                : ubot_rotate(model_->motion(body.index).pose.rotation, body.origin.position);
+        UbotVec3 force = ubot_right_handed_vector(wrench.force);
+        model_->set_wrench(body.index, force,
+                           ubot_right_handed_angular(wrench.torque) + ubot_cross(to_origin, force));
+    }
 }
 
-void UbotSolver::set_wrench(UbotBodyHandle handle, const UbotWrench& wrench) {
-    own_body(handle).state.wrench = read_wrench(wrench);
+void Solver::set_body_state(UbotBodyHandle handle, const Motion& origin) {
+    Motion mirrored = read_motion(origin);
+    const OwnBody& body = bodies_.set_state(handle, origin);
+    if (model_) model_->set_motion(body.index, mirrored.of_frame(body.mass.frame));
 }
 
-void UbotSolver::set_body_state(UbotBodyHandle handle, const UbotBodyState& given) {
-    OwnBody& body = own_body(handle);
-    require(!body.link_of, "a link's state is set only with its model's");
-    OwnBodyState& state = body.state;
-    state.origin = read_motion(given.pose, given.linear_velocity, given.angular_velocity);
-    state.center = state.origin.of_frame(body.mass.frame);
-    // The jump is no acceleration.
-    if (state.origin_a_step_ago) state.origin_a_step_ago = state.origin;
-    if (model_) model_->set_motion(body.index, state.center);
-}
-
-void UbotSolver::cast_rays(UbotArray rays, UbotArray ignore, UbotRayHitSink& hits) const {
-    struct Target {
-        BodyKey body;
-        const Collider* collider;
-        UbotPose pose;
-    };
-    std::vector<UbotRay> mirrored(rays.count);
-    for (size_t i = 0; i < rays.count; i++) mirrored[i] = read_ray(*UBOT_AT(UbotRay, rays, i));
-    std::set<UbotBodyHandle> ignored;
-    for (size_t i = 0; i < ignore.count; i++) ignored.insert(*UBOT_AT(UbotBodyHandle, ignore, i));
-
-    std::vector<Target> targets;
-    for (const auto& [handle, body] : bodies_) {
+void Solver::cast_rays(ubot::Range<UbotRay> rays, ubot::Range<UbotBodyHandle> ignore,
+                       ubot::RayHitSink& hits) {
+    std::set<UbotBodyHandle> ignored(ignore.begin(), ignore.end());
+    std::vector<RayTarget> targets;
+    for (auto [handle, body] : bodies_) {
         if (ignored.count(handle)) continue;
-        targets.push_back({{UBOT_BODY_OWN, handle}, &body.collider, body.state.origin.pose});
+        targets.push_back({ubot::own_body(handle), &body.collider, origin_of(handle).pose});
     }
     Components bound = bound_components();
     for (const auto& [id, body] : scene_) {
         if (bound.count(body.collider.component)) continue;
-        targets.push_back({{UBOT_BODY_SCENE, id}, &body.collider, body.end_pose});
+        targets.push_back({ubot::scene_body(id), &body.collider, body.end_pose});
     }
-
-    for (size_t i = 0; i < mirrored.size(); i++) {
-        UbotRay ray = mirrored[i];
-        std::optional<UbotRayHit> nearest;
-        for (const Target& target : targets) {
-            auto hit = cast_ray(ray, *target.collider, target.pose);
-            if (!hit) continue;
-            ray.max_distance = hit->distance;
-            nearest = UbotRayHit{sizeof(UbotRayHit), to_c(target.body), hit->distance,
-                                 ubot_right_handed_vector(hit->normal)};
-        }
-        if (nearest) hits.add(&hits, i, &*nearest);
-    }
+    cast_rays_at(targets, rays, hits);
 }
 
-// A contact keeps the point and normal of its last substep, and sums the impulses of all.
-void UbotSolver::gather_contacts() {
+// A contact keeps the point and normal of its last substep, and sums the impulses of all. Those of
+// the last substep stay in the model until they are read, or the model goes.
+void Solver::gather_contacts() {
+    if (!std::exchange(contacts_pending_, false)) return;
+    // They come in nearly the same order in every substep.
+    auto next = contacts_.begin();
     for (const ModelContact& found : model_->contacts()) {
-        auto [body, other] = std::pair(model_bodies_[found.body], model_bodies_[found.other]);
-        double sign = 1.0;
-        if (body.first != UBOT_BODY_OWN) std::swap(body, other), sign = -1.0;
-        Contact& contact = contacts_[found.feature];
-        contact = {body, other, found.point, ubot_scale(found.normal, sign),
-                   ubot_add(contact.force, ubot_scale(found.force, sign / substeps_))};
+        // A pair is listed from one side.
+        auto [body, other] = std::minmax(model_bodies_[found.body], model_bodies_[found.other]);
+        double sign = body == model_bodies_[found.body] ? 1.0 : -1.0;
+        next = contacts_.try_emplace(next, found.feature);
+        Contact& contact = next++->second;
+        contact = {body, other, found.point, found.normal * sign,
+                   contact.force + found.force * (sign / options_.substeps)};
     }
 }
 
-void UbotSolver::contacts(UbotContactSink& out) const {
-    for (const auto& [feature, found] : contacts_) {
-        // Geoms of two own bodies come in either order, and a pair is listed from one side.
-        bool flip = found.other.first == UBOT_BODY_OWN && found.other < found.body;
-        double sign = flip ? -1.0 : 1.0;
-        UbotContact contact{};
-        contact.struct_size = sizeof contact;
-        contact.body = to_c(flip ? found.other : found.body).handle;
-        contact.other = to_c(flip ? found.body : found.other);
-        contact.point = ubot_right_handed_vector(found.point);
-        contact.normal = ubot_right_handed_vector(ubot_scale(found.normal, sign));
-        contact.has_force = 1;
-        contact.force = ubot_right_handed_vector(ubot_scale(found.force, sign));
-        out.add(&out, &contact);
+void Solver::contacts(ubot::ContactSink& out) {
+    gather_contacts();
+    for (const auto& [feature, it] : contacts_) {
+        out.add(it.body.handle, it.other, ubot_right_handed_vector(it.point),
+                ubot_right_handed_vector(it.normal), ubot_right_handed_vector(it.force));
     }
 }
 
-void UbotSolver::set_pair_collides(UbotBodyHandle handle, UbotBodyRef other, bool collides) {
-    own_body(handle);
-    BodyKey first{UBOT_BODY_OWN, handle}, second{other.kind, other.scene_id};
-    if (other.kind == UBOT_BODY_OWN) {
-        own_body(other.handle);
-        second.second = other.handle;
-    } else if (other.kind != UBOT_BODY_SCENE || !scene_.count(other.scene_id)) {
-        throw Refusal("the pair's other body is not in the scene");
-    }
-    if (first == second) throw Refusal("a pair must be two different bodies");
-    BodyPair pair = std::minmax(first, second);
+void Solver::set_pair_collides(UbotBodyHandle handle, UbotBodyRef other, bool collides) {
+    // `at` refuses an unknown body.
+    bodies_.at(handle);
+    other.kind == UBOT_BODY_OWN ? void(bodies_.at(other.handle)) : void(scene_.at(other.scene_id));
+    UbotBodyRef body = ubot::own_body(handle);
+    BodyPair pair = std::minmax(body, other);
     bool changed = collides ? disabled_pairs_.erase(pair) : disabled_pairs_.insert(pair).second;
     // Exclusions are a part of the compiled model.
-    if (changed) model_.reset();
+    if (changed) discard_model();
 }
 
-std::unique_ptr<UbotSnapshot> UbotSolver::save() const {
-    auto saved = std::make_unique<UbotSnapshot>();
-    saved->solver = serial_;
-    saved->generation = generation_;
-    for (const auto& [handle, body] : bodies_) saved->bodies.push_back(body.state);
-    for (const auto& [handle, it] : articulations_) saved->articulations.push_back(it.state);
-    for (const auto& [id, body] : scene_) saved->patches.push_back(body.patches);
-    saved->disabled_pairs = disabled_pairs_;
-    saved->model = model_;
-    if (model_) saved->model_state = model_->state();
+struct Solver::Snapshot {
+    ubot::BodyTable<OwnBody>::Saved bodies;
+    std::vector<ArticulationState> articulations;
+    std::map<UbotSceneId, Patches> patches;
+    std::set<BodyPair> disabled_pairs;
+    // The model itself, since the solver may compile another before the restore.
+    std::shared_ptr<Model> model;
+    std::vector<double> model_state;
+};
+
+std::any Solver::save() {
+    Snapshot saved{bodies_.save(), {}, patches_, disabled_pairs_, model_, {}};
+    for (const auto& [handle, it] : articulations_) saved.articulations.push_back(it.state);
+    if (model_) saved.model_state = model_->state();
     return saved;
 }
 
 // With the same bodies, every model has the same joints and bodies in the same order.
-void UbotSolver::restore(const UbotSnapshot& saved) {
-    if (saved.solver != serial_) throw Refusal("the snapshot was saved by another solver");
-    if (saved.generation != generation_) {
-        throw Refusal(
-            "a body or constraint has been added or removed since the snapshot was saved");
-    }
-    auto state = saved.bodies.begin();
-    for (auto& [handle, body] : bodies_) {
-        bool has_stepped = body.state.origin_a_step_ago.has_value();
-        body.state = *state++;
-        // A body that has been stepped keeps having a state (CALL-3).
-        if (has_stepped && !body.state.origin_a_step_ago) {
-            body.state.origin_a_step_ago = body.state.origin;
-        }
-    }
-    auto articulation = saved.articulations.begin();
-    for (auto& [handle, it] : articulations_) it.state = *articulation++;
-    auto patches = saved.patches.begin();
-    for (auto& [id, body] : scene_) body.patches = *patches++;
+void Solver::restore(const std::any& snapshot) {
+    const auto& saved = std::any_cast<const Snapshot&>(snapshot);
+    discard_model();
+    bodies_.restore(saved.bodies);
+    patches_ = saved.patches;
     disabled_pairs_ = saved.disabled_pairs;
     model_ = saved.model;
     if (model_) model_->set_state(saved.model_state);
+    auto state = saved.articulations.begin();
+    for (auto& [handle, articulation] : articulations_) {
+        articulation.state = *state++;
+        articulation.state_changed();
+        if (model_) write_drives(articulation);
+    }
 }

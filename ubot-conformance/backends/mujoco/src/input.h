@@ -1,20 +1,23 @@
-// What the host sends, checked, copied and mirrored into MuJoCo's right-handed frame.
-// Everything past this file is right-handed, until the solver mirrors its results back.
+// What the host sends, copied and mirrored into MuJoCo's right-handed frame. The wrapper has found
+// it legal; these functions throw a Refusal for what is legal but beyond MuJoCo.
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <stdexcept>
-#include <vector>
+#include "bvh.h"
+#include "ubot_physics.hpp"
 
-#include "ubot_physics.h"
+using ubot::compose;
+using ubot::identity_pose;
+using ubot::inverse;
+using ubot::Motion;
+using ubot::Refusal;
 
-// Input that this backend does not take. It becomes UBOT_ERROR.
-struct Refusal : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
+// MuJoCo has a quaternion's w first.
+inline void store(UbotQuat q, double* out) {
+    out[0] = q.w, out[1] = q.x, out[2] = q.y, out[3] = q.z;
+}
+inline void store(UbotVec3 v, double* out) { out[0] = v.x, out[1] = v.y, out[2] = v.z; }
 
-constexpr UbotPose kIdentity = {{0.0, 0.0, 0.0}, {0.0, 0.0, 0.0, 1.0}};
+inline double length(UbotVec3 v) { return std::sqrt(ubot_dot(v, v)); }
 
 // The points p with dot(normal, p) = offset.
 struct Plane {
@@ -38,43 +41,29 @@ struct Collider {
     std::optional<uint64_t> component;  // A link has none.
     std::vector<Shape> shapes;
     double friction;
+    // Over many shapes, built when a ray first needs it.
+    mutable std::shared_ptr<const Bvh> bvh = nullptr;
+
+    // Of a sphere about `center` that holds every shape.
+    double radius_about(UbotVec3 center) const;
 };
 
-// A frame and its velocities, in world axes.
-struct Motion {
-    UbotPose pose;
-    UbotVec3 linear_velocity;
-    UbotVec3 angular_velocity;
-
-    // The motion of another frame of the same body, given in this one.
-    Motion of_frame(UbotPose local) const;
-    Motion mirrored() const;
-};
-
-struct HandOver {
-    Collider collider;
+// A body's mass, in the principal axes that MuJoCo works in.
+struct MassProperties {
     double mass;
-    std::optional<UbotInertia> inertia;
-    Motion origin;
+    UbotPose frame;  // The centre of mass and the principal axes, in the body's frame.
+    UbotVec3 moments;
 };
 
-// These throw a Refusal for input that is not legal (CALL-11). MuJoCo needs that: it takes one
-// number that is not finite as a reason to give up on every body.
-HandOver read_body(const UbotBodyDesc& body);
+Collider read_collider(const UbotBodyDesc& body);
 Collider read_collider(const UbotSceneBody& body);
 Collider read_collider(const UbotLink& link);
-double read_mass(double mass);
-UbotInertia read_inertia(const UbotInertia& inertia);
-UbotPose read_pose(UbotPose pose);
-Motion read_motion(UbotPose pose, UbotVec3 linear_velocity, UbotVec3 angular_velocity);
-UbotWrench read_wrench(const UbotWrench& wrench);
-UbotRay read_ray(const UbotRay& ray);
+MassProperties read_mass(const UbotMassProperties& mass);
+Motion read_motion(const Motion& motion);
 
 // Throws a Refusal with the message `otherwise`.
-void require(bool holds, const char* otherwise);
-bool in_range(UbotVec3 v);
-
-double length(UbotVec3 v);
-double distance(UbotVec3 a, UbotVec3 b);
-UbotPose compose(UbotPose outer, UbotPose inner);
-UbotPose inverse(UbotPose pose);
+inline void require(bool holds, const char* otherwise) {
+    if (!holds) throw Refusal(otherwise);
+}
+// MuJoCo gives up on every body when one number passes 1e10.
+inline bool in_range(UbotVec3 v) { return ubot_dot(v, v) <= 1e18; }

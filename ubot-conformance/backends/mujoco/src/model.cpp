@@ -5,13 +5,11 @@
 
 namespace {
 
-// A contact's time constant, in seconds, and its damping ratio. At the defaults, 0.02 and 1, a ball
-// rebounds with a fifth of its speed, which is all that SCENE-7 allows.
-constexpr double kContactSeconds = 0.008;
-constexpr double kContactDamping = 3.0;
 // A mocap body has no velocity, so it pushes but does not carry. A kinematic body is instead a free
 // body with this many times the inertia of any own body, put back on its path at every step.
 constexpr double kKinematicInertiaRatio = 1e6;
+// The thickness of a height field below its lowest point, in metres.
+constexpr double kHeightFieldBase = 0.05;
 // Room for contacts, in bytes. Pages that are not touched cost nothing.
 constexpr mjtSize kLeastMemory = 64 << 20;
 constexpr mjtSize kMemoryPerOwnBody = 8 << 20;
@@ -22,35 +20,10 @@ UbotVec3 load_vec3(const double* v) { return {v[0], v[1], v[2]}; }
 
 }  // namespace
 
-MassProperties diagonalise(double mass, const UbotInertia& inertia) {
-    // mju_eig3 stops at an absolute error, so it gets a tensor of size one.
-    double trace = inertia.tensor[0] + inertia.tensor[4] + inertia.tensor[8];
-    double tensor[9], moments[3], axes[9], quat[4];
-    mju_scl(tensor, inertia.tensor, 1.0 / trace, 9);
-    mju_eig3(moments, axes, quat, tensor);  // In falling order.
-    bool finite = std::isfinite(mju_norm(tensor, 9));
-    if (!(finite && trace > 0.0 && moments[2] > 0.0 && moments[0] < 0.5 + 1e-6)) {
-        throw Refusal("no rigid body has this inertia tensor");
-    }
-    return {mass, {inertia.center_of_mass, load_quat(quat)}, ubot_scale(load_vec3(moments), trace)};
-}
-
 void take_over_mujoco_log() {
     mju_setLogHandler([](const mjLogMessage* message) {
         if (message->level == mjLOG_ERROR) throw std::runtime_error(message->subject);
     });
-}
-
-MassProperties weigh(const HandOver& body) {
-    Model alone({}, kContactSeconds);
-    mjs_addFreeJoint(alone.add_body(alone.world(), body.collider, kIdentity, true));
-    alone.compile();
-    if (body.inertia) return diagonalise(body.mass, *body.inertia);
-    // Body 0 is the world. MuJoCo gave every shape the same density, as UNIT-5 asks.
-    const mjModel& model = *alone.model_;
-    return {body.mass,
-            {load_vec3(model.body_ipos + 3), load_quat(model.body_iquat + 4)},
-            ubot_scale(load_vec3(model.body_inertia + 3), body.mass / model.body_mass[1])};
 }
 
 void try_out(const Collider& collider) {
@@ -59,8 +32,8 @@ void try_out(const Collider& collider) {
     std::copy_if(collider.shapes.begin(), collider.shapes.end(), std::back_inserter(hulls.shapes),
                  [](const Shape& shape) { return shape.kind == UBOT_SHAPE_CONVEX; });
     if (hulls.shapes.empty()) return;
-    Model alone({}, kContactSeconds);
-    alone.add_static(hulls, kIdentity);
+    Model alone{Options()};
+    alone.add_static(hulls, identity_pose);
     alone.compile();
 }
 
@@ -81,9 +54,9 @@ mjtGeom geom_type(const Shape& shape) {
 
 std::vector<Plane> hull_faces(const Shape& hull) {
     Collider collider{std::nullopt, {hull}, 0.0};
-    collider.shapes[0].pose = kIdentity;
-    Model alone({}, kContactSeconds);
-    alone.add_static(collider, kIdentity);
+    collider.shapes[0].pose = identity_pose;
+    Model alone{Options()};
+    alone.add_static(collider, identity_pose);
     alone.compile();
     // The compiler moves a mesh's vertices into its principal frame, and the geom with them.
     const mjModel& model = *alone.model_;
@@ -99,22 +72,26 @@ std::vector<Plane> hull_faces(const Shape& hull) {
     return faces;
 }
 
-Model::Model(UbotVec3 gravity, double timestep) {
+Model::Model(const Options& options) : options_(options) {
     spec_->compiler.usethread = false;
     spec_->compiler.degree = false;
     spec_->memory = kLeastMemory;
-    mjOption& option = spec_->option;
-    option.timestep = timestep;
-    store(gravity, option.gravity);
-    option.integrator = mjINT_IMPLICITFAST;
-    option.cone = mjCONE_ELLIPTIC;
-    // A reset would put every body back at the origin without a word.
-    option.disableflags |= mjDSBL_AUTORESET;
+    spec_->option = options.engine;
 }
 
-size_t Model::add_own(const Collider& collider, const MassProperties& mass) {
+// Each group's type is another 15 of the 30 upper bits, and its affinity is the rest. No such set
+// contains another, and there are 155 million. Masks act in the broad phase, and exclusions later.
+CollisionMask Model::new_group() {
+    int type = int(next_group_ << 1);
+    // Gosper's hack: the next number with as many bits.
+    unsigned lowest = next_group_ & -next_group_, carried = next_group_ + lowest;
+    next_group_ = carried | ((next_group_ ^ carried) >> 2) / lowest;
+    return {type, kOwnMask.affinity & ~type};
+}
+
+size_t Model::add_own(const Collider& collider, const MassProperties& mass, CollisionMask mask) {
     // MuJoCo integrates the joint's position, which moves in a straight line only at the centre.
-    mjsBody* body = add_body(world(), collider, mass.frame, true);
+    mjsBody* body = add_body(world(), collider, mass.frame, mask);
     mjs_addFreeJoint(body);
     set_mass(body, mass);
     return bodies_.size() - 1;
@@ -123,7 +100,7 @@ size_t Model::add_own(const Collider& collider, const MassProperties& mass) {
 void Model::set_mass(mjsBody* body, const MassProperties& mass) {
     body->explicitinertial = true;
     body->mass = mass.mass;
-    store(kIdentity.position, body->ipos);
+    store(identity_pose.position, body->ipos);
     // A flat plate is on the edge of the triangle inequality, and rounding must not tip it over.
     auto [a, b, c] = mass.moments;
     store(UbotVec3{std::min(a, b + c), std::min(b, a + c), std::min(c, a + b)}, body->inertia);
@@ -132,21 +109,36 @@ void Model::set_mass(mjsBody* body, const MassProperties& mass) {
 }
 
 size_t Model::add_kinematic(const Collider& collider) {
-    mjsBody* body = add_body(world(), collider, kIdentity, false);
+    mjsBody* body = add_body(world(), collider, identity_pose, kSceneMask);
     kinematic_joints_.push_back(mjs_addFreeJoint(body));
     // Its inertia is all in the joint's armature, on which gravity does not pull.
     body->explicitinertial = true;
     body->mass = 1e-9;
-    store(kIdentity.position, body->ipos);
+    store(identity_pose.position, body->ipos);
     store(UbotVec3{1e-9, 1e-9, 1e-9}, body->inertia);
     return bodies_.size() - 1;
 }
 
 size_t Model::add_static(const Collider& collider, UbotPose pose) {
-    mjsBody* body = add_body(world(), collider, kIdentity, false);
+    mjsBody* body = add_body(world(), collider, identity_pose, kSceneMask);
     store(pose.position, body->pos);
     store(pose.rotation, body->quat);
     return bodies_.size() - 1;
+}
+
+size_t Model::add_height_field(const HeightField& field, double friction, UbotPose pose) {
+    size_t index = add_static({}, pose);
+    mjsHField* asset = mjs_addHField(spec_.get());
+    store(field.size, asset->size);
+    asset->size[3] = kHeightFieldBase;
+    asset->nrow = field.rows;
+    asset->ncol = field.columns;
+    mjs_setFloat(asset->userdata, field.heights.data(), int(field.heights.size()));
+    set_name(asset->element, assets_);
+    mjsGeom* geom = add_geom(bodies_[index].spec, field.pose, friction, kSceneMask);
+    geom->type = mjGEOM_HFIELD;
+    mjs_setString(geom->hfieldname, std::to_string(assets_++).c_str());
+    return index;
 }
 
 // Not mjs_setName, which searches all other names each time.
@@ -154,36 +146,42 @@ void Model::set_name(mjsElement* element, size_t number) {
     mjs_setString(mjs_getName(element), std::to_string(number).c_str());
 }
 
-mjsBody* Model::add_body(mjsBody* parent, const Collider& collider, UbotPose frame, bool own) {
+mjsBody* Model::add_body(mjsBody* parent, const Collider& collider, UbotPose frame,
+                         CollisionMask mask) {
     mjsBody* body = mjs_addBody(parent, nullptr);
     set_name(body->element, bodies_.size());
-    bodies_.push_back({body, frame, 0, 0});
+    bodies_.push_back({body, frame, 0, 0, nullptr, nullptr});
     for (const Shape& shape : collider.shapes) {
-        add_geom(body, shape, compose(inverse(frame), shape.pose), collider.friction, own);
+        set_shape(add_geom(body, compose(inverse(frame), shape.pose), collider.friction, mask),
+                  shape);
     }
     return body;
 }
 
-void Model::add_geom(mjsBody* body, const Shape& shape, UbotPose pose, double friction, bool own) {
+mjsGeom* Model::add_geom(mjsBody* body, UbotPose pose, double friction, CollisionMask mask) {
     mjsGeom* geom = mjs_addGeom(body, nullptr);
     store(pose.position, geom->pos);
     store(pose.rotation, geom->quat);
-    store(shape.size, geom->size);
-    // Two geoms collide if either has an affinity, so scene bodies pass through each other.
-    geom->conaffinity = own ? 1 : 0;
+    geom->contype = mask.type;
+    geom->conaffinity = mask.affinity;
     // A pair takes the greater of both numbers. One dimension is a contact without friction.
     geom->condim = friction > 0.0 ? 3 : 1;
     geom->friction[0] = friction;
-    geom->solref[0] = kContactSeconds;
-    geom->solref[1] = kContactDamping;
+    geom->solref[0] = options_.contact_seconds;
+    geom->solref[1] = options_.contact_damping;
+    return geom;
+}
+
+void Model::set_shape(mjsGeom* geom, const Shape& shape) {
+    store(shape.size, geom->size);
     geom->type = geom_type(shape);
     if (geom->type == mjGEOM_MESH) {
         // What MuJoCo calls a mesh collides as the hull of its points.
         mjsMesh* hull = mjs_addMesh(spec_.get(), nullptr);
         mjs_setFloat(hull->uservert, shape.points.data(), int(shape.points.size()));
         hull->inertia = mjMESH_INERTIA_CONVEX;
-        set_name(hull->element, hulls_);
-        mjs_setString(geom->meshname, std::to_string(hulls_++).c_str());
+        set_name(hull->element, assets_);
+        mjs_setString(geom->meshname, std::to_string(assets_++).c_str());
     }
 }
 
@@ -207,17 +205,14 @@ void Model::compile() {
     data_.reset(mj_makeData(model_.get()));
     number_by_id_.resize(size_t(model_->nbody));
     for (size_t number = 0; number < bodies_.size(); number++) {
-        bodies_[number].id = mjs_getId(bodies_[number].spec->element);
-        number_by_id_[size_t(bodies_[number].id)] = number;
+        Body& body = bodies_[number];
+        body.id = mjs_getId(body.spec->element);
+        number_by_id_[size_t(body.id)] = number;
+        if (int joint = model_->body_jntadr[body.id]; joint >= 0) {
+            body.position = data_->qpos + model_->jnt_qposadr[joint];
+            body.velocity = data_->qvel + model_->jnt_dofadr[joint];
+        }
     }
-}
-
-double* Model::position_of(size_t body) const {
-    return data_->qpos + model_->jnt_qposadr[model_->body_jntadr[bodies_[body].id]];
-}
-
-double* Model::velocity_of(size_t body) const {
-    return data_->qvel + model_->body_dofadr[bodies_[body].id];
 }
 
 // A free joint has its linear velocity in world axes, but its angular velocity in the body's.
@@ -227,7 +222,7 @@ void Model::set_motion(size_t body, const Motion& motion) {
         store(motion.pose.rotation, data_->mocap_quat + 4 * mocap);
         return;
     }
-    double *position = position_of(body), *velocity = velocity_of(body);
+    double *position = bodies_[body].position, *velocity = bodies_[body].velocity;
     UbotQuat to_body = ubot_quat_inverse(motion.pose.rotation);
     store(motion.pose.position, position);
     store(motion.pose.rotation, position + 3);
@@ -237,12 +232,7 @@ void Model::set_motion(size_t body, const Motion& motion) {
 
 // From qpos, since xpos and the like are a step old after mj_step.
 Motion Model::motion(size_t body) const {
-    if (int mocap = model_->body_mocapid[bodies_[body].id]; mocap >= 0) {
-        return {{load_vec3(data_->mocap_pos + 3 * mocap), load_quat(data_->mocap_quat + 4 * mocap)},
-                {},
-                {}};
-    }
-    const double *position = position_of(body), *velocity = velocity_of(body);
+    const double *position = bodies_[body].position, *velocity = bodies_[body].velocity;
     UbotQuat rotation = load_quat(position + 3);
     return {{load_vec3(position), rotation},
             load_vec3(velocity),
@@ -268,6 +258,7 @@ void Model::step() {
 
 std::vector<ModelContact> Model::contacts() const {
     std::vector<ModelContact> contacts;
+    contacts.reserve(size_t(data_->ncon));
     ContactFeature feature{-1, -1, 0};
     for (int i = 0; i < data_->ncon; i++) {
         const mjContact& contact = data_->contact[i];

@@ -20,16 +20,18 @@ void stiffen(double* solref, double* solimp, double timestep) {
 
 }  // namespace
 
-size_t Model::add_fixed_root(const Collider& collider, const MassProperties& mass) {
+size_t Model::add_fixed_root(const Collider& collider, const MassProperties& mass,
+                             CollisionMask mask) {
     // A mocap body's pose is a part of the state, so set_model_state needs no new model.
-    add_body(world(), collider, mass.frame, false)->mocap = true;
+    // With no affinity it passes through the scene and other fixed roots.
+    add_body(world(), collider, mass.frame, {mask.type, 0})->mocap = true;
     return bodies_.size() - 1;
 }
 
-size_t Model::add_link(size_t parent, const Joint& joint, const Collider& collider,
-                       const MassProperties& mass) {
+size_t Model::add_link(size_t parent, const UbotJoint& joint, const Collider& collider,
+                       const MassProperties& mass, CollisionMask mask) {
     UbotPose pose = compose(inverse(bodies_[parent].frame), compose(joint.origin, mass.frame));
-    mjsBody* body = add_body(bodies_[parent].spec, collider, mass.frame, true);
+    mjsBody* body = add_body(bodies_[parent].spec, collider, mass.frame, mask);
     size_t index = bodies_.size() - 1;
     store(pose.position, body->pos);
     store(pose.rotation, body->quat);
@@ -37,7 +39,7 @@ size_t Model::add_link(size_t parent, const Joint& joint, const Collider& collid
 
     mjsJoint* added = mjs_addJoint(body, nullptr);
     set_name(added->element, index);
-    added->type = joint.is_hinge ? mjJNT_HINGE : mjJNT_SLIDE;
+    added->type = joint.kind == UBOT_JOINT_HINGE ? mjJNT_HINGE : mjJNT_SLIDE;
     UbotPose origin = inverse(mass.frame);
     store(origin.position, added->pos);
     store(ubot_rotate(origin.rotation, joint.axis), added->axis);
@@ -46,11 +48,11 @@ size_t Model::add_link(size_t parent, const Joint& joint, const Collider& collid
     added->armature = joint.armature;
     stiffen(added->solref_friction, added->solimp_friction, spec_->option.timestep);
     stiffen(added->solref_limit, added->solimp_limit, spec_->option.timestep);
-    if (auto range = joint.range) {
+    if (joint.has_range) {
         added->limited = mjLIMITED_TRUE;
         // MuJoCo refuses an empty range.
-        added->range[0] = (*range)[0];
-        added->range[1] = std::max((*range)[1], std::nextafter((*range)[0], HUGE_VAL));
+        added->range[0] = joint.lower;
+        added->range[1] = std::max(joint.upper, std::nextafter(joint.lower, HUGE_VAL));
     }
 
     mjsActuator* drive = mjs_addActuator(spec_.get(), nullptr);
@@ -58,13 +60,12 @@ size_t Model::add_link(size_t parent, const Joint& joint, const Collider& collid
     drive->trntype = mjTRN_JOINT;
     mjs_setString(drive->target, std::to_string(index).c_str());
     drive->biastype = mjBIAS_AFFINE;
-    if (joint.max_effort) {
+    if (joint.has_max_effort) {
         drive->forcelimited = mjLIMITED_TRUE;
-        drive->forcerange[0] = -*joint.max_effort;
-        drive->forcerange[1] = *joint.max_effort;
+        drive->forcerange[0] = -joint.max_effort;
+        drive->forcerange[1] = joint.max_effort;
     }
-    // The only integrator that takes a drive's stiffness implicitly (DRIVE-4).
-    spec_->option.integrator = mjINT_DISCRETE;
+    spec_->option.integrator = options_.integrator_with_joints;
     return index;
 }
 
@@ -78,15 +79,15 @@ mjsEquality* Model::add_equality(mjtEq type, mjtObj objects, size_t first, size_
     return equality;
 }
 
-void Model::add_mimic(size_t follower, size_t leader, const Mimic& mimic) {
+void Model::add_mimic(size_t follower, size_t leader, const UbotJoint& joint) {
     // The first five numbers are a polynomial in the leader's position.
     mjsEquality* equality = add_equality(mjEQ_JOINT, mjOBJ_JOINT, follower, leader);
-    equality->data[0] = mimic.offset;
-    equality->data[1] = mimic.multiplier;
+    equality->data[0] = joint.mimic_offset;
+    equality->data[1] = joint.mimic_multiplier;
 }
 
 size_t Model::add_site(const Anchor& anchor, double along_z) {
-    UbotPose pose = compose(anchor.frame, {{0.0, 0.0, along_z}, kIdentity.rotation});
+    UbotPose pose = compose(anchor.frame, {{0.0, 0.0, along_z}, identity_pose.rotation});
     if (anchor.body) pose = compose(inverse(bodies_[*anchor.body].frame), pose);
     mjsSite* site = mjs_addSite(anchor.body ? bodies_[*anchor.body].spec : world(), nullptr);
     store(pose.position, site->pos);
@@ -109,11 +110,13 @@ void Model::add_constraint(uint32_t kind, const Anchor& anchor, const Anchor& ot
 }
 
 void Model::set_joint(size_t body, JointMotion motion) {
-    *position_of(body) = motion.position;
-    *velocity_of(body) = motion.velocity;
+    *bodies_[body].position = motion.position;
+    *bodies_[body].velocity = motion.velocity;
 }
 
-JointMotion Model::joint(size_t body) const { return {*position_of(body), *velocity_of(body)}; }
+JointMotion Model::joint(size_t body) const {
+    return {*bodies_[body].position, *bodies_[body].velocity};
+}
 
 void Model::set_drive(size_t body, const Drive& drive) {
     double* bias = model_->actuator_biasprm + mjNBIAS * bodies_[body].actuator;
@@ -122,14 +125,15 @@ void Model::set_drive(size_t body, const Drive& drive) {
     bias[2] = -drive.damping;
 }
 
-// MuJoCo reports the effort at the step's start. Below the cap, the integrator applies that at its
-// end.
+// MuJoCo reports the effort at the step's start. Below the cap, the discrete integrator applies
+// that at its end.
 double Model::drive_effort(size_t body) const {
     int actuator = bodies_[body].actuator;
     double at_start = data_->actuator_force[actuator];
+    if (model_->opt.integrator != mjINT_DISCRETE) return at_start;
     bool limited = model_->actuator_forcelimited[actuator];
     if (limited && std::abs(at_start) >= model_->actuator_forcerange[2 * actuator + 1])
         return at_start;
     const double* bias = model_->actuator_biasprm + mjNBIAS * actuator;
-    return bias[0] + bias[1] * *position_of(body) + bias[2] * *velocity_of(body);
+    return bias[0] + bias[1] * *bodies_[body].position + bias[2] * *bodies_[body].velocity;
 }

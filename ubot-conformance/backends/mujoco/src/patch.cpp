@@ -4,14 +4,14 @@
 
 bool Patches::follow(const Collider& whole, UbotBodyHandle body, Reach reach, double spare) {
     Patch& patch = patches_[body];
-    if (distance(reach.center, patch.reach.center) + reach.radius <= patch.reach.radius)
+    if (length(reach.center - patch.reach.center) + reach.radius <= patch.reach.radius)
         return false;
     patch = {{reach.center, reach.radius + spare}, {}};
 
     std::vector<size_t> near;
     for (size_t i = 0; i < whole.shapes.size(); i++) {
         const Shape& shape = whole.shapes[i];
-        double gap = distance(shape.pose.position, reach.center) - shape.radius;
+        double gap = length(shape.pose.position - reach.center) - shape.radius;
         if (gap <= patch.reach.radius) near.push_back(i);
     }
     size_t count = std::min(near.size(), kMostShapes);

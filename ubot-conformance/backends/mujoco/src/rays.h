@@ -1,15 +1,15 @@
-// Ray casts against a collider. They do not use the compiled model, which is missing after a change
-// and holds only patches of a large mesh.
+// Ray casts. They do not use the compiled model, which is missing after a change and holds only
+// patches of a large mesh. MuJoCo's own would also test every geom for each ray.
 #pragma once
-
-#include <optional>
 
 #include "input.h"
 
-struct Intersection {
-    double distance;
-    UbotVec3 normal;
+struct RayTarget {
+    UbotBodyRef body;
+    const Collider* collider;
+    UbotPose pose;
 };
 
-// The nearest hit on a collider at `pose`. It tests the bounding sphere of every shape.
-std::optional<Intersection> cast_ray(const UbotRay& ray, const Collider& collider, UbotPose pose);
+// The rays and the hits are in the host's frame.
+void cast_rays_at(const std::vector<RayTarget>& targets, ubot::Range<UbotRay> rays,
+                  ubot::RayHitSink& hits);

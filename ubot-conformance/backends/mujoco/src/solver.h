@@ -2,152 +2,148 @@
 // change: to compile at every added body takes minutes for a thousand of them.
 #pragma once
 
-#include <map>
-#include <optional>
 #include <set>
 
 #include "model.h"
 #include "patch.h"
+#include "profile.h"
 
-// A UbotBodyRef that can be ordered: its kind, and its handle or scene id.
-using BodyKey = std::pair<uint32_t, uint64_t>;
-// The lesser key comes first.
-using BodyPair = std::pair<BodyKey, BodyKey>;
-
-// What changes of an own body.
-struct OwnBodyState {
-    Motion center;
-    Motion origin;
-    std::optional<Motion> origin_a_step_ago;  // Empty until it has been stepped.
-    UbotWrench wrench;
-};
-
-// What changes of an articulation, besides its links' states. Each has an element for each joint.
+// What changes of an articulation. Each vector has an element for each joint.
 struct ArticulationState {
-    std::vector<JointMotion> joints;
+    TreeState now, before;  // At the end and at the start of the last step.
     std::vector<Drive> drives;
     std::vector<double> efforts;  // The drives', averaged over the last step.
 };
 
+// A model of the contract. A Model is MuJoCo's whole world.
 struct Articulation {
     std::vector<UbotBodyHandle> links;
-    std::vector<Joint> joints;
+    std::vector<UbotJoint> joints;
     bool fixed_base;
     bool self_collision;
     ArticulationState state;
+    UbotPose root_origin;  // In the frame of the root's centre of mass.
+    size_t root_index;     // The root's number in the model. The other links follow it.
+    // The motions of the links' origins, computed when they are first read. Empty until then.
+    mutable std::vector<Motion> links_now, links_before;
+
+    const Motion& link_now(size_t link) const;
+    const Motion& link_before(size_t link) const;
+    void state_changed() { links_now.clear(), links_before.clear(); }
 };
 
-struct UbotSnapshot {
-    uint64_t solver;
-    uint64_t generation;
-    std::vector<OwnBodyState> bodies;
-    std::vector<ArticulationState> articulations;
-    std::vector<std::optional<Patches>> patches;
-    std::set<BodyPair> disabled_pairs;
-    // The model itself, since the solver may compile another before the restore.
-    std::shared_ptr<Model> model;
-    std::vector<double> model_state;
-};
-
-struct UbotSolver {
+class Solver final : public ubot::Solver,
+                     public ubot::BodyInputs,
+                     public ubot::Rays,
+                     public ubot::ContactReports,
+                     public ubot::PairFilter,
+                     public ubot::Snapshots,
+                     public ubot::Models,
+                     public ubot::Constraints {
   public:
-    UbotSolver(UbotVec3 gravity, double step_seconds);
+    explicit Solver(const UbotWorldDesc& world);
 
-    UbotBodyHandle add_body(const UbotBodyDesc& body);
-    void remove_body(UbotBodyHandle handle);
-    void update_scene(const UbotSceneUpdate& update, UbotSceneReport& report);
-    double step_seconds() const { return step_seconds_; }
-    void step(double end_time);
-    // False if the body has none.
-    bool state(UbotBodyHandle handle, UbotBodyState& state) const;
+    UbotBodyHandle add_body(const UbotBodyDesc& body) override;
+    void remove_body(UbotBodyHandle handle) override;
+    void update_scene(const UbotSceneUpdate& update, ubot::SceneReport& report) override;
+    double step_seconds() const override { return options_.step_seconds; }
+    void step(const UbotStepInfo& step) override;
+    std::optional<ubot::BodyState> body_state(UbotBodyHandle handle) const override;
 
     // In extensions.cpp.
-    void set_wrench(UbotBodyHandle handle, const UbotWrench& wrench);
-    void set_body_state(UbotBodyHandle handle, const UbotBodyState& state);
-    void cast_rays(UbotArray rays, UbotArray ignore, UbotRayHitSink& hits) const;
-    void contacts(UbotContactSink& out) const;
-    void set_pair_collides(UbotBodyHandle handle, UbotBodyRef other, bool collides);
-    std::unique_ptr<UbotSnapshot> save() const;
-    void restore(const UbotSnapshot& snapshot);
+    void set_wrench(UbotBodyHandle handle, const UbotWrench& wrench) override;
+    void set_body_state(UbotBodyHandle handle, const Motion& origin) override;
+    void cast_rays(ubot::Range<UbotRay> rays, ubot::Range<UbotBodyHandle> ignore,
+                   ubot::RayHitSink& hits) override;
+    void contacts(ubot::ContactSink& out) override;
+    void set_pair_collides(UbotBodyHandle handle, UbotBodyRef other, bool collides) override;
+    std::any save() override;
+    void restore(const std::any& snapshot) override;
 
     // In articulations.cpp.
-    UbotModelHandle add_model(const UbotModelDesc& desc, UbotBodyHandle* link_handles);
-    void remove_model(UbotModelHandle handle);
-    void set_drives(UbotModelHandle handle, UbotArray drives);
-    void set_model_state(UbotModelHandle handle, const UbotModelState& state);
-    bool joint_states(UbotModelHandle handle, UbotJointStateSink& out) const;
-    UbotConstraintHandle add_constraint(const UbotConstraintDesc& desc);
-    void remove_constraint(UbotConstraintHandle handle);
+    ubot::AddedModel add_model(const UbotModelDesc& desc) override;
+    void remove_model(UbotModelHandle handle) override;
+    void set_drives(UbotModelHandle handle, ubot::Range<UbotDrive> drives) override;
+    void set_model_state(UbotModelHandle handle, const UbotModelState& state) override;
+    bool joint_states(UbotModelHandle handle, ubot::JointStateSink& out) const override;
+    UbotConstraintHandle add_constraint(const UbotConstraintDesc& desc) override;
+    void remove_constraint(UbotConstraintHandle handle) override;
 
   private:
     using Components = std::set<std::optional<uint64_t>>;
+    // The lesser comes first.
+    using BodyPair = std::pair<UbotBodyRef, UbotBodyRef>;
+    struct Snapshot;
 
     struct OwnBody {
+        OwnBody(Collider shapes, const MassProperties& properties);
+        // A fixed root counts like a free one.
+        size_t dofs() const { return link == 0 ? 6 : 1; }
+
+        const Articulation* link_of = nullptr;
+        size_t link = 0;
+        size_t index = 0;  // Its number in the model.
         Collider collider;
         MassProperties mass;
-        double radius;  // Of its bounding sphere about the centre of mass.
-        OwnBodyState state;
-        std::optional<UbotModelHandle> link_of;
-        bool has_parent;
-        size_t index;  // Its number in the model.
+        UbotPose origin;  // In the frame of its centre of mass.
+        double radius;    // Of its bounding sphere about the centre of mass.
     };
 
     struct SceneBody {
         Collider collider;
-        Motion motion;                            // At the start of the last step.
-        UbotPose end_pose;                        // At its end.
-        std::optional<UbotKinematicTrack> track;  // In the host's frame. Empty if it is static.
-        std::optional<Patches> patches;           // Empty if the model holds it whole.
-        std::optional<size_t> index;              // Its number in the model, if it is there.
+        bool is_kinematic;
+        Motion motion;                     // At the start of the last step.
+        UbotPose end_pose;                 // At its end.
+        std::optional<HeightField> field;  // What the model may hold in place of the shapes.
+        std::optional<size_t> index;       // Its number in the model, if it is there.
     };
 
     struct Contact {
-        BodyKey body;  // An own body.
-        BodyKey other;
+        UbotBodyRef body;  // The lesser, and so an own body.
+        UbotBodyRef other;
         UbotVec3 point;
         UbotVec3 normal;  // From `other` to `body`.
         UbotVec3 force;   // On `body`, averaged over the step.
     };
 
-    OwnBody& own_body(UbotBodyHandle handle);
-    void require_room_for(size_t bodies) const;
-    UbotBodyHandle insert_body(Collider collider, const MassProperties& mass,
-                               std::optional<UbotModelHandle> link_of);
-    void erase_body(UbotBodyHandle handle);
-    void add_scene_body(const UbotSceneBody& body, double sim_time, UbotSceneReport& report);
-    void bodies_changed();
-    void forget(BodyKey removed);
+    void require_room_for(size_t dofs) const;
+    void admit(const OwnBody& body);
+    SceneBody add_scene_body(const UbotSceneBody& body, ubot::SceneReport& report);
+    void discard_model();
+    void forget(UbotBodyRef removed);
     Components bound_components() const;
-    void move_kinematic_bodies(double end_time);
+    Motion origin_of(UbotBodyHandle handle) const;
+    bool uses_field(const SceneBody& body) const;
     void move_patches();
     void compile();
+    void substep();
     void apply_wrenches();
-    void read_motions();
     void gather_contacts();
 
-    Articulation& articulation(UbotModelHandle handle);
-    void place(Articulation& articulation, TreeState state);
-    void update_links(const Articulation& articulation);
     void write_state(const Articulation& articulation);
-    void begin_step(Articulation& articulation);
+    void write_drives(const Articulation& articulation);
     void read_state(Articulation& articulation);
-    void add_to_model(Model& model, const Articulation& articulation);
-    void add_to_model(Model& model, const Constraint& constraint);
+    void add_to_model(Model& model, Articulation& articulation);
+    void add_to_model(Model& model, const UbotConstraintDesc& constraint);
 
-    UbotVec3 gravity_;
-    double step_seconds_;
-    int substeps_;
-    uint64_t serial_;          // Unlike its address, no later solver has it.
-    uint64_t generation_ = 0;  // Counts the bodies, scene bodies and constraints that came or went.
-    // Ordered, so that the same calls give the same model (DET-1).
-    std::map<UbotBodyHandle, OwnBody> bodies_;
-    std::map<UbotSceneId, SceneBody> scene_;
+    Options options_;
+    std::optional<Profile> profile_;
+    // All are ordered, so that the same calls give the same model (DET-1). The table's motions and
+    // wrenches are in the host's frame, and it has no motion of a link.
+    ubot::BodyTable<OwnBody> bodies_{options_.step_seconds};
+    ubot::SceneTable<SceneBody> scene_{options_.step_seconds};
+    size_t dofs_ = 0;
+    double largest_radius_ = 0.0;  // Of any own body so far.
+    size_t kinematic_count_ = 0;
+    std::map<UbotSceneId, Patches> patches_;  // Of the scene bodies that have many shapes.
     std::map<UbotModelHandle, Articulation> articulations_;
-    std::map<UbotConstraintHandle, Constraint> constraints_;
+    std::map<UbotConstraintHandle, UbotConstraintDesc> constraints_;
     std::set<BodyPair> disabled_pairs_;
     std::map<ContactFeature, Contact> contacts_;  // Of the last step.
+    bool contacts_pending_ = false;  // Those of the last substep are still only in the model.
     UbotModelHandle next_model_ = 0;
     UbotConstraintHandle next_constraint_ = 0;
-    std::shared_ptr<Model> model_;       // Empty after a change.
-    std::vector<BodyKey> model_bodies_;  // By their number in the model.
+    std::shared_ptr<Model> model_;           // Empty after a change.
+    std::vector<UbotBodyRef> model_bodies_;  // By their number in the model.
+    std::vector<const SceneBody*> model_kinematics_;
 };

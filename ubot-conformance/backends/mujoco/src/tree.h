@@ -1,49 +1,15 @@
-// The input of `models` and `constraints`, validated and mirrored like that in input.h.
+// The input of `models`, mirrored like that in input.h, and a tree's forward kinematics.
 #pragma once
 
-#include <array>
-
 #include "input.h"
-
-struct Link {
-    Collider collider;
-    double mass;
-    UbotInertia inertia;
-};
 
 struct JointMotion {
     double position;
     double velocity;
 };
 
-struct Mimic {
-    size_t leader;
-    double multiplier;
-    double offset;
-};
-
-struct Joint {
-    bool is_hinge;
-    size_t parent;
-    UbotPose origin;
-    UbotVec3 axis;
-    std::optional<std::array<double, 2>> range;
-    std::optional<double> max_effort;
-    double damping, friction, armature;
-    std::optional<Mimic> mimic;
-
-    Motion child_motion(const Motion& of_parent, JointMotion own) const;
-};
-
-struct Tree {
-    std::vector<Link> links;
-    std::vector<Joint> joints;
-    bool fixed_base;
-    bool self_collision;
-};
-
 struct TreeState {
-    Motion base;
+    Motion base;  // Of the root link's origin.
     std::vector<JointMotion> joints;
 };
 
@@ -52,17 +18,15 @@ struct Drive {
     double bias, stiffness, damping;
 };
 
-struct Constraint {
-    uint32_t kind;
-    UbotBodyHandle body;
-    UbotPose frame;
-    std::optional<UbotBodyHandle> other;
-    UbotPose other_frame;
-    bool collide;
-};
+// Its name is null.
+UbotJoint read_joint(const UbotJoint& joint);
+TreeState read_tree_state(const UbotModelState& state, bool fixed_base);
 
-// These throw a Refusal for input that is not legal (EXT-3).
-Tree read_tree(const UbotModelDesc& desc);
-TreeState read_tree_state(const UbotModelState& state, size_t joints);
-std::vector<Drive> read_drives(UbotArray drives, size_t joints);
-Constraint read_constraint(const UbotConstraintDesc& desc);
+inline Drive read_drive(const UbotDrive& drive) {
+    double bias = drive.effort + drive.stiffness * drive.position + drive.damping * drive.velocity;
+    return {bias, drive.stiffness, drive.damping};
+}
+
+// Replaces `links` by the motion of each link's origin.
+void forward_kinematics(const std::vector<UbotJoint>& joints, const TreeState& state,
+                        std::vector<Motion>& links);
