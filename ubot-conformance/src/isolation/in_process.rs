@@ -5,19 +5,19 @@ use std::env;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::{Death, Watch};
+use super::{Death, Watch, platform};
 
 thread_local! {
     static RUNNING: ExitAlarm = const { ExitAlarm(RefCell::new(None)) };
 }
 
-/// On Unix, `exit` runs the destructors of the calling thread's locals. If a job is still running
-/// then, the backend is ending the process, perhaps with a status that would read as a pass.
+/// Sounds when its thread ends or calls `exit`. If a job is still running then, the backend is
+/// ending the process, perhaps with a status that would read as a pass.
 struct ExitAlarm(RefCell<Option<Arc<Watch>>>);
 
-impl Drop for ExitAlarm {
-    fn drop(&mut self) {
-        if let Some(watch) = self.0.get_mut() {
+impl ExitAlarm {
+    fn sound(&self) {
+        if let Some(watch) = self.0.take() {
             let during = watch.sample().running;
             let _ = writeln!(
                 io::stderr(),
@@ -28,10 +28,17 @@ impl Drop for ExitAlarm {
     }
 }
 
+impl Drop for ExitAlarm {
+    fn drop(&mut self) {
+        self.sound();
+    }
+}
+
 /// Only a panic is survived here, and there are no limits.
 pub(crate) fn run_here<A>(job: impl FnOnce(&Arc<Watch>) -> A) -> Result<A, Death> {
     let watch = Arc::new(Watch::default());
     RUNNING.with(|alarm| alarm.0.replace(Some(Arc::clone(&watch))));
+    platform::call_at_exit(|| _ = RUNNING.try_with(ExitAlarm::sound));
     let folder = env::current_dir();
     let result = watch.run(|| job(&watch));
     // The paths of libraries and reports must keep their meaning if the backend changes directory.

@@ -59,6 +59,9 @@ pub(super) fn crash_quietly() {
     let _ = process::setrlimit(Resource::Core, none);
 }
 
+/// Not needed: `exit` runs the destructors of the calling thread's locals.
+pub(super) fn call_at_exit(_hook: fn()) {}
+
 /// Says what a process did, if it did not exit of its own will.
 pub(super) fn fault(status: ExitStatus) -> Option<String> {
     let number = status.signal()?;

@@ -1,16 +1,19 @@
 //! What differs on Windows: a child lives in a job object, which ends as a whole.
 
+use std::ffi::c_void;
 use std::fs::File;
-use std::io;
 use std::os::windows::fs::FileExt;
 use std::os::windows::io::{AsHandle, AsRawHandle};
 use std::process::{Child, Command, ExitStatus};
+use std::sync::LazyLock;
+use std::{io, mem};
 
 use win32job::{ExtendedLimitInfo, Job};
 use windows_sys::Win32::System::Diagnostics::Debug::{
     SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
 };
 use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
+use windows_sys::Win32::System::Threading::{FlsAlloc, FlsSetValue};
 
 /// A child and all that it starts. Dropping this ends them, and so does the parent's own end.
 pub(super) struct ProcessGroup {
@@ -55,6 +58,20 @@ pub(super) fn memory_bytes(child: &Child) -> Option<u64> {
 pub(super) fn crash_quietly() {
     // SAFETY: the call takes no pointer, and only sets flags of this process.
     unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
+}
+
+/// Has `hook` called when this thread ends, or ends the process. The destructors of a thread's locals
+/// may not run in the second case, but the callbacks of fiber-local storage do.
+#[allow(unsafe_code)]
+pub(super) fn call_at_exit(hook: fn()) {
+    unsafe extern "system" fn call(hook: *const c_void) {
+        // SAFETY: the slot only ever holds a `fn()`, and the system skips a slot that is empty.
+        unsafe { mem::transmute::<*const c_void, fn()>(hook)() }
+    }
+    // SAFETY: `call` lives as long as the program.
+    static SLOT: LazyLock<u32> = LazyLock::new(|| unsafe { FlsAlloc(Some(call)) });
+    // SAFETY: the call only stores the pointer, and refuses a slot that could not be allocated.
+    unsafe { FlsSetValue(*SLOT, hook as *const c_void) };
 }
 
 /// Says what a process did, if it did not exit of its own will.

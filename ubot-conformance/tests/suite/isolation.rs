@@ -179,13 +179,11 @@ fn in_process_an_exit_is_no_pass() {
         let launch = Launch::new(&format!("exit:{callback}")).option("IN_PROCESS", "1");
         let run = launch.only(ONE_CHECK).run();
         assert!(!run.stdout.contains("verdict"));
-        if cfg!(unix) {
-            assert_ne!(run.status, Some(0));
-            assert!(
-                run.stderr.contains("the backend ended the process in"),
-                "{run:?}"
-            );
-        }
+        assert_ne!(run.status, Some(0));
+        assert!(
+            run.stderr.contains("the backend ended the process in"),
+            "{run:?}"
+        );
     }
 }
 
