@@ -18,7 +18,7 @@ Examples:
 
 const CACHE_NOTE: &str = "
 Its Cargo.toml takes the SDK from Cargo's cache, which Cargo may clean. Before you share the crate,
-put `git = \"URL\"` in place of both paths, as --git URL does.
+put `git = \"URL\"` in place of each path, as --git URL does.
 ";
 
 /// What Rust or Cargo does not accept as the name of a crate that a test imports.
@@ -26,8 +26,8 @@ const RESERVED: &str = "\
     abstract alloc as async await become box break const continue core crate do dyn else enum \
     extern false final fn for gen if impl in let loop macro match mod move mut override priv \
     proc_macro pub ref return self static std struct super test trait true try type typeof \
-    ubot_conformance ubot_physics_api ubot_physics_host unsafe unsized use virtual where while \
-    yield";
+    ubot_conformance ubot_physics_api ubot_physics_ffi ubot_physics_host unsafe unsized use \
+    virtual where while yield";
 
 /// Pairs each file's path with its text. A second path names the template, where the real name
 /// would make Cargo or git treat the templates' own folder specially.
@@ -141,6 +141,7 @@ fn rust_files(name: &str, dependencies: &str) -> Result<Files> {
         "README.md",
         "src/lib.rs",
         "src/body.rs",
+        "examples/library.rs",
         "tests/conformance.rs",
     );
     let fill = |text: &str| {
@@ -183,7 +184,7 @@ fn built_library(name: &str) -> String {
 
 /// The manifest's two tables of dependencies.
 fn dependencies(args: &Args) -> Result<String> {
-    let source = |package: &str| -> Result<String> {
+    let source = |package: &str, folder: &str| -> Result<String> {
         let (key, place) = match &args.git {
             Some(url) if url.contains("://") => ("git", url.clone()),
             Some(url) => {
@@ -193,16 +194,17 @@ fn dependencies(args: &Args) -> Result<String> {
                 )
                 .into());
             }
-            None => ("path", package_folder(args.path.as_deref(), package)?),
+            None => ("path", package_folder(args.path.as_deref(), folder)?),
         };
         // TOML escapes its strings as JSON does, and DEL besides.
         let place = serde_json::to_string(&place)?.replace('\x7f', "\\u007f");
         Ok(format!("{package} = {{ {key} = {place} }}"))
     };
     Ok(format!(
-        "[dependencies]\n{}\n\n[dev-dependencies]\n{}",
-        source("ubot-physics-api")?,
-        source("ubot-conformance")?
+        "[dependencies]\n{}\n\n[dev-dependencies]\n{}\n{}",
+        source("ubot-physics-api", "ubot-physics-api")?,
+        source("ubot-conformance", "ubot-conformance")?,
+        source("ubot-physics-ffi", "ubot-physics-api/ffi")?
     ))
 }
 

@@ -13,7 +13,6 @@ pub struct Body {
     rotation: DQuat,
     /// Constant in free flight, while the spin of a lopsided body is not (PHYS-2).
     angular_momentum: DVec3,
-    has_stepped: bool,
 }
 
 impl Body {
@@ -30,7 +29,6 @@ impl Body {
             center_velocity: pose.center_of_mass_velocity(local_center, velocity, spin),
             rotation: pose.rotation,
             angular_momentum: in_world_axes(inertia.tensor, pose.rotation) * spin,
-            has_stepped: false,
         })
     }
 
@@ -42,16 +40,9 @@ impl Body {
         let turned = |turn: DVec3| (DQuat::from_scaled_axis(turn) * self.rotation).normalize();
         let half_way = turned(self.spin_at(self.rotation) * 0.5 * seconds);
         self.rotation = turned(self.spin_at(half_way) * seconds);
-        self.has_stepped = true;
     }
 
-    /// There is no state before the first step (CALL-3).
-    pub fn state(&self) -> Option<BodyState> {
-        let state = self.motion();
-        self.has_stepped.then_some(state)
-    }
-
-    fn motion(&self) -> BodyState {
+    pub fn state(&self) -> BodyState {
         let origin = self.center - self.rotation * self.local_center;
         let pose = Pose::new(origin, self.rotation);
         let spin = self.spin_at(self.rotation);

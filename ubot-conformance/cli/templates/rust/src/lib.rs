@@ -4,6 +4,7 @@
 
 mod body;
 
+use ubot_physics_api::ext::BodyTable;
 use ubot_physics_api::{
     BackendError, BackendFactory, BodyDesc, BodyHandle, BodyState, Capabilities, ContractVersion,
     DVec3, Solver, StepInfo, WorldDesc, register_backend,
@@ -30,7 +31,7 @@ impl BackendFactory for Factory {
         ContractVersion::V0_1
     }
 
-    // The suite checks what is declared here. For the scene, also implement `update_scene`.
+    // The suite checks what is declared here. The scene needs `update_scene` and a `SceneTable`.
     fn capabilities(&self) -> Capabilities {
         Capabilities::NONE.with_rigid_bodies().with_deterministic()
     }
@@ -38,43 +39,31 @@ impl BackendFactory for Factory {
     fn create_solver(&self, world: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {
         world.validate()?;
         let requested = world.requested_step_seconds()?;
+        let step_seconds = requested.unwrap_or(DEFAULT_STEP_SECONDS);
         Ok(Box::new(Simulation {
             gravity: world.gravity,
-            step_seconds: requested.unwrap_or(DEFAULT_STEP_SECONDS),
-            bodies: Vec::new(),
+            step_seconds,
+            bodies: BodyTable::new(),
         }))
     }
 }
 
-/// One world's solver. Controls such as forces go here, as methods of its own.
+/// One world's solver. Forces, rays and the other extensions are traits to implement on it.
 #[derive(Debug)]
 pub struct Simulation {
     gravity: DVec3,
     step_seconds: f64,
-    /// A handle is an index, so a removed body leaves its slot empty (CALL-2).
-    bodies: Vec<Option<Body>>,
+    /// It validates input, gives out the handles and keeps the states (CALL-2, CALL-3).
+    bodies: BodyTable<Body>,
 }
 
 impl Solver for Simulation {
     fn add_body(&mut self, desc: &BodyDesc) -> Result<BodyHandle, BackendError> {
-        // All that can fail comes first, since a refusal changes nothing (CALL-2).
-        desc.validate()?;
-        let body = Body::new(desc)?;
-        let free = self.bodies.iter().position(Option::is_none);
-        let slot = free.unwrap_or(self.bodies.len());
-        let handle = BodyHandle(slot.try_into()?);
-        if free.is_none() {
-            self.bodies.push(None);
-        }
-        self.bodies[slot] = Some(body);
-        Ok(handle)
+        self.bodies.add(desc, |_handle| Body::new(desc))
     }
 
     fn remove_body(&mut self, handle: BodyHandle) -> Result<(), BackendError> {
-        match self.bodies.get_mut(handle.0 as usize).map(Option::take) {
-            Some(Some(_)) => Ok(()),
-            _ => Err(BackendError::new("no body has this handle")),
-        }
+        self.bodies.remove(handle).map(drop)
     }
 
     fn step_seconds(&self) -> f64 {
@@ -83,13 +72,14 @@ impl Solver for Simulation {
 
     // The step's end time never sets its length (CALL-5).
     fn step(&mut self, _: &StepInfo) -> Result<(), BackendError> {
-        for body in self.bodies.iter_mut().flatten() {
+        for (_, body) in self.bodies.iter_mut() {
             body.advance(self.gravity, self.step_seconds);
         }
+        self.bodies.record_step(|body| body.state());
         Ok(())
     }
 
     fn body_state(&self, handle: BodyHandle) -> Option<BodyState> {
-        self.bodies.get(handle.0 as usize)?.as_ref()?.state()
+        self.bodies.state(handle)
     }
 }
