@@ -68,9 +68,10 @@ const HEAD: [Segment; 2] = [
     segment(DVec3::Y, [0.0, 0.0, 0.05], 0.7, 8.0, [0.0, 0.0]),
     segment(DVec3::Z, [0.0, 0.0, 0.12], 1.4, 4.0, [0.0, 0.3]),
 ];
-/// Each chain's name, parent link, first joint's origin, side, and segments.
+/// A name, a parent link, the first joint's origin, a side, and the segments.
+type Chain = (&'static str, usize, [f64; 3], f64, &'static [Segment]);
 #[rustfmt::skip]
-const CHAINS: [(&str, usize, [f64; 3], f64, &[Segment]); 6] = [
+const CHAINS: [Chain; 6] = [
     ("right leg", 0, [0.0, 0.085, -0.15], 1.0, &LEG),
     ("left leg", 0, [0.0, 0.085, -0.15], -1.0, &LEG),
     ("torso", 0, [0.0, 0.0, 0.07], 1.0, &TORSO),
