@@ -25,6 +25,7 @@
 
 mod backend;
 mod collision;
+mod dynamics;
 pub mod movement;
 mod options;
 mod parallel;

@@ -6,6 +6,8 @@
 pub(crate) const MAX_TICK: f64 = 1.0 / 60.0;
 /// The wide solver's longest substep unless the options give a count, in seconds. It bounds the contacts' stiffness.
 pub(crate) const MAX_SUBSTEP: f64 = 1.0 / 360.0;
+/// The same where there are small bodies, which would sink by too much of their size.
+pub(crate) const MAX_FINE_SUBSTEP: f64 = 1.0 / 720.0;
 /// The same for the scalar solver, which is of second order and shortens its substeps as needed.
 pub(crate) const MAX_SCALAR_SUBSTEP: f64 = 1.0 / 240.0;
 

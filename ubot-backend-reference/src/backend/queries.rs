@@ -1,11 +1,14 @@
 //! Rays, shape casts, overlaps and the last step's contacts. They are no part of the contract.
 
+use std::iter::{empty, once};
+
+use smallvec::{SmallVec, smallvec};
 use ubot_physics_api::{BodyHandle, DVec3, Pose, Shape};
 
 use super::{ControlError, ReferenceSolver, controls::finite};
 use crate::{
-    collision::{AabbCast, Collider, ColliderCache, Hit, Piece, Ray},
-    state::{BodyId, BodyRef},
+    collision::{AabbCast, ColliderCache, Hit, PACKET, Piece, Ray, RayPacket, furthest},
+    state::BodyRef,
 };
 
 /// Casts are cut to this length, in metres. It reaches from any legal position to any other.
@@ -63,10 +66,7 @@ impl ReferenceSolver {
         let origin = finite("origin", origin)?;
         let (direction, length) = direction_and_length(motion)?;
         let ray = Ray { origin, direction };
-        let cast = |collider: &Collider, pose: &Pose, limit: f64| {
-            collider.cast_ray(&ray.in_frame(pose), limit)
-        };
-        Ok(self.nearest_hit(&ray.aabb_cast(), length, accept, cast))
+        Ok(self.cast_packet((ray, length), empty(), accept)[0])
     }
 
     /// The first hit of `shape`, on a body at `pose`, as it moves by `motion` without turning.
@@ -87,16 +87,25 @@ impl ReferenceSolver {
         if length == 0.0 {
             return Ok(None);
         }
+        let (bodies, mut nearest) = (self.world.state().bodies(), None);
         let path = AabbCast::new(&piece.convex.bounds(&piece.pose), direction);
-        let cast = |collider: &Collider, pose: &Pose, limit: f64| {
-            let to_local = pose.inverse();
-            collider.cast_piece(
-                &piece.placed(&to_local),
-                to_local.rotation * direction,
-                limit,
-            )
-        };
-        Ok(self.nearest_hit(&path, length, accept, cast))
+        bodies.cast(
+            &path.expanded(bodies.proxy_error),
+            length,
+            |id, collider, pose, limit| {
+                let (body, to_local) = (bodies.name(id), pose.inverse());
+                if accept(body)
+                    && let Some(hit) = collider.cast_piece(
+                        &piece.placed(&to_local),
+                        to_local.rotation * direction,
+                        *limit,
+                    )
+                {
+                    *limit = keep_nearer(&mut nearest, body, hit.placed(pose));
+                }
+            },
+        );
+        Ok(nearest)
     }
 
     /// The bodies that `shape` overlaps, on a body at `pose`, sorted.
@@ -136,47 +145,53 @@ impl ReferenceSolver {
             })
     }
 
-    /// `cast` takes a collider, its pose and the distance to beat, and returns a hit in its frame.
+    /// Casts `first` together with the leading ones of `others` that are close to it, each for its
+    /// length. Returns their first hits.
     #[inline]
-    fn nearest_hit(
+    pub(super) fn cast_packet(
         &self,
-        path: &AabbCast,
-        mut limit: f64,
+        first: (Ray, f64),
+        others: impl Iterator<Item = (Ray, f64)> + Clone,
         accept: impl Fn(BodyRef) -> bool,
-        cast: impl Fn(&Collider, &Pose, f64) -> Option<Hit>,
-    ) -> Option<CastHit> {
-        let (bodies, mut nearest) = (self.world.state().bodies(), None::<CastHit>);
-        let mut visit = |id, collider: &Collider, pose: &Pose, limit: &mut f64| {
+    ) -> SmallVec<[Option<CastHit>; PACKET]> {
+        let bodies = self.world.state().bodies();
+        let packet =
+            RayPacket::from_leading(first.0, others.clone().map(|it| it.0), bodies.proxy_error);
+        let lengths = once(first).chain(others).map(|it| it.1.min(MAX_CAST));
+        let mut limits: SmallVec<[f64; PACKET]> = lengths.take(packet.len()).collect();
+        let mut nearest: SmallVec<[_; PACKET]> = smallvec![None; packet.len()];
+        bodies.cast(&packet, furthest(&limits), |id, collider, pose, limit| {
             let body = bodies.name(id);
-            if accept(body)
-                && let Some(hit) = cast(collider, pose, *limit).map(|hit| hit.placed(pose))
-                // A tie goes to the least name, so that it does not depend on the BVHs' shape.
-                && nearest.is_none_or(|best| (hit.distance, body) < (best.distance, best.body))
-            {
-                *limit = hit.distance;
-                nearest = Some(CastHit {
-                    body,
-                    distance: hit.distance,
-                    point: hit.point,
-                    normal: hit.normal,
+            if accept(body) {
+                collider.cast_rays(pose, &packet, &mut limits, |index, hit| {
+                    keep_nearer(&mut nearest[index], body, hit);
                 });
+                *limit = furthest(&limits);
             }
-        };
-        let (statics, kinematics, dynamic) = (&bodies.statics, &bodies.kinematics, &bodies.dynamic);
-        statics.proxies.cast(path, &mut limit, |slot, limit| {
-            let body = &statics[slot];
-            visit(BodyId::Static(slot), &body.collider, &body.pose, limit);
-        });
-        kinematics.proxies.cast(path, &mut limit, |slot, limit| {
-            let body = &kinematics[slot];
-            visit(BodyId::Kinematic(slot), &body.collider, &body.pose, limit);
-        });
-        let path = path.expanded(bodies.proxy_error);
-        dynamic.proxies.cast(&path, &mut limit, |slot, limit| {
-            let body = &dynamic[slot];
-            visit(BodyId::Dynamic(slot), &body.collider, &body.pose, limit);
         });
         nearest
+    }
+}
+
+/// Returns the nearer distance. A tie goes to the least name and normal, so that it does not depend
+/// on the order in which the BVHs are searched.
+#[inline]
+fn keep_nearer(nearest: &mut Option<CastHit>, body: BodyRef, hit: Hit) -> f64 {
+    let Hit {
+        distance,
+        point,
+        normal,
+    } = hit;
+    let rank = |hit: &CastHit| (hit.distance, hit.body, hit.normal.to_array());
+    let new = CastHit {
+        body,
+        distance,
+        point,
+        normal,
+    };
+    match nearest {
+        Some(best) if rank(best) <= rank(&new) => best.distance,
+        _ => nearest.insert(new).distance,
     }
 }
 

@@ -92,14 +92,29 @@ impl Aabb {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }
 
+    /// How far `inner` can move along any axis before it leaves this box.
+    #[inline]
+    pub(crate) fn clearance_around(&self, inner: &Self) -> f64 {
+        (inner.min - self.min)
+            .min(self.max - inner.max)
+            .min_element()
+    }
+
     #[inline]
     pub(crate) fn contains(&self, other: &Self) -> bool {
         (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
     }
 }
 
+/// What can be cast through a BVH.
+pub(crate) trait Cast {
+    /// Returns how far it moves until it touches `aabb`, if that is at most `limit`. The test is
+    /// conservative: rounding never turns a touch into a miss.
+    fn entry(&self, aabb: &Aabb, limit: f64) -> Option<f64>;
+}
+
 /// A box that moves along a line, prepared for slab tests against many others. A ray is a box of no
-/// size. The test is conservative: rounding never turns a touch into a miss.
+/// size.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct AabbCast {
     /// The corners of the moving box that come first and last.
@@ -141,10 +156,11 @@ impl AabbCast {
             ..*self
         }
     }
+}
 
-    /// Returns how far the box moves until it touches `other`, if that is at most `limit`.
+impl Cast for AabbCast {
     #[inline]
-    pub(crate) fn entry(&self, other: &Aabb, limit: f64) -> Option<f64> {
+    fn entry(&self, other: &Aabb, limit: f64) -> Option<f64> {
         let near = DVec3::select(self.is_negative, other.max, other.min);
         let far = DVec3::select(self.is_negative, other.min, other.max);
         let enter = ((near - self.leading) * self.inverse_direction).max_element();

@@ -5,7 +5,7 @@
 
 use ubot_physics_api::glam::Vec3;
 
-use super::{Aabb, AabbCast};
+use super::{Aabb, Cast};
 use crate::parallel::Split;
 
 /// The most items in one leaf.
@@ -111,7 +111,7 @@ impl Bvh {
     #[inline]
     pub(super) fn cast(
         &self,
-        cast: &AabbCast,
+        cast: &impl Cast,
         limit: &mut f64,
         mut visit: impl FnMut(u32, &mut f64),
     ) {

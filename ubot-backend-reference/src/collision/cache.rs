@@ -28,6 +28,8 @@ pub(crate) enum ShapeError {
 #[derive(Debug, Default)]
 pub(crate) struct ColliderCache {
     colliders: WeakCache<usize, Weak<[Shape]>, Collider>,
+    /// Kept apart, since a cylinder is legal only on a link.
+    link_colliders: WeakCache<usize, Weak<[Shape]>, Collider>,
     hulls: WeakCache<usize, Weak<[DVec3]>, Hull>,
     meshes: WeakCache<[usize; 2], (), Mesh>,
 }
@@ -40,6 +42,18 @@ impl ColliderCache {
         }
         let (collider, guard) = (self.build(shapes)?, Arc::downgrade(shapes));
         Ok(self.colliders.insert(address(shapes), guard, collider))
+    }
+
+    /// Returns the collider of a link's legal shapes. All instances of a model share it.
+    pub(crate) fn link_collider(
+        &mut self,
+        shapes: &Arc<[Shape]>,
+    ) -> Result<Arc<Collider>, ShapeError> {
+        if let Some(collider) = self.link_colliders.get(&address(shapes)) {
+            return Ok(collider);
+        }
+        let (collider, guard) = (self.build_valid(shapes)?, Arc::downgrade(shapes));
+        Ok(self.link_colliders.insert(address(shapes), guard, collider))
     }
 
     /// Validates the shapes and builds their collider, which is not itself cached.
@@ -57,7 +71,7 @@ impl ColliderCache {
     ///
     /// Shapes are in metres with the scale already in them, so they are taken as they are (SHAPE-7).
     /// None is simplified, whatever its size (SHAPE-9).
-    pub(crate) fn build_valid(&mut self, shapes: &[Shape]) -> Result<Collider, ShapeError> {
+    pub(super) fn build_valid(&mut self, shapes: &[Shape]) -> Result<Collider, ShapeError> {
         let (mut pieces, mut meshes) = (SmallVec::with_capacity(shapes.len()), Vec::new());
         for (number, shape) in shapes.iter().enumerate() {
             let illegal = |error| ShapeError::Illegal(number, error);

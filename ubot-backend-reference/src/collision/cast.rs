@@ -1,12 +1,11 @@
-//! Ray casts, shape casts and overlap tests against a collider, in its frame.
+//! Ray casts, shape casts and overlap tests against a collider.
 
 use std::cell::Cell;
 
 use ubot_physics_api::{DVec3, Pose};
 
 use super::{
-    Collider, Convex, Piece, Ray, WarmStart,
-    aabb::AabbCast,
+    Aabb, AabbCast, Cast, Collider, Convex, Piece, RayPacket, WarmStart,
     ray::{Entry, TriangleRay},
     separation::separation,
     time_of_impact::{CAST_TOLERANCE, time_of_impact},
@@ -42,40 +41,82 @@ impl Hit {
     }
 }
 
+/// The greatest of a packet's limits.
+#[inline]
+pub(crate) fn furthest(limits: &[f64]) -> f64 {
+    limits
+        .iter()
+        .fold(0.0, |most, &limit| if limit > most { limit } else { most })
+}
+
 impl Collider {
-    /// Returns the nearest hit within `limit` metres.
-    pub(crate) fn cast_ray(&self, ray: &Ray, mut limit: f64) -> Option<Hit> {
-        let mut nearest = None;
-        let mut offer = |entry: Option<Entry>, limit: &mut f64| {
-            if let Some(entry) = entry.filter(|entry| entry.distance <= *limit) {
-                (nearest, *limit) = (Some(entry), entry.distance);
+    /// Casts a packet against the collider placed at `pose`. Each hit within a ray's limit shortens
+    /// that, and is passed to `found` with the ray's index, in the packet's frame.
+    #[inline]
+    pub(crate) fn cast_rays(
+        &self,
+        pose: &Pose,
+        packet: &RayPacket,
+        limits: &mut [f64],
+        mut found: impl FnMut(usize, Hit),
+    ) {
+        let mut offer = |index: usize, entry: Option<Entry>, frame: &Pose, limits: &mut [f64]| {
+            if let Some(Entry { distance, normal }) =
+                entry.filter(|it| it.distance <= limits[index])
+            {
+                limits[index] = distance;
+                let (point, normal) = (packet.ray(index).at(distance), frame.rotation * normal);
+                found(
+                    index,
+                    Hit {
+                        distance,
+                        point,
+                        normal,
+                    },
+                );
             }
         };
-        let enter = |piece: &Piece| {
-            let entry = ray.in_frame(&piece.pose).enter(&piece.convex)?;
-            let normal = piece.pose.rotation * entry.normal;
-            Some(Entry { normal, ..entry })
+        let mut cast_at_piece = |piece: &Piece, limits: &mut [f64]| {
+            let (frame, convex) = (*pose * piece.pose, &piece.convex);
+            let center = frame.transform_point(convex.inner_ball().0);
+            for index in packet.near_ball(center, convex.outer_radius(), limits) {
+                offer(
+                    index,
+                    packet.ray(index).in_frame(&frame).enter(convex),
+                    &frame,
+                    limits,
+                );
+            }
         };
         if let Some(piece) = self.only_piece() {
-            offer(enter(piece), &mut limit);
-        } else {
-            let (cast, triangle_ray) = (ray.aabb_cast(), TriangleRay::new(ray));
-            self.cast_pieces(&cast, &mut limit, |piece, limit| offer(enter(piece), limit));
-            for mesh in &self.meshes {
-                mesh.bvh.cast(&cast, &mut limit, |triangle, limit| {
-                    offer(triangle_ray.enter(mesh.corners(triangle)), limit);
-                });
-            }
+            return cast_at_piece(piece, limits);
         }
-        nearest.map(|Entry { distance, normal }| Hit {
-            distance,
-            point: ray.at(distance),
-            normal,
-        })
+
+        let (local, mut limit) = (packet.in_frame(pose), furthest(limits));
+        self.cast_pieces(&local, &mut limit, |piece, limit| {
+            cast_at_piece(piece, limits);
+            *limit = furthest(limits);
+        });
+        for mesh in &self.meshes {
+            mesh.bvh.cast(&local, &mut limit, |triangle, limit| {
+                let corners = mesh.corners(triangle);
+                if local.entry(&Aabb::of_points(&corners), *limit).is_some() {
+                    for index in local.near_triangle(corners) {
+                        offer(
+                            index,
+                            TriangleRay::new(&local.ray(index)).enter(corners),
+                            pose,
+                            limits,
+                        );
+                    }
+                    *limit = furthest(limits);
+                }
+            });
+        }
     }
 
-    /// Returns the nearest hit of `moving` within `limit` metres along the unit `direction`. What
-    /// it starts in and moves out of is no hit.
+    /// Returns the nearest hit of `moving` within `limit` metres along the unit `direction`, all in
+    /// the collider's frame. What it starts in and moves out of is no hit.
     pub(crate) fn cast_piece(&self, moving: &Piece, direction: DVec3, limit: f64) -> Option<Hit> {
         let cast = AabbCast::new(&moving.convex.bounds(&moving.pose), direction);
         let (mut nearest, end, mut limit) = (None, limit, limit + OVERRUN);

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use ubot_physics_api::{DVec3, Inertia, InvalidInput, Pose, Shape, ext::Solid};
 
 use super::{
-    Aabb, AabbCast, Convex,
+    Aabb, Cast, Convex,
     bvh::Bvh,
     mesh::{Facet, Mesh},
 };
@@ -135,7 +135,7 @@ impl Collider {
     #[inline]
     pub(super) fn cast_pieces(
         &self,
-        cast: &AabbCast,
+        cast: &impl Cast,
         limit: &mut f64,
         mut visit: impl FnMut(&Piece, &mut f64),
     ) {

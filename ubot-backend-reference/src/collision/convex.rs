@@ -49,6 +49,27 @@ impl Convex {
         }
     }
 
+    /// The radius of a ball about that centre which holds the shape.
+    #[inline]
+    pub(super) fn outer_radius(&self) -> f64 {
+        match self {
+            Self::Hull(hull) => hull.outer_radius,
+            Self::Ball(ball) => ball.radius,
+            Self::Capsule(capsule) => capsule.segment.b.z + capsule.radius,
+            Self::Cuboid(cuboid) => cuboid.half_extents.length(),
+            _ => self.core_reach(self.inner_ball().0) + self.radius(),
+        }
+    }
+
+    /// The normal of a triangle.
+    #[inline]
+    pub(crate) fn front(&self) -> Option<DVec3> {
+        match self {
+            Self::Facet(facet) => Some(facet.normal),
+            _ => None,
+        }
+    }
+
     /// The bounds of the shape placed at `pose`.
     #[inline]
     pub(crate) fn bounds(&self, pose: &Pose) -> Aabb {

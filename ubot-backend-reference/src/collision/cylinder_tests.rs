@@ -40,6 +40,20 @@ fn surface(feature: u8, radius: f64, half_height: f64, random: DVec3) -> (DVec3,
     }
 }
 
+fn cast_ray(target: &super::Collider, ray: Ray, limit: f64) -> Option<super::Hit> {
+    let (packet, mut nearest) = (
+        super::RayPacket::new([(0, ray, limit)].into_iter(), 0.0),
+        None,
+    );
+    target.cast_rays(
+        &ubot_physics_api::Pose::IDENTITY,
+        &packet,
+        0..1,
+        |_, hit| nearest = Some(hit),
+    );
+    nearest
+}
+
 proptest! {
     #![proptest_config(Config {
         cases: 1000,
@@ -91,14 +105,14 @@ proptest! {
         let ray = Ray { origin: point - direction * distance, direction };
         let mut ball = collider(Shape::sphere(0.01)).pieces.remove(0);
         ball.pose.position = ray.origin + normal * 0.01;
-        for hit in [target.cast_ray(&ray, 1e9), target.cast_piece(&ball, direction, 1e9)] {
+        for hit in [cast_ray(&target, ray, 1e9), target.cast_piece(&ball, direction, 1e9)] {
             let hit = hit.expect("a hit");
             prop_assert!((hit.distance - distance).abs() < 1e-9 && hit.point.distance(point) < 1e-8, "{hit:?}");
             prop_assert!(hit.normal.distance(normal) < 1e-5, "{hit:?}");
         }
         let beside = Ray { origin: DVec3::new(1.001 * radius, 0.0, 20.0), direction: DVec3::NEG_Z };
-        prop_assert!(target.cast_ray(&beside, 1e9).is_none());
-        let inside = target.cast_ray(&Ray { origin: 0.99 * point, direction: aim }, 0.0);
+        prop_assert!(cast_ray(&target, beside, 1e9).is_none());
+        let inside = cast_ray(&target, Ray { origin: 0.99 * point, direction: aim }, 0.0);
         prop_assert_eq!(inside.map(|hit| hit.normal), Some(DVec3::ZERO));
     }
 

@@ -7,7 +7,7 @@
 
 use ubot_physics_api::glam::Vec3;
 
-use super::{Aabb, AabbCast, bvh::Bvh};
+use super::{Aabb, Cast, bvh::Bvh};
 
 /// So few boxes are searched faster one by one.
 const MAX_PENDING: usize = 16;
@@ -138,7 +138,7 @@ impl DynamicBvh {
     #[inline]
     pub(crate) fn cast(
         &self,
-        cast: &AabbCast,
+        cast: &impl Cast,
         limit: &mut f64,
         mut visit: impl FnMut(u32, &mut f64),
     ) {

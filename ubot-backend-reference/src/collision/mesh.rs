@@ -98,7 +98,9 @@ impl Mesh {
 
     #[inline]
     pub(super) fn corners(&self, triangle: u32) -> [DVec3; 3] {
-        self.triangles[triangle as usize].map(|vertex| self.vertices[vertex as usize])
+        let [a, b, c] = self.triangles[triangle as usize];
+        let vertex = |index: u32| self.vertices[index as usize];
+        [vertex(a), vertex(b), vertex(c)]
     }
 
     /// Looks at the fan of triangles around each vertex. An edge is sharp until a neighbour

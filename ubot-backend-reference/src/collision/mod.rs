@@ -14,6 +14,7 @@ mod dynamic_bvh;
 mod gjk;
 mod hull;
 mod mesh;
+mod packet;
 mod patch;
 mod ray;
 mod seams;
@@ -26,12 +27,13 @@ mod cylinder_tests;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use aabb::{Aabb, AabbCast};
+pub(crate) use aabb::{Aabb, AabbCast, Cast};
 pub(crate) use cache::ColliderCache;
-pub(crate) use cast::Hit;
+pub(crate) use cast::{Hit, furthest};
 pub(crate) use collider::{Collider, Piece};
 pub(crate) use convex::Convex;
 pub(crate) use dynamic_bvh::DynamicBvh;
+pub(crate) use packet::{PACKET, RayPacket, direction_key};
 pub(crate) use patch::{Approach, PatchFinder, PatchPoint, Tolerances};
 pub(crate) use ray::Ray;
 pub(crate) use seams::{Patch, Seams};

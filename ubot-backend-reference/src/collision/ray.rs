@@ -1,10 +1,12 @@
 //! Rays against the convex shapes and against triangles.
 
+use std::hint::select_unpredictable;
+
 use ubot_physics_api::{DVec3, Pose, glam::DVec2};
 
 use super::{
     Aabb, Convex, WarmStart,
-    aabb::AabbCast,
+    aabb::{AabbCast, Cast},
     gjk::core_distance,
     hull::{Hull, Plane},
     separation::separation,
@@ -12,7 +14,7 @@ use super::{
 };
 
 /// A half line. `direction` has unit length.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Ray {
     pub(crate) origin: DVec3,
     pub(crate) direction: DVec3,
@@ -54,11 +56,6 @@ impl Ray {
             origin: to_local * (self.origin - pose.position),
             direction: to_local * self.direction,
         }
-    }
-
-    #[inline]
-    pub(crate) fn aabb_cast(&self) -> AabbCast {
-        AabbCast::new(&Aabb::around(self.origin, DVec3::ZERO), self.direction)
     }
 
     /// Returns where the ray enters `convex`, which is in its frame. A ray that starts on the
@@ -117,9 +114,8 @@ impl Ray {
                     ..span
                 },
             });
-        let caps =
-            [top, -top].map(|center| sphere_span(self.origin - center, self.direction, radius));
-        let parts = caps.into_iter().chain([cylinder]).flatten();
+        let cap = |center: DVec3| sphere_span(self.origin - center, self.direction, radius);
+        let parts = [cap(top), cap(-top), cylinder].into_iter().flatten();
         parts.reduce(|a, b| Span {
             exit: a.exit.max(b.exit),
             ..if b.enter < a.enter { b } else { a }
@@ -128,11 +124,11 @@ impl Ray {
 
     #[inline]
     fn cuboid_span(&self, half_extents: DVec3) -> Option<Span> {
-        let planes = [0, 1, 2, 3, 4, 5].map(|side| Plane {
-            normal: DVec3::AXES[side / 2] * if side % 2 == 0 { 1.0 } else { -1.0 },
+        let plane = |side: usize| Plane {
+            normal: DVec3::AXES[side / 2] * [1.0, -1.0][side % 2],
             offset: half_extents[side / 2],
-        });
-        self.polytope_span(planes)
+        };
+        self.polytope_span((0..6).map(plane))
     }
 
     #[inline]
@@ -154,13 +150,14 @@ impl Ray {
                 -plane.normal.dot(self.direction),
             );
             let crossing = height / closing;
-            if closing > 0.0 && crossing > span.enter {
-                (span.enter, span.normal) = (crossing, plane.normal);
-            } else if closing < 0.0 {
-                span.exit = span.exit.min(crossing);
-            } else if closing == 0.0 && height > 0.0 {
+            if closing == 0.0 && height > 0.0 {
                 return None;
             }
+            // Which way a plane faces is as good as random, so that must not be a branch.
+            let enter = select_unpredictable(closing > 0.0, crossing, f64::NEG_INFINITY);
+            let exit = select_unpredictable(closing < 0.0, crossing, f64::INFINITY);
+            span.normal = select_unpredictable(enter > span.enter, plane.normal, span.normal);
+            (span.enter, span.exit) = (span.enter.max(enter), span.exit.min(exit));
         }
         (span.enter <= span.exit).then_some(span)
     }
@@ -168,8 +165,7 @@ impl Ray {
     /// Casts a point, which needs a few support queries and not every plane.
     fn enter_large_hull(&self, convex: &Convex, hull: &Hull) -> Option<Entry> {
         // The cast starts beside the hull, where coordinates are small and precise.
-        let skipped = self
-            .aabb_cast()
+        let skipped = AabbCast::new(&Aabb::around(self.origin, DVec3::ZERO), self.direction)
             .entry(&hull.aabb.expanded(hull.inner_radius), f64::MAX)?;
         let (point, start) = (Convex::ball(0.0), self.at(skipped));
         let pose_at = |distance: f64| Pose::from_position(-(start + self.direction * distance));
@@ -228,8 +224,14 @@ impl TriangleRay {
     /// Only the front of a triangle is hit.
     #[inline]
     pub(super) fn enter(&self, corners: [DVec3; 3]) -> Option<Entry> {
-        let offsets = corners.map(|corner| corner - self.ray.origin);
-        let [a, b, c] = offsets.map(|offset| DVec2::new(offset.dot(self.u), offset.dot(self.v)));
+        let origin = self.ray.origin;
+        let offsets = [
+            corners[0] - origin,
+            corners[1] - origin,
+            corners[2] - origin,
+        ];
+        let project = |i: usize| DVec2::new(offsets[i].dot(self.u), offsets[i].dot(self.v));
+        let (a, b, c) = (project(0), project(1), project(2));
         let weights = DVec3::new(c.perp_dot(b), a.perp_dot(c), b.perp_dot(a));
         if weights.min_element() < 0.0 {
             return None;

@@ -39,19 +39,39 @@ pub(super) fn fatten(aabb: &Aabb, velocity: DVec3) -> Aabb {
 }
 
 /// The same for a dynamic body, in proportion to its size, so that it has few neighbours.
-pub(super) fn fatten_body(aabb: &Aabb, body: &Body) -> Aabb {
+fn fatten_body(aabb: &Aabb, body: &Body) -> Aabb {
     let radius = body.motion.radius;
     let ahead = (body.velocity * AABB_PREDICTION).clamp_length_max(BULLET_TRAVEL * radius);
     aabb.swept(ahead).expanded(AABB_MARGIN.min(0.5 * radius))
 }
 
-/// All that is within `margin` of the body during its predicted motion.
-pub(super) fn swept_aabb(body: &Body, margin: f64) -> Aabb {
-    let swept = body
-        .collider
-        .bounds_at(&body.pose)
-        .swept(body.motion.displacement);
-    swept.expanded(margin + body.motion.angular_travel)
+/// Whether a cheap test shows that `proxy` holds all that is within `margin` of the body during its
+/// predicted motion: that of its odometer, or of its bounding sphere.
+#[inline]
+pub(super) fn surely_holds(proxy: &Aabb, body: &Body, margin: f64) -> bool {
+    let motion = &body.motion;
+    let ahead = motion.displacement.abs().max_element() + motion.angular_travel;
+    motion.odometer + ahead + margin < motion.proxy_expiry
+        || proxy.contains(&swept_sphere(body, margin))
+}
+
+/// The exact test. Returns a new proxy, unless `proxy` holds the body.
+pub(super) fn refit(proxy: &Aabb, body: &mut Body, margin: f64) -> Option<Aabb> {
+    let bounds = body.collider.bounds_at(&body.pose);
+    let needed = bounds
+        .swept(body.motion.displacement)
+        .expanded(margin + body.motion.angular_travel);
+    let new = (!proxy.contains(&needed)).then(|| fatten_body(&needed, body));
+    let clearance = new.as_ref().unwrap_or(proxy).clearance_around(&bounds);
+    body.motion.proxy_expiry = body.motion.odometer + clearance;
+    new
+}
+
+/// The path of the body's bounding sphere, which holds it at any orientation.
+#[inline]
+fn swept_sphere(body: &Body, margin: f64) -> Aabb {
+    Aabb::around(body.center, DVec3::splat(body.motion.radius + margin))
+        .swept(body.motion.displacement)
 }
 
 /// Bounds each awake body's motion, moves proxies, adds the new pairs and wakes their bodies.
@@ -146,24 +166,23 @@ fn new_proxy(
     is_alone: impl Fn() -> bool,
 ) -> Option<Aabb> {
     let is_stale = take(&mut body.needs_proxy) | take(&mut body.is_bullet);
-    let old = if is_stale { &Aabb::EMPTY } else { old };
-    // The bounding sphere holds the body at any orientation, and is cheap to test.
     let (motion, margin) = (body.motion, body.margin(params.gravity, params.tick));
-    let sphere = Aabb::around(body.center, DVec3::splat(motion.radius + margin));
-    let swept_sphere = sphere.swept(motion.displacement);
-    if old.contains(&swept_sphere) {
+    if !is_stale && surely_holds(old, body, margin) {
         return None;
     }
+    body.motion.proxy_expiry = 0.0;
     if motion.displacement.length() > BULLET_TRAVEL * (motion.radius + margin) {
         body.is_bullet = true;
-        return Some(sphere);
+        return Some(Aabb::around(
+            body.center,
+            DVec3::splat(motion.radius + margin),
+        ));
     }
     let turns_fast = motion.angular_travel * AABB_PREDICTION > AABB_MARGIN * params.tick;
     if turns_fast || (motion.angular_travel > 0.0 && is_alone()) {
-        return Some(fatten_body(&swept_sphere, body));
+        return Some(fatten_body(&swept_sphere(body, margin), body));
     }
-    let needed = swept_aabb(body, margin);
-    (!old.contains(&needed)).then(|| fatten_body(&needed, body))
+    refit(if is_stale { &Aabb::EMPTY } else { old }, body, margin)
 }
 
 fn path_of(bodies: &Bodies, bullet: u32) -> MovingAabb {
@@ -203,6 +222,14 @@ fn query(
             if !has_moved[other as usize] || (owns(other) && !is_bullet(other)) {
                 found.push(BodyId::Dynamic(other));
             }
+        });
+    }
+    let body = &bodies.dynamic[index];
+    if body.link.is_some() {
+        found.retain(|&id| {
+            bodies
+                .get(id)
+                .is_some_and(|other| !other.is_ignored_by(body))
         });
     }
     found.sort_unstable();

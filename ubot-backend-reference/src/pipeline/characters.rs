@@ -194,7 +194,7 @@ impl SceneView<'_> {
                 let underfoot = self.carrier.filter(|&(carrier, _)| carrier == index);
                 let start = underfoot.map_or(body.pose, |(_, start)| start);
                 let motion_type = MotionType::Dynamic {
-                    mass: body.mass.inverse.recip(),
+                    mass: body.mass.kilograms,
                     center_of_mass: body.center,
                 };
                 (

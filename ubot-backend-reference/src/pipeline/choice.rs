@@ -44,7 +44,7 @@ impl Profile {
 
     #[inline]
     pub(super) fn add(&mut self, body: &Body) {
-        let mass = body.mass.inverse.recip();
+        let mass = body.mass.kilograms;
         let force = body
             .load()
             .zip(body.torque())

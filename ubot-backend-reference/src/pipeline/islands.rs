@@ -20,10 +20,8 @@ pub(super) const SCALAR: u32 = u32::MAX - 1;
 /// The present tick's islands.
 #[derive(Debug, Default)]
 pub(super) struct Islands {
-    /// The bodies of the scalar solver's islands, each after its island's root, sorted.
+    /// The bodies of the scalar solver's islands, sorted, each after its island's root.
     pub(super) scalar: Vec<[u32; 2]>,
-    /// Where each island starts in `scalar`, and where the last ends.
-    pub(super) scalar_starts: Vec<usize>,
     /// Pairs of bodies to put in one island although they have no contact.
     pub(super) within_reach: Vec<[u32; 2]>,
     /// The bodies of the wide solver's islands, sorted.
@@ -56,7 +54,6 @@ impl Islands {
             self.index[body as usize] = FREE;
         }
         self.group_starts.clear();
-        self.scalar_starts.clear();
         let is_constrained = |&body: &u32| graph.caches[body as usize].has_constraints();
         if !graph.awake.iter().any(is_constrained) {
             return;
@@ -86,7 +83,7 @@ impl Islands {
             let profile = &mut self.profiles[self.sets.find(body) as usize];
             profile.manifolds += graph.caches[body as usize].manifolds.len() as u32;
             profile.has_joints |= graph.caches[body as usize].has_joints();
-            if profile.is_open() {
+            if profile.is_open() && !profile.has_joints {
                 profile.add(&bodies[body]);
             }
         }
@@ -100,14 +97,6 @@ impl Islands {
             }
             !is_scalar
         });
-        self.scalar.sort_unstable();
-        let roots = self
-            .scalar
-            .iter()
-            .enumerate()
-            .filter(|(_, [root, body])| root == body);
-        self.scalar_starts.extend(roots.map(|(start, _)| start));
-        self.scalar_starts.push(self.scalar.len());
     }
 
     /// A counting sort, which also cuts the list into groups.

@@ -3,7 +3,7 @@
 //! Contacts are speculative: they are made before the shapes touch, so the solver can stop them on
 //! arrival.
 
-use std::mem::take;
+use std::{cell::Cell, mem::take};
 
 use ubot_physics_api::{DVec3, Pose};
 
@@ -13,9 +13,10 @@ use super::{
 };
 use crate::{
     collision::{
-        Approach, Collider, Convex, Patch, PatchFinder, PatchPoint, Piece, Seams, Tolerances,
+        Aabb, Approach, Collider, Convex, Patch, PatchFinder, PatchPoint, Piece, Seams, Tolerances,
     },
     state::{Body, BodyId, BodyView, Manifold, Pair, PairCache, Params},
+    tuning::AABB_MARGIN,
 };
 
 /// The buffers for one body's contacts. Points are in world axes and relative to its centre of
@@ -67,7 +68,7 @@ impl NarrowPhase {
         let frame = Pose::new(body.pose.position - body.center, body.pose.rotation);
         self.candidates.clear();
         for (pair, number) in pairs.iter_mut().zip(0..).filter(|(pair, _)| pair.is_due) {
-            pair.is_due = false;
+            (pair.is_due, pair.is_in_place) = (false, span.is_substep);
             if let Some(other) = view(pair.other) {
                 if other.is_ignored_by(body) {
                     pair.expiry = f64::INFINITY;
@@ -180,6 +181,7 @@ impl NarrowPhase {
             };
             let finder = &mut self.finder;
             let distance = finder.find(&own.convex, &piece.convex, &approach, warm_start);
+            pair.is_in_place &= finder.arrival == 0.0;
             if finder.points.is_empty() {
                 return distance;
             }
@@ -217,11 +219,30 @@ impl NarrowPhase {
         let region = region
             .swept(own_in_other.rotation * drift)
             .expanded(other.margin);
+        let is_near = Cell::new(false);
         other.collider.search(
             |aabb| aabb.overlaps(&region),
-            |piece| _ = collide_piece(piece, None),
+            |piece| {
+                is_near.set(true);
+                // A triangle's plane is a separating axis, which often saves a run of GJK.
+                let front = piece
+                    .convex
+                    .front()
+                    .map(|normal| other_in_own.rotation * normal);
+                collide_piece(piece, front);
+            },
         );
-        0.0
+        // A body above a terrain is within its AABB, and would otherwise search it after every move.
+        if !is_near.get() && other.clearance > 0.0 {
+            let wider = region.expanded(other.clearance);
+            let wanted = |aabb: &Aabb| !is_near.get() && aabb.overlaps(&wider);
+            other.collider.search(wanted, |_| is_near.set(true));
+        }
+        if is_near.get() {
+            0.0
+        } else {
+            other.margin + other.clearance
+        }
     }
 }
 
@@ -244,6 +265,8 @@ struct Relative<'a> {
     displacement: DVec3,
     /// The contact margin, and what rotation can close.
     margin: f64,
+    /// How far beyond that it pays to know that nothing is near. A compound keeps no distances.
+    clearance: f64,
 }
 
 impl<'a> Relative<'a> {
@@ -278,6 +301,7 @@ impl<'a> Relative<'a> {
             pose: Pose::new(pose.position - body.center, pose.rotation),
             displacement: body.motion.displacement - displacement,
             margin: margin + body.motion.angular_travel + angular_travel,
+            clearance: body.collider.only_piece().map_or(0.0, |_| AABB_MARGIN),
         }
     }
 }

@@ -70,11 +70,15 @@ pub(super) fn inherit_impulses(new: &mut Manifold, old: &mut [Manifold]) {
     let old = *continued;
     continued.point_count = 0;
     for from in old.points() {
-        let distance = |point: &ContactPoint| point.arm.distance_squared(from.arm);
-        let points = new.points_mut().iter_mut();
-        if let Some(nearest) = points.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
-            nearest.impulse += from.impulse;
-            nearest.total += from.total;
+        let distances = new
+            .points()
+            .iter()
+            .map(|point| point.arm.distance_squared(from.arm));
+        let nearer =
+            |best: (usize, f32), next: (usize, f32)| if next.1 < best.1 { next } else { best };
+        if let Some((nearest, _)) = distances.enumerate().reduce(nearer) {
+            new.points[nearest].impulse += from.impulse;
+            new.points[nearest].total += from.total;
         }
     }
     (new.sliding, new.twisting) = (old.sliding, old.twisting);

@@ -19,7 +19,7 @@ pub(super) struct Span {
     time: f64,
     pub(super) seconds: f64,
     tick: f64,
-    is_substep: bool,
+    pub(super) is_substep: bool,
     /// Whether the manifolds' totals belong to the present step, and not to the last.
     pub(super) continues_step: bool,
 }

@@ -4,7 +4,7 @@ use ubot_physics_api::{BodyHandle, Pose};
 
 use super::{Arena, Body, BodyId, BodyRef, Obstacle, filter::Filter, forecast::Forecasts};
 use crate::{
-    collision::{Aabb, Collider},
+    collision::{Aabb, Cast, Collider},
     parallel::prefetch,
 };
 
@@ -54,6 +54,28 @@ impl Bodies {
             let body = &self.kinematics[slot];
             visit(BodyId::Kinematic(slot), &body.collider, &body.pose);
         });
+    }
+
+    /// Visits each body whose proxy `cast` enters within `limit`, which `visit` may shorten. The
+    /// cast must be widened by [`proxy_error`](Self::proxy_error).
+    #[inline]
+    pub(crate) fn cast(
+        &self,
+        cast: &impl Cast,
+        mut limit: f64,
+        mut visit: impl FnMut(BodyId, &Collider, &Pose, &mut f64),
+    ) {
+        // The scene comes last: its meshes cost most, and gain most from a shorter cast.
+        self.dynamic.proxies.cast(cast, &mut limit, |slot, limit| {
+            let body = &self.dynamic[slot];
+            visit(BodyId::Dynamic(slot), &body.collider, &body.pose, limit);
+        });
+        let kinds: [fn(u32) -> BodyId; 2] = [BodyId::Kinematic, BodyId::Static];
+        for (bodies, id) in [&self.kinematics, &self.statics].into_iter().zip(kinds) {
+            bodies.proxies.cast(cast, &mut limit, |slot, limit| {
+                visit(id(slot), &bodies[slot].collider, &bodies[slot].pose, limit);
+            });
+        }
     }
 
     /// Visits each static and kinematic body whose proxy is `wanted`.

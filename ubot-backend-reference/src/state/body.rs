@@ -72,6 +72,8 @@ pub(crate) struct MotionBound {
     pub(crate) displacement: DVec3,
     /// The radius of the bounding sphere about the centre of mass.
     pub(crate) radius: f64,
+    /// Its shapes cannot leave its proxy before the odometer passes this.
+    pub(crate) proxy_expiry: f64,
 }
 
 /// All vectors are in world axes. What the narrow phase reads comes first, in few cache lines.
@@ -209,6 +211,7 @@ impl Body {
     }
 
     /// Adds to the velocities within a step, so that its accelerations show the change.
+    #[inline]
     pub(crate) fn add_velocities(&mut self, linear: DVec3, angular: DVec3) {
         self.velocity += linear;
         self.angular_velocity += angular;
@@ -374,13 +377,23 @@ impl Body {
     }
 
     /// Moves a link to where its joint puts it.
+    #[inline]
     pub(crate) fn follow(&mut self, state: &BodyState) {
         let axes = state.pose.rotation * self.mass.axes;
         let arm = state.pose.rotation * self.mass.center;
         (self.angular_velocity, self.momentum) = (state.angular_velocity, None);
         self.velocity = state.linear_velocity + state.angular_velocity.cross(arm);
-        let angle = 2.1 * (axes * self.axes.conjugate()).xyz().length();
-        self.place(state.pose.position + arm - self.center, axes, angle);
+        // The chord between unit quaternions is 2 sin(θ/4), which is at least sin(θ/2).
+        let chord = (axes - self.axes)
+            .length_squared()
+            .min((axes + self.axes).length_squared());
+        if self.move_center(
+            state.pose.position + arm - self.center,
+            axes,
+            2.1 * chord.sqrt(),
+        ) {
+            self.pose = state.pose;
+        }
     }
 
     /// Whether it is the root link of a fixed base.
@@ -389,19 +402,26 @@ impl Body {
         self.link.is_some_and(|link| link.is_fixed)
     }
 
-    /// A pose that is not finite is not taken. It sets the velocity to NaN, which quarantines the body.
     #[inline(always)]
     fn place(&mut self, shift: DVec3, axes: DQuat, angle: f64) {
-        let center = self.center + shift;
+        if self.move_center(shift, axes, angle) {
+            self.pose = self.mass.origin(Pose::new(self.center, axes));
+        }
+    }
+
+    /// Returns false for a pose that is not finite. That is not taken, and sets the velocity to NaN,
+    /// which quarantines the body.
+    #[inline(always)]
+    fn move_center(&mut self, shift: DVec3, axes: DQuat, angle: f64) -> bool {
         let moved = shift.length() + angle * self.core_radius;
         if !(moved + axes.w).is_finite() {
             self.velocity = DVec3::NAN;
-            return;
+            return false;
         }
-        self.pose = self.mass.origin(Pose::new(center, axes));
-        (self.center, self.axes) = (center, axes);
+        (self.center, self.axes) = (self.center + shift, axes);
         self.moved += moved;
         self.motion.odometer += moved;
+        true
     }
 
     /// Whether its motion is not finite, or about to overflow the contact solver.

@@ -176,6 +176,7 @@ impl State {
         if jumped {
             self.remove_pairs_with(BodyId::Kinematic(index));
             self.bodies.kinematics.proxies.remove(index);
+            self.bodies.kinematics[index].clearance = 0.0;
         }
         self.bodies.kinematics[index].set_motion(start, end);
         self.moved_kinematics.push(index);
@@ -219,6 +220,7 @@ impl State {
     }
 
     /// Wakes the bodies that overlap the proxy of `id`.
+    #[inline]
     pub(crate) fn wake_neighbours(&mut self, id: BodyId) {
         let bodies = &self.bodies.dynamic;
         if self.graph.asleep == 0 {

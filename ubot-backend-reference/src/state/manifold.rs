@@ -46,6 +46,15 @@ impl Manifold {
         self.points().iter().map(|point| point.total).sum()
     }
 
+    /// Converts the warm start to a substep that is `ratio` times as long.
+    pub(crate) fn scale_impulses(&mut self, ratio: f32) {
+        self.points
+            .iter_mut()
+            .for_each(|point| point.impulse *= ratio);
+        self.sliding *= ratio;
+        self.twisting *= ratio;
+    }
+
     #[inline]
     pub(crate) fn clear_totals(&mut self) {
         self.points.iter_mut().for_each(|point| point.total = 0.0);

@@ -5,6 +5,7 @@ use ubot_physics_api::{DQuat, DVec3, Inertia, Pose};
 /// Mass and inertia, along the principal axes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mass {
+    pub(crate) kilograms: f64,
     /// In 1/kg.
     pub(crate) inverse: f64,
     /// The principal moments, in kg·m². The middle one is `y`.
@@ -31,6 +32,7 @@ impl Mass {
         // Rounding can leave the least moment of a needle at or below zero.
         let moments = moments.max(DVec3::splat(1e-14 * moments.max_element()));
         Self {
+            kilograms,
             inverse: kilograms.recip(),
             moments,
             inverse_moments: moments.recip(),

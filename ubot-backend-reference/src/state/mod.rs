@@ -27,7 +27,7 @@ mod rotation;
 mod union_find;
 
 pub(crate) use arena::Arena;
-pub(crate) use articulation::Articulation;
+pub(crate) use articulation::{Articulation, Joint};
 pub(crate) use bodies::{Bodies, BodyView};
 pub(crate) use body::{Activity, Body, Load};
 pub(crate) use edits::State;

@@ -33,7 +33,11 @@ impl State {
                 self_collision: desc.model.self_collision,
             });
         }
-        let articulation = Articulation::new(Arc::clone(&desc.model), Arc::clone(&links));
+        let articulation = Articulation::new(
+            Arc::clone(&desc.model),
+            Arc::clone(&links),
+            desc.base != Base::Fixed,
+        );
         self.graph.caches[links[0] as usize].articulation = Some(Box::new(articulation));
         self.set_model_state(links[0], &desc.state, params);
         links
@@ -80,6 +84,7 @@ impl State {
             body.set_velocities(child.linear_velocity, child.angular_velocity);
         }
         let links = Arc::clone(&model.links);
+        model.update_tree(|link| &self.bodies.dynamic[links[link]]);
         self.graph.caches[root as usize].articulation = Some(model);
         links
             .iter()

@@ -26,6 +26,8 @@ pub(crate) struct Obstacle {
     pub(crate) odometer: f64,
     /// What the present tick adds to that. Zero if it stands still.
     pub(crate) travel: f64,
+    /// How much further it can go, without turning, before it may leave its proxy.
+    pub(crate) clearance: f64,
 }
 
 impl Obstacle {
@@ -45,13 +47,19 @@ impl Obstacle {
             carrier: None,
             odometer: 0.0,
             travel: 0.0,
+            clearance: 0.0,
         }
     }
 
     #[inline]
     pub(super) fn set_motion(&mut self, start: Pose, end: Pose) {
+        let last = self.pose;
         self.start = Pose::new(start.position, renormalized(start.rotation));
         self.pose = Pose::new(end.position, renormalized(end.rotation));
+        self.clearance -= (end.position - last.position).abs().max_element();
+        if self.pose.rotation != last.rotation {
+            self.clearance = 0.0;
+        }
         self.odometer += self.travel;
         self.travel = start.position.distance(end.position);
         if start.rotation != end.rotation {

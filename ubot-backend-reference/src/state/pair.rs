@@ -34,6 +34,8 @@ pub(crate) struct Pair {
     pub(crate) is_due: bool,
     /// It lies on a bullet's path in this tick, so it holds although the proxies are apart.
     pub(crate) is_swept: bool,
+    /// A substep found its contacts where the bodies stood, and not further along their paths.
+    pub(crate) is_in_place: bool,
     /// The last separating axis, or zero.
     pub(crate) axis: Vec3,
     pub(crate) warm_start: WarmStart,
@@ -87,6 +89,7 @@ impl PairCache {
                 expiry: 0.0,
                 is_due: false,
                 is_swept: false,
+                is_in_place: false,
                 axis: Vec3::ZERO,
                 warm_start: WarmStart::default(),
             };

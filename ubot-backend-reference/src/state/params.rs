@@ -4,7 +4,7 @@ use ubot_physics_api::DVec3;
 
 use crate::{
     options::ReferenceOptions,
-    tuning::{MAX_SCALAR_SUBSTEP, MAX_SUBSTEP, MAX_TICK},
+    tuning::{MAX_FINE_SUBSTEP, MAX_SCALAR_SUBSTEP, MAX_SUBSTEP, MAX_TICK},
 };
 
 #[derive(Clone, Debug)]
@@ -26,8 +26,6 @@ pub(crate) struct Params {
 
 impl Params {
     pub(crate) fn new(gravity: DVec3, options: ReferenceOptions) -> Self {
-        // A step given as 0.01667 is one tick, not two.
-        let parts = |whole: f64, longest: f64| (0.999 * whole / longest).ceil() as u32;
         let ticks = parts(options.step_seconds, MAX_TICK);
         let tick = options.step_seconds / f64::from(ticks);
         let substeps = options.substeps.unwrap_or(parts(tick, MAX_SUBSTEP));
@@ -42,4 +40,22 @@ impl Params {
             substep: tick / f64::from(substeps),
         }
     }
+
+    /// The same with the wide solver's substeps for small bodies.
+    pub(crate) fn for_small_bodies(&self) -> Self {
+        let substeps = self
+            .options
+            .substeps
+            .unwrap_or(parts(self.tick, MAX_FINE_SUBSTEP));
+        Self {
+            substeps,
+            substep: self.tick / f64::from(substeps),
+            ..self.clone()
+        }
+    }
+}
+
+/// The fewest equal parts of `whole` that are at most about `longest`: 0.01667 s is one tick, not two.
+fn parts(whole: f64, longest: f64) -> u32 {
+    (0.999 * whole / longest).ceil() as u32
 }

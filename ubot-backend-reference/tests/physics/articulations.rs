@@ -140,6 +140,27 @@ fn light_links_hold_a_heavy_one_as_their_gains_say() {
     }
 }
 
+/// The driven hinge is stopped within its first step, and only then is the next one thrown at its limit.
+#[test]
+fn a_limit_holds_that_only_another_limit_drives_a_joint_into() {
+    for hertz in ROBOT_RATES {
+        let (mut rig, mut model) = (Rig::weightless(hertz), chain(&[1.0; 3], &[DVec3::Y; 2]));
+        model.joints[0].range = Some([-1.0, 0.002]);
+        model.joints[1].range = Some([-1.0, 0.002]);
+        let state = ModelState::new(&model).with_velocities([20.0, 0.0]);
+        let added = add(&mut rig, &model, Base::Fixed, state);
+        let mut furthest = [0.0_f64; 2];
+        rig.watch(0.05, |rig| {
+            for (furthest, state) in furthest.iter_mut().zip(joints::<2>(rig, &added)) {
+                *furthest = furthest.max(state.position);
+            }
+        });
+        for furthest in furthest {
+            assert_near!(furthest, 0.002, 1e-4, "at {hertz} Hz");
+        }
+    }
+}
+
 /// A parallelogram whose coupler stays level, so that it swings as one pendulum.
 #[test]
 fn a_four_bar_linkage_stays_closed_and_keeps_its_energy() {

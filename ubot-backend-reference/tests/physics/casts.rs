@@ -4,10 +4,12 @@
 use std::f64::consts::TAU;
 
 use proptest::{
+    collection::vec,
     prelude::*,
     test_runner::{Config, RngSeed},
 };
 use ubot_backend_reference::{BodyRef, CastHit};
+use ubot_physics_api::ext::{Ray, Rays};
 
 use crate::rig::*;
 
@@ -145,6 +147,32 @@ proptest! {
             let hit = ray(&rig, inside, aim * length).expect("a hit from inside");
             prop_assert_eq!((hit.distance, hit.normal), (0.0, DVec3::ZERO));
             assert_near!(hit.point, inside, 1e-12);
+        }
+    }
+
+    /// Rays from one origin are sorted, and traversed in packets.
+    #[test]
+    fn each_ray_of_a_fan_has_its_own_hit(
+        kind in 2..6_u8, half in half_extents(), pose in pose(), aim in unit(),
+        distance in between(1e-3, 1e4), spots in vec((unit(), any::<bool>()), 1..40),
+    ) {
+        // All lie on a flat top at `half.z`, which for the last kind is a mesh.
+        let target = Rounded::new(kind, half);
+        let mesh = grid(6, half.min_element().max(0.002), |_, _| half.z);
+        let mut rig = world_with(if kind == 5 { &mesh } else { &target.shape }, pose);
+        let origin = pose.transform_point(DVec3::Z * half.z - against(DVec3::Z, aim) * distance);
+        let path = |spot| pose.transform_point(surface_point(&target, half, spot).0) - origin;
+        let ray = |&(spot, reaches): &(DVec3, bool)| {
+            let (direction, length) = path(spot).normalize_and_length();
+            Ray::new(origin, direction, length + if reaches { 1e-6 } else { -1e-6 })
+        };
+        let (rays, mut hits): (Vec<_>, _) = (spots.iter().map(ray).collect(), vec![None; spots.len()]);
+        rig.solver.cast_rays(&rays, &[], &mut hits).unwrap();
+        for (hit, (spot, reaches)) in hits.into_iter().zip(spots) {
+            prop_assert_eq!(hit.is_some(), reaches);
+            if let Some(hit) = hit {
+                assert_near!(hit.distance, path(spot).length(), 1e-7);
+            }
         }
     }
 

@@ -85,6 +85,6 @@ fn pinned_scenes_have_not_changed() {
 
     assert_eq!(
         [tumbling, stacked, rolling].map(|hash| format!("{hash:016x}")),
-        ["06622647b568fe0b", "264aa4ce497ced8d", "68335f8ab6d1dc56"]
+        ["06622647b568fe0b", "3c55aa32b9d33e3b", "9a7a2b9a54473a75"]
     );
 }

@@ -44,14 +44,15 @@ fn specimen() -> impl Strategy<Value = Specimen> {
         )
 }
 
-/// From 2.5 mm, at which the thinnest shape is the thinnest legal one, to 10 m.
+/// From 2 mm to 10 m.
 fn size() -> impl Strategy<Value = f64> {
-    (-2.6..1.0).prop_map(|power| 10_f64.powf(power))
+    (-2.7..1.0).prop_map(|power| 10_f64.powf(power))
 }
 
 impl Specimen {
     fn desc(&self, rig: &Rig, size: f64, position: DVec3) -> BodyDesc {
-        let half = self.proportions * size;
+        // No legal shape is thinner than 1 mm.
+        let half = (self.proportions * size).max(DVec3::splat(5e-4));
         let shape = match self.kind {
             0 => Shape::sphere(half.x),
             1 => Shape::cuboid(half),

@@ -21,7 +21,7 @@ impl Models for ReferenceSolver {
         desc.validate()?;
         let body_of = |link: &Link| {
             // MODEL-4 and MODEL-5: each link is a body with its own mass, shapes and material.
-            let collider = Arc::new(self.colliders.build_valid(&link.shapes)?);
+            let collider = self.colliders.link_collider(&link.shapes)?;
             let mass = Mass::new(link.mass, &link.inertia);
             Ok(Body::new(collider, mass, link.material, Pose::IDENTITY))
         };

@@ -40,8 +40,8 @@ pub(super) fn rows_of(
         frame_a.position - a.body.center,
         b.map_or(DVec3::ZERO, |b| frame_b.position - b.body.center),
     ];
-    let of_a = dofs.curvature(a, arms[0]);
-    let of_b = b.map_or([DVec3::ZERO; 2], |b| dofs.curvature(b, arms[1]));
+    let of_a = dofs.curvature(members, member, arms[0]);
+    let of_b = other.map_or([DVec3::ZERO; 2], |b| dofs.curvature(members, b, arms[1]));
     let row = |part: Part, error: DVec3, curvature: DVec3| {
         let kind = Kind::Constraint(ConstraintRow { other, part });
         Some(Row {
@@ -145,11 +145,10 @@ impl ConstraintRow {
         out: &mut Vec<Column>,
     ) {
         for (side, member) in self.sides(member) {
-            dofs.push_columns(
-                &members[member],
-                |linear, angular| self.part.velocity(side, linear, angular),
-                out,
-            );
+            dofs.for_each_twist(members, member, |dof, twist| {
+                let value = self.part.velocity(side, twist.linear, twist.angular);
+                out.push(Column { dof, value });
+            });
         }
     }
 }

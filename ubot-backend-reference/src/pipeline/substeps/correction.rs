@@ -49,7 +49,7 @@ pub(super) fn correct_positions(system: &mut System, members: &mut [Member], sec
         .fold(JOINT_SLOP, f64::min);
     let mass: f64 = members
         .iter()
-        .map(|member| member.body.mass.inverse.recip())
+        .map(|member| member.body.mass.kilograms)
         .sum();
     let (limit, tolerance) = (JAM * mass * deepest, 0.01 * least_slop.min(deepest));
     for point in &mut system.points {
@@ -59,9 +59,9 @@ pub(super) fn correct_positions(system: &mut System, members: &mut [Member], sec
         );
         point.law.max_impulse = limit;
     }
-    system.set_row_laws(members, Phase::Correction(furthest));
+    let phase = Phase::Correction(furthest);
     system.problem.clear_impulses();
-    system.solve(members, tolerance);
+    system.solve(members, phase, tolerance);
 
     if system
         .points
@@ -72,7 +72,7 @@ pub(super) fn correct_positions(system: &mut System, members: &mut [Member], sec
         for point in &mut system.points {
             (point.law.friction, point.jam) = (point.friction, point.law.normal_impulse() / limit);
         }
-        system.solve(members, tolerance);
+        system.solve(members, phase, tolerance);
     }
 
     // The constraints are linear in Δx only while it is small.

@@ -3,21 +3,43 @@
 //! A free body has six, the velocity of its centre of mass and its angular velocity, in world axes.
 //! A model has one for each joint, and six for a floating base.
 
-use ubot_physics_api::{DVec3, ext::JointKind};
+use ubot_physics_api::DVec3;
 
 use super::member::{Member, Role, position};
 use crate::{
     collision::Aabb,
-    solver::scalar::{Column, Problem, Spatial, Tree, TreeLink},
+    dynamics::Spatial,
+    solver::scalar::Problem,
     state::{Articulation, Body, BodyId},
 };
 
 /// One model of the island.
 #[derive(Debug, Default)]
 pub(super) struct Model {
-    pub(super) tree: Tree,
+    /// The number of its first degree of freedom.
+    pub(super) first: usize,
     /// The member of each link. The first holds the articulation.
     pub(super) members: Vec<usize>,
+}
+
+impl Model {
+    #[inline]
+    pub(super) fn articulation<'a>(&self, members: &'a [Member]) -> Option<&'a Articulation> {
+        members[self.members[0]].cache.articulation.as_deref()
+    }
+
+    /// Calls `work` with the articulation, which it may change while it uses the members.
+    #[inline]
+    pub(super) fn with_articulation(
+        &self,
+        members: &mut [Member],
+        work: impl FnOnce(&mut Articulation, &mut [Member]),
+    ) {
+        if let Some(mut articulation) = members[self.members[0]].cache.articulation.take() {
+            work(&mut articulation, members);
+            members[self.members[0]].cache.articulation = Some(articulation);
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -27,6 +49,8 @@ pub(super) struct Dofs {
     model_count: usize,
     /// The free bodies that are constrained, each with its place along the island.
     order: Vec<(f64, usize)>,
+    /// Whether the trees have the members' present velocities, as they do until the first kick.
+    has_velocities: bool,
 }
 
 impl Dofs {
@@ -34,9 +58,8 @@ impl Dofs {
         &self.models[..self.model_count]
     }
 
-    /// Gives each member its role, and adds the degrees of freedom and M to `problem`.
-    pub(super) fn build(&mut self, members: &mut [Member], problem: &mut Problem) {
-        self.add_free_bodies(members, problem);
+    /// Finds the island's models, once for a tick, and gives their links their roles.
+    pub(super) fn find_models(&mut self, members: &mut [Member]) {
         self.model_count = 0;
         for root in 0..members.len() {
             let Some(articulation) = &members[root].cache.articulation else {
@@ -46,40 +69,47 @@ impl Dofs {
             self.model_count += 1;
             self.models
                 .resize_with(self.model_count.max(self.models.len()), Model::default);
-            let model = &mut self.models[tree];
-            model.members.clear();
-            model.members.extend(
-                articulation
-                    .links
-                    .iter()
-                    .filter_map(|&slot| position(members, slot)),
-            );
-            let base = &members[root].body;
-            let links = model.members.iter().enumerate();
-            let links = links.map(|(link, &member)| {
-                tree_link(articulation, link, &members[member].body, base.center)
-            });
-            model
-                .tree
-                .build(links, &articulation.order, !base.is_fixed(), problem);
-            model.tree.set_velocities(base.angular_velocity, |link| {
-                articulation.joints[link - 1].velocity
-            });
-            for (link, &member) in model.members.iter().enumerate() {
+            let (links, slots) = (&mut self.models[tree].members, articulation.links.iter());
+            links.clear();
+            links.extend(slots.filter_map(|&slot| position(members, slot)));
+            for (link, &member) in links.iter().enumerate() {
                 members[member].role = Role::Link { tree, link };
             }
         }
     }
 
+    /// Gives each free body its role, and adds all degrees of freedom and M to `problem`.
+    pub(super) fn build(&mut self, members: &mut [Member], problem: &mut Problem) {
+        let mut has_free_body = false;
+        for member in members.iter_mut() {
+            (member.is_pushed, member.correction) = (false, [DVec3::ZERO; 2]);
+            if !matches!(member.role, Role::Link { .. }) {
+                (member.role, has_free_body) = (Role::Unconstrained, true);
+            }
+        }
+        if has_free_body {
+            self.add_free_bodies(members, problem);
+        }
+        for model in &mut self.models[..self.model_count] {
+            let Member { body, cache, .. } = &mut members[model.members[0]];
+            if let Some(Articulation { tree, joints, .. }) = cache.articulation.as_deref_mut() {
+                model.first = problem.add_tree(tree.mass_matrix());
+                tree.set_velocities(
+                    body.angular_velocity,
+                    joints.iter().map(|joint| joint.velocity),
+                );
+            }
+        }
+        self.has_velocities = true;
+    }
+
     /// Numbers the bodies by their far ends along the island's longest axis. That keeps neighbours
     /// close, and puts a tray after what it carries, so the Hessian's envelope is narrow.
     fn add_free_bodies(&mut self, members: &mut [Member], problem: &mut Problem) {
-        let mut centers = Aabb::EMPTY;
-        for member in members.iter_mut() {
-            (member.role, member.is_pushed, member.correction) =
-                (Role::Unconstrained, false, [DVec3::ZERO; 2]);
-            centers = centers.union(&Aabb::around(member.body.center, DVec3::ZERO));
-        }
+        let centers = members
+            .iter()
+            .map(|member| Aabb::around(member.body.center, DVec3::ZERO));
+        let centers = centers.fold(Aabb::EMPTY, |all, one| all.union(&one));
         let axis = (centers.max - centers.min).max_position();
         self.order.clear();
         for (index, Member { cache, .. }) in members.iter().enumerate() {
@@ -108,110 +138,110 @@ impl Dofs {
             .sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         self.order.dedup_by_key(|entry| entry.1);
         for &(_, index) in &self.order {
-            members[index].role = Role::Free(add_free_body(problem, &members[index].body));
+            members[index].role = Role::Free(add_free_body(problem, members[index].body));
         }
     }
 
-    /// Sets f for the members' next kick. With `is_implicit`, the Coriolis and gyroscopic forces are those
-    /// at the velocities that the last solve gave.
+    /// Sets f for the members' next kick. With `adds_change`, the Coriolis and gyroscopic forces are
+    /// those at the velocities plus the last solve's change.
     pub(super) fn set_impulses(
         &mut self,
-        members: &[Member],
+        members: &mut [Member],
         gravity: DVec3,
-        is_implicit: bool,
+        adds_change: bool,
         problem: &mut Problem,
     ) {
-        for member in members {
+        for member in members.iter() {
             if let Role::Free(first) = member.role {
                 let [linear, angular] = member
-                    .external_impulse(gravity, is_implicit)
+                    .external_impulse(gravity, adds_change)
                     .map(|part| part.to_array());
                 for (dof, impulse) in (first..).zip(linear.into_iter().chain(angular)) {
                     problem.set_impulse(dof, impulse);
                 }
             }
         }
-        for Model {
-            tree,
-            members: links,
-        } in &mut self.models[..self.model_count]
-        {
-            let root = &members[links[0]];
-            let Some(articulation) = &root.cache.articulation else {
-                continue;
-            };
-            let weight = f64::from(is_implicit);
-            let rate = |link: usize| {
-                let joint = &articulation.joints[link - 1];
-                joint.velocity + weight * joint.change
-            };
-            tree.set_velocities(root.body.angular_velocity + weight * root.change[1], rate);
-            tree.set_impulses(
-                |link| members[links[link]].external_wrench(gravity),
-                root.kick,
-                problem,
-            );
+        let has_velocities = std::mem::take(&mut self.has_velocities) && !adds_change;
+        for model in self.models() {
+            model.with_articulation(members, |Articulation { tree, joints, .. }, members| {
+                let (root, weight) = (&members[model.members[0]], f64::from(adds_change));
+                if !has_velocities {
+                    let rates = joints
+                        .iter()
+                        .map(|joint| joint.velocity + weight * joint.change);
+                    tree.set_velocities(
+                        root.body.angular_velocity + weight * root.change[1],
+                        rates,
+                    );
+                }
+                tree.for_each_force(
+                    |link| members[model.members[link]].external_wrench(gravity),
+                    |dof, force| problem.set_impulse(model.first + dof, force * root.kick),
+                );
+            });
         }
     }
 
-    /// Hands the solution `x` out to the members and the joints, as their `change`.
-    pub(super) fn distribute(&mut self, x: &[f64], members: &mut [Member]) {
+    /// Hands the problem's solution out to the members and the joints, as their `change`.
+    pub(super) fn distribute(&self, problem: &Problem, members: &mut [Member]) {
+        let x = problem.solution();
         for member in members.iter_mut() {
-            member.change = match member.role {
-                Role::Free(first) => [first, first + 3].map(|first| DVec3::from_slice(&x[first..])),
-                _ => [DVec3::ZERO; 2],
-            };
-        }
-        for Model {
-            tree,
-            members: links,
-        } in &mut self.models[..self.model_count]
-        {
-            tree.for_each_motion(x, |link, motion| members[links[link]].change = motion);
-            if let Some(articulation) = &mut members[links[0]].cache.articulation {
-                for (joint, link) in articulation.joints.iter_mut().zip(1..) {
-                    joint.change = x[tree.dof(link)];
+            match member.role {
+                Role::Free(first) => {
+                    member.change = [first, first + 3].map(|first| DVec3::from_slice(&x[first..]))
                 }
+                Role::Unconstrained => member.change = [DVec3::ZERO; 2],
+                Role::Link { .. } => {}
             }
         }
+        for model in self.models() {
+            model.with_articulation(members, |Articulation { tree, joints, .. }, members| {
+                tree.for_each_motion(&x[model.first..], |link, motion| {
+                    members[model.members[link]].change = motion
+                });
+                for (joint, link) in joints.iter_mut().zip(1..) {
+                    let dof = model.first + tree.dof(link);
+                    (joint.change, joint.solved_impulse) = (x[dof], problem.drive_impulse(dof));
+                }
+            });
+        }
     }
 
-    /// Appends the Jacobian of `of(v, ω)`, a linear function of a member's velocities.
-    pub(super) fn push_columns(
+    /// Visits each degree of freedom that moves a member, with the twist that a unit of it gives, at
+    /// the member's centre of mass.
+    #[inline]
+    pub(super) fn for_each_twist(
         &self,
-        member: &Member,
-        of: impl Fn(DVec3, DVec3) -> DVec3,
-        out: &mut Vec<Column>,
+        members: &[Member],
+        member: usize,
+        mut visit: impl FnMut(usize, Spatial),
     ) {
-        match member.role {
+        match members[member].role {
             Role::Unconstrained => {}
             Role::Free(first) => {
-                let linear = DVec3::AXES.map(|axis| of(axis, DVec3::ZERO));
-                let angular = DVec3::AXES.map(|axis| of(DVec3::ZERO, axis));
-                let values = linear.into_iter().chain(angular);
-                out.extend(
-                    values
-                        .zip(first..)
-                        .map(|(value, dof)| Column { dof, value }),
-                );
+                (0..6).for_each(|index| visit(first + index, Spatial::unit(index)))
             }
             Role::Link { tree, link } => {
-                let columns = self.models[tree].tree.jacobian(link);
-                out.extend(columns.map(|(dof, [linear, angular])| Column {
-                    dof,
-                    value: of(linear, angular),
-                }));
+                let model = &self.models[tree];
+                if let Some(Articulation { tree, .. }) = model.articulation(members) {
+                    tree.for_each_column(link, |dof, twist| visit(model.first + dof, twist));
+                }
             }
         }
     }
 
     /// J̇ v for a member's point at `arm`, and for its angular velocity: the accelerations that
     /// they have while no generalised velocity changes.
-    pub(super) fn curvature(&self, member: &Member, arm: DVec3) -> [DVec3; 2] {
-        let [linear, angular] = match member.role {
-            Role::Link { tree, link } => self.models[tree].tree.bias_acceleration(link),
-            _ => [DVec3::ZERO; 2],
+    #[inline]
+    pub(super) fn curvature(&self, members: &[Member], member: usize, arm: DVec3) -> [DVec3; 2] {
+        let member = &members[member];
+        let of_link = match member.role {
+            Role::Link { tree, link } => self.models[tree]
+                .articulation(members)
+                .map(|it| it.tree.bias_acceleration(link)),
+            _ => None,
         };
+        let [linear, angular] = of_link.unwrap_or_default();
         let spin = member.body.angular_velocity;
         [
             linear + angular.cross(arm) + spin.cross(spin.cross(arm)),
@@ -222,34 +252,10 @@ impl Dofs {
 
 /// Adds M = diag(m 1, I), and returns the first of the six degrees of freedom.
 fn add_free_body(problem: &mut Problem, body: &Body) -> usize {
-    let [first, ..] = [(); 3].map(|()| problem.add_dof(body.mass.inverse.recip(), 1.0));
+    let [first, ..] = [(); 3].map(|()| problem.add_dof(&[body.mass.kilograms], 1.0));
     let (inertia, length) = (body.inertia(), body.length());
     for row in 0..3 {
-        let dof = problem.add_dof(inertia.col(row)[row], length);
-        for column in 0..row {
-            problem.add_mass(dof, first + 3 + column, inertia.col(column)[row]);
-        }
+        problem.add_dof(&inertia.col(row).to_array()[..=row], length);
     }
     first
-}
-
-fn tree_link(articulation: &Articulation, link: usize, body: &Body, origin: DVec3) -> TreeLink {
-    let joint = link
-        .checked_sub(1)
-        .map(|joint| &articulation.model.joints[joint]);
-    let axis = joint.map_or_else(Spatial::default, |joint| {
-        let direction = body.pose.rotation * joint.axis;
-        match joint.kind {
-            JointKind::Slide => Spatial::new(DVec3::ZERO, direction),
-            _ => Spatial::new(direction, (body.pose.position - origin).cross(direction)),
-        }
-    });
-    TreeLink {
-        parent: joint.map_or(0, |joint| joint.parent),
-        axis,
-        armature: joint.map_or(0.0, |joint| joint.armature),
-        mass: body.mass.inverse.recip(),
-        center: body.center - origin,
-        tensor: body.inertia(),
-    }
 }

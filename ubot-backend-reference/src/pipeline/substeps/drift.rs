@@ -5,6 +5,7 @@ use std::mem::take;
 use ubot_physics_api::DVec3;
 
 use super::{
+    dofs::Model,
     member::{Member, Role},
     system::System,
     warm_start,
@@ -35,11 +36,14 @@ pub(super) fn outruns_detection(members: &[Member], params: &Params, seconds: f6
             let along =
                 (shift.dot(path) / path.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
             let has_shapes = body.motion.radius > 0.0;
-            let angle = (body.angular_velocity + change[1]).length() * seconds;
+            let exceeds = |vector: DVec3, limit: f64| vector.length_squared() > limit * limit;
             let is_jointed = body.link.is_some() || cache.has_joints();
-            (has_shapes && shift.distance(path * along) > body.margin(params.gravity, seconds))
-                || angle * if is_jointed { 1.0 } else { body.turn_share() }
-                    > 2.0 * MAX_SUBSTEP_ANGLE
+            let share = if is_jointed { 1.0 } else { body.turn_share() };
+            (has_shapes && exceeds(shift - path * along, body.margin(params.gravity, seconds)))
+                || exceeds(
+                    (body.angular_velocity + change[1]) * (seconds * share),
+                    2.0 * MAX_SUBSTEP_ANGLE,
+                )
         },
     )
 }
@@ -72,7 +76,7 @@ pub(super) fn is_in_equilibrium(system: &System, members: &[Member], seconds: f6
 pub(super) fn drift(system: &System, members: &mut [Member], params: &Params, seconds: f64) {
     warm_start::add_to_totals(system, members, 1.0);
     warm_start::store(system, members, params, 0.5 * seconds);
-    // A drive may move a joint ever so slowly, and a jam would lose its preload.
+    // A joint may move ever so slowly, and a jam would lose its preload.
     let stays_awake = !system.rows.is_empty() || system.points.iter().any(|point| point.jam > 0.0);
     for point in system
         .points
@@ -113,22 +117,22 @@ pub(super) fn drift(system: &System, members: &mut [Member], params: &Params, se
         }
     }
     for model in system.dofs.models() {
-        move_links(&model.members, members, seconds);
+        move_links(model, members, seconds);
     }
 }
 
 /// Integrates a model's joints, and has its links follow them (MODEL-3).
-fn move_links(links: &[usize], members: &mut [Member], seconds: f64) {
-    let Some(mut articulation) = members[links[0]].cache.articulation.take() else {
-        return;
-    };
-    for index in 0..articulation.joints.len() {
-        let joint = &mut articulation.joints[index];
-        joint.velocity += joint.change;
-        joint.position += joint.velocity * seconds + take(&mut joint.correction);
-        let parent = &members[links[articulation.model.joints[index].parent]].body;
-        let state = articulation.child_state(index, parent);
-        members[links[index + 1]].body.follow(&state);
-    }
-    members[links[0]].cache.articulation = Some(articulation);
+fn move_links(model: &Model, members: &mut [Member], seconds: f64) {
+    let links = &model.members;
+    model.with_articulation(members, |articulation, members| {
+        for index in 0..articulation.joints.len() {
+            let joint = &mut articulation.joints[index];
+            joint.velocity += joint.change;
+            joint.position += joint.velocity * seconds + take(&mut joint.correction);
+            let parent = &members[links[articulation.model.joints[index].parent]].body;
+            let state = articulation.child_state(index, parent);
+            members[links[index + 1]].body.follow(&state);
+        }
+        articulation.update_tree(|link| members[links[link]].body);
+    });
 }

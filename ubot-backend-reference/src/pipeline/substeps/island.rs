@@ -32,6 +32,7 @@ impl IslandStepper {
         params: &Params,
     ) {
         let system = &mut self.system;
+        system.dofs.find_models(members);
         let shortest =
             (MAX_TICK * members.len() as f64 / SUBSTEP_BUDGET).min(params.scalar_substep);
         let budget = (IMPACT_BUDGET / members.len()).max(2);
@@ -41,14 +42,11 @@ impl IslandStepper {
         loop {
             let remaining = params.tick - time;
             let longest = |members: &[Member]| {
-                let limit = rotation_limit(members, world, params)
-                    .max(shortest)
-                    .min(params.scalar_substep);
-                if remaining > 0.0 {
-                    even_share(remaining, limit)
-                } else {
-                    shortest
+                if remaining <= 0.0 {
+                    return shortest;
                 }
+                let limit = rotation_limit(members, world, params).max(shortest);
+                even_share(remaining, limit.min(params.scalar_substep))
             };
             let span = Span::substep(params, time, longest(members));
             detect(members, world, params, span, &mut self.narrow_phase);
@@ -60,6 +58,7 @@ impl IslandStepper {
             if follows_substep {
                 kick::close(system, members, params, take(&mut to_close));
             }
+            let mut has_kicked = follows_substep;
             if (impacts_left > 0 || follows_substep)
                 && system.points.iter().any(|point| point.has_arrived(horizon))
             {
@@ -72,12 +71,16 @@ impl IslandStepper {
                     continue;
                 }
                 system.update_velocities(members);
+                has_kicked = true;
             }
             if remaining <= 0.0 {
                 return;
             }
 
-            let mut seconds = span.seconds.min(longest(members));
+            let mut seconds = span.seconds;
+            if has_kicked {
+                seconds = seconds.min(longest(members));
+            }
             if cuts_left > 0
                 && let Some(impact) = restitution::time_of_impact(system, members, seconds)
             {

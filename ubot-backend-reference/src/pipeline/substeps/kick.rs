@@ -15,7 +15,7 @@ use super::{
     point::Point,
     row::Phase,
     system::System,
-    warm_start,
+    warm_start::{self, WarmStart},
 };
 use crate::{
     solver::scalar::Contact,
@@ -23,9 +23,10 @@ use crate::{
     tuning::{ACCELERATION_TOLERANCE, FEW_BODIES, MAX_CRUSH},
 };
 
-/// Past this rotation of a link in a substep, in radians, the closing kick is solved again with the
-/// Coriolis forces of its own result. That makes the method symmetric, so the energy does not drift.
-const CORIOLIS_ANGLE: f64 = 1e-3;
+/// The method is symmetric, so that the energy does not drift, if the closing kick has the Coriolis
+/// forces of its own result. It extrapolates that from the opening kick. Past this rotation of a link
+/// in a substep, in radians, it is then solved again.
+const CORIOLIS_ANGLE: f64 = 0.01;
 
 /// The same for the gyroscopic torque on a free body.
 const GYROSCOPIC_ANGLE: f64 = 0.015;
@@ -40,8 +41,9 @@ pub(super) fn solve_opening(
     members
         .iter_mut()
         .for_each(|member| member.kick = 0.5 * seconds);
+    let per_second = seconds.recip();
     let closable = |point: &Point| {
-        Some(point.normal * (point.gap.max(0.0) / seconds) + 0.5 * seconds * point.curvature)
+        Some(point.normal * (point.gap.max(0.0) * per_second) + 0.5 * seconds * point.curvature)
     };
     solve(system, members, params, Phase::Opening(seconds), closable);
 }
@@ -53,17 +55,20 @@ pub(super) fn close(system: &mut System, members: &mut [Member], params: &Params
         |point: &Point| (point.touches(0.0) && !point.has_arrived(0.0)).then_some(DVec3::ZERO);
     solve(system, members, params, Phase::Closing(seconds), held);
     let turns = |Member { body, kick, .. }: &Member| {
-        let angle = 2.0 * kick * body.angular_velocity.length();
+        let exceeds =
+            |angle: f64| (2.0 * kick * body.angular_velocity).length_squared() > angle * angle;
         match body.link {
-            Some(_) => angle > CORIOLIS_ANGLE,
-            None => angle > GYROSCOPIC_ANGLE && !body.is_isotropic() && members.len() <= FEW_BODIES,
+            Some(_) => exceeds(CORIOLIS_ANGLE),
+            None => {
+                exceeds(GYROSCOPIC_ANGLE) && !body.is_isotropic() && members.len() <= FEW_BODIES
+            }
         }
     };
     if members.iter().any(turns) {
         system
             .dofs
             .set_impulses(members, params.gravity, true, &mut system.problem);
-        system.solve(members, tolerance(params));
+        system.solve_again(members, tolerance(params));
     }
     apply(system, members, params);
     system.update_velocities(members);
@@ -117,29 +122,45 @@ fn solve(
     phase: Phase,
     allowance: impl Fn(&Point) -> Option<DVec3>,
 ) {
+    if !system.points.is_empty() {
+        set_contact_laws(system, members, params, phase.kick(), allowance);
+    }
+    let is_closing = matches!(phase, Phase::Closing(_));
+    system
+        .dofs
+        .set_impulses(members, params.gravity, is_closing, &mut system.problem);
+    system.solve(members, phase, tolerance(params));
+}
+
+/// For a kick of `seconds`.
+fn set_contact_laws(
+    system: &mut System,
+    members: &[Member],
+    params: &Params,
+    seconds: f64,
+    allowance: impl Fn(&Point) -> Option<DVec3>,
+) {
     // Standing still satisfies every point, unless one must be pushed apart. Then a body may be crushed.
     let may_crush = system.points.iter().any(|point| {
         let must_part = |bias: DVec3| bias.dot(point.normal) < -tolerance(params);
         point.scene_velocity.is_some() || allowance(point).is_some_and(must_part)
     });
-    let plausible = plausible_impulse(system, members, params.gravity, phase.kick());
-    for point in &mut system.points {
-        let (mut law, allowance) = (Contact::new(point.normal, point.friction), allowance(point));
-        if allowance.is_some() {
-            law.impulse =
-                warm_start::load(members, point, params, phase.kick()).clamp_length_max(plausible);
-            law.preload = point.jam * plausible;
-            law.max_impulse = if may_crush { plausible } else { f64::INFINITY };
-        } else {
-            law.max_impulse = 0.0;
+    let plausible = plausible_impulse(system, members, params.gravity, seconds);
+    for points in system.points.chunk_by_mut(Point::shares_manifold) {
+        let warm_start = WarmStart::new(members, &points[0], seconds / params.substep);
+        for point in points {
+            let (mut law, allowance) =
+                (Contact::new(point.normal, point.friction), allowance(point));
+            if allowance.is_some() {
+                law.impulse = warm_start.of(point).clamp_length_max(plausible);
+                law.preload = point.jam * plausible;
+                law.max_impulse = if may_crush { plausible } else { f64::INFINITY };
+            } else {
+                law.max_impulse = 0.0;
+            }
+            (point.law, point.bias) = (law, point.velocity + allowance.unwrap_or_default());
         }
-        (point.law, point.bias) = (law, point.velocity + allowance.unwrap_or_default());
     }
-    system.set_row_laws(members, phase);
-    system
-        .dofs
-        .set_impulses(members, params.gravity, false, &mut system.problem);
-    system.solve(members, tolerance(params));
 }
 
 /// A generous multiple of all the momentum that a kick of `seconds` can change.
@@ -160,7 +181,7 @@ fn plausible_impulse(system: &System, members: &[Member], gravity: DVec3, second
                 .map_or(0.0, |model| model.sum_of_efforts());
             force += torque.length() / body.length() + efforts / body.length().min(1.0);
         }
-        sum += speed / body.mass.inverse + force * seconds;
+        sum += speed * body.mass.kilograms + force * seconds;
     }
     MAX_CRUSH * sum
 }

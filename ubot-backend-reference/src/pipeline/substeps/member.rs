@@ -7,13 +7,15 @@ use crate::{
     state::{Body, PairCache},
 };
 
-/// A body and its edges, moved out of the state so that any thread can change them.
+/// A body and its edges, which the thread that advances its island may change.
 #[derive(Debug)]
-pub(in crate::pipeline) struct Member {
+pub(in crate::pipeline) struct Member<'a> {
+    /// The least slot in its island.
+    pub(in crate::pipeline) island: u32,
     /// Its slot in the state. An island's members are sorted by it.
     pub(in crate::pipeline) slot: u32,
-    pub(in crate::pipeline) body: Body,
-    pub(in crate::pipeline) cache: PairCache,
+    pub(in crate::pipeline) body: &'a mut Body,
+    pub(in crate::pipeline) cache: &'a mut PairCache,
     /// The AABB within which all its pairs are known.
     pub(super) proxy: Aabb,
     pub(super) role: Role,
@@ -40,9 +42,17 @@ pub(super) enum Role {
     },
 }
 
-impl Member {
-    pub(in crate::pipeline) fn new(slot: u32, body: Body, cache: PairCache, proxy: Aabb) -> Self {
+impl<'a> Member<'a> {
+    #[inline]
+    pub(in crate::pipeline) fn new(
+        island: u32,
+        slot: u32,
+        body: &'a mut Body,
+        cache: &'a mut PairCache,
+        proxy: Aabb,
+    ) -> Self {
         Self {
+            island,
             slot,
             body,
             cache,
@@ -56,10 +66,11 @@ impl Member {
     }
 
     /// The external force at its centre of mass, gravity included, and the torque.
+    #[inline]
     pub(super) fn external_wrench(&self, gravity: DVec3) -> [DVec3; 2] {
         let body = &self.body;
         [
-            body.acceleration(gravity) / body.mass.inverse,
+            body.acceleration(gravity) * body.mass.kilograms,
             body.torque().unwrap_or_default(),
         ]
     }
@@ -77,12 +88,14 @@ impl Member {
     }
 
     /// The velocity of its point at `arm` from the centre of mass.
+    #[inline]
     pub(super) fn velocity_at(&self, arm: DVec3) -> DVec3 {
         self.body.velocity + self.body.angular_velocity.cross(arm)
     }
 }
 
 /// The index among `members` of the body in `slot`.
+#[inline]
 pub(super) fn position(members: &[Member], slot: u32) -> Option<usize> {
     members
         .binary_search_by_key(&slot, |member| member.slot)

@@ -62,7 +62,7 @@ pub(super) struct Point {
 /// What the points of a substep are made from.
 #[derive(Clone, Copy)]
 pub(super) struct Setting<'a> {
-    pub(super) members: &'a [Member],
+    pub(super) members: &'a [Member<'a>],
     pub(super) dofs: &'a Dofs,
     pub(super) world: &'a Bodies,
     pub(super) params: &'a Params,
@@ -71,11 +71,12 @@ pub(super) struct Setting<'a> {
 
 impl Point {
     /// The points of manifold `number` of `member`.
-    pub(super) fn all_of(
+    #[inline]
+    pub(super) fn all_of<'a>(
         member: usize,
         number: usize,
-        setting: Setting,
-    ) -> impl Iterator<Item = Self> {
+        setting: Setting<'a>,
+    ) -> impl Iterator<Item = Self> + use<'a> {
         let Setting {
             members,
             dofs,
@@ -84,7 +85,7 @@ impl Point {
             span,
         } = setting;
         let (body, manifold) = (
-            &members[member].body,
+            &*members[member].body,
             &members[member].cache.manifolds[number],
         );
         let normal = manifold.normal.as_dvec3().normalize();
@@ -99,7 +100,7 @@ impl Point {
         let towards =
             |body: &Body, direction| body.acceleration(params.gravity).dot(direction).max(0.0);
         let acceleration =
-            towards(body, -normal) + other.map_or(0.0, |b| towards(&members[b].body, normal));
+            towards(body, -normal) + other.map_or(0.0, |b| towards(members[b].body, normal));
         let impact_speed = impact_speed(body, manifold, acceleration, params);
         let lift = MAX_SUBSTEP_ANGLE * MAX_SUBSTEP_ANGLE * body.motion.radius;
         // A round shape rolls about its core, so that is the point whose path curves.
@@ -109,7 +110,8 @@ impl Point {
             {
                 true => DVec3::ZERO,
                 false => dofs.curvature(
-                    &members[member],
+                    members,
+                    member,
                     arm + inward * f64::from(manifold.radii[side]),
                 )[0],
             };
@@ -159,10 +161,16 @@ impl Point {
             })
     }
 
+    #[inline]
     pub(super) fn update_velocity(&mut self, members: &[Member]) {
         let of_b = self.other.map(|b| members[b].velocity_at(self.arms[1]));
         self.velocity = members[self.member].velocity_at(self.arms[0])
             - of_b.or(self.scene_velocity).unwrap_or_default();
+    }
+
+    #[inline]
+    pub(super) fn shares_manifold(&self, other: &Self) -> bool {
+        (self.member, self.manifold) == (other.member, other.manifold)
     }
 
     pub(super) fn approach_speed(&self) -> f64 {

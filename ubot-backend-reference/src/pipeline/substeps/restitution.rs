@@ -37,8 +37,7 @@ pub(super) fn bounce(system: &mut System, members: &mut [Member], params: &Param
         .iter()
         .any(|point| point.law.min_impulse > 0.0)
     {
-        system.set_row_laws(members, Phase::Impact);
-        system.solve(members, kick::tolerance(params));
+        system.solve(members, Phase::Impact, kick::tolerance(params));
         kick::apply(system, members, params);
     }
 }

@@ -16,7 +16,7 @@ use crate::solver::scalar::Bounded;
 /// velocity it would launch the bodies.
 const MAX_KICKED_ERROR: f64 = 1e-4;
 /// A joint this close to a limit is at it, in metres or radians.
-const AT_LIMIT: f64 = 1e-6;
+pub(super) const AT_LIMIT: f64 = 1e-6;
 
 /// Which solve is meant.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +31,7 @@ pub(super) enum Phase {
 
 impl Phase {
     /// For how long forces act, in seconds.
+    #[inline]
     pub(super) fn kick(self) -> f64 {
         match self {
             Self::Opening(substep) | Self::Closing(substep) => 0.5 * substep,
@@ -58,15 +59,13 @@ pub(super) enum Kind {
     Constraint(ConstraintRow),
 }
 
-/// The first four are in the order of a joint's warm starts.
+/// In the order of a joint's warm starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum JointRow {
     Friction,
     LowerLimit,
     UpperLimit,
     Mimic,
-    Drive,
-    Damping,
 }
 
 /// Three rows of a constraint.
@@ -88,10 +87,7 @@ pub(super) enum Part {
 impl Row {
     /// Whether it constrains a position, and not just a velocity.
     pub(super) fn has_position(&self) -> bool {
-        !matches!(
-            self.kind,
-            Kind::Joint(JointRow::Friction | JointRow::Drive | JointRow::Damping)
-        )
+        !matches!(self.kind, Kind::Joint(JointRow::Friction))
     }
 
     /// Whether the split impulse has to mend it.
@@ -111,7 +107,7 @@ impl Row {
             Phase::Correction(furthest) => self.error.clamp_length_max(furthest),
         };
         (
-            Bounded::rigid(f64::NEG_INFINITY, f64::INFINITY, force * phase.kick()),
+            Bounded::new(f64::NEG_INFINITY, f64::INFINITY, force * phase.kick()),
             bias,
         )
     }
@@ -125,7 +121,7 @@ impl Row {
             Phase::Correction(furthest) => self.error.x.max(-furthest),
         };
         (
-            Bounded::rigid(0.0, f64::INFINITY, DVec3::X * effort * phase.kick()),
+            Bounded::new(0.0, f64::INFINITY, DVec3::X * effort * phase.kick()),
             DVec3::X * bias,
         )
     }

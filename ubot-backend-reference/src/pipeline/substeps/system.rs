@@ -4,14 +4,15 @@ use super::{
     constraints,
     dofs::Dofs,
     joints,
-    member::Member,
+    member::{Member, position},
     point::{Point, Setting},
     row::{Kind, Phase, Row},
 };
 use crate::{
+    dynamics::Spatial,
     pipeline::span::Span,
     solver::scalar::{Column, Law, Problem},
-    state::{Bodies, Params},
+    state::{Bodies, BodyId, Params},
 };
 
 /// A contact is dropped if its link is this much harder to move along the normal than a free body.
@@ -25,6 +26,7 @@ pub(super) struct System {
     /// Manifold by manifold.
     pub(super) points: Vec<Point>,
     pub(super) rows: Vec<Row>,
+    twists: Vec<(usize, Spatial)>,
     jacobian: Vec<Column>,
 }
 
@@ -37,17 +39,47 @@ impl System {
         params: &Params,
         span: Span,
     ) {
-        let Self {
-            problem,
-            dofs,
-            points,
-            rows,
-            jacobian,
-        } = self;
-        problem.clear();
-        points.clear();
-        rows.clear();
-        dofs.build(members, problem);
+        self.problem.clear();
+        self.points.clear();
+        self.rows.clear();
+        self.dofs.build(members, &mut self.problem);
+        for (index, member) in members.iter().enumerate() {
+            for number in 0..member.cache.manifolds.len() {
+                self.add_manifold(members, index, number, world, params, span);
+            }
+            for number in 0..member.cache.constraints.len() {
+                self.add_constraint(members, index, number);
+            }
+        }
+        for model in self.dofs.models() {
+            joints::add_rows(model, members, &mut self.problem, &mut self.rows);
+        }
+    }
+
+    /// Adds the points of manifold `number` of member `index`.
+    fn add_manifold(
+        &mut self,
+        members: &[Member],
+        index: usize,
+        number: usize,
+        world: &Bodies,
+        params: &Params,
+        span: Span,
+    ) {
+        // The Jacobian of the relative twist at A's centre of mass, which all the points share.
+        let (dofs, twists, member) = (&self.dofs, &mut self.twists, &members[index]);
+        let manifold = &member.cache.manifolds[number];
+        twists.clear();
+        dofs.for_each_twist(members, index, |dof, twist| twists.push((dof, twist)));
+        if let BodyId::Dynamic(slot) = manifold.other
+            && let Some(other) = position(members, slot)
+        {
+            dofs.for_each_twist(members, other, |dof, twist| {
+                twists.push((dof, twist.shifted(manifold.offset.as_dvec3()) * -1.0));
+            });
+            merge(twists, |term| term.0, |sum, term| sum.1 = sum.1 + term.1);
+        }
+
         let setting = Setting {
             members,
             dofs,
@@ -55,51 +87,48 @@ impl System {
             params,
             span,
         };
-        for (index, member) in members.iter().enumerate() {
-            let manifolds = 0..member.cache.manifolds.len();
-            for mut point in manifolds.flat_map(|number| Point::all_of(index, number, setting)) {
-                let [arm_a, arm_b] = point.arms;
-                jacobian.clear();
-                dofs.push_columns(member, |v, w| v + w.cross(arm_a), jacobian);
-                if let Some(other) = point.other {
-                    dofs.push_columns(&members[other], |v, w| -(v + w.cross(arm_b)), jacobian);
-                    merge_columns(jacobian, member, &members[other]);
-                }
-                let is_free = member.body.link.is_none();
-                if is_free
-                    || problem.mobility(jacobian, point.normal)
-                        > MIN_MOBILITY * member.body.mass.inverse
-                {
-                    point.constraint = problem.add_constraint(jacobian);
-                    point.update_velocity(members);
-                    points.push(point);
-                }
-            }
-            for number in 0..member.cache.constraints.len() {
-                for mut row in constraints::rows_of(index, number, members, dofs)
-                    .into_iter()
-                    .flatten()
-                {
-                    let Kind::Constraint(rows_of_constraint) = row.kind else {
-                        continue;
-                    };
-                    jacobian.clear();
-                    rows_of_constraint.push_columns(index, members, dofs, jacobian);
-                    if let Some(other) = rows_of_constraint.other {
-                        merge_columns(jacobian, member, &members[other]);
-                    }
-                    if jacobian
-                        .iter()
-                        .any(|column| column.value.length_squared() > 0.0)
-                    {
-                        row.constraint = problem.add_constraint(jacobian);
-                        rows.push(row);
-                    }
-                }
+        for mut point in Point::all_of(index, number, setting) {
+            let column = |&(dof, twist): &(usize, Spatial)| Column {
+                dof,
+                value: twist.at(point.arms[0]),
+            };
+            let (jacobian, least) = (
+                twists.iter().map(column),
+                MIN_MOBILITY * member.body.mass.inverse,
+            );
+            let is_mobile = |column| self.problem.mobility(column, point.normal) > least;
+            if member.body.link.is_none() || jacobian.clone().any(is_mobile) {
+                point.constraint = self.problem.add_constraint(jacobian);
+                point.update_velocity(members);
+                self.points.push(point);
             }
         }
-        for model in dofs.models() {
-            joints::add_rows(model, members, problem, rows);
+    }
+
+    /// Adds the rows of constraint `number` of member `index`.
+    fn add_constraint(&mut self, members: &[Member], index: usize, number: usize) {
+        let jacobian = &mut self.jacobian;
+        for mut row in constraints::rows_of(index, number, members, &self.dofs)
+            .into_iter()
+            .flatten()
+        {
+            let Kind::Constraint(rows) = row.kind else {
+                continue;
+            };
+            jacobian.clear();
+            rows.push_columns(index, members, &self.dofs, jacobian);
+            merge(
+                jacobian,
+                |column| column.dof,
+                |sum, column| sum.value += column.value,
+            );
+            if jacobian
+                .iter()
+                .any(|column| column.value.length_squared() > 0.0)
+            {
+                row.constraint = self.problem.add_constraint(jacobian.drain(..));
+                self.rows.push(row);
+            }
         }
     }
 
@@ -110,7 +139,10 @@ impl System {
     }
 
     /// Gives the joints and constraints their laws for `phase`.
-    pub(super) fn set_row_laws(&mut self, members: &[Member], phase: Phase) {
+    fn set_row_laws(&mut self, members: &[Member], phase: Phase) {
+        for model in self.dofs.models() {
+            joints::set_springs(model, members, phase.kick(), &mut self.problem);
+        }
         for row in &self.rows {
             let cache = &members[row.member].cache;
             let (law, bias) = match (row.kind, &cache.articulation) {
@@ -133,29 +165,48 @@ impl System {
 
     /// Solves with each point's `law` and `bias`. The points get their impulses, and the members
     /// and joints their `change`.
-    pub(super) fn solve(&mut self, members: &mut [Member], tolerance: f64) {
-        for point in &self.points {
-            self.problem
-                .set_law(point.constraint, Law::Contact(point.law), point.bias);
+    pub(super) fn solve(&mut self, members: &mut [Member], phase: Phase, tolerance: f64) {
+        loop {
+            for point in &self.points {
+                self.problem
+                    .set_law(point.constraint, Law::Contact(point.law), point.bias);
+            }
+            self.set_row_laws(members, phase);
+            self.problem.solve(tolerance);
+            self.distribute(members);
+            let count = self.rows.len();
+            for model in self.dofs.models() {
+                joints::add_passed_limits(model, members, phase, &mut self.problem, &mut self.rows);
+            }
+            if self.rows.len() == count {
+                return;
+            }
         }
-        self.problem.solve(tolerance);
+    }
+
+    /// Repeats the last solve, after a change to the external impulses.
+    pub(super) fn solve_again(&mut self, members: &mut [Member], tolerance: f64) {
+        self.problem.solve_again(tolerance);
+        self.distribute(members);
+    }
+
+    fn distribute(&mut self, members: &mut [Member]) {
         for point in &mut self.points {
             point.law.impulse = self.problem.impulse(point.constraint);
         }
-        self.dofs.distribute(self.problem.solution(), members);
+        self.dofs.distribute(&self.problem, members);
     }
 }
 
-/// Two links of one model share the joints above them. Sums the columns of each such joint.
-fn merge_columns(jacobian: &mut Vec<Column>, a: &Member, b: &Member) {
-    if a.body.link.is_some() && b.body.link.is_some() {
-        jacobian.sort_unstable_by_key(|column| column.dof);
-        jacobian.dedup_by(|later, first| {
-            let is_same = later.dof == first.dof;
-            if is_same {
-                first.value += later.value;
-            }
-            is_same
-        });
-    }
+/// Sorts the columns of two members. Links of one model share the joints above them, so the columns
+/// of each such joint are summed.
+fn merge<T>(columns: &mut Vec<T>, dof: impl Fn(&T) -> usize, add: impl Fn(&mut T, &T)) {
+    columns.sort_unstable_by_key(&dof);
+    columns.dedup_by(|later, first| {
+        let is_same = dof(later) == dof(first);
+        if is_same {
+            add(first, later);
+        }
+        is_same
+    });
 }

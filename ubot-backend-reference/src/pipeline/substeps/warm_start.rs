@@ -2,20 +2,12 @@
 
 use ubot_physics_api::DVec3;
 
-use super::{
-    member::Member,
-    point::Point,
-    row::{JointRow, Kind},
-    system::System,
-};
+use super::{member::Member, point::Point, row::Kind, system::System};
 use crate::state::{Manifold, Params};
 
 /// Stores the solution of a kick of `seconds` as the next one's warm start.
 pub(super) fn store(system: &System, members: &mut [Member], params: &Params, seconds: f64) {
-    for points in system
-        .points
-        .chunk_by(|a, b| (a.member, a.manifold) == (b.member, b.manifold))
-    {
+    for points in system.points.chunk_by(Point::shares_manifold) {
         let (first, mut impulses) = (&points[0], [DVec3::ZERO; 4]);
         for point in points {
             impulses[point.index] = point.law.impulse * (params.substep / seconds);
@@ -35,7 +27,7 @@ pub(super) fn store(system: &System, members: &mut [Member], params: &Params, se
             (Kind::Constraint(rows), _) => {
                 cache.constraints[row.index].warm_start[rows.part.number()] = force
             }
-            (Kind::Joint(JointRow::Drive | JointRow::Damping), _) | (_, None) => {}
+            (_, None) => {}
             (Kind::Joint(kind), Some(model)) => {
                 model.joints[row.index].warm_start[kind as usize] = force.x
             }
@@ -43,10 +35,47 @@ pub(super) fn store(system: &System, members: &mut [Member], params: &Params, se
     }
 }
 
-/// The warm start of one point for a kick of `seconds`.
-pub(super) fn load(members: &[Member], point: &Point, params: &Params, seconds: f64) -> DVec3 {
-    let manifold = &members[point.member].cache.manifolds[point.manifold];
-    last_impulse(manifold, point) * (seconds / params.substep)
+/// The impulses of one manifold in the last substep. Friction is shared in proportion to the
+/// normal impulses.
+pub(super) struct WarmStart<'a> {
+    manifold: &'a Manifold,
+    scale: f64,
+    center: DVec3,
+    /// For each unit of normal impulse: the sliding friction, and the twist at 1 m from `center`.
+    sliding: DVec3,
+    twisting: f64,
+}
+
+impl<'a> WarmStart<'a> {
+    /// For the manifold of `point`, with each impulse times `scale`.
+    #[inline]
+    pub(super) fn new(members: &'a [Member], point: &Point, scale: f64) -> Self {
+        let manifold = &members[point.member].cache.manifolds[point.manifold];
+        let (center, sum) = center_of_pressure(manifold);
+        let moments = manifold.points().iter().map(|other| {
+            let tangent = point.normal.cross(other.arm.as_dvec3() - center);
+            f64::from(other.impulse) * tangent.length_squared()
+        });
+        let twisting = f64::from(manifold.twisting) / moments.sum::<f64>();
+        Self {
+            manifold,
+            scale,
+            center,
+            sliding: manifold.sliding.as_dvec3() * sum.recip(),
+            twisting: if twisting.is_finite() { twisting } else { 0.0 },
+        }
+    }
+
+    #[inline]
+    pub(super) fn of(&self, point: &Point) -> DVec3 {
+        let own = f64::from(self.manifold.points[point.index].impulse);
+        if own == 0.0 {
+            return DVec3::ZERO;
+        }
+        let twist = point.normal.cross(point.arms[0] - self.center) * self.twisting;
+        let friction = (self.sliding + twist).reject_from_normalized(point.normal);
+        (point.normal + friction.clamp_length_max(point.friction)) * (own * self.scale)
+    }
 }
 
 /// Adds the solution's impulses, `times` over, to the step's totals.
@@ -59,12 +88,11 @@ pub(super) fn add_to_totals(system: &System, members: &mut [Member], times: f64)
         manifold.friction_total +=
             (law.impulse.reject_from_normalized(point.normal) * times).as_vec3();
     }
-    for row in &system.rows {
-        if let (Kind::Joint(JointRow::Drive), Some(model)) =
-            (row.kind, &mut members[row.member].cache.articulation)
-        {
-            model.joints[row.index].drive_impulse +=
-                system.problem.impulse(row.constraint).x * times;
+    for model in system.dofs.models() {
+        if let Some(articulation) = &mut members[model.members[0]].cache.articulation {
+            for joint in &mut articulation.joints {
+                joint.drive_impulse += joint.solved_impulse * times;
+            }
         }
     }
 }
@@ -91,26 +119,4 @@ fn store_impulses(manifold: &mut Manifold, normal: DVec3, impulses: &[DVec3; 4])
         twisting += (point.arm.as_dvec3() - center).cross(*impulse).dot(normal);
     }
     (manifold.sliding, manifold.twisting) = (sliding.as_vec3(), twisting as f32);
-}
-
-/// One point's impulse in the last substep. Friction is shared in proportion to the normal impulses.
-fn last_impulse(manifold: &Manifold, point: &Point) -> DVec3 {
-    let own = f64::from(manifold.points[point.index].impulse);
-    if own == 0.0 {
-        return DVec3::ZERO;
-    }
-    let (center, sum) = center_of_pressure(manifold);
-    let tangent = |arm: DVec3| point.normal.cross(arm - center);
-    let moments = manifold
-        .points()
-        .iter()
-        .map(|point| f64::from(point.impulse) * tangent(point.arm.as_dvec3()).length_squared());
-    let per_moment = f64::from(manifold.twisting) / moments.sum::<f64>();
-    let twist = if per_moment.is_finite() {
-        tangent(point.arms[0]) * per_moment
-    } else {
-        DVec3::ZERO
-    };
-    let friction = (manifold.sliding.as_dvec3() / sum + twist).reject_from_normalized(point.normal);
-    (point.normal + friction.clamp_length_max(point.friction)) * own
 }

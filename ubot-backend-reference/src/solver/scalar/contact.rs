@@ -17,6 +17,8 @@ use ubot_physics_api::{DMat3, DVec3};
 
 /// A friction limit has settled when it changes the impulse by less than this fraction.
 const FRICTION_TOLERANCE: f64 = 5e-3;
+/// The same on the warm start's active set, for the impulse's direction too.
+const SLIDING_TOLERANCE: f64 = 1e-3;
 /// From this round on the limit moves only half way, which ends cycles at high friction.
 const DAMPED_ROUND: usize = 4;
 
@@ -152,10 +154,66 @@ impl Contact {
         Some((friction + along_normal * f64::from(is_active)) * penalty)
     }
 
-    pub(super) fn update_impulse(&mut self, velocity: DVec3, penalty: f64) -> f64 {
-        let before = self.impulse;
-        self.impulse = self.impulse_at(velocity, penalty);
-        self.impulse.distance(before) / penalty
+    /// Whether it has no least impulse and no preload.
+    #[inline]
+    pub(super) fn is_plain(&self) -> bool {
+        self.min_impulse == 0.0 && self.preload == 0.0
+    }
+
+    /// Whether λ̂ is on the surface of the friction cone.
+    #[inline]
+    pub(super) fn slides(&self) -> bool {
+        let used = self.impulse.reject_from_normalized(self.normal);
+        let limit = (1.0 - 2.0 * SLIDING_TOLERANCE) * self.coulomb_limit();
+        self.impulse != DVec3::ZERO && used.length_squared() >= limit * limit
+    }
+
+    /// G while it stays as λ̂ has it: open, sticking, or sliding at about `velocity`.
+    #[inline]
+    pub(super) fn warm_stiffness(&self, velocity: DVec3, penalty: f64) -> Option<DMat3> {
+        if !self.slides() {
+            return (self.impulse != DVec3::ZERO).then(|| DMat3::IDENTITY * penalty);
+        }
+        let across = self.normal.cross(self.impulse).normalize_or_zero();
+        let turning = (self.coulomb_limit() / self.slip(velocity)).min(penalty);
+        Some(outer(self.normal) * penalty + outer(across) * turning)
+    }
+
+    /// What a sliding point's friction in `impulse` lacks to keep Coulomb's law at `velocity`, unless
+    /// that is within the tolerance. A slip up to `allowed` counts as none.
+    #[inline]
+    pub(super) fn friction_error(
+        &self,
+        impulse: DVec3,
+        velocity: DVec3,
+        penalty: f64,
+        allowed: f64,
+    ) -> Option<DVec3> {
+        let [friction, slip] = [impulse, velocity].map(|it| it.reject_from_normalized(self.normal));
+        let (limit, slips) = (
+            self.friction * impulse.dot(self.normal),
+            slip.length() > allowed,
+        );
+        if limit <= 0.0 {
+            return None;
+        }
+        let trial = if slips {
+            friction - penalty * slip
+        } else {
+            friction
+        };
+        Some(trial.clamp_length_max(limit) - friction)
+            .filter(|error| error.length() > SLIDING_TOLERANCE * limit)
+    }
+
+    #[inline]
+    pub(super) fn allows(&self, impulse: DVec3, velocity: DVec3, allowed: f64) -> bool {
+        let normal = impulse.dot(self.normal);
+        // The last term is for rounding, where there is no friction.
+        let limit = ((1.0 + SLIDING_TOLERANCE) * self.friction + 1e-9) * normal;
+        (0.0..=self.max_impulse).contains(&normal)
+            && (impulse - normal * self.normal).length_squared() <= limit * limit
+            && self.violation(velocity) <= allowed
     }
 
     /// Takes the friction limit from λ̂. Returns whether the result would stay within `tolerance`.

@@ -12,6 +12,7 @@ pub(crate) enum Law {
 
 impl Law {
     /// λ̂.
+    #[inline]
     pub(super) fn impulse(&self) -> DVec3 {
         match self {
             Self::Contact(law) => law.impulse,
@@ -19,10 +20,11 @@ impl Law {
         }
     }
 
-    pub(super) fn scale_impulse(&mut self, scale: f64) {
+    #[inline]
+    pub(super) fn set_impulse(&mut self, impulse: DVec3) {
         match self {
-            Self::Contact(law) => law.impulse *= scale,
-            Self::Joint(law) => law.impulse *= scale,
+            Self::Contact(law) => law.impulse = impulse,
+            Self::Joint(law) => law.impulse = impulse,
         }
     }
 
@@ -79,9 +81,26 @@ impl Law {
 
     /// Sets λ̂ to λ(u). Returns |Δλ̂| / ρ, the velocity by which the rigid law is still violated.
     pub(super) fn update_impulse(&mut self, velocity: DVec3, penalty: f64) -> f64 {
+        let (before, after) = (self.impulse(), self.impulse_at(velocity, penalty));
+        self.set_impulse(after);
+        after.distance(before) / penalty
+    }
+
+    /// G while the constraint stays as λ̂ has it. `None` where it is zero.
+    #[inline]
+    pub(super) fn warm_stiffness(&self, velocity: DVec3, penalty: f64) -> Option<DMat3> {
         match self {
-            Self::Contact(law) => law.update_impulse(velocity, penalty),
-            Self::Joint(law) => law.update_impulse(velocity, penalty),
+            Self::Contact(law) => law.warm_stiffness(velocity, penalty),
+            Self::Joint(law) => law.warm_stiffness(penalty),
+        }
+    }
+
+    /// Whether λ and u keep the inequalities of the rigid law, to a velocity of `allowed`.
+    #[inline]
+    pub(super) fn allows(&self, impulse: DVec3, velocity: DVec3, allowed: f64) -> bool {
+        match self {
+            Self::Contact(law) => law.allows(impulse, velocity, allowed),
+            Self::Joint(law) => law.allows(impulse, velocity, allowed),
         }
     }
 }

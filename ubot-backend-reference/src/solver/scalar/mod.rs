@@ -5,22 +5,20 @@
 //! | File | |
 //! |---|---|
 //! | `problem` | the equations of a step, and the augmented Lagrangian method |
-//! | `contact`, `bounded`, `law` | the constraints' laws |
-//! | `newton`, `skyline` | Newton's method, and the sparse Cholesky factorisation |
-//! | `tree`, `spatial` | an articulation's mass matrix, forces and Jacobians |
+//! | `contact`, `bounded`, `spring`, `law` | the laws of contacts, joints and drives |
+//! | `active_set` | the linear solve, when the last active set still holds |
+//! | `newton` | Newton's method, when it does not |
 
+mod active_set;
 mod bounded;
 mod contact;
 mod law;
 mod newton;
 mod problem;
-mod skyline;
-mod spatial;
-mod tree;
+mod spring;
 
 pub(crate) use bounded::Bounded;
 pub(crate) use contact::Contact;
 pub(crate) use law::Law;
 pub(crate) use problem::{Column, Problem};
-pub(crate) use spatial::Spatial;
-pub(crate) use tree::{Tree, TreeLink};
+pub(crate) use spring::Spring;

@@ -1,7 +1,7 @@
 //! Spatial vectors, as in Featherstone's *Rigid Body Dynamics Algorithms*. All are in world axes and
 //! refer to one origin, so none needs a transform.
 
-use std::ops::{Add, AddAssign, Mul};
+use std::ops::{Add, AddAssign, Mul, Sub};
 
 use ubot_physics_api::{DMat3, DVec3};
 
@@ -13,21 +13,49 @@ pub(crate) struct Spatial {
 }
 
 impl Spatial {
+    #[inline]
     pub(crate) fn new(angular: DVec3, linear: DVec3) -> Self {
         Self { angular, linear }
     }
 
+    /// Three translations along the axes, and then three rotations about them.
+    #[inline]
+    pub(crate) fn unit(index: usize) -> Self {
+        match index {
+            0..3 => Self::new(DVec3::ZERO, DVec3::AXES[index]),
+            _ => Self::new(DVec3::AXES[index - 3], DVec3::ZERO),
+        }
+    }
+
+    /// Its dot product with [`unit`](Self::unit).
+    #[inline]
+    pub(super) fn component(&self, index: usize) -> f64 {
+        match index {
+            0..3 => self.linear[index],
+            _ => self.angular[index - 3],
+        }
+    }
+
     /// The velocity of a twist at `point`.
+    #[inline]
     pub(crate) fn at(self, point: DVec3) -> DVec3 {
         self.linear + self.angular.cross(point)
     }
 
+    /// The same twist, referred to `point`.
+    #[inline]
+    pub(crate) fn shifted(self, point: DVec3) -> Self {
+        Self::new(self.angular, self.at(point))
+    }
+
     /// The power of a wrench on a twist.
+    #[inline]
     pub(super) fn dot(self, other: Self) -> f64 {
         self.angular.dot(other.angular) + self.linear.dot(other.linear)
     }
 
     /// v × m: how a twist m changes when it is carried along by this one.
+    #[inline]
     pub(super) fn cross_twist(self, m: Self) -> Self {
         Self::new(
             self.angular.cross(m.angular),
@@ -36,6 +64,7 @@ impl Spatial {
     }
 
     /// v ×* f: the same for a wrench or a momentum.
+    #[inline]
     pub(super) fn cross_wrench(self, f: Self) -> Self {
         Self::new(
             self.angular.cross(f.angular) + self.linear.cross(f.linear),
@@ -47,20 +76,31 @@ impl Spatial {
 impl Add for Spatial {
     type Output = Self;
 
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self::new(self.angular + other.angular, self.linear + other.linear)
+    }
+}
+
+impl Sub for Spatial {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.angular - other.angular, self.linear - other.linear)
     }
 }
 
 impl Mul<f64> for Spatial {
     type Output = Self;
 
+    #[inline]
     fn mul(self, scale: f64) -> Self {
         Self::new(self.angular * scale, self.linear * scale)
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct SpatialInertia {
     mass: f64,
     /// The mass times the centre of mass.
@@ -71,6 +111,7 @@ pub(super) struct SpatialInertia {
 
 impl SpatialInertia {
     /// `tensor` is about the centre of mass, and is moved by the parallel axis theorem.
+    #[inline]
     pub(super) fn new(mass: f64, center: DVec3, tensor: DMat3) -> Self {
         let moment = center * mass;
         let outer = DMat3::from_cols(moment * center.x, moment * center.y, moment * center.z);
@@ -87,6 +128,7 @@ impl SpatialInertia {
 impl Mul<Spatial> for &SpatialInertia {
     type Output = Spatial;
 
+    #[inline]
     fn mul(self, twist: Spatial) -> Spatial {
         Spatial::new(
             self.tensor * twist.angular + self.moment.cross(twist.linear),
@@ -96,6 +138,7 @@ impl Mul<Spatial> for &SpatialInertia {
 }
 
 impl AddAssign for SpatialInertia {
+    #[inline]
     fn add_assign(&mut self, other: Self) {
         self.mass += other.mass;
         self.moment += other.moment;
