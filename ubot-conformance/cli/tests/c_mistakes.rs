@@ -3,7 +3,7 @@
 
 use std::process::{Command, Output};
 
-/// Builds `tests/c/mistakes.c` with the macro `mistake`, and runs the checks of one rule on it.
+/// Builds `tests/c/mistakes.c` with the macro `mistake`, and runs the checks of two rules on it.
 fn run(mistake: &str) -> Output {
     let folder = tempfile::tempdir().unwrap();
     let library = folder.path().join("libmistaken.so");
@@ -17,7 +17,7 @@ fn run(mistake: &str) -> Output {
         .status();
     assert!(built.unwrap().success());
     Command::new(env!("CARGO_BIN_EXE_ubot-conformance"))
-        .args(["run", "--filter", "UNIT-1"])
+        .args(["run", "--filter", "UNIT-1", "--filter", "SHAPE-1"])
         .arg(&library)
         .output()
         .unwrap()

@@ -2,14 +2,19 @@
  * first three without a symptom, most of the time. */
 #include "ubot_physics.h"
 
-#ifdef IGNORES_STRIDE
-#undef UBOT_AT
-#define UBOT_AT(Type, array, index) ((const Type *)(array).items + (index))
-#endif
-
 #define ubot_physics_backend correct_backend
 #include "backend.c"
 #undef ubot_physics_backend
+
+#ifdef IGNORES_STRIDE
+/* Takes the shapes for a plain C array. */
+static UbotStatus add_body_packed(UbotSolver *solver, const UbotBodyDesc *desc,
+                                  UbotBodyHandle *handle, UbotError *error) {
+    UbotBodyDesc packed = *desc;
+    packed.shapes.stride = sizeof(UbotShape);
+    return add_body(solver, &packed, handle, error);
+}
+#endif
 
 #ifdef KEEPS_ARGUMENTS
 /* Reads the hand-over spin at the next step, through a pointer into the argument. */
@@ -63,6 +68,9 @@ const UbotBackend *ubot_physics_backend(uint32_t abi_version) {
     static UbotBackend backend;
     backend = *correct_backend(abi_version);
     backend.name = "mistaken";
+#ifdef IGNORES_STRIDE
+    backend.add_body = add_body_packed;
+#endif
 #ifdef KEEPS_ARGUMENTS
     backend.add_body = add_body_lazily;
     backend.step = step_lazily;
