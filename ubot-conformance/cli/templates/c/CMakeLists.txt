@@ -1,6 +1,11 @@
 cmake_minimum_required(VERSION 3.16)
 project({{name}} LANGUAGES C)
 
+# CMake's own default is not optimised. For a debugger, configure with -DCMAKE_BUILD_TYPE=Debug.
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+
 add_library(backend MODULE src/backend.c)
 target_include_directories(backend PRIVATE include)
 target_link_libraries(backend PRIVATE $<$<PLATFORM_ID:Linux>:m>)

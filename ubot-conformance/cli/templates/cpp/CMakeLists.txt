@@ -1,6 +1,11 @@
 cmake_minimum_required(VERSION 3.16)
 project({{name}} LANGUAGES CXX)
 
+# CMake's own default is not optimised. For a debugger, configure with -DCMAKE_BUILD_TYPE=Debug.
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+
 add_library(backend MODULE src/backend.cpp)
 target_compile_features(backend PRIVATE cxx_std_17)
 target_include_directories(backend PRIVATE include)
