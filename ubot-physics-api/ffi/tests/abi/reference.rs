@@ -168,13 +168,3 @@ fn cpp_host_is_clean_under_valgrind() {
     let output = output_of(valgrind.arg(&host).arg(library()));
     assert!(output.lines().count() > 4 * 96);
 }
-
-#[test]
-#[ignore = "needs a C++ compiler, valgrind and the built library"]
-fn cpp_host_uses_every_extension() {
-    let host = compile("extensions.cpp", CURRENT_HEADER);
-    let mut valgrind = Command::new("valgrind");
-    valgrind.args(["--quiet", "--error-exitcode=1", "--leak-check=full"]);
-    let output = output_of(valgrind.arg(&host).arg(library()));
-    assert!(output.ends_with("all as expected\n"), "{output}");
-}

@@ -1,5 +1,5 @@
 // A C++ host that uses every extension, on a 2 kg cube above a floor and on a turntable, and
-// compares each result with its closed form. Usage: extensions LIBRARY
+// compares each result with its closed form. Usage: host LIBRARY
 #include <vector>
 
 #include "host.h"
@@ -194,7 +194,7 @@ void turn_and_weld(World& world) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    if (argc != 2) fail("usage: extensions LIBRARY");
+    if (argc != 2) fail("usage: host LIBRARY");
     World world(load(argv[1]));
     push_and_feel(world);
     scan(world);
