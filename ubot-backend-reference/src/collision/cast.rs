@@ -5,7 +5,7 @@ use std::cell::Cell;
 use ubot_physics_api::{DVec3, Pose};
 
 use super::{
-    Aabb, AabbCast, Cast, Collider, Convex, Piece, RayPacket, WarmStart,
+    AabbCast, Cast, Collider, Convex, Piece, RayPacket, WarmStart,
     ray::{Entry, TriangleRay},
     separation::separation,
     time_of_impact::{CAST_TOLERANCE, time_of_impact},
@@ -99,16 +99,13 @@ impl Collider {
         });
         for mesh in &self.meshes {
             mesh.bvh.cast(&local, &mut limit, |triangle, limit| {
-                let corners = mesh.corners(triangle);
-                if local.entry(&Aabb::of_points(&corners), *limit).is_some() {
-                    for index in local.near_triangle(corners) {
-                        offer(
-                            index,
-                            TriangleRay::new(&local.ray(index)).enter(corners),
-                            pose,
-                            limits,
-                        );
-                    }
+                let (corners, mut is_shorter) = (mesh.corners(triangle), false);
+                for index in local.near_triangle(corners) {
+                    let entry = TriangleRay::new(&local.ray(index)).enter(corners);
+                    offer(index, entry, pose, limits);
+                    is_shorter = true;
+                }
+                if is_shorter {
                     *limit = furthest(limits);
                 }
             });

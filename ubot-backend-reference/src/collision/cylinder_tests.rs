@@ -42,13 +42,13 @@ fn surface(feature: u8, radius: f64, half_height: f64, random: DVec3) -> (DVec3,
 
 fn cast_ray(target: &super::Collider, ray: Ray, limit: f64) -> Option<super::Hit> {
     let (packet, mut nearest) = (
-        super::RayPacket::new([(0, ray, limit)].into_iter(), 0.0),
+        super::RayPacket::from_leading(ray, std::iter::empty(), 0.0),
         None,
     );
     target.cast_rays(
         &ubot_physics_api::Pose::IDENTITY,
         &packet,
-        0..1,
+        &mut [limit],
         |_, hit| nearest = Some(hit),
     );
     nearest

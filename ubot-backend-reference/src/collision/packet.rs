@@ -6,7 +6,10 @@
 use std::iter::once;
 
 use smallvec::SmallVec;
-use ubot_physics_api::{DVec3, Pose};
+use ubot_physics_api::{
+    DVec3, Pose,
+    glam::{BVec4A, Vec3A, Vec4},
+};
 
 use super::{Aabb, Cast, Ray};
 
@@ -14,19 +17,24 @@ use super::{Aabb, Cast, Ray};
 pub(crate) const PACKET: usize = 16;
 /// The cosine of 3°. A wider frustum would hold many nodes that none of its rays enters.
 const COHERENT: f64 = 0.998_629_535;
-/// The padding against rounding, as a share of distances and of coordinates.
-const PADDING: f64 = 1e-13;
+/// The padding against the rounding of `f32`, in radians, and against that of `f64`, as a share of
+/// a coordinate.
+const SPREAD: f32 = 1e-6;
+const ROUNDING: f64 = 1e-13;
 
+/// The tests are in `f32` and relative to the origin, so they are as precise anywhere in the world.
 #[derive(Debug)]
 pub(crate) struct RayPacket {
     origin: DVec3,
     /// Of unit length.
     directions: SmallVec<[DVec3; PACKET]>,
+    /// The same, four at a time and by axis.
+    lanes: [[Vec4; 3]; PACKET / 4],
     /// How much larger every box counts, in metres.
     margin: f64,
     /// By axis: 1 / the least and 1 / the greatest component of a direction.
-    inverse_low: DVec3,
-    inverse_high: DVec3,
+    inverse_low: Vec3A,
+    inverse_high: Vec3A,
 }
 
 impl RayPacket {
@@ -49,14 +57,21 @@ impl RayPacket {
 
     #[inline]
     fn new(origin: DVec3, directions: SmallVec<[DVec3; PACKET]>, margin: f64) -> Self {
-        let all = Aabb::of_points(&directions).expanded(PADDING);
-        let invert = |bound: DVec3| bound.recip().clamp(DVec3::splat(-1e30), DVec3::splat(1e30));
+        let mut lanes = [[Vec4::ZERO; 3]; PACKET / 4];
+        let (mut low, mut high) = (Vec3A::ONE, Vec3A::NEG_ONE);
+        for (index, direction) in directions.iter().map(|it| it.as_vec3a()).enumerate() {
+            (low, high) = (low.min(direction), high.max(direction));
+            (0..3).for_each(|axis| lanes[index / 4][axis][index % 4] = direction[axis]);
+        }
+        // The product of 0 and infinity would be NaN.
+        let invert = |bound: Vec3A| bound.recip().clamp(Vec3A::splat(-1e20), Vec3A::splat(1e20));
         Self {
             origin,
             directions,
-            margin: margin + PADDING * (1.0 + origin.abs().max_element()),
-            inverse_low: invert(all.min),
-            inverse_high: invert(all.max),
+            lanes,
+            margin: margin + ROUNDING * (1.0 + origin.abs().max_element()),
+            inverse_low: invert(low - SPREAD),
+            inverse_high: invert(high + SPREAD),
         }
     }
 
@@ -71,7 +86,7 @@ impl RayPacket {
         Self::new(
             to_local * (self.origin - pose.position),
             directions.collect(),
-            PADDING * self.origin.abs().max_element(),
+            ROUNDING * self.origin.abs().max_element(),
         )
     }
 
@@ -90,39 +105,48 @@ impl RayPacket {
 
     /// The rays that may meet a bounding sphere within their `limits`.
     #[inline]
-    pub(super) fn near_ball(
-        &self,
-        center: DVec3,
-        radius: f64,
-        limits: &[f64],
-    ) -> impl Iterator<Item = usize> + use<> {
-        let offset = center - self.origin;
-        let radius = radius + self.margin + PADDING * (radius + offset.abs().element_sum());
-        chosen(
-            self.directions
-                .iter()
-                .zip(limits)
-                .map(|(direction, &limit)| {
-                    let along = offset.dot(*direction);
-                    let is_in_reach = (along >= -radius) & (along <= limit + radius);
-                    is_in_reach & (offset.distance_squared(direction * along) <= radius * radius)
-                }),
-        )
+    pub(super) fn near_ball(&self, center: DVec3, radius: f64, limits: &[f64]) -> Chosen {
+        let offset = (center - self.origin).as_vec3a();
+        let radius = (radius + self.margin) as f32 + SPREAD * (radius as f32 + offset.length());
+        let mut near = self.choose(|directions| {
+            let along = dot(directions, offset).max(Vec4::ZERO);
+            let miss = |axis: usize| directions[axis] * along - offset[axis];
+            let square = miss(0) * miss(0) + miss(1) * miss(1) + miss(2) * miss(2);
+            square.cmple(Vec4::splat(radius * radius))
+        });
+        let nearest = f64::from(offset.length() - radius);
+        for (index, &limit) in limits.iter().enumerate() {
+            near.0 &= !(u32::from(limit < nearest) << index);
+        }
+        near
     }
 
     /// The rays that may meet the front of a triangle: those within the planes through its edges.
     #[inline]
-    pub(super) fn near_triangle(
-        &self,
-        [a, b, c]: [DVec3; 3],
-    ) -> impl Iterator<Item = usize> + use<> {
+    pub(super) fn near_triangle(&self, [a, b, c]: [DVec3; 3]) -> Chosen {
         let (a, b, c) = (a - self.origin, b - self.origin, c - self.origin);
-        let (ab, bc, ca) = (a.cross(b), b.cross(c), c.cross(a));
-        let rounding = PADDING * (a.length_squared() + b.length_squared() + c.length_squared());
-        chosen(self.directions.iter().map(|direction| {
-            DVec3::new(direction.dot(ab), direction.dot(bc), direction.dot(ca)).max_element()
-                <= rounding
-        }))
+        let (ab, bc, ca) = (
+            a.cross(b).as_vec3a(),
+            b.cross(c).as_vec3a(),
+            c.cross(a).as_vec3a(),
+        );
+        let of_f64 = ROUNDING * a.abs().max(b.abs()).max(c.abs()).length_squared();
+        let rounding = SPREAD * (ab.abs() + bc.abs() + ca.abs()).element_sum() + of_f64 as f32;
+        self.choose(|directions| {
+            let outside = dot(directions, ab)
+                .max(dot(directions, bc))
+                .max(dot(directions, ca));
+            outside.cmple(Vec4::splat(rounding))
+        })
+    }
+
+    #[inline(always)]
+    fn choose(&self, test: impl Fn(&[Vec4; 3]) -> BVec4A) -> Chosen {
+        let used = self.lanes.iter().take(self.len().div_ceil(4)).zip(0..);
+        let mask = used.fold(0, |mask, (lanes, i)| {
+            mask | test(lanes).bitmask() << (4 * i)
+        });
+        Chosen(mask & !(u32::MAX << self.len()))
     }
 }
 
@@ -131,38 +155,24 @@ impl Cast for RayPacket {
     /// so each of the box's six planes bounds t from one side.
     #[inline(always)]
     fn entry(&self, aabb: &Aabb, limit: f64) -> Option<f64> {
-        let to_min = (aabb.min - (self.origin + self.margin)) * self.inverse_high;
-        let to_max = (aabb.max - (self.origin - self.margin)) * self.inverse_low;
-        let (rises, falls) = (
-            self.inverse_high.cmpgt(DVec3::ZERO),
-            self.inverse_low.cmplt(DVec3::ZERO),
-        );
-        let enter = DVec3::select(rises, to_min, DVec3::ZERO).max(DVec3::select(
-            falls,
-            to_max,
-            DVec3::ZERO,
-        ));
-        let exit = DVec3::select(rises, DVec3::INFINITY, to_min).min(DVec3::select(
-            falls,
-            DVec3::INFINITY,
-            to_max,
-        ));
-        let (enter, exit) = (enter.max(DVec3::ZERO).max_element(), exit.min_element());
-        ((enter <= exit) & (enter <= limit)).then_some(enter)
+        let to_min = (aabb.min - (self.origin + self.margin)).as_vec3a() * self.inverse_high;
+        let to_max = (aabb.max - (self.origin - self.margin)).as_vec3a() * self.inverse_low;
+        let (zero, never) = (Vec3A::ZERO, Vec3A::INFINITY);
+        let (rises, falls) = (self.inverse_high.cmpgt(zero), self.inverse_low.cmplt(zero));
+        let enter = Vec3A::select(rises, to_min, zero).max(Vec3A::select(falls, to_max, zero));
+        let exit = Vec3A::select(rises, never, to_min).min(Vec3A::select(falls, never, to_max));
+        let enter = enter.max(zero).max_element();
+        ((enter <= exit.min_element()) & (f64::from(enter) <= limit)).then_some(enter.into())
     }
 }
 
-/// The indices at which `tests` holds. All are evaluated first, which saves a branch for each.
 #[inline(always)]
-fn chosen<T: Iterator<Item = bool>>(tests: T) -> Chosen {
-    Chosen(
-        tests
-            .zip(0..)
-            .fold(0, |mask, (holds, index)| mask | u32::from(holds) << index),
-    )
+fn dot([x, y, z]: &[Vec4; 3], vector: Vec3A) -> Vec4 {
+    *x * vector.x + *y * vector.y + *z * vector.z
 }
 
-struct Chosen(u32);
+/// The indices of some rays, as a bit set.
+pub(super) struct Chosen(u32);
 
 impl Iterator for Chosen {
     type Item = usize;

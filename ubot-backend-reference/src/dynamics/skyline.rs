@@ -229,10 +229,8 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     for (a, b) in a.iter().zip(b) {
         sums = std::array::from_fn(|i| sums[i] + a[i] * b[i]);
     }
-    for i in 0..3 {
-        if let (Some(a), Some(b)) = (a_rest.get(i), b_rest.get(i)) {
-            sums[i] += a * b;
-        }
+    for ((sum, a), b) in sums.iter_mut().zip(a_rest).zip(b_rest) {
+        *sum += a * b;
     }
     (sums[0] + sums[2]) + (sums[1] + sums[3])
 }

@@ -61,7 +61,7 @@ pub(super) fn advance_scalar_islands(
         });
     // Collecting in place ends the borrows, and keeps the allocation.
     members.clear();
-    solvers.members = members.into_iter().filter_map(|_| None).collect();
+    solvers.members = members.into_iter().map_while(|_| None).collect();
     bodies.dynamic.slots = slots;
 }
 

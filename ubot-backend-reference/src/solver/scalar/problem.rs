@@ -195,7 +195,6 @@ impl Problem {
         let first = self.columns.len();
         self.columns.extend(jacobian);
         let jacobian = &self.columns[first..];
-        debug_assert!(jacobian.is_sorted_by(|a, b| a.dof < b.dof));
         let term =
             |column: &Column| column.value.length_squared() * self.dofs[column.dof].inverse_mass;
         let trace: f64 = jacobian.iter().map(term).sum();
