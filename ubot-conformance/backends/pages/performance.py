@@ -16,19 +16,17 @@ from pathlib import Path
 import chart
 from markdown import DOCS, filled, table
 
-TUNED = "rapier@tuned"
-NAMES = {"reference": "Reference", "rapier": "Rapier", TUNED: "Rapier tuned", "box3d": "Box3D"}
-PEERS = ["rapier", "box3d"]
-SCENES = ["pyramids", "pile", "rain", "drones", "tiny", "level"]
+NAMES = {"reference": "Reference", "rapier": "Rapier", "box3d": "Box3D", "mujoco": "MuJoCo"}
+ROBOT_SCENES = ["arm", "quadruped", "humanoid", "herd", "grasp", "lidar"]
+SCENES = [*ROBOT_SCENES, "pyramids", "pile", "rain", "drones", "tiny", "level"]
 STEP, WALL, LOAD, MEMORY = "seconds_per_step", "wall_seconds_per_step", "load_seconds", "peak_memory_bytes"
 # The title, scene and field of each row of the table and each panel of the chart.
-ROWS = [(f"{scene}, step", scene, STEP) for scene in SCENES] + [
+ROWS = [(scene, scene, STEP) for scene in SCENES] + [
     ("level, loading", "level", LOAD),
-    ("pyramids, peak memory", "pyramids", MEMORY),
+    ("herd, peak memory", "herd", MEMORY),
     ("rain, peak memory", "rain", MEMORY),
 ]
-# The tuned build takes minutes to make, so its last ratios to plain Rapier are kept.
-TUNED_RATIOS = Path(__file__).with_name("rapier-tuned.json")
+NOT_RUN = "–"
 
 
 class Runs(dict):
@@ -59,39 +57,31 @@ def shown(field, value):
     return f"{digits(value / size)} {unit}"
 
 
-def tuned_ratios(runs):
-    if any(backend == TUNED for _, backend in runs):
-        ratios = {
-            title: round(runs[scene, TUNED][field] / runs[scene, "rapier"][field], 3) for title, scene, field in ROWS
-        }
-        TUNED_RATIOS.write_text(json.dumps(ratios, indent=2) + "\n", encoding="utf-8")
-    return json.loads(TUNED_RATIOS.read_text(encoding="utf-8"))
-
-
 def costs(runs):
     """The table of times and memory, and the chart's panels."""
-    ratios, rows, panels = tuned_ratios(runs), [], []
+    rows, panels = [], []
     for title, scene, field in ROWS:
-        values = {name: runs[scene, name][field] for name in ["reference", *PEERS]}
-        values[TUNED] = values["rapier"] * ratios[title]
-        lead = min(values[peer] for peer in PEERS) / values["reference"]
+        values = {name: runs[scene, name][field] for name in NAMES if (scene, name) in runs}
+        lead = min(value for name, value in values.items() if name != "reference") / values["reference"]
         verdict = f"{lead:.2f}" if lead >= 1 else f"**{lead:.2f}, a loss**"
-        rows.append([title, *(shown(field, values[name]) for name in NAMES), verdict])
-        panels.append((title, [(label, values[name], shown(field, values[name])) for name, label in NAMES.items()]))
+        rows.append([title, *(shown(field, values[name]) if name in values else NOT_RUN for name in NAMES), verdict])
+        panels.append((title, [(NAMES[name], value, shown(field, value)) for name, value in values.items()]))
     return table(["", *NAMES.values(), "Reference's lead"], rows, "lr"), panels
 
 
 def quality(runs):
-    def cell(figure):
+    def cell(scene, backend, index):
+        if (scene, backend) not in runs:
+            return NOT_RUN
+        figure = runs[scene, backend]["quality"][index]
         return digits(figure["value"]) if figure["value"] <= figure["bound"] else f"**{digits(figure['value'])}**"
 
-    backends, rows = ["reference", *PEERS], []
+    rows = []
     for scene in SCENES:
-        for figures in zip(*(runs[scene, name]["quality"] for name in backends)):
-            first = figures[0]
-            name = ", ".join(filter(None, [first["name"], first["unit"]]))
-            rows.append([scene, name, f"{first['bound']:g}", *map(cell, figures)])
-    return table(["Scene", "Figure", "Bound", *(NAMES[name] for name in backends)], rows, "llr")
+        for index, figure in enumerate(runs[scene, "reference"]["quality"]):
+            name = ", ".join(filter(None, [figure["name"], figure["unit"]]))
+            rows.append([scene, name, f"{figure['bound']:g}", *(cell(scene, backend, index) for backend in NAMES)])
+    return table(["Scene", "Figure", "Bound", *NAMES.values()], rows, "llr")
 
 
 def threads(runs):
@@ -107,7 +97,7 @@ def threads(runs):
 
 def growth(runs):
     rows = []
-    for scene in SCENES:
+    for scene in dict.fromkeys(scene for scene, _ in runs):
         small, large = runs[scene, "reference"], runs[scene, "reference at 10"]
         ratios = [f"{large[field] / small[field]:.1f}" for field in (STEP, MEMORY)]
         verdict = "yes" if large["within_bounds"] else "**no**"

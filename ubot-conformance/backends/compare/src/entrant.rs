@@ -65,6 +65,10 @@ impl Entrant {
         })
     }
 
+    pub(crate) fn takes_part_in(&self, scene: Scene) -> bool {
+        settings::fastest(&self.backend, scene).is_some()
+    }
+
     /// `overrides` win over the backend's own settings for the scene.
     pub(crate) fn entry(
         &self,
@@ -81,11 +85,9 @@ impl Entrant {
         let overrides = overrides
             .iter()
             .map(|(key, value)| (key.as_str(), value.as_str()));
-        for (key, value) in settings::fastest(&self.backend, scene)
-            .iter()
-            .copied()
-            .chain(overrides)
-        {
+        let own = settings::fastest(&self.backend, scene).unwrap_or_default();
+        let own = own.split_whitespace().filter_map(|it| it.split_once('='));
+        for (key, value) in own.chain(overrides) {
             job = job.with_setting(key, value);
         }
         if let Some(scale) = self.scale {

@@ -34,9 +34,9 @@ struct Options {
     /// Scenes to run: pyramids, pile, rain, drones, tiny, level, arm, quadruped, humanoid, herd, grasp, lidar [default: all]
     #[arg(long = "scene", value_name = "NAME", value_delimiter = ',', default_values_t = Scene::ALL.to_vec(), hide_default_value = true)]
     scenes: Vec<Scene>,
-    /// Backends to run [default: all]
-    #[arg(long = "backend", value_name = "NAME", value_delimiter = ',', value_parser = BACKENDS, default_values = BACKENDS, hide_default_value = true)]
-    backends: Vec<String>,
+    /// Backends to run [default: all, but MuJoCo only with robots and in tiny]
+    #[arg(long = "backend", value_name = "NAME", value_delimiter = ',', value_parser = BACKENDS)]
+    backends: Option<Vec<String>>,
     /// Multiplies the number of bodies
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
     scale: f64,
@@ -95,7 +95,7 @@ fn serve(backend: &str, library: Option<&Path>) -> Result<ExitCode, Box<dyn Erro
 }
 
 fn compare(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
-    let entrants = entrants(options)?;
+    let all = entrants(options)?;
     let mut results = Vec::new();
     let mut sound = true;
     for &scene in &options.scenes {
@@ -104,6 +104,10 @@ fn compare(options: &Options) -> Result<ExitCode, Box<dyn Error>> {
             .with_length(options.length);
         job.validate()?;
         (job.clone().with_scale(options.growth.unwrap_or(1.0))).validate()?;
+        // One that is named runs in every scene.
+        let takes_part =
+            |entrant: &&Entrant| options.backends.is_some() || entrant.takes_part_in(scene);
+        let entrants: Vec<_> = all.iter().filter(takes_part).cloned().collect();
         let mut rows = Vec::new();
         let entry = |entrant: &Entrant| entrant.entry(scene, &job, &options.settings);
         for (entrant, outcome) in
@@ -143,15 +147,16 @@ fn entrants(options: &Options) -> Result<Vec<Entrant>, Box<dyn Error>> {
     let program = std::env::current_exe()?;
     let linked = |backend: &str| Entrant::new(backend, &program);
     let mut library = options.mujoco.clone();
-    if library.is_none()
-        && options.threads.is_none()
-        && options.backends.iter().any(|it| it == MUJOCO)
-    {
+    let names = options
+        .backends
+        .clone()
+        .unwrap_or_else(|| BACKENDS.map(String::from).into());
+    if library.is_none() && options.threads.is_none() && names.iter().any(|it| it == MUJOCO) {
         library = Some(mujoco::build()?);
     }
     let entrant =
         |name: &String| linked(name).with_library(library.clone().filter(|_| name == MUJOCO));
-    let backends = options.backends.iter().map(entrant);
+    let backends = names.iter().map(entrant);
     Ok(match (options.threads, options.growth) {
         (Some(threads), _) => vec![linked(REFERENCE), linked(REFERENCE).with_threads(threads)],
         (_, Some(scale)) => backends

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 use serde_json::Value;
+use ubot_conformance::bench::Scene;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_ubot-compare");
 
@@ -31,18 +32,24 @@ fn column<'a>(results: &'a [Value], key: &str) -> Vec<&'a str> {
 }
 
 #[test]
-fn every_backend_runs_every_scene() {
-    let (output, results) = compare("all.json", &[]);
+fn every_linked_backend_runs_each_scene() {
+    let backends = ["reference", "rapier", "box3d"];
+    // Judging the arm and the lidar takes minutes in this profile. The kit's own tests run them.
+    let scenes = Scene::ALL
+        .iter()
+        .filter(|scene| !matches!(scene, Scene::Arm | Scene::Lidar));
+    let scenes: Vec<_> = scenes.map(|scene| scene.name()).collect();
+    let args = [
+        "--backend",
+        &backends.join(","),
+        "--scene",
+        &scenes.join(","),
+    ];
+    let (output, results) = compare("all.json", &args);
     assert!(output.status.success(), "{output:?}");
-    assert_eq!(
-        column(&results, "backend"),
-        ["reference", "rapier", "box3d"].repeat(6)
-    );
-    let scenes = ["pyramids", "pile", "rain", "drones", "tiny", "level"];
-    assert_eq!(
-        column(&results, "scene"),
-        scenes.map(|scene| [scene; 3]).concat()
-    );
+    assert_eq!(column(&results, "backend"), backends.repeat(scenes.len()));
+    let each_thrice: Vec<_> = scenes.iter().flat_map(|&scene| [scene; 3]).collect();
+    assert_eq!(column(&results, "scene"), each_thrice);
     for result in &results {
         assert!(
             result["seconds_per_step"].is_f64() && result["within_bounds"].is_boolean(),
