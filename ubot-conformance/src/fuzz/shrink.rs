@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::checks::sequences::sequence::{
-    Body, BodyShape, Call, EARTH_GRAVITY, Floor, FloorKind, FloorShape, Sequence, Update,
+    Body, BodyShape, Call, Coupling, EARTH_GRAVITY, End, Floor, FloorKind, FloorShape, JointDrive,
+    ModelShape, Sequence, Update,
 };
 
 /// Further than the generator's lanes reach, in metres.
@@ -92,7 +93,9 @@ impl<F: FnMut(&Sequence) -> bool> Search<F> {
 
     fn simplify_whole(&mut self) {
         self.attempt(|sequence| sequence.gravity = EARTH_GRAVITY);
-        self.attempt(|sequence| sequence.step_seconds = None);
+        if !self.best.has_joints() {
+            self.attempt(|sequence| sequence.step_seconds = None);
+        }
         // An id always names the same shapes, so it has to change wherever it is added.
         let ids: Vec<_> = self.best.floors().map(|floor| floor.id).collect();
         for id in ids {
@@ -110,6 +113,7 @@ impl<F: FnMut(&Sequence) -> bool> Search<F> {
         }
         self.attempt(renumber_bodies);
         self.attempt(renumber_floors);
+        self.attempt(renumber_mechanisms);
     }
 }
 
@@ -146,6 +150,51 @@ fn simpler_calls(call: &Call, sequence: &Sequence) -> Vec<Call> {
             at,
             velocity: [0.0; 3],
         }],
+        &Call::AddModel {
+            model,
+            shape,
+            floating,
+            at,
+        } => [(ModelShape::Discs, floating), (shape, false)]
+            .map(|(shape, floating)| Call::AddModel {
+                model,
+                shape,
+                floating,
+                at,
+            })
+            .into(),
+        &Call::SetDrives {
+            model,
+            drives: [first, second],
+        } => [[JointDrive::None, second], [first, JointDrive::None]]
+            .map(|drives| Call::SetDrives { model, drives })
+            .into(),
+        &Call::SetModelState {
+            model,
+            at,
+            positions,
+            velocities,
+        } => [([0.0; 2], velocities), (positions, [0.0; 2])]
+            .map(|(positions, velocities)| Call::SetModelState {
+                model,
+                at,
+                positions,
+                velocities,
+            })
+            .into(),
+        &Call::AddConstraint {
+            constraint,
+            kind,
+            first,
+            second,
+        } => [(Coupling::Ball, second), (kind, None)]
+            .map(|(kind, second)| Call::AddConstraint {
+                constraint,
+                kind,
+                first,
+                second,
+            })
+            .into(),
         _ => Vec::new(),
     }
 }
@@ -225,6 +274,40 @@ fn renumber_bodies(sequence: &mut Sequence) {
         | Call::Read { body: Some(body) } = call
         {
             numbers.renumber(body);
+        }
+        for end in ends_mut(call) {
+            if let End::Body { body } = end {
+                numbers.renumber(body);
+            }
+        }
+    }
+}
+
+fn ends_mut(call: &mut Call) -> Vec<&mut End> {
+    match call {
+        Call::AddConstraint { first, second, .. } => [first].into_iter().chain(second).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn renumber_mechanisms(sequence: &mut Sequence) {
+    let (mut models, mut constraints) = (Numbering::default(), Numbering::default());
+    for call in &mut sequence.calls {
+        match call {
+            Call::AddModel { model, .. }
+            | Call::RemoveModel { model }
+            | Call::SetDrives { model, .. }
+            | Call::SetModelState { model, .. }
+            | Call::ReadModel { model } => models.renumber(model),
+            Call::AddConstraint { constraint, .. } | Call::RemoveConstraint { constraint } => {
+                constraints.renumber(constraint);
+            }
+            _ => {}
+        }
+        for end in ends_mut(call) {
+            if let End::Link { model, .. } = end {
+                models.renumber(model);
+            }
         }
     }
 }

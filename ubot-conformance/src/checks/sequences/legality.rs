@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use super::sequence::{
-    Body, BodyShape, Call, Floor, FloorId, FloorKind, FloorShape, MOST_STEPS_PER_CALL, Sequence,
-    Triple, Update,
+    Body, BodyShape, Call, End, Floor, FloorId, FloorKind, FloorShape, JointDrive,
+    MOST_STEPS_PER_CALL, Sequence, Update,
 };
+use super::specimens::JOINTS;
 
 // Generated sequences stay well below each limit. The model compares every pair of bodies
 // at every step, so the limits also bound the time that a replay takes.
@@ -16,6 +17,11 @@ const MOST_STEPS: u32 = 200_000;
 pub(super) const MOST_BODIES: usize = 64;
 const MOST_FLOORS: usize = 64;
 const MOST_SNAPSHOTS: usize = 64;
+pub(super) const MOST_MODELS: usize = 16;
+const MOST_CONSTRAINTS: usize = 256;
+
+/// In radians, metres, and each per second.
+const LARGEST_JOINT_VALUE: f64 = 10.0;
 
 /// In metres. Further out, `f32` engines are too coarse to be judged.
 const FURTHEST: f64 = 100.0;
@@ -73,6 +79,9 @@ struct Ledger {
     exports: BTreeMap<FloorId, Floor>,
     scene: BTreeSet<FloorId>,
     snapshots: BTreeSet<u32>,
+    /// Like `bodies`.
+    models: BTreeMap<u32, bool>,
+    constraints: BTreeMap<u32, bool>,
 }
 
 impl Ledger {
@@ -80,7 +89,7 @@ impl Ledger {
         let step_counts = 1.0..=f64::from(MOST_STEPS_PER_CALL);
         match call {
             Call::AddBody(body) => self.add_body(body),
-            Call::RemoveBody { body } => self.remove_body(*body),
+            Call::RemoveBody { body } => remove(&mut self.bodies, "body", *body),
             Call::Step { count } => within("count", f64::from(*count), step_counts),
             Call::Run { seconds } => within("seconds", *seconds, 0.0001..=100.0),
             Call::Idle { seconds } => within("seconds", *seconds, 0.0..=LONGEST_IDLE),
@@ -107,6 +116,42 @@ impl Ledger {
                 Err(format!("snapshot {snapshot} has not been saved"))
             }
             Call::Restore { .. } => Ok(()),
+            Call::AddModel { model, at, .. } => each_within("at", *at, FURTHEST)
+                .and_then(|()| add(&mut self.models, "model", *model, MOST_MODELS)),
+            Call::RemoveModel { model } => remove(&mut self.models, "model", *model),
+            Call::SetDrives { model, drives } => {
+                let targets = drives.map(|drive| match drive {
+                    JointDrive::None => 0.0,
+                    JointDrive::Position(target) | JointDrive::Velocity(target) => target,
+                });
+                expect_live(&self.models, "model", *model).and(each_within(
+                    "drives",
+                    targets,
+                    LARGEST_JOINT_VALUE,
+                ))
+            }
+            Call::SetModelState {
+                model,
+                at,
+                positions,
+                velocities,
+            } => expect_live(&self.models, "model", *model)
+                .and(each_within("at", *at, FURTHEST))
+                .and(each_within("positions", *positions, LARGEST_JOINT_VALUE))
+                .and(each_within("velocities", *velocities, LARGEST_JOINT_VALUE)),
+            Call::ReadModel { model } if !self.models.contains_key(model) => {
+                Err(format!("model {model} has not been added"))
+            }
+            Call::ReadModel { .. } => Ok(()),
+            Call::AddConstraint {
+                constraint,
+                first,
+                second,
+                ..
+            } => self.add_constraint(*constraint, *first, *second),
+            Call::RemoveConstraint { constraint } => {
+                remove(&mut self.constraints, "constraint", *constraint)
+            }
         }?;
         self.steps += call.most_steps();
         if self.steps > MOST_STEPS {
@@ -125,17 +170,29 @@ impl Ledger {
         if body.shape == BodyShape::Probe && [body.velocity, body.spin] != [[0.0; 3]; 2] {
             return Err("a probe has its own motion: leave out velocity and spin".to_owned());
         }
-        if self.bodies.contains_key(&body.body) {
-            return Err(format!(
-                "the number {} is taken by an earlier body",
-                body.body
-            ));
+        add(&mut self.bodies, "body", body.body, MOST_BODIES)
+    }
+
+    fn add_constraint(&mut self, constraint: u32, first: End, second: Option<End>) -> Verdict {
+        if second == Some(first) {
+            return Err("a constraint joins two different bodies".to_owned());
         }
-        if self.bodies.len() == MOST_BODIES {
-            return Err(format!("the limit is {MOST_BODIES} bodies in all"));
+        for end in [first].into_iter().chain(second) {
+            match end {
+                End::Body { body } => self.expect_live(body),
+                End::Link { model, link } => expect_live(&self.models, "model", model).and(within(
+                    "link",
+                    link as f64,
+                    0.0..=JOINTS as f64,
+                )),
+            }?;
         }
-        self.bodies.insert(body.body, true);
-        Ok(())
+        add(
+            &mut self.constraints,
+            "constraint",
+            constraint,
+            MOST_CONSTRAINTS,
+        )
     }
 
     fn save(&mut self, snapshot: u32) -> Verdict {
@@ -146,18 +203,8 @@ impl Ledger {
         Ok(())
     }
 
-    fn remove_body(&mut self, body: u32) -> Verdict {
-        self.expect_live(body)?;
-        self.bodies.insert(body, false);
-        Ok(())
-    }
-
     fn expect_live(&self, body: u32) -> Verdict {
-        match self.bodies.get(&body) {
-            Some(true) => Ok(()),
-            Some(false) => Err(format!("body {body} has been removed already")),
-            None => Err(format!("body {body} has not been added")),
-        }
+        expect_live(&self.bodies, "body", body)
     }
 
     fn update(&mut self, update: &Update) -> Verdict {
@@ -233,6 +280,37 @@ impl Ledger {
     }
 }
 
+/// `known` says whether each `noun` that was ever added is still there.
+fn add(known: &mut BTreeMap<u32, bool>, noun: &str, number: u32, most: usize) -> Verdict {
+    if known.contains_key(&number) {
+        return Err(format!("the number {number} is taken by an earlier {noun}"));
+    }
+    if known.len() == most {
+        let plural = if noun == "body" {
+            "bodies".to_owned()
+        } else {
+            format!("{noun}s")
+        };
+        return Err(format!("the limit is {most} {plural} in all"));
+    }
+    known.insert(number, true);
+    Ok(())
+}
+
+fn remove(known: &mut BTreeMap<u32, bool>, noun: &str, number: u32) -> Verdict {
+    expect_live(known, noun, number)?;
+    known.insert(number, false);
+    Ok(())
+}
+
+fn expect_live(known: &BTreeMap<u32, bool>, noun: &str, number: u32) -> Verdict {
+    match known.get(&number) {
+        Some(true) => Ok(()),
+        Some(false) => Err(format!("{noun} {number} has been removed already")),
+        None => Err(format!("{noun} {number} has not been added")),
+    }
+}
+
 fn is_same_export(first: &Floor, again: &Floor) -> bool {
     (first.component, first.kind, first.shape) == (again.component, again.kind, again.shape)
         && (first.kind == FloorKind::Kinematic || first.at == again.at)
@@ -246,7 +324,7 @@ fn within(key: &str, value: f64, range: RangeInclusive<f64>) -> Verdict {
     Ok(())
 }
 
-fn each_within(key: &str, values: Triple, largest: f64) -> Verdict {
+fn each_within<const N: usize>(key: &str, values: [f64; N], largest: f64) -> Verdict {
     let mut values = values.into_iter();
     values.try_for_each(|value| within(key, value, -largest..=largest))
 }

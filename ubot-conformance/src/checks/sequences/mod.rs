@@ -10,6 +10,7 @@ mod model;
 mod player;
 pub(crate) mod sequence;
 mod shapes;
+mod specimens;
 mod states;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -18,7 +19,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use self::generator::{Palette, generate, with_extension_calls};
+use self::generator::{Mechanics, Palette, generate, with_extension_calls, with_mechanisms};
 use self::sequence::{Call, FloorKind, Sequence};
 use crate::checks::Check;
 use crate::contract::{Capability, Declared, Outcome, Stop};
@@ -39,12 +40,15 @@ pub(crate) enum Theme {
     Rays,
     ContactReports,
     PairFilter,
-    /// With the calls of every other offered extension too.
+    /// With the calls of the four before it too, where they are offered.
     Snapshots,
+    /// Every other sequence of these two has the calls of all offered extensions.
+    Models,
+    Constraints,
 }
 
 impl Theme {
-    pub(crate) const ALL: [Self; 8] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::Bodies,
         Self::StaticScene,
         Self::KinematicScene,
@@ -53,6 +57,8 @@ impl Theme {
         Self::ContactReports,
         Self::PairFilter,
         Self::Snapshots,
+        Self::Models,
+        Self::Constraints,
     ];
 
     pub(crate) fn check_name(self) -> &'static str {
@@ -65,6 +71,8 @@ impl Theme {
             Self::ContactReports => "sequences::contact_reports",
             Self::PairFilter => "sequences::pair_filter",
             Self::Snapshots => "sequences::snapshots",
+            Self::Models => "sequences::models",
+            Self::Constraints => "sequences::constraints",
         }
     }
 
@@ -78,6 +86,8 @@ impl Theme {
             Self::ContactReports => Some(Capability::ContactReports),
             Self::PairFilter => Some(Capability::PairFilter),
             Self::Snapshots => Some(Capability::Snapshots),
+            Self::Models => Some(Capability::Models),
+            Self::Constraints => Some(Capability::Constraints),
         }
     }
 
@@ -113,7 +123,11 @@ impl Theme {
             Self::Bodies => &[],
             Self::StaticScene => &[FloorKind::Static],
             // Forces of any direction can be judged only where nothing lands.
-            Self::BodyInputs | Self::Snapshots if seed.is_multiple_of(3) => &[],
+            Self::BodyInputs | Self::Snapshots | Self::Models | Self::Constraints
+                if seed.is_multiple_of(3) =>
+            {
+                &[]
+            }
             _ => &[
                 FloorKind::Static,
                 FloorKind::Kinematic,
@@ -128,17 +142,33 @@ impl Theme {
                 .filter(|kind| declares(kind.need()))
                 .collect(),
         };
-        let extensions = match self {
-            Self::Bodies | Self::StaticScene | Self::KinematicScene => {
-                return generate(&palette, seed);
-            }
-            Self::Snapshots => Self::ALL.into_iter().filter_map(Self::need).collect(),
+        let readings_and_inputs = [
+            Capability::BodyInputs,
+            Capability::Rays,
+            Capability::ContactReports,
+            Capability::PairFilter,
+            Capability::Snapshots,
+        ];
+        let mut extensions = match self {
+            Self::Bodies | Self::StaticScene | Self::KinematicScene => Vec::new(),
+            Self::Models | Self::Constraints if seed.is_multiple_of(2) => Vec::new(),
+            Self::Snapshots | Self::Models | Self::Constraints => readings_and_inputs.to_vec(),
             _ => Vec::from_iter(self.need()),
         };
-        let offered = extensions
-            .into_iter()
-            .filter(|flag| flag.is_extension() && declares(*flag));
-        with_extension_calls(generate(&palette, seed), &offered.collect::<Vec<_>>(), seed)
+        extensions.retain(|flag| declares(*flag));
+        let sequence = with_extension_calls(generate(&palette, seed), &extensions, seed);
+        let mechanics = match self {
+            Self::Models => Mechanics {
+                has_models: true,
+                has_constraints: false,
+            },
+            Self::Constraints => Mechanics {
+                has_models: declares(Capability::Models) && seed % 4 < 2,
+                has_constraints: true,
+            },
+            _ => return sequence,
+        };
+        with_mechanisms(sequence, mechanics, seed)
     }
 }
 

@@ -85,6 +85,84 @@ pub(crate) enum Call {
     Restore {
         snapshot: u32,
     },
+    /// Upright and at rest, with its root at a place, in metres.
+    AddModel {
+        model: u32,
+        shape: ModelShape,
+        #[serde(default, skip_serializing_if = "is_default")]
+        floating: bool,
+        at: Triple,
+    },
+    RemoveModel {
+        model: u32,
+    },
+    SetDrives {
+        model: u32,
+        drives: [JointDrive; 2],
+    },
+    SetModelState {
+        model: u32,
+        at: Triple,
+        #[serde(default, skip_serializing_if = "is_default")]
+        positions: [f64; 2],
+        #[serde(default, skip_serializing_if = "is_default")]
+        velocities: [f64; 2],
+    },
+    /// Its joints and links, also if it has been removed.
+    ReadModel {
+        model: u32,
+    },
+    /// With frames that meet. With no `second`, it holds `first` to the world.
+    AddConstraint {
+        constraint: u32,
+        kind: Coupling,
+        first: End,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        second: Option<End>,
+    },
+    RemoveConstraint {
+        constraint: u32,
+    },
+}
+
+/// A model of three links.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ModelShape {
+    /// Two discs on hinges about Z, with no shapes. On a fixed base their motion is known.
+    Discs,
+    /// A hinge and a slide, each with a range, between links that have shapes.
+    Arm,
+}
+
+/// A target, in SI units.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum JointDrive {
+    None,
+    Position(f64),
+    Velocity(f64),
+}
+
+/// A `ConstraintKind`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Coupling {
+    Weld,
+    Ball,
+    Hinge,
+}
+
+/// What a constraint holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "`{ body = N }` or `{ model = N, link = N }`"
+)]
+pub(crate) enum End {
+    Body { body: u32 },
+    Link { model: u32, link: usize },
 }
 
 /// An own body, upright, of 1 kg.
@@ -186,6 +264,12 @@ impl Sequence {
         })
     }
 
+    /// Whether it has models or constraints, which need a short step.
+    pub(crate) fn has_joints(&self) -> bool {
+        let mut extensions = self.calls.iter().filter_map(Call::extension);
+        extensions.any(|it| matches!(it, Capability::Models | Capability::Constraints))
+    }
+
     /// Every floor that it adds.
     pub(crate) fn floors(&self) -> impl Iterator<Item = &Floor> {
         self.calls.iter().flat_map(|call| match call {
@@ -204,6 +288,14 @@ impl Call {
             Self::Contacts => Some(Capability::ContactReports),
             Self::SetPairCollides { .. } => Some(Capability::PairFilter),
             Self::Save { .. } | Self::Restore { .. } => Some(Capability::Snapshots),
+            Self::AddModel { .. }
+            | Self::RemoveModel { .. }
+            | Self::SetDrives { .. }
+            | Self::SetModelState { .. }
+            | Self::ReadModel { .. } => Some(Capability::Models),
+            Self::AddConstraint { .. } | Self::RemoveConstraint { .. } => {
+                Some(Capability::Constraints)
+            }
             _ => None,
         }
     }

@@ -35,6 +35,13 @@ impl Bits {
             .insert((call, body), numbers.map(f64::to_bits).collect());
     }
 
+    /// A call reads either bodies or a model, so the numbers of its links cannot be mistaken.
+    pub(super) fn record_links(&mut self, call: usize, links: &[BodyState]) {
+        for (link, state) in (0..).zip(links) {
+            self.record(call, link, state);
+        }
+    }
+
     /// `solver` is the number of the solver that `other` comes from.
     pub(super) fn expect_same(&self, other: &Self, solver: usize) -> Outcome {
         let mut pairs = self
@@ -51,7 +58,7 @@ impl Bits {
             )
         };
         let scene = format!(
-            "At call {call}. Body {body} was read in two solvers that had the same calls. The \
+            "At call {call}. Body or link {body} was read in two solvers that had the same calls. The \
              numbers are position, velocity, angular velocity and rotation."
         );
         let mut failure = Failure::new("DET-1", scene, show(one), show(other));

@@ -1,5 +1,6 @@
 //! The replay file.
 
+use crate::checks::sequences::Theme;
 use crate::checks::sequences::sequence::Sequence;
 use crate::checks::sequences::tests::toy::Toy;
 use crate::checks::sequences::tests::{sequences, subject};
@@ -41,6 +42,16 @@ fn a_saved_sequence_reads_back_the_same() {
         let path = sequence.save(folder.path(), "two\nlines").unwrap();
         assert_eq!(Sequence::read(&path).unwrap(), sequence);
         assert_eq!(sequence.save(folder.path(), "two\nlines").unwrap(), path);
+    }
+}
+
+#[test]
+fn sequences_with_models_and_constraints_are_legal_and_read_back_the_same() {
+    for theme in [Theme::Models, Theme::Constraints] {
+        for seed in 0..40 {
+            let sequence = theme.sequence(|_| true, seed);
+            assert_eq!(read(sequence.to_toml()), Ok(sequence));
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use ubot_conformance::{CheckOutcome, Suite};
 use ubot_physics_api::ext::BodyRef;
 
 use super::contact_reports::reporting;
-use super::rig::{Rig, rig};
+use super::rig::{Rig, jointed, rig};
 
 fn assert_found(check: &str, rule: &str, backend: Rig) {
     let report = Suite::new(backend)
@@ -97,4 +97,32 @@ fn a_restore_does_nothing_after_a_jump_of_the_clock() {
         }
     });
     assert_found("sequences::snapshots", "SNAPSHOT-1", backend);
+}
+
+#[test]
+fn drives_are_lost_right_after_a_jump_of_the_clock() {
+    let backend = jointed().on_drives(|engine, model, drives| match engine.end_time > 1e5 {
+        true => Ok(()),
+        false => engine.drive(model, drives),
+    });
+    assert_found("sequences::models", "DRIVE-1", backend);
+}
+
+#[test]
+fn a_constraint_is_misplaced_before_the_first_step_of_its_body() {
+    let backend = jointed().on_join(|engine, mut desc| {
+        if engine.state(desc.body).is_none() && desc.other.is_none() {
+            desc.other_frame.position.z -= 0.5;
+        }
+        engine.join(desc)
+    });
+    assert_found("sequences::constraints", "CONSTRAINT-1", backend);
+}
+
+#[test]
+fn a_removed_constraint_goes_on_holding() {
+    let backend = jointed().on_unjoin(|_, _| Ok(()));
+    let report = Suite::new(backend).filter("sequences::constraints");
+    let report = report.in_process(true).run().unwrap();
+    assert_eq!(report.checks()[0].outcome(), CheckOutcome::Failed);
 }

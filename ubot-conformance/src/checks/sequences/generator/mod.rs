@@ -5,9 +5,11 @@
 //! the model cannot judge their motion, but handles, states and crashes still count.
 
 mod extensions;
+mod mechanisms;
 mod updates;
 
 pub(super) use self::extensions::with_extension_calls;
+pub(super) use self::mechanisms::{Mechanics, with_mechanisms};
 use super::legality::MOST_BODIES;
 use super::sequence::{
     Body, BodyShape, Call, EARTH_GRAVITY, FORMAT, Floor, FloorId, FloorKind, Sequence, Triple,

@@ -123,6 +123,17 @@ impl Model {
         self.scene.update(update, now, self.setting.step)
     }
 
+    /// Something that the model does not know may act on any body in the next step.
+    pub(super) fn leave_motion_open(&mut self) {
+        for known in self.bodies.values_mut() {
+            (known.track, known.observation.is_disturbed) = (None, true);
+        }
+    }
+
+    pub(super) fn has_floors(&self) -> bool {
+        !self.scene.floors.is_empty()
+    }
+
     pub(super) fn jump(&mut self) {
         self.has_jumped = true;
     }

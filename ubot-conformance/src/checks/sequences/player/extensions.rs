@@ -6,6 +6,7 @@ use ubot_physics_api::ext::{BodyRef, Ray, Snapshot, Wrench};
 use ubot_physics_api::{BodyHandle, BodyState, DVec3};
 
 use super::Player;
+use super::constraints::Mechanisms;
 use crate::checks::sequences::model::Saved;
 use crate::checks::sequences::sequence::{Body, BodyShape, FloorId, Triple};
 use crate::checks::sequences::shapes::{BODY_RADIUS, BODY_SIZE, scene_id};
@@ -26,7 +27,7 @@ pub(super) struct Changes {
     /// The bodies whose reported state may lag until the next step.
     lagging: BTreeSet<BodyHandle>,
     /// Each with its generation.
-    snapshots: BTreeMap<u32, (Snapshot, Saved, u32)>,
+    snapshots: BTreeMap<u32, (Snapshot, Saved, Mechanisms, u32)>,
 }
 
 impl Changes {
@@ -44,7 +45,7 @@ impl Changes {
         self.lagging.contains(&handle)
     }
 
-    fn note_lag(&mut self, handles: impl IntoIterator<Item = BodyHandle>) {
+    pub(super) fn note_lag(&mut self, handles: impl IntoIterator<Item = BodyHandle>) {
         self.lagging.extend(handles);
         self.is_settled = false;
     }
@@ -67,6 +68,7 @@ impl<'a> Player<'a> {
             return Ok(());
         };
         self.model.set_wrench(body, force);
+        self.mechanisms.note_wrench(handle);
         self.solver
             .set_wrench(handle, Wrench::new(force, DVec3::ZERO))
     }
@@ -82,6 +84,7 @@ impl<'a> Player<'a> {
             ..added.clone()
         };
         self.model.set_body_state(&moved);
+        self.mechanisms.unpin(handle);
         self.changes.note_lag([handle]);
         self.solver.set_body_state(
             handle,
@@ -203,6 +206,7 @@ impl<'a> Player<'a> {
         let saved = (
             self.solver.save()?,
             self.model.save(),
+            self.mechanisms.clone(),
             self.changes.generation,
         );
         self.changes.snapshots.insert(number, saved);
@@ -210,12 +214,13 @@ impl<'a> Player<'a> {
     }
 
     pub(super) fn restore(&mut self, number: u32) -> Outcome {
-        let Some((snapshot, saved, generation)) = self.changes.snapshots.get(&number) else {
+        let Some((snapshot, saved, mechanisms, generation)) = self.changes.snapshots.get(&number)
+        else {
             return Ok(());
         };
         if *generation != self.changes.generation {
             let scene = format!(
-                "A body or floor has been added or removed since snapshot {number} was saved."
+                "A body, floor, model or constraint has been added or removed since snapshot {number} was saved."
             );
             return match self.solver.try_restore(snapshot)? {
                 Ok(()) => Err(Failure::new(
@@ -230,8 +235,12 @@ impl<'a> Player<'a> {
         }
         self.solver.restore(snapshot)?;
         self.model.restore(saved);
+        self.mechanisms = mechanisms.clone();
+        self.suspect_a_restore();
         // A body that was saved before its first step need have no state now.
-        let handles: Vec<BodyHandle> = self.live().map(|taken| taken.handle).collect();
+        let models = self.mechanisms.models.values().filter(|it| it.is_live);
+        let links = models.flat_map(|it| it.links.iter().copied());
+        let handles = Vec::from_iter(self.live().map(|taken| taken.handle).chain(links));
         self.changes.note_lag(handles);
         Ok(())
     }

@@ -1,6 +1,8 @@
 //! Makes a sequence's calls, and has the model judge the states that come back.
 
+mod constraints;
 mod extensions;
+mod models;
 
 use std::collections::BTreeMap;
 
@@ -9,11 +11,13 @@ use ubot_physics_api::{
     BackendError, BodyHandle, BodyState, Capabilities, STEP_SECONDS_SETTING, StepInfo,
 };
 
+use self::constraints::Mechanisms;
 use self::extensions::Changes;
 use super::model::{Model, Setting};
 use super::sequence::{Body, BodyShape, Call, FloorKind, MOST_STEPS_PER_CALL, Sequence};
 use super::states::{self, Bits};
 use crate::contract::{Capability, Declared, Failure, Outcome, Stop};
+use crate::lab::MODEL_STEP;
 use crate::subject::{Monitor, Probe, Subject};
 
 /// What a sequence that passed has shown.
@@ -90,6 +94,8 @@ struct Player<'a> {
     steps: u32,
     /// Every body that was taken, the removed ones too.
     taken: BTreeMap<u32, Taken<'a>>,
+    gravity: DVec3,
+    mechanisms: Mechanisms,
     changes: Changes,
     tally: Tally,
     bits: Bits,
@@ -109,6 +115,12 @@ impl<'a> Player<'a> {
     fn new(subject: &'a Subject, sequence: &Sequence, declared: Capabilities) -> Outcome<Self> {
         let solver = create_solver(subject, sequence)?;
         let step = solver.step_seconds();
+        if sequence.has_joints() && step > 1.01 * MODEL_STEP {
+            return Err(Stop::NotRun(format!(
+                "joints are judged at steps of at most 1/240 s, and the solver keeps its step of \
+                 {step} s"
+            )));
+        }
         let gravity = sequence.gravity.into();
         Ok(Self {
             solver,
@@ -119,6 +131,8 @@ impl<'a> Player<'a> {
             start: 0.0,
             steps: 0,
             taken: BTreeMap::new(),
+            gravity,
+            mechanisms: Mechanisms::default(),
             changes: Changes::default(),
             tally: Tally::default(),
             bits: Bits::default(),
@@ -184,6 +198,28 @@ impl<'a> Player<'a> {
             } => self.set_pair_collides(body, floor, collides),
             &Call::Save { snapshot } => self.save(snapshot),
             &Call::Restore { snapshot } => self.restore(snapshot),
+            &Call::AddModel {
+                model,
+                shape,
+                floating,
+                at,
+            } => self.add_model(model, shape, floating, at),
+            &Call::RemoveModel { model } => self.remove_model(model),
+            &Call::SetDrives { model, drives } => self.set_drives(model, drives),
+            &Call::SetModelState {
+                model,
+                at,
+                positions,
+                velocities,
+            } => self.set_model_state(model, at, positions, velocities),
+            &Call::ReadModel { model } => self.read_model(model),
+            &Call::AddConstraint {
+                constraint,
+                kind,
+                first,
+                second,
+            } => self.add_constraint(constraint, kind, first, second),
+            &Call::RemoveConstraint { constraint } => self.remove_constraint(constraint),
         }
     }
 
@@ -258,16 +294,24 @@ impl<'a> Player<'a> {
             return Ok(());
         };
         taken.is_live = false;
+        let handle = taken.handle;
         self.model.remove(body);
+        self.forget_constraints_on(handle);
         self.changes.note_membership();
-        self.solver.remove_body(taken.handle)
+        self.solver.remove_body(handle)
     }
 
     fn take_steps(&mut self, count: u32) -> Outcome {
         for _ in 0..count {
             self.steps += 1;
             self.solver.step(&StepInfo::new(self.now()))?;
+            if self.mechanisms.may_act_on_bodies() {
+                self.model.leave_motion_open();
+            }
             self.model.step();
+            let has_bodies = self.live().next().is_some();
+            self.mechanisms
+                .note_step(self.step, self.model.has_floors(), has_bodies);
             self.changes.note_step();
         }
         Ok(())
@@ -280,7 +324,10 @@ impl<'a> Player<'a> {
         let state = self.solver.read(handle)?;
         let owner = self.live().find(|taken| taken.handle == handle);
         match (owner.map(|taken| taken.body.body), state) {
-            (Some(body), Some(state)) => return self.judge_stepped(body, &state),
+            (Some(body), Some(state)) => {
+                self.mechanisms.judge(body, handle, &state, self.gravity)?;
+                return self.judge_stepped(body, &state);
+            }
             (Some(body), None) => self.model.read_before_first_step(body),
             (None, _) => {}
         }
@@ -308,7 +355,7 @@ fn create_solver(subject: &Subject, sequence: &Sequence) -> Outcome<Monitor> {
     world.gravity = sequence.gravity.into();
     if let Some(step) = sequence
         .step_seconds
-        .filter(|_| world.settings.get(STEP_SECONDS_SETTING).is_none())
+        .filter(|_| sequence.has_joints() || world.settings.get(STEP_SECONDS_SETTING).is_none())
     {
         let mut asking = world.clone();
         asking.settings.set(STEP_SECONDS_SETTING, step);
