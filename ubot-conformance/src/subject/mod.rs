@@ -2,6 +2,7 @@
 
 mod experiment;
 mod ext;
+pub(crate) mod forms;
 mod monitor;
 mod observer;
 mod probe;

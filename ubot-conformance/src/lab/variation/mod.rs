@@ -1,19 +1,26 @@
 //! Metamorphic testing: changes to a scene's description that must not change its outcome.
 //!
-//! A wrapper around the backend applies them, so any check can run under them unchanged.
+//! The subject's forms apply them, so any check can run under them unchanged.
 
 mod decoys;
-mod solver;
+mod history;
 
 use std::sync::Arc;
 
 use ubot_physics_api::{
-    BackendError, BackendFactory, Capabilities, ContractVersion, STEP_SECONDS_SETTING, Solver,
-    WorldDesc,
+    BackendError, BackendFactory, BindingId, Capabilities, ContractVersion, DQuat, DVec3, Pose,
+    STEP_SECONDS_SETTING, Solver, WorldDesc,
 };
 
-use self::solver::VariedSolver;
+use self::history::{History, Past};
+use super::props;
 use crate::subject::Subject;
+use crate::subject::forms::bodies::{self, Edit, OfferedInertia};
+use crate::subject::forms::frames::{Choice, Reframed};
+use crate::subject::forms::ids::SwappedHalves;
+use crate::subject::forms::layer::over;
+use crate::subject::forms::shapes::{self, Reshaped};
+use crate::subject::forms::similarity::Similarity;
 
 /// One way to describe the same scene differently.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,6 +69,53 @@ impl Variation {
         clause.to_owned()
     }
 
+    /// The layers nearest to the backend come last, so that no other undoes them.
+    fn depth(self) -> u8 {
+        u8::from(matches!(
+            self,
+            Self::NegatedQuaternions | Self::GivenInertia
+        ))
+    }
+
+    /// Puts its form over a solver. The step and the solver's past are not set up here.
+    fn over(self, solver: Box<dyn Solver>) -> Box<dyn Solver> {
+        match self {
+            Self::Masses(factor) => over(solver, Similarity::mass(factor)),
+            Self::MovedOrigins => {
+                let frame: Choice =
+                    |_| Some(Pose::new(DVec3::new(0.9, -1.3, 1.1), props::askew()).inverse());
+                over(solver, Reframed::all(frame))
+            }
+            Self::BoxesAsHulls => over(solver, Reshaped::new(shapes::box_as_hull, true)),
+            Self::RotatedWorld => over(solver, Similarity::rotated(world_rotation())),
+            Self::NegatedQuaternions => over(solver, Edit::quaternions(|it| *it = -*it)),
+            Self::MirroredScale => over(
+                solver,
+                Edit::bodies(|it| it.transform.scale = DVec3::new(-1.5, 2.0, 0.5)),
+            ),
+            Self::HighIds => over(solver, SwappedHalves),
+            Self::OneNameAndBinding => {
+                let edit = Edit::new(
+                    |it| (it.component_name, it.binding) = ("mesh".to_owned(), BindingId(1)),
+                    |update| {
+                        update
+                            .added
+                            .iter_mut()
+                            .for_each(|it| it.component_name = "mesh".to_owned())
+                    },
+                );
+                over(solver, edit)
+            }
+            Self::Compounds => over(solver, Edit::shape_lists(bodies::add_kernel)),
+            Self::GivenInertia => over(solver, OfferedInertia),
+            Self::Step(_)
+            | Self::LateClock
+            | Self::ReusedSlots
+            | Self::Bystanders
+            | Self::RunningSolver => solver,
+        }
+    }
+
     /// Returns the mistake that makes a scene fail under this variation alone.
     pub(crate) fn mistake(self) -> &'static str {
         match self {
@@ -99,6 +153,10 @@ impl Variation {
     }
 }
 
+fn world_rotation() -> DQuat {
+    DQuat::from_rotation_x(1.9) * props::askew()
+}
+
 /// Returns the subject with these variations applied to all that it is sent.
 pub(crate) fn varied(subject: &Subject, variations: &[Variation]) -> Subject {
     subject.wrapped(|backend| {
@@ -130,7 +188,10 @@ impl BackendFactory for VariedFactory {
 
     fn create_solver(&self, world: &WorldDesc) -> Result<Box<dyn Solver>, BackendError> {
         let mut world = world.clone();
-        world.gravity = solver::world_frame(&self.variations).rotation * world.gravity;
+        let has = |variation| self.variations.contains(&variation);
+        if has(Variation::RotatedWorld) {
+            world.gravity = world_rotation() * world.gravity;
+        }
         let with_step = self.variations.iter().find_map(|variation| {
             let Variation::Step(seconds) = variation else {
                 return None;
@@ -140,7 +201,18 @@ impl BackendFactory for VariedFactory {
         });
         // A backend may reject the request for a step.
         let inner = with_step.map_or_else(|| self.backend.create_solver(&world), Ok)?;
-        let solver = VariedSolver::new(inner, &self.variations, self.capabilities());
-        Ok(Box::new(solver))
+        let mut variations = self.variations.clone();
+        variations.sort_by_key(|it| it.depth());
+        let varied = variations
+            .into_iter()
+            .rfold(inner, |solver, it| it.over(solver));
+        // Outermost, so that the decoys are varied too.
+        let past = Past {
+            has_steps: has(Variation::RunningSolver),
+            has_removals: has(Variation::ReusedSlots),
+            has_bystanders: has(Variation::Bystanders),
+        };
+        let start = if has(Variation::LateClock) { 1e7 } else { 0.0 };
+        Ok(over(varied, History::new(past, start, self.capabilities())))
     }
 }

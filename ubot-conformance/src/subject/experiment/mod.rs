@@ -4,17 +4,9 @@
 //! scene in another legal form, and maps the states back, so the check itself needs no change. If
 //! the check then passes, the mistake is in the handling of what was taken away.
 
-mod bodies;
-mod calls;
-mod form;
-mod frames;
-mod ids;
 mod pivot;
 mod restatement;
-mod shapes;
-mod similarity;
 mod survey;
-mod updates;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -25,6 +17,7 @@ use ubot_physics_api::{BackendError, BackendFactory, Solver, WorldDesc};
 pub(crate) use self::restatement::Restatement;
 pub(crate) use self::survey::Survey;
 use self::survey::{SharedSurvey, Surveyor};
+use super::forms::layer::over;
 use crate::contract::Outcome;
 
 /// One rerun of a check.
@@ -78,6 +71,6 @@ impl Rig {
         };
         let solver = solver.inspect_err(|_| self.survey.lock().refusals += 1)?;
         let surveyor = Surveyor::new(Arc::clone(&self.survey), world, solver.step_seconds());
-        Ok((number, form::over(solver, surveyor)))
+        Ok((number, over(solver, surveyor)))
     }
 }

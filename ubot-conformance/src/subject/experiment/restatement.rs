@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 use ubot_physics_api::{BackendError, BackendFactory, Solver, WorldDesc};
 
-use super::bodies::{self, Edit, Unshared};
-use super::calls::{KeptAwake, ReadOnce};
-use super::form::{Answer, over};
-use super::frames::{self, Reframed};
-use super::ids::Renumbered;
-use super::shapes::{self, Reshaped};
-use super::similarity::Similarity;
-use super::updates::{PosesEveryStep, Regrouped};
+use crate::subject::forms::bodies::{self, Edit, Unshared};
+use crate::subject::forms::calls::{KeptAwake, ReadOnce};
+use crate::subject::forms::frames::{self, Reframed};
+use crate::subject::forms::ids::Renumbered;
+use crate::subject::forms::layer::{Answer, over};
+use crate::subject::forms::shapes::{self, Reshaped};
+use crate::subject::forms::similarity::Similarity;
+use crate::subject::forms::updates::{PosesEveryStep, Regrouped};
 
 macro_rules! restatements {
     ($($variant:ident => $words:literal,)*) => {
@@ -166,7 +166,7 @@ impl Restatement {
             Self::TinyFriction => edit(Edit::materials(bodies::tiny_friction)),
             Self::TinyRestitution => edit(Edit::materials(bodies::tiny_restitution)),
             Self::UnitScale => edit(Edit::bodies(bodies::unit_scale)),
-            Self::PositiveQuaternions => edit(Edit::positive_quaternions()),
+            Self::PositiveQuaternions => edit(Edit::quaternions(|it| *it *= it.w.signum())),
             Self::PlainNames => edit(Edit::plain_names()),
             Self::Unshared => Ok(over(solver()?, Unshared::default())),
             Self::RemovalsFirst => regroup(Regrouped::removals_first()),
@@ -187,7 +187,7 @@ impl Restatement {
             Self::BodyUnrotated => reframe(Reframed::own(frames::world_axes)),
             Self::SceneUnrotated => reframe(Reframed::scene(frames::world_axes)),
             Self::SceneAtOrigin => reframe(Reframed::scene(frames::world_origin)),
-            Self::ShapesReversed => edit(Edit::shapes_reversed()),
+            Self::ShapesReversed => edit(Edit::shape_lists(bodies::reverse)),
             Self::HullReversed => reshape(shapes::hull_reversed),
             Self::HullReplaced => reshape(shapes::hull_replaced),
             Self::BoxAsHull => reshape(shapes::box_as_hull),

@@ -12,11 +12,11 @@ use ubot_physics_api::{
 };
 
 use super::Restatement::{self, *};
-use super::calls::{WAKE_PERIOD, is_resting};
-use super::form::{Answer, Form};
-use super::frames::{self, Body};
 use super::pivot::{Flight, Pivot};
-use super::shapes;
+use crate::subject::forms::calls::{WAKE_PERIOD, is_resting};
+use crate::subject::forms::frames::{self, Body};
+use crate::subject::forms::layer::{Answer, Form};
+use crate::subject::forms::shapes;
 
 /// A scene farther than this from the origin is far, in metres.
 const FAR: f64 = 50.0;

@@ -1,4 +1,4 @@
-//! Restatements that give a shape as others with the same surface.
+//! Forms that give a shape as others with the same surface.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use ubot_physics_api::{
     Solver,
 };
 
-use super::form::{Answer, Form};
+use super::layer::{Answer, Form};
 
 /// The triangles in one piece of a mesh.
 const PIECE: usize = 200;
@@ -23,15 +23,15 @@ const PRISM_DEPTH: f64 = 0.1;
 
 /// Returns what replaces a shape, or `None` to keep it. The flag says whether its body is static,
 /// as only those may have any mesh.
-pub(super) type Change = fn(&Shape, bool) -> Option<Vec<Shape>>;
+pub(crate) type Change = fn(&Shape, bool) -> Option<Vec<Shape>>;
 
-pub(super) struct Reshaped {
+pub(crate) struct Reshaped {
     change: Change,
     changes_own_bodies: bool,
 }
 
 impl Reshaped {
-    pub(super) fn new(change: Change, changes_own_bodies: bool) -> Self {
+    pub(crate) fn new(change: Change, changes_own_bodies: bool) -> Self {
         Self {
             change,
             changes_own_bodies,
@@ -82,7 +82,7 @@ impl Form for Reshaped {
 }
 
 /// A hull or a mesh with its points moved. Returns `None` for any other shape.
-pub(super) fn map_points(shape: &Shape, change: impl Fn(DVec3) -> DVec3) -> Option<Shape> {
+pub(crate) fn map_points(shape: &Shape, change: impl Fn(DVec3) -> DVec3) -> Option<Shape> {
     let mapped = |points: &[DVec3]| points.iter().copied().map(change).collect::<Vec<_>>();
     match &shape.geometry {
         Geometry::Convex { points } => Some(Shape::convex(mapped(points))),
@@ -102,7 +102,7 @@ fn corners(half_extents: DVec3) -> [DVec3; 8] {
     std::array::from_fn(|bits| half_extents * DVec3::from_array([0, 1, 2].map(|it| sign(bits, it))))
 }
 
-pub(super) fn box_as_hull(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
+pub(crate) fn box_as_hull(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
     let Geometry::Box { half_extents } = shape.geometry else {
         return None;
     };
@@ -110,7 +110,7 @@ pub(super) fn box_as_hull(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
     Some(vec![Shape::convex(points)])
 }
 
-pub(super) fn sphere_as_capsule(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
+pub(crate) fn sphere_as_capsule(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
     let Geometry::Sphere { radius } = shape.geometry else {
         return None;
     };
@@ -118,7 +118,7 @@ pub(super) fn sphere_as_capsule(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
     (radius > 100.0 * MIN_HALF_SIZE).then(|| vec![capsule])
 }
 
-pub(super) fn capsule_as_spheres(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
+pub(crate) fn capsule_as_spheres(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
     let Geometry::Capsule {
         radius,
         half_segment,
@@ -138,7 +138,7 @@ pub(super) fn capsule_as_spheres(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
     (2.0 * half_gaps < MOST_SHAPES.into()).then(|| (-last..=last).map(sphere).collect())
 }
 
-pub(super) fn hull_reversed(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
+pub(crate) fn hull_reversed(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
     let Geometry::Convex { points } = &shape.geometry else {
         return None;
     };
@@ -148,7 +148,7 @@ pub(super) fn hull_reversed(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
 }
 
 /// A box if the hull is one, and else the mesh of its surface.
-pub(super) fn hull_replaced(shape: &Shape, is_static: bool) -> Option<Vec<Shape>> {
+pub(crate) fn hull_replaced(shape: &Shape, is_static: bool) -> Option<Vec<Shape>> {
     let Geometry::Convex { points } = &shape.geometry else {
         return None;
     };
@@ -181,7 +181,7 @@ fn with_triangles(shape: &Shape, change: fn(&[[u32; 3]]) -> Vec<[u32; 3]>) -> Op
 }
 
 /// Each triangle becomes a prism behind it.
-pub(super) fn mesh_as_hulls(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
+pub(crate) fn mesh_as_hulls(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
     let Geometry::TriangleMesh {
         vertices,
         triangles,
@@ -198,7 +198,7 @@ pub(super) fn mesh_as_hulls(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
     (triangles.len() <= MOST_SHAPES.into()).then(|| triangles.iter().map(prism).collect())?
 }
 
-pub(super) fn mesh_two_sided(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
+pub(crate) fn mesh_two_sided(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
     // Each triangle stays in its place, with its back behind all the fronts.
     with_triangles(shape, |triangles| {
         let backs = triangles.iter().map(|&[a, b, c]| [a, c, b]);
@@ -206,11 +206,11 @@ pub(super) fn mesh_two_sided(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
     })
 }
 
-pub(super) fn mesh_reversed(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
+pub(crate) fn mesh_reversed(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
     with_triangles(shape, |triangles| triangles.iter().rev().copied().collect())
 }
 
-pub(super) fn mesh_in_pieces(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
+pub(crate) fn mesh_in_pieces(shape: &Shape, _: bool) -> Option<Vec<Shape>> {
     let Geometry::TriangleMesh {
         vertices,
         triangles,

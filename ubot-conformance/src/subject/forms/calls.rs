@@ -1,22 +1,22 @@
-//! Restatements that make other calls around each step.
+//! Forms that make other calls around each step.
 
 use std::collections::BTreeMap;
 
 use ubot_physics_api::{BodyDesc, BodyHandle, BodyState, Solver, StepInfo};
 
-use super::form::{Answer, Form};
+use super::layer::{Answer, Form};
 
 /// Shorter than any engine waits before it puts a body to sleep, in seconds.
-pub(super) const WAKE_PERIOD: f64 = 0.2;
+pub(crate) const WAKE_PERIOD: f64 = 0.2;
 
 /// Whether an engine might put the body to sleep.
-pub(super) fn is_resting(state: &BodyState) -> bool {
+pub(crate) fn is_resting(state: &BodyState) -> bool {
     state.linear_velocity.length() < 0.1 && state.angular_velocity.length() < 0.1
 }
 
 /// Replaces each resting body by a new one in the same state, before it can fall asleep.
 #[derive(Default)]
-pub(super) struct KeptAwake {
+pub(crate) struct KeptAwake {
     /// By the check's handle: the solver's present handle, and the description.
     bodies: BTreeMap<BodyHandle, (BodyHandle, BodyDesc)>,
     since_waking: f64,
@@ -78,7 +78,7 @@ impl Form for KeptAwake {
 
 /// Reads each body once after each step, and answers the check from those readings.
 #[derive(Default)]
-pub(super) struct ReadOnce {
+pub(crate) struct ReadOnce {
     /// `None` until the body's first step.
     states: BTreeMap<BodyHandle, Option<BodyState>>,
 }

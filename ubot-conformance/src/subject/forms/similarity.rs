@@ -1,4 +1,4 @@
-//! Restatements of the whole world in other units or another inertial frame.
+//! Forms of the whole world in other units or another inertial frame.
 //!
 //! With factors L, T and M for length, time and mass, a rotation R, an origin o and a velocity u:
 //! x' = L R (x - o) + u t,  v' = (L/T) R v + u,  ω' = R ω / T,  g' = (L/T²) R g,  I' = M L² I.
@@ -10,10 +10,10 @@ use ubot_physics_api::{
     STEP_SECONDS_SETTING, SceneReport, SceneUpdate, Shape, Solver, StepInfo, WorldDesc,
 };
 
-use super::form::{Answer, Form, over};
+use super::layer::{Answer, Form, over};
 use super::shapes::map_points;
 
-pub(super) struct Similarity {
+pub(crate) struct Similarity {
     length: f64,
     time: f64,
     mass: f64,
@@ -40,35 +40,35 @@ impl Similarity {
         elapsed: 0.0,
     };
 
-    pub(super) fn length(length: f64) -> Self {
+    pub(crate) fn length(length: f64) -> Self {
         Self {
             length,
             ..Self::IDENTITY
         }
     }
 
-    pub(super) fn time(time: f64) -> Self {
+    pub(crate) fn time(time: f64) -> Self {
         Self {
             time,
             ..Self::IDENTITY
         }
     }
 
-    pub(super) fn mass(mass: f64) -> Self {
+    pub(crate) fn mass(mass: f64) -> Self {
         Self {
             mass,
             ..Self::IDENTITY
         }
     }
 
-    pub(super) fn substeps(substeps: u32) -> Self {
+    pub(crate) fn substeps(substeps: u32) -> Self {
         Self {
             substeps,
             ..Self::IDENTITY
         }
     }
 
-    pub(super) fn shifted() -> Self {
+    pub(crate) fn shifted() -> Self {
         let origin = Some(DVec3::new(0.0013, -0.0007, 0.0011));
         Self {
             origin,
@@ -76,15 +76,20 @@ impl Similarity {
         }
     }
 
-    pub(super) fn near_origin() -> Self {
+    pub(crate) fn near_origin() -> Self {
         Self {
             origin: None,
             ..Self::IDENTITY
         }
     }
 
-    pub(super) fn gravity_down(gravity: DVec3) -> Self {
-        let rotation = DQuat::from_rotation_arc(gravity.normalize_or(DVec3::NEG_Z), DVec3::NEG_Z);
+    pub(crate) fn gravity_down(gravity: DVec3) -> Self {
+        let down = gravity.normalize_or(DVec3::NEG_Z);
+        Self::rotated(DQuat::from_rotation_arc(down, DVec3::NEG_Z))
+    }
+
+    /// The solver's gravity has to be rotated too, as [`Self::create_solver`] does.
+    pub(crate) fn rotated(rotation: DQuat) -> Self {
         Self {
             rotation,
             ..Self::IDENTITY
@@ -92,7 +97,7 @@ impl Similarity {
     }
 
     /// Only for a solver with no scene bodies, which would have to move too.
-    pub(super) fn boosted(gravity: DVec3) -> Self {
+    pub(crate) fn boosted(gravity: DVec3) -> Self {
         let boost = gravity.normalize_or(DVec3::NEG_Z).any_orthonormal_vector();
         Self {
             boost,
@@ -100,7 +105,7 @@ impl Similarity {
         }
     }
 
-    pub(super) fn create_solver(
+    pub(crate) fn create_solver(
         mut self,
         factory: &dyn BackendFactory,
         world: &WorldDesc,

@@ -1,4 +1,4 @@
-//! Restatements that give a body another frame, and move its shapes and inertia the other way.
+//! Forms that give a body another frame, and move its shapes and inertia the other way.
 //!
 //! With T the new frame in the old one: pose' = pose T, shape' = T⁻¹ shape, v' = v + ω × (R t).
 
@@ -10,35 +10,35 @@ use ubot_physics_api::{
     SceneReport, SceneUpdate, Shape, Solver,
 };
 
-use super::form::{Answer, Form};
+use super::layer::{Answer, Form};
 use super::shapes::map_points;
 
 /// Offsets in metres and angles in radians below this are rounding.
 const NEGLIGIBLE: f64 = 1e-9;
 
 /// What a new frame is chosen from.
-pub(super) struct Body<'a> {
-    pub(super) pose: Pose,
-    pub(super) shapes: &'a [Shape],
-    pub(super) inertia: Option<Inertia>,
+pub(crate) struct Body<'a> {
+    pub(crate) pose: Pose,
+    pub(crate) shapes: &'a [Shape],
+    pub(crate) inertia: Option<Inertia>,
 }
 
 /// Returns the new frame in the old one, or `None` to leave the body alone.
-pub(super) type Choice = fn(&Body) -> Option<Pose>;
+pub(crate) type Choice = fn(&Body) -> Option<Pose>;
 
-pub(super) fn world_axes(body: &Body) -> Option<Pose> {
+pub(crate) fn world_axes(body: &Body) -> Option<Pose> {
     turn(body.pose.rotation.inverse())
 }
 
-pub(super) fn world_origin(body: &Body) -> Option<Pose> {
+pub(crate) fn world_origin(body: &Body) -> Option<Pose> {
     shift(body.pose.inverse().position)
 }
 
-pub(super) fn centre_of_mass(body: &Body) -> Option<Pose> {
+pub(crate) fn centre_of_mass(body: &Body) -> Option<Pose> {
     shift(body.inertia?.center_of_mass)
 }
 
-pub(super) fn principal_axes(body: &Body) -> Option<Pose> {
+pub(crate) fn principal_axes(body: &Body) -> Option<Pose> {
     let inertia = body.inertia?;
     let diagonal = inertia.tensor.diagonal();
     let slack = 1e-6 * diagonal.max_element();
@@ -48,11 +48,11 @@ pub(super) fn principal_axes(body: &Body) -> Option<Pose> {
     turn(inertia.principal_axes().1).filter(|_| !is_diagonal)
 }
 
-pub(super) fn shape_rotation(body: &Body) -> Option<Pose> {
+pub(crate) fn shape_rotation(body: &Body) -> Option<Pose> {
     turn(only_shape(body)?.local_pose.rotation)
 }
 
-pub(super) fn shape_centre(body: &Body) -> Option<Pose> {
+pub(crate) fn shape_centre(body: &Body) -> Option<Pose> {
     let shape = only_shape(body)?;
     shift(match &shape.geometry {
         Geometry::Convex { points } => points.iter().sum::<DVec3>() / points.len() as f64,
@@ -60,7 +60,7 @@ pub(super) fn shape_centre(body: &Body) -> Option<Pose> {
     })
 }
 
-pub(super) fn shape_pose(body: &Body) -> Option<Pose> {
+pub(crate) fn shape_pose(body: &Body) -> Option<Pose> {
     Some(shape_centre(body)? * shape_rotation(body)?)
 }
 
@@ -82,7 +82,7 @@ fn snapped(pose: Pose) -> Pose {
 }
 
 #[derive(Default)]
-pub(super) struct Reframed {
+pub(crate) struct Reframed {
     own: Option<Choice>,
     scene: Option<Choice>,
     own_frames: BTreeMap<BodyHandle, Option<Pose>>,
@@ -90,28 +90,28 @@ pub(super) struct Reframed {
 }
 
 impl Reframed {
-    pub(super) fn own(choice: Choice) -> Self {
+    pub(crate) fn own(choice: Choice) -> Self {
         Self {
             own: Some(choice),
             ..Self::default()
         }
     }
 
-    pub(super) fn scene(choice: Choice) -> Self {
+    pub(crate) fn scene(choice: Choice) -> Self {
         Self {
             scene: Some(choice),
             ..Self::default()
         }
     }
 
-    pub(super) fn all(choice: Choice) -> Self {
+    pub(crate) fn all(choice: Choice) -> Self {
         Self {
             scene: Some(choice),
             ..Self::own(choice)
         }
     }
 
-    pub(super) fn for_own_bodies(mut self, is_wanted: bool) -> Self {
+    pub(crate) fn for_own_bodies(mut self, is_wanted: bool) -> Self {
         self.own = self.own.filter(|_| is_wanted);
         self
     }

@@ -1,4 +1,4 @@
-//! Restatements that renumber scene ids and components, which are opaque.
+//! Forms that renumber scene ids and components, which are opaque.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use ubot_physics_api::{
     BindingId, BodyDesc, BodyHandle, ComponentId, SceneId, SceneReport, SceneUpdate, Solver,
 };
 
-use super::form::{Answer, Form};
+use super::layer::{Answer, Form};
 
 /// More than the ids that one solver of a check is given.
 const IDS_PER_SOLVER: u64 = 100_000;
@@ -43,7 +43,7 @@ impl Numbering {
 }
 
 #[derive(Default)]
-pub(super) struct Renumbered {
+pub(crate) struct Renumbered {
     ids: Option<Numbering>,
     components: Option<Numbering>,
     /// The check's id for each that the solver has.
@@ -51,28 +51,28 @@ pub(super) struct Renumbered {
 }
 
 impl Renumbered {
-    pub(super) fn small_ids() -> Self {
+    pub(crate) fn small_ids() -> Self {
         Self {
             ids: Numbering::new(0, false),
             ..Self::default()
         }
     }
 
-    pub(super) fn fresh_ids() -> Self {
+    pub(crate) fn fresh_ids() -> Self {
         Self {
             ids: Numbering::new(0, true),
             ..Self::default()
         }
     }
 
-    pub(super) fn fresh_components() -> Self {
+    pub(crate) fn fresh_components() -> Self {
         Self {
             components: Numbering::new(0, true),
             ..Self::default()
         }
     }
 
-    pub(super) fn unique_to_solver(solver: usize) -> Self {
+    pub(crate) fn unique_to_solver(solver: usize) -> Self {
         let last = IDS_PER_SOLVER * (solver as u64 + 1);
         Self {
             ids: Numbering::new(last, false),
@@ -124,6 +124,40 @@ impl Form for Renumbered {
         for note in report.skipped.iter_mut().chain(&mut report.approximated) {
             note.id = self.originals.get(&note.id).copied().unwrap_or(note.id);
         }
+        Ok(report)
+    }
+}
+
+/// Swaps the high and the low half of every id, component and binding.
+pub(crate) struct SwappedHalves;
+
+fn swap(value: &mut u64) {
+    *value = value.rotate_left(32);
+}
+
+impl Form for SwappedHalves {
+    fn add_body(&mut self, solver: &mut dyn Solver, mut desc: BodyDesc) -> Answer<BodyHandle> {
+        [&mut desc.component.0, &mut desc.binding.0]
+            .into_iter()
+            .for_each(swap);
+        solver.add_body(&desc)
+    }
+
+    fn update_scene(
+        &mut self,
+        solver: &mut dyn Solver,
+        mut update: SceneUpdate,
+    ) -> Answer<SceneReport> {
+        let added = update
+            .added
+            .iter_mut()
+            .flat_map(|it| [&mut it.id.0, &mut it.component.0]);
+        let removed = update.removed.iter_mut().map(|id| &mut id.0);
+        let moved = update.kinematic_poses.iter_mut().map(|it| &mut it.id.0);
+        added.chain(removed).chain(moved).for_each(swap);
+        let mut report = solver.update_scene(&update)?;
+        let notes = report.skipped.iter_mut().chain(&mut report.approximated);
+        notes.for_each(|note| swap(&mut note.id.0));
         Ok(report)
     }
 }

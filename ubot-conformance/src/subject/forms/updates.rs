@@ -1,4 +1,4 @@
-//! Restatements that tell the same changes of the scene in other updates.
+//! Forms that tell the same changes of the scene in other updates.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +6,7 @@ use ubot_physics_api::{
     KinematicPose, KinematicTracker, SceneBody, SceneId, SceneReport, SceneUpdate, Solver, StepInfo,
 };
 
-use super::form::{Answer, Form};
+use super::layer::{Answer, Form};
 
 /// The most updates into which one is split. Each has to repeat every kinematic pose.
 const MOST_PARTS: usize = 64;
@@ -15,7 +15,7 @@ const MOST_PARTS: usize = 64;
 type Known = BTreeMap<SceneId, (usize, SceneBody)>;
 
 /// Sends each update as one or more others.
-pub(super) struct Regrouped {
+pub(crate) struct Regrouped {
     regroup: fn(SceneUpdate, &Known) -> Vec<SceneUpdate>,
     known: Known,
     additions: usize,
@@ -30,7 +30,7 @@ impl Regrouped {
         }
     }
 
-    pub(super) fn removals_first() -> Self {
+    pub(crate) fn removals_first() -> Self {
         Self::new(|mut update, _| {
             if update.removed.is_empty() || update.added.is_empty() {
                 return vec![update];
@@ -41,7 +41,7 @@ impl Regrouped {
         })
     }
 
-    pub(super) fn few_additions() -> Self {
+    pub(crate) fn few_additions() -> Self {
         Self::new(|update, _| {
             let count = update.added.len().max(1);
             let size = count.div_ceil(MOST_PARTS);
@@ -52,7 +52,7 @@ impl Regrouped {
         })
     }
 
-    pub(super) fn poses_in_order() -> Self {
+    pub(crate) fn poses_in_order() -> Self {
         Self::new(|mut update, known| {
             let place = |new: &KinematicPose| known.get(&new.id).map(|(place, _)| *place);
             update.kinematic_poses.sort_by_key(place);
@@ -60,7 +60,7 @@ impl Regrouped {
         })
     }
 
-    pub(super) fn teleport_as_addition() -> Self {
+    pub(crate) fn teleport_as_addition() -> Self {
         Self::new(|mut update, known| {
             for new in update.kinematic_poses.iter_mut().filter(|it| it.teleported) {
                 new.teleported = false;
@@ -112,7 +112,7 @@ impl Form for Regrouped {
 }
 
 /// Interpolates the kinematic poses itself, and sends those of each step's end before the step.
-pub(super) struct PosesEveryStep {
+pub(crate) struct PosesEveryStep {
     tracker: KinematicTracker,
     step: f64,
     /// Whether the solver's clock counts steps from 0, whatever the check's does.
@@ -122,7 +122,7 @@ pub(super) struct PosesEveryStep {
 }
 
 impl PosesEveryStep {
-    pub(super) fn new(step: f64, is_steady: bool) -> Self {
+    pub(crate) fn new(step: f64, is_steady: bool) -> Self {
         Self {
             tracker: KinematicTracker::new(step),
             step,

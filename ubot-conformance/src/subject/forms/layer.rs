@@ -4,10 +4,10 @@ use ubot_physics_api::{
     BackendError, BodyDesc, BodyHandle, BodyState, SceneReport, SceneUpdate, Solver, StepInfo, ext,
 };
 
-pub(super) type Answer<T> = Result<T, BackendError>;
+pub(crate) type Answer<T> = Result<T, BackendError>;
 
 /// Each method stands for the callback of its name, and by default passes the call on.
-pub(super) trait Form: 'static {
+pub(crate) trait Form: 'static {
     fn add_body(&mut self, solver: &mut dyn Solver, desc: BodyDesc) -> Answer<BodyHandle> {
         solver.add_body(&desc)
     }
@@ -40,7 +40,7 @@ pub(super) trait Form: 'static {
     fn note_extension(&mut self) {}
 }
 
-pub(super) fn over(solver: Box<dyn Solver>, form: impl Form) -> Box<dyn Solver> {
+pub(crate) fn over(solver: Box<dyn Solver>, form: impl Form) -> Box<dyn Solver> {
     Box::new(Layer { solver, form })
 }
 
