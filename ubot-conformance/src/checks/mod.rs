@@ -25,6 +25,31 @@ use ubot_physics_api::ext::Model;
 pub(crate) use check::{Check, ROBOT_FAMILY};
 pub(crate) use determinism::state_digest;
 
+type List = fn(&mut Vec<Check>);
+
+/// Those whose scenes `variations` runs again.
+const CORE_FAMILIES: [List; 8] = [
+    factory::list,
+    calls::list,
+    units::list,
+    scene::list,
+    shapes::list,
+    determinism::list,
+    physics::list,
+    mixed::list,
+];
+
+const OTHER_FAMILIES: [List; 3] = [hosted::list, resources::list, ext::list];
+
+/// Parts of the names of the checks that take longest. Started last, one would run alone.
+const LONGEST: [&str; 5] = [
+    "any_number",
+    "of_any_size",
+    "the_same_bits",
+    "dense_mesh",
+    "sequences::",
+];
+
 /// All checks, whatever the backend: first those that others rest on, in the order in which they
 /// are listed here, and then the rest by rule.
 pub(crate) fn catalogue() -> Vec<Check> {
@@ -34,18 +59,9 @@ pub(crate) fn catalogue() -> Vec<Check> {
 /// The [`catalogue`], and after it the checks on a user's robot, which is legal.
 pub(crate) fn catalogue_with(robot: Option<&Arc<Model>>) -> Vec<Check> {
     let mut checks = Vec::new();
-    factory::list(&mut checks);
-    calls::list(&mut checks);
-    units::list(&mut checks);
-    scene::list(&mut checks);
-    shapes::list(&mut checks);
-    determinism::list(&mut checks);
-    physics::list(&mut checks);
-    mixed::list(&mut checks);
+    CORE_FAMILIES.iter().for_each(|list| list(&mut checks));
     variations::list(&mut checks);
-    hosted::list(&mut checks);
-    resources::list(&mut checks);
-    ext::list(&mut checks);
+    OTHER_FAMILIES.iter().for_each(|list| list(&mut checks));
     checks.sort_by_cached_key(|check| (!check.foundation).then(|| check.rules[0].place()));
     checks.extend(sequences::checks());
     checks.extend(robot.into_iter().flat_map(ext::robot_checks));
@@ -53,4 +69,45 @@ pub(crate) fn catalogue_with(robot: Option<&Arc<Model>>) -> Vec<Check> {
         check.order = order;
     }
     checks
+}
+
+/// The check of this name, to be run. Each check's process calls this, and to list the whole
+/// catalogue takes longer than most checks do.
+pub(crate) fn find(name: &str, robot: Option<&Arc<Model>>) -> Option<Check> {
+    let mut checks = sequences::checks();
+    checks.extend(robot.into_iter().flat_map(ext::robot_checks));
+    let named = |checks: &[Check]| checks.iter().find(|it| it.name == name).cloned();
+    let mut listed = 0;
+    for list in CORE_FAMILIES.iter().chain(&OTHER_FAMILIES) {
+        if let Some(check) = named(&checks[listed..]).or_else(|| variations::find(name, &checks)) {
+            return Some(check);
+        }
+        listed = checks.len();
+        list(&mut checks);
+    }
+    named(&checks[listed..])
+}
+
+impl Check {
+    /// Whether a parallel run should start it early.
+    pub(crate) fn is_long(&self) -> bool {
+        LONGEST.iter().any(|part| self.name.contains(part))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_check_of_the_catalogue_is_found_by_its_name() {
+        for check in catalogue() {
+            let found = find(&check.name, None).expect(&check.name);
+            assert_eq!(
+                (found.description, found.needs),
+                (check.description, check.needs)
+            );
+        }
+        assert!(find("calls::no_such_check", None).is_none());
+    }
 }

@@ -229,16 +229,25 @@ pub(super) fn list(checks: &mut Vec<Check>) {
             (variant.is_empty() || variant.starts_with("::")).then_some(variant)
         });
         for variant in variants {
-            let find = |stem: &&str| {
-                let is_it = |check: &&Check| check.name.strip_prefix(stem) == Some(variant);
-                let found = checks.iter().find(is_it).cloned();
-                found.unwrap_or_else(|| panic!("{stem}{variant} is not in the catalogue"))
-            };
-            let originals = stems.iter().map(find).collect();
-            added.push(in_every_form(format!("{name}{variant}"), originals));
+            let name = format!("{name}{variant}");
+            let check = find(&name, checks);
+            added.push(check.unwrap_or_else(|| panic!("{name} runs a check that is not listed")));
         }
     }
     checks.extend(added);
+}
+
+/// The check of [`TABLE`] with this name, if all that it runs are in `checks`.
+pub(super) fn find(name: &str, checks: &[Check]) -> Option<Check> {
+    let mut rows = TABLE.iter();
+    let (variant, stems) =
+        rows.find_map(|(stem, stems)| Some((name.strip_prefix(stem)?, stems)))?;
+    let original = |stem: &&str| {
+        let name = format!("{stem}{variant}");
+        checks.iter().find(|check| check.name == name).cloned()
+    };
+    let originals = stems.iter().map(original).collect::<Option<_>>()?;
+    Some(in_every_form(name.to_owned(), originals))
 }
 
 fn in_every_form(name: String, originals: Vec<Check>) -> Check {

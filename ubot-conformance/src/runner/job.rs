@@ -182,9 +182,7 @@ fn create_file(path: &Path) -> Outcome<File> {
 }
 
 fn run_check(name: &str, subject: &Subject, robot: Option<&Arc<Model>>) -> Outcome<Product> {
-    let check = checks::catalogue_with(robot)
-        .into_iter()
-        .find(|it| it.name == name);
+    let check = checks::find(name, robot);
     let rebuilt = || Stop::NotRun("the program was replaced during the run".to_owned());
     check.ok_or_else(rebuilt)?.run(subject)?;
     Ok(Product::Nothing)

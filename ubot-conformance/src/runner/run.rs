@@ -128,6 +128,8 @@ impl Run {
         jobs: Option<NonZero<usize>>,
         done: &(dyn Fn() + Sync),
     ) {
+        let mut indices = indices.to_vec();
+        indices.sort_by_cached_key(|index| !self.catalogue[*index].is_long());
         let next = AtomicUsize::new(0);
         let work = || {
             while let Some(&index) = indices.get(next.fetch_add(1, Relaxed)) {
