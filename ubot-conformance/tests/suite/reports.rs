@@ -72,11 +72,13 @@ fn a_backends_text_stays_text() {
         1
     );
     assert_eq!(run.json()["backend"], MARKUP_NAME);
+    // The panic's message is whole, and the kit's own lines follow it.
+    let crash = &run.checks("crashed")[0];
+    let cause = "\nLikely cause: The backend panics in `create_solver(";
+    let message = crash["message"].as_str().unwrap();
     assert!(
-        run.checks("crashed")[0]["message"]
-            .as_str()
-            .unwrap()
-            .ends_with(MARKUP_MESSAGE)
+        message.contains(&format!("{MARKUP_MESSAGE}{cause}")),
+        "{message}"
     );
 
     let (xml, page) = (run.read("report.xml"), run.read("report.html"));
