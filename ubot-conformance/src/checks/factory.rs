@@ -16,6 +16,9 @@ use crate::subject::Subject;
 
 const SHARED_STATE: &str = "Solvers seem to share state, through a global or through the factory.";
 
+/// Once the solvers that come and go have stepped for this long, only every fiftieth steps.
+const STEPPING_TIME: Duration = Duration::from_secs(2);
+
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend([
         name_is_legal(),
@@ -55,49 +58,55 @@ fn answers_never_change() -> Check {
             )
         };
         let first = ask();
-        let mut later: Vec<_> = (0..100).map(|_| ask()).collect();
+        let expect_the_same = |answer: String, event: &str| -> Outcome {
+            let cause = format!("The factory's answers change {event}.");
+            match answer == first {
+                true => Ok(()),
+                false => Err(Failure::new(THIS_RULE, "", &first, answer).into()).measured(cause),
+            }
+        };
+        let after = |event: &str| expect_the_same(ask(), event);
+        (0..100).try_for_each(|_| after("from one call to the next"))?;
         // The answers have to stay the same even if the factory refuses this world.
         let mut alive = Vec::new();
-        for _ in 0..16 {
+        for count in 1..=16 {
             let Ok(mut lab) = Lab::try_world(subject, subject.world.clone())? else {
                 break;
             };
-            later.push(ask());
+            after(&format!("when solver {count} is made"))?;
             if alive.is_empty() {
                 if let Ok(desc) = lab.test_body(SPOT) {
                     let _taken = lab.offer(desc)?;
                 }
+                after("when a body is added")?;
                 lab.step()?;
-                later.push(ask());
+                after("with the first step of a solver")?;
             }
             alive.push(lab);
         }
         drop(alive);
-        later.push(ask());
+        after("when the solvers are dropped")?;
         // Whether these calls succeed is for other checks to judge.
         if let Ok(mut lab) =
             Lab::try_world(subject, subject.world.clone().with_gravity(DVec3::ZERO))?
         {
             let _sent = add_distant_scenery(&mut lab);
-            later.push(ask());
+            after("with a scene, or a world without gravity")?;
             let shapes = every_shape().map(|(_, shapes)| shapes).into_iter().cycle();
             for (lane, shapes) in shapes.take(140).chain([[].into()]).enumerate() {
                 let _offered = lab.offer(props::body(shapes).at(lab.lane(lane)));
             }
             let _stepped = lab.step();
-            later.push(ask());
+            after("with many bodies of every kind, or a refusal")?;
         }
         let long_step = subject
             .world
             .clone()
             .with_setting(STEP_SECONDS_SETTING, 100);
         drop(Lab::try_world(subject, long_step)?);
-        later.push(ask());
-        later.push(thread::scope(|scope| joined(scope.spawn(ask))));
-        match later.into_iter().find(|answer| *answer != first) {
-            Some(other) => Err(Failure::new(THIS_RULE, "", first, other).into()),
-            None => Ok(()),
-        }
+        after("when a step of 100 s is requested")?;
+        let elsewhere = thread::scope(|scope| joined(scope.spawn(ask)));
+        expect_the_same(elsewhere, "with the thread that asks")
     })
 }
 
@@ -123,18 +132,29 @@ fn unusual_worlds() -> Check {
             world().with_gravity(DVec3::X * 9.8),
             world().with_name("Größe <世界> \"7\" %s\n".repeat(40)),
             world().with_name(""),
+            world().with_gravity(DVec3::NEG_Z * 1e-9),
         ] {
             if let Ok(mut lab) = Lab::try_world(subject, unusual)? {
                 lab.step()?;
             }
         }
-        let foreign = world().with_setting("some.other.backend's key", "ünknown");
-        Lab::try_world(subject, foreign)?
-            .map(drop)
-            .map_err(|error| {
+        let many = (0..100).map(|index| (format!("other.key_{index}"), "1".repeat(index * 9)));
+        let odd = [("some.other.backend's key".to_owned(), "ünknown".to_owned())];
+        for settings in [Vec::from(odd), Vec::from_iter(many)] {
+            let (mut foreign, count) = (world(), settings.len());
+            for (key, value) in settings {
+                foreign.settings.set(key, value);
+            }
+            Lab::try_world(subject, foreign)?.map_err(|error| {
                 let expected = "a solver, as without the unknown setting";
-                Failure::new(THIS_RULE, "", expected, format!("the error \"{error}\"")).into()
-            })
+                Failure::new(THIS_RULE, "", expected, format!("the error \"{error}\"")).because(
+                    format!(
+                        "A world with settings that the backend does not know ({count}) is refused."
+                    ),
+                )
+            })?;
+        }
+        Ok(())
     })
 }
 
@@ -147,7 +167,8 @@ struct Flight {
 impl Flight {
     /// `usual` is the world of a free flight. A probe's gravity is left as it is.
     fn start(subject: &Subject, usual: &WorldDesc, index: usize) -> Outcome<Self> {
-        let mut world = usual.clone().with_name(format!("world {index}"));
+        // A name need not be unique.
+        let mut world = usual.clone().with_name(format!("world {}", index % 12));
         if subject.factory().capabilities().rigid_bodies {
             world.gravity *= 1.0 + 0.05 * index as f64;
         }
@@ -171,7 +192,7 @@ impl Flight {
 }
 
 fn sixteen_solvers() -> Check {
-    let scene = "Sixteen solvers with a body each take turns to step, and half of them are dropped \
+    let scene = "Sixteen solvers with a body each, some of whose worlds share a name, take turns to step, and half of them are dropped \
                  on the way. Each flight is compared with the same one in a solver that is alone.";
     let name = "factory::sixteen_solvers_are_independent";
     Check::new("FACTORY-4", name, scene, |subject| {
@@ -180,7 +201,12 @@ fn sixteen_solvers() -> Check {
         let alone = (0..16).map(|index| Flight::start(subject, &world, index)?.finish_alone(6));
         for (index, twin) in alone.collect::<Outcome<Vec<_>>>()?.into_iter().enumerate() {
             let expected = format!("solver {} of 16 works beside the others", index + 1);
-            let flight = refusal_fails(Flight::start(subject, &world, index), expected)?;
+            let flight = refusal_fails(Flight::start(subject, &world, index), expected).because(
+                match index {
+                    ..12 => "The number of live solvers seems to be limited.",
+                    _ => "Two live worlds cannot have one name, or their number is limited.",
+                },
+            )?;
             flights.push((index, flight, twin));
         }
         for step in 0..6 {
@@ -222,10 +248,11 @@ fn solvers_come_and_go() -> Check {
         let first = start(1)?;
         let notes = first.lab.reported().len();
         let first = first.finish_alone(2)?;
+        let mut stepping = Duration::ZERO;
         for count in 2..=1100 {
             let expected = format!("solver number {count} works as the first did");
             let leaked = "A dropped solver does not release its resources in the engine, such as \
-                          the slots of its bodies, hulls or meshes.";
+                          the slots of its bodies, hulls or meshes, or what its first step took.";
             let Flight { mut lab, body } = refusal_fails(start(count), expected.clone())
                 .blaming_only_this_rule()
                 .measured(leaked)?;
@@ -233,10 +260,12 @@ fn solvers_come_and_go() -> Check {
             lab.require(lab.reported().len() <= notes, expected, observed)
                 .measured(leaked)?;
             // Engines that compile a model at their first step would take too long for all.
-            if count % 50 == 0 {
+            if count % 50 == 0 || stepping < STEPPING_TIME {
+                let started = Instant::now();
                 lab.note(format!("This is solver {count}."));
-                lab.fly(2)?;
+                lab.fly(2).blaming_only_this_rule().measured(leaked)?;
                 lab.expect_like(body, &first).because(SHARED_STATE)?;
+                stepping += started.elapsed();
             }
         }
         Ok(())

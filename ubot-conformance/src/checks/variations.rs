@@ -30,7 +30,13 @@ const SETS: [&[Variation]; 3] = [
         Variation::Bystanders,
         Variation::GivenInertia,
     ],
-    &[Variation::Compounds, Variation::RunningSolver],
+    &[
+        Variation::Compounds,
+        Variation::RunningSolver,
+        Variation::AddedTwice,
+        Variation::Teleported,
+        Variation::TeleportingNeighbours,
+    ],
 ];
 
 /// Each new check's name, and the checks that it runs. It has the rule and the variants of the

@@ -42,7 +42,8 @@ const CORE_RULES: &[Rule] = &[
         "FACTORY-2",
         &[],
         "`name`, `contract_version` and `capabilities` return the same value at every call.",
-    ),
+    )
+    .but("They are compared around each kind of call, but not over a long time."),
     must(
         "FACTORY-3",
         &[],
@@ -118,8 +119,8 @@ const CORE_RULES: &[Rule] = &[
         "A callback never binds, unbinds, registers or unregisters, directly or indirectly.",
     )
     .but(
-        "The kit sees attempts on the registries. A backend cannot reach the kit's worlds, so \
-         binding from a callback goes unseen.",
+        "The kit sees attempts on the registries, in one solver's life with every kind of shape. A \
+         backend cannot reach the kit's worlds, so binding from a callback goes unseen.",
     ),
     must(
         "CALL-9",
@@ -130,7 +131,8 @@ const CORE_RULES: &[Rule] = &[
     )
     .but(
         "Meshes of millions of triangles are legal, but too slow to send in every run. Leaks are \
-         measured as for FACTORY-4, down to about 32 bytes for each step or body.",
+         measured as for FACTORY-4, down to about 32 bytes for each step or body. One that needs \
+         two own bodies to touch, or a body to fall asleep and wake, is missed.",
     ),
     must(
         "CALL-10",
@@ -195,7 +197,8 @@ const CORE_RULES: &[Rule] = &[
         "UNIT-7",
         &[RigidBodies],
         "100 km from the origin, motion is still accurate to 1 mm.",
-    ),
+    )
+    .but("Only a flight and a roll are compared there: no mesh, and no moving scene body."),
     must(
         "SHAPE-1",
         &[RigidBodies],
@@ -305,6 +308,10 @@ const CORE_RULES: &[Rule] = &[
          0, and creeps at no more than 10 mm/s if both are 1. If both restitutions are 0, a ball \
          rebounds with no more than 20% of its speed. The backend chooses how to combine two \
          different values.",
+    )
+    .but(
+        "Between two own bodies, friction and restitution are checked only as advice, under PHYS-3 \
+         and SCENE-8.",
     ),
     should(
         "SCENE-8",
@@ -338,8 +345,8 @@ const CORE_RULES: &[Rule] = &[
     )
     .resting_on(&["FACTORY-4"])
     .but(
-        "The kit compares a pile of a dozen bodies for over a second, 15 bodies that rest, sleep or fly for up to 13 s, and up to 4,200 for four steps. A \
-         race shows only if it happens then.",
+        "The kit compares a pile of a dozen bodies for over a second, 15 bodies that rest, sleep \
+         or fly for up to 13 s, and up to 4,200 for four steps. A race shows only if it happens then.",
     ),
     should(
         "PHYS-1",

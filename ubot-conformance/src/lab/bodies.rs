@@ -101,6 +101,10 @@ impl Lab {
                     // After the first few, a refusal is likelier about the count than the shape.
                     let rule = if taken < 2 { "SHAPE-1" } else { "CALL-7" };
                     self.breach(rule, "the plain body is taken", observed)
+                        .because(match rule {
+                            "SHAPE-1" => "`add_body` refuses a body whose shapes it has to take.",
+                            _ => "`add_body` refuses one of the first 64 plain bodies.",
+                        })
                         .into()
                 }
             }

@@ -6,6 +6,7 @@
 pub(crate) mod assortment;
 mod band;
 mod bodies;
+mod departures;
 pub(crate) mod diagnosis;
 mod drawing;
 mod expect;
@@ -23,6 +24,7 @@ mod variation;
 
 pub(crate) use band::{Band, Near, number, vector};
 pub(crate) use bodies::{Body, Sample};
+pub(crate) use departures::{Departure, for_each_departure, only_when};
 pub(crate) use flight::turn_between;
 pub(crate) use models::{Instance, MODEL_STEP, PROMISED_LINKS};
 pub(crate) use quantity::Quantity;

@@ -68,6 +68,7 @@ mod tests {
         "scene::removed_comes_before_added::kinematic",
         "scene::ids_are_opaque_64_bit_values::static",
         "scene::unsupported_body_does_not_fail_the_update",
+        "scene::id_comes_back_later::static",
         "scene::teleported_body_does_not_sweep",
         "scene::wall_pushes_among_other_changes",
         "scene::turning_bar_pushes_a_ball",

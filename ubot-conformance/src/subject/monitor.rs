@@ -21,6 +21,8 @@ const UNIT_LENGTH: f64 = 1e-4;
 /// How far a new body's state may be from its hand-over state, in m, rad, m/s and rad/s.
 const HAND_OVER: f64 = 0.01;
 
+const NO_REASON: &str = "The refusal does not give its reason.";
+
 /// A solver whose every answer is checked.
 pub(crate) struct Monitor {
     solver: Box<dyn Solver>,
@@ -30,6 +32,8 @@ pub(crate) struct Monitor {
     takes_plain_bodies: bool,
     live: BTreeMap<BodyHandle, LiveBody>,
     removed: BTreeSet<BodyHandle>,
+    /// The first handle, for as long as each has been that plus the number of live bodies.
+    counted_from: Option<usize>,
     /// The links of each live model.
     pub(super) models: BTreeMap<ModelHandle, Vec<BodyHandle>>,
 }
@@ -54,7 +58,8 @@ impl Monitor {
             Ok(created) => created,
             Err(error) if is_blank(&error) => {
                 let expected = "a solver, or an error that says why there is none";
-                return Err(Failure::new("FACTORY-3", "", expected, "an empty message").into());
+                let failure = Failure::new("FACTORY-3", "", expected, "an empty message");
+                return Err(failure.because(NO_REASON).into());
             }
             Err(error) => return Ok(Err(error)),
         };
@@ -62,7 +67,14 @@ impl Monitor {
         if validate_step_seconds(step_seconds).is_err() {
             let expected = format!("a step of {MIN_STEP_SECONDS} to {MAX_STEP_SECONDS} s");
             let observed = format!("`step_seconds` returned {step_seconds}");
-            return Err(Failure::new("CALL-1", "", expected, observed).into());
+            let cause = match world.requested_step_seconds() {
+                Ok(Some(request)) => {
+                    format!("The step is out of range when {request} s is requested.")
+                }
+                _ => "The step may be in milliseconds, be a rate, or not be set yet.".to_owned(),
+            };
+            let failure = Failure::new("CALL-1", "", expected, observed);
+            return Err(failure.because(cause).into());
         }
         Ok(Ok(Self {
             solver,
@@ -72,6 +84,7 @@ impl Monitor {
             takes_plain_bodies,
             live: BTreeMap::new(),
             removed: BTreeSet::new(),
+            counted_from: None,
             models: BTreeMap::new(),
         }))
     }
@@ -132,7 +145,8 @@ impl Monitor {
             }
             Err(error) if is_blank(error) => {
                 let expected = "a handle, or an error with a message";
-                return Err(Failure::new("CALL-2", "", expected, "an empty message").into());
+                let failure = Failure::new("CALL-2", "", expected, "an empty message");
+                return Err(failure.because(NO_REASON).into());
             }
             Err(_) => {}
         }
@@ -209,15 +223,24 @@ impl Monitor {
             keeps_its_velocities,
             added_after: self.steps,
         };
+        let start = (handle.0 as usize).checked_sub(self.live.len());
+        let is_first = self.live.is_empty() && self.removed.is_empty();
+        self.counted_from = start.filter(|_| is_first || start == self.counted_from);
         if self.live.insert(handle, body).is_none() {
             return Ok(());
         }
         let observed = format!("handle {}, which a live body has", handle.0);
         let failure = Failure::new("CALL-2", "", "a handle that is not in use", observed);
-        let is_count = (handle.0 as usize).abs_diff(self.live.len()) <= 1;
-        let cause = match is_count && !self.removed.is_empty() {
-            true => "The handle is the number of live bodies, which repeats after a removal.",
-            false => "A counter of handles may wrap, or a free list may hold a live handle.",
+        let cause = match (self.counted_from, self.removed.contains(&handle)) {
+            (Some(_), _) => {
+                "The handle is the number of live bodies, which repeats after a removal."
+            }
+            (None, true) => {
+                "The handle of a removed body is given out twice: a free list may hold it twice."
+            }
+            (None, false) => {
+                "A counter of handles may wrap, or a free list may hold a live handle."
+            }
         };
         Err(failure.because(cause).into())
     }

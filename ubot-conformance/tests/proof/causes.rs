@@ -4,9 +4,11 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use ubot_conformance::{CheckOutcome, Report, Suite};
-use ubot_physics_api::{BodyDesc, DMat3, DVec3, Geometry, Inertia, Material, SceneReport};
+use ubot_physics_api::{
+    BodyDesc, DMat3, DVec3, Geometry, Inertia, Material, SceneBody, SceneReport, SceneUpdate,
+};
 
-use crate::rig::{RIGID, Rig, STATIC, centre_of_mass, has_capsule, rig};
+use crate::rig::{RIGID, Rig, STATIC, centre_of_mass, edit_shapes, has_capsule, has_mesh, rig};
 
 /// The first failure or warning of the summary, as a terminal shows it.
 pub(crate) fn first_failure(report: &Report) -> String {
@@ -215,4 +217,73 @@ fn experiments_that_hang_or_crash_change_no_outcome() {
         .unwrap();
     assert_eq!(report.checks()[0].outcome(), CheckOutcome::Failed);
     assert_eq!(report.checks()[0].rules(), ["UNIT-3"]);
+}
+
+#[test]
+fn a_scene_that_goes_with_the_last_body() {
+    let backend = small_rig().on_remove(|engine, handle| {
+        engine.remove(handle)?;
+        if engine.bodies.is_empty() {
+            let all = Vec::from_iter(engine.scene.keys().copied());
+            engine.update(SceneUpdate::new(engine.update_time).with_removed(all))?;
+        }
+        Ok(())
+    });
+    let filters = ["not_mixed_up", "scene::scene_body_stays"];
+    assert_first_cause(backend, &filters, "", "When its last own body is removed");
+}
+
+/// Both windings cure it too, as they make the count even.
+#[test]
+fn an_odd_triangle_lost() {
+    let backend = small_rig().map_shapes(|shape| {
+        if let Geometry::TriangleMesh { triangles, .. } = &mut shape.geometry {
+            *triangles = triangles[..(triangles.len() & !1).max(1)].into();
+        }
+    });
+    let words = "depends on its place in the list";
+    assert_first_cause(backend, &["shapes::large_mesh_is"], "SHAPE-5", words);
+}
+
+#[test]
+fn a_kind_of_shape_that_is_wrong_only_in_compounds() {
+    let backend = small_rig().map_scenery(|body| {
+        if body.shapes.len() > 1 {
+            edit_shapes(&mut body.shapes, |shape| {
+                if let Geometry::Box { half_extents: it } = &mut shape.geometry {
+                    *it = DVec3::new(it.x, it.z, it.y);
+                }
+            });
+        }
+    });
+    let filters = ["every_shape_of_a_body", "sphere_and_box_in_every_form"];
+    let first = assert_first_cause(backend, &filters, "SHAPE-2", "handling of boxes");
+    assert!(first.contains("A body of several shapes"), "{first}");
+}
+
+/// A new body's state shows it too.
+#[test]
+fn a_late_spin_in_body_axes() {
+    let backend = small_rig().on_add(|engine, mut desc| {
+        if engine.steps > 0 {
+            desc.angular_velocity = desc.transform.rotation * desc.angular_velocity;
+        }
+        engine.add(desc)
+    });
+    assert_first_cause(backend, &["CALL-3", "UNIT-3"], "UNIT-3", "");
+}
+
+#[test]
+fn a_measured_condition_comes_before_a_sequence() {
+    let backend = small_rig().map_update(|engine, update| {
+        let is_late = |it: &mut SceneBody| engine.steps > 0 && has_mesh(&it.shapes);
+        let late = Vec::from_iter(update.added.extract_if(.., is_late));
+        for waiting in std::mem::take(&mut engine.memo.scenery).into_values() {
+            let is_removed = update.removed.contains(&waiting.id);
+            update.added.extend((!is_removed).then_some(waiting));
+        }
+        engine.memo.scenery = late.into_iter().map(|it| (it.id.0, it)).collect();
+    });
+    let filters = ["sequences::static_scene", "shapes::mesh_in_every_form"];
+    assert_first_cause(backend, &filters, "SHAPE-5", "added after the first step");
 }

@@ -166,7 +166,8 @@ fn expect_no_state(lab: &Lab, handle: BodyHandle, which: &str) -> Outcome {
     };
     let expected = format!("no state for handle {}, {which}", handle.0);
     let observed = format!("a state at {} m", vector(state.pose.position));
-    lab.require(false, expected, observed)
+    let cause = format!("`body_state` has to give `None` for this handle, {which}.");
+    lab.require(false, expected, observed).because(cause)
 }
 
 fn no_state_before_the_first_step() -> Check {

@@ -227,6 +227,8 @@ fn illegal_scene_bodies() -> [Check; 2] {
             .collect();
         let ball = props::scenery(kind, Shape::sphere(0.2)).at(place);
         bodies.push(("a position of NaN", ball.clone().at(DVec3::NAN)));
+        let material = Material::new(f64::NAN, -1.0);
+        bodies.push(("a friction of NaN", ball.clone().with_material(material)));
         bodies.push((
             "a quaternion of zero",
             ball.turned(DQuat::from_xyzw(0.0, 0.0, 0.0, 0.0)),
@@ -250,7 +252,7 @@ fn unknown_scene_ids() -> [Check; 2] {
     Check::for_each_kind("CALL-11", name, scene, |subject, kind| {
         type Misuse = fn(SceneUpdate, &SceneUpdate) -> SceneUpdate;
         const UNKNOWN: SceneId = SceneId(999);
-        let misuses: [(&str, Misuse); 5] = [
+        let misuses: [(&str, Misuse); 8] = [
             ("an unknown id is removed", |update, _| {
                 update.with_removed([UNKNOWN])
             }),
@@ -263,6 +265,16 @@ fn unknown_scene_ids() -> [Check; 2] {
             ("a live id gets a pose of NaN", |update, first| {
                 let pose = Pose::from_position(DVec3::NAN);
                 update.with_kinematic_poses([KinematicPose::new(first.added[0].id, pose)])
+            }),
+            ("an id is removed twice", |update, first| {
+                update.with_removed([first.added[0].id; 2])
+            }),
+            ("a live id gets two poses", |update, first| {
+                let pose = KinematicPose::new(first.added[0].id, first.added[0].pose);
+                update.with_kinematic_poses([pose; 2])
+            }),
+            ("the update's time falls", |update, _| {
+                update.with_sim_time(-5.0)
             }),
             ("the update's time is NaN", |update, _| {
                 update.with_sim_time(f64::NAN)

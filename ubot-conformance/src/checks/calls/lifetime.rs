@@ -63,11 +63,23 @@ fn live_a_whole_life(
         call("step", &mut || lab.step())?;
         call("body_state", &mut || lab.read_all())?;
     }
-    if let Some(floor) = floor {
-        lab.remove_scene(floor);
+    // An engine may load a part of itself only for some input.
+    let shapes = every_shape().map(|(_, shapes)| shapes).into_iter();
+    for (lane, shapes) in (8..).zip(shapes.chain([props::grid(1, 0.2).into()])) {
+        if lab.probe.is_none() {
+            let body = props::body(shapes).at(lab.lane(lane) + DVec3::Z * 2.0);
+            call("add_body", &mut || lab.offer(body.clone()).map(drop))?;
+        }
+    }
+    call("update_scene", &mut || add_distant_scenery(lab))?;
+    call("step", &mut || lab.fly(1))?;
+    if floor.is_some() {
+        lab.clear_scene();
         call("update_scene", &mut || lab.send_update())?;
     }
-    call("remove_body", &mut || lab.remove(lab.live_bodies()[0]))?;
+    for body in lab.live_bodies().into_iter().step_by(2) {
+        call("remove_body", &mut || lab.remove(body))?;
+    }
     call("step", &mut || lab.fly(1))?;
     call("drop", &mut || {
         made = None;
@@ -102,7 +114,7 @@ fn callbacks_leave_the_registry() -> Check {
 
 fn whole_life() -> Check {
     let scene = "A solver is made, given bodies and a scene, stepped up to 1,200 times, read, \
-                 has a body removed and is dropped.";
+                 has bodies removed and is dropped.";
     Check::new(
         "CALL-9",
         "calls::every_callback_succeeds",

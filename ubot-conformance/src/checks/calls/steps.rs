@@ -100,7 +100,22 @@ fn expect_reading_has_no_effect(run: impl Fn(bool) -> Outcome<(Lab, Vec<Body>)>)
     drop(unread);
     let (mut lab, bodies) = run(true)?;
     let mut pairs = bodies.into_iter().zip(&twins);
-    pairs.try_for_each(|(body, twin)| lab.expect_like(body, twin).because(READING_HAS_EFFECT))
+    let judge = |(body, twin): (Body, &BodyState)| {
+        lab.expect_like(body, twin)?;
+        let motion = |it: &BodyState| (it.pose, it.linear_velocity, it.angular_velocity);
+        let (expected, observed) = (motion(twin), motion(&lab.state(body)?));
+        // If two unread runs differ too, the fault is one of DET-1.
+        if !lab.declared.deterministic || expected == observed {
+            return Ok(());
+        }
+        let (mut again, _) = run(false)?;
+        lab.require(
+            motion(&again.state(body)?) != expected,
+            format!("under `deterministic`, exactly {expected:?}"),
+            format!("{observed:?}"),
+        )
+    };
+    pairs.try_for_each(judge).because(READING_HAS_EFFECT)
 }
 
 fn reading_in_flight() -> Check {

@@ -6,7 +6,7 @@ use crate::contract::{Outcome, Stop};
 use crate::lab::assortment::add_distant_scenery;
 use crate::lab::props::{self, Place, SLIPPERY, SPOT, Scale, THROW};
 use crate::lab::solids::{Solid, body_of};
-use crate::lab::{Body, Lab, with_measured_cause};
+use crate::lab::{Body, Lab, only_when};
 use crate::random::Random;
 use crate::subject::Subject;
 
@@ -287,8 +287,7 @@ pub(super) fn for_random_cases(
         if clauses.is_empty() {
             return outcome;
         }
-        let cause = format!("It fails only when {}. {mistake}", clauses.join(", and "));
-        return with_measured_cause(outcome, &cause);
+        return only_when(outcome, &clauses.join(", and "), mistake);
     }
     Ok(())
 }

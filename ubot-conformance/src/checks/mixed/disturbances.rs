@@ -14,7 +14,7 @@ use crate::checks::neighbours::{joined, refusal_fails};
 use crate::contract::{Because, Outcome, Stop};
 use crate::lab::assortment::every_shape;
 use crate::lab::props::{self, GRIPPY, Place, SPOT};
-use crate::lab::{Body, Kind, Lab, with_measured_cause};
+use crate::lab::{Body, Kind, Lab, only_when};
 use crate::subject::Subject;
 
 /// Where visitors come and go, clear of the scene.
@@ -161,8 +161,7 @@ fn expect_undisturbed(
     let Some(first) = failures.into_iter().next() else {
         return outcome.because(mistake);
     };
-    let cause = format!("It fails only when {}. {mistake}", clauses.join(", or "));
-    with_measured_cause(first, &cause)
+    only_when(first, &clauses.join(", or "), mistake)
 }
 
 fn offer_refused(lab: &mut Lab, visit: &mut Visit) -> Outcome {

@@ -5,7 +5,7 @@ use ubot_physics_api::{BodyDesc, BodyState, DVec3, Shape};
 use crate::checks::Check;
 use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, Place, SPOT};
-use crate::lab::{Band, Body, GRAVITY, Lab, Quantity, tolerance, vector};
+use crate::lab::{Band, Body, GRAVITY, Lab, Quantity, Sweep, tolerance, vector};
 use crate::subject::Subject;
 
 const DAMPED: &str = "The engine may damp bodies by default.";
@@ -19,7 +19,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         keeps_high_speed(),
         keeps_its_spin(),
     ]);
-    checks.extend([keeps_angular_momentum(), flips()]);
+    checks.extend([keeps_angular_momentum(), flips(), tumbles_at_any_spin()]);
 }
 
 /// A body's velocities stay on the closed form to 0.2% for `seconds`, and it gets as far.
@@ -178,12 +178,42 @@ fn keeps_angular_momentum() -> Check {
     let name = "physics::tumbling_keeps_angular_momentum";
     Check::new("PHYS-2", name, scene, |subject| {
         let (mut lab, brick) = tumble(subject, DVec3::new(1.0, 0.8, -0.7))?;
-        let first = momentum(&lab.handed_over(brick));
-        let change = Quantity::new("change of the angular momentum", "%", move |state| {
-            100.0 * momentum(state).distance(first) / first.length()
-        });
-        lab.expect_since(0.0, brick, &change, Band::at_most(5.0))
-            .because(NO_GYROSCOPE)
+        expect_constant_momentum(&mut lab, brick)
+    })
+}
+
+fn expect_constant_momentum(lab: &mut Lab, brick: Body) -> Outcome {
+    let first = momentum(&lab.handed_over(brick));
+    let change = Quantity::new("change of the angular momentum", "%", move |state| {
+        100.0 * momentum(state).distance(first) / first.length()
+    });
+    lab.expect_since(0.0, brick, &change, Band::at_most(5.0))
+        .because(NO_GYROSCOPE)
+}
+
+fn tumbles_at_any_spin() -> Check {
+    /// The most that the brick turns in a step, in radians.
+    const TURN: f64 = 0.08;
+    let scene = "A brick tumbles through 15 radians at 0.2 to 40 rad/s, in steps that are \
+                 requested to be short enough.";
+    let name = "physics::angular_momentum_is_kept_at_any_spin";
+    Check::new("PHYS-2", name, scene, |subject| {
+        let tumble = |rate: f64| {
+            let mut lab = Lab::under(subject, DVec3::ZERO)?;
+            if rate * lab.step > TURN {
+                lab = Lab::asking_for(subject, lab.world.clone(), TURN / rate)?;
+            }
+            let rate = rate.min(TURN / lab.step);
+            let spin = DVec3::new(1.0, 0.8, -0.7).normalize() * rate;
+            let brick = props::body(Shape::cuboid(BRICK)).at(SPOT);
+            let brick = lab.add(brick.with_angular_velocity(spin))?;
+            lab.run_for((15.0 / rate).min(3000.0 * lab.step))?;
+            expect_constant_momentum(&mut lab, brick)
+        };
+        Sweep::of("the spin", "rad/s", 2.5)
+            .down_to(&[0.2], NO_GYROSCOPE)
+            .up_to(&[12.0, 40.0], NO_GYROSCOPE)
+            .run(tumble)
     })
 }
 

@@ -17,6 +17,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend(resting());
     checks.extend(rises_out_of_the_floor());
     checks.extend(stack());
+    checks.extend(any_stack());
     checks.extend(flush_boxes());
     checks.push(mesh_seams());
 }
@@ -69,6 +70,7 @@ fn sliding() -> [Check; 2] {
                     CRATE.z,
                     sine - material.friction * cosine,
                 )
+                .because("The friction in sliding is not μ times the normal force.")
             })
     })
 }
@@ -111,14 +113,17 @@ fn expect_still(lab: &mut Lab, bodies: &[Body], contacts: fn(usize) -> usize) ->
             *body,
             &Quantity::height(),
             Band::around(height, allowed),
-        )?;
+        )
+        .because("A resting body sinks in, or is held above the surface.")?;
         lab.expect_since(
             since,
             *body,
             &Quantity::distance_from("drift", place),
             Band::at_most(SINK),
-        )?;
-        lab.expect_since(since, *body, &Quantity::speed(), Band::at_most(0.01))?;
+        )
+        .because("A resting body creeps sideways.")?;
+        lab.expect_since(since, *body, &Quantity::speed(), Band::at_most(0.01))
+            .because("A resting body jitters, or gains energy.")?;
     }
     Ok(())
 }
@@ -178,24 +183,41 @@ fn stack() -> [Check; 2] {
         "Five equal cubes of 0.5 m are stacked on a {kind} floor, each a little off the last.";
     let name = "physics::stack_keeps_still";
     Check::for_each_kind("PHYS-4", name, scene, |subject, kind| {
-        let mut lab = Lab::for_contact(subject)?;
-        lab.add_scene(props::floor(kind));
-        let cubes = (0..5).map(|level| {
-            let place = DVec3::new(
-                0.02 * f64::from(level % 2),
-                0.01 * f64::from(level % 3),
-                0.25 + 0.5 * f64::from(level),
-            );
-            lab.add(
-                props::body(Shape::cuboid(DVec3::splat(0.25)))
-                    .at(SPOT + place)
-                    .with_material(GRIPPY),
-            )
-        });
-        let cubes: Vec<_> = cubes.collect::<Outcome<_>>()?;
-        expect_still(&mut lab, &cubes, |level| level + 1)
+        expect_still_stack(subject, kind, 5, 0.5)
     })
     .map(|check| check.needing(&[Capability::Contacts]))
+}
+
+fn any_stack() -> [Check; 2] {
+    let scene = "Up to 8 equal cubes of 0.1 to 2 m are stacked on a {kind} floor.";
+    let name = "physics::any_stack_keeps_still";
+    Check::for_each_kind("PHYS-4", name, scene, |subject, kind| {
+        let mistake = "The stack sinks, creeps or sways.";
+        Sweep::of("the cubes' side", "m", 0.5)
+            .down_to(&[0.1], mistake)
+            .up_to(&[2.0], mistake)
+            .run(|side| expect_still_stack(subject, kind, 2, side))?;
+        Sweep::of_count("the number of cubes", 2)
+            .up_to(&[8], "The solver's iterations may not reach the top.")
+            .run_counts(|count| expect_still_stack(subject, kind, count, 0.5))
+    })
+    .map(|check| check.needing(&[Capability::Contacts]))
+}
+
+fn expect_still_stack(subject: &Subject, kind: Kind, count: u32, side: f64) -> Outcome {
+    let mut lab = Lab::for_contact(subject)?;
+    lab.add_scene(props::floor(kind));
+    let cube = props::body(Shape::cuboid(DVec3::splat(side / 2.0))).with_material(GRIPPY);
+    let cubes = (0..count).map(|level| {
+        let place = DVec3::new(
+            0.04 * f64::from(level % 2),
+            0.02 * f64::from(level % 3),
+            0.5 + f64::from(level),
+        );
+        lab.add(cube.clone().at(SPOT + place * side))
+    });
+    let cubes: Vec<_> = cubes.collect::<Outcome<_>>()?;
+    expect_still(&mut lab, &cubes, |level| level + 1)
 }
 
 /// A box slides and a ball rolls over `ground` for 1 s, at 3 m/s and slantwise to the seams.

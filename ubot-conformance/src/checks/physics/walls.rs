@@ -74,13 +74,15 @@ fn comes_out() -> [Check; 2] {
                 body,
                 &out,
                 Band::lopsided(shortest, 0.025 * way_out.length(), 0.03 + 0.1 * lab.time()),
-            )?;
+            )
+            .because("The body is left inside, or is pushed too far or another way.")?;
             let aside = Quantity::new("distance off the shortest way", "m", move |state| {
                 (state.pose.position - SPOT)
                     .reject_from_normalized(direction)
                     .length()
             });
-            lab.expect(body, &aside, Band::at_most(0.03))?;
+            lab.expect(body, &aside, Band::at_most(0.03))
+                .because("The body is pushed out another way than the shortest.")?;
             let late = lab
                 .trace(body)
                 .iter()
@@ -95,6 +97,7 @@ fn comes_out() -> [Check; 2] {
                 jitter,
                 Band::at_most(0.002),
             )
+            .because("The body jitters between the walls after its recovery.")
         })
     })
 }
@@ -154,7 +157,9 @@ fn slides_along() -> [Check; 2] {
                 left,
                 Near::new(kept, 0.05 * velocity.length()),
             )
-            .without_cause()?;
+            .because(
+                "The impact takes some of the motion along the surface, or leaves some across it.",
+            )?;
         }
         Ok(())
     })

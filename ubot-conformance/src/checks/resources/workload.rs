@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use ubot_physics_api::{
-    BindingId, BodyDesc, BodyHandle, ComponentId, DVec3, KinematicPose, SceneBody, SceneBodyKind,
-    SceneId, SceneUpdate, Shape, StepInfo, WorldDesc,
+    BindingId, BodyDesc, BodyHandle, ComponentId, DVec3, KinematicPose, Pose, SceneBody,
+    SceneBodyKind, SceneId, SceneUpdate, Shape, StepInfo, WorldDesc,
 };
 
 use crate::contract::{Failure, Outcome, Stop, THIS_RULE};
@@ -71,7 +71,7 @@ impl Workload {
     pub(super) fn advice(self) -> &'static str {
         match self {
             Self::Steps => {
-                "Look in `step` and `body_state` for a list that is never cleared, or scratch space that is never freed."
+                "Look in `step`, `body_state` and the handling of kinematic poses for a list that is never cleared, or scratch space that is never freed."
             }
             Self::Bodies => {
                 "`remove_body` does not free all that `add_body` took, or a removed body's slot is never reused."
@@ -118,7 +118,20 @@ fn steps(mut driver: Driver) -> Outcome<Cycle<'static>> {
     let body = driver.test_body()?.with_angular_velocity(spin);
     let handle = driver.add_first(body)?;
     driver.add_floor()?;
+    let place = SPOT + DVec3::Y * 30.0;
+    let mover = props::scenery(Kind::Kinematic, Shape::sphere(0.2)).at(place);
+    let mover = match driver.lab.declared.kinematic_foreign_bodies {
+        true => Some(driver.replace_scene_body(None, mover)?),
+        false => None,
+    };
     Ok(Box::new(move || {
+        if let Some(id) = mover {
+            let time = driver.time() + driver.lab.step;
+            let pose = Pose::from_position(place + DVec3::X * time.sin());
+            let pose = KinematicPose::new(id, pose).with_teleported(driver.steps % 4 == 3);
+            let update = SceneUpdate::new(time).with_kinematic_poses([pose]);
+            driver.lab.solver.update_scene(&update)?;
+        }
         driver.step(handle).map(|()| driver.is_near())
     }))
 }

@@ -6,7 +6,7 @@ use std::f64::consts::FRAC_PI_2;
 use ubot_physics_api::{BodyDesc, DQuat, DVec3, Material, Pose, SceneBody, Shape};
 
 use crate::checks::Check;
-use crate::contract::{Because, Outcome};
+use crate::contract::{Because, Capability, Outcome};
 use crate::lab::props::{self, BALL_RADIUS, CRATE, GRIPPY, Place, SLIPPERY, SPOT};
 use crate::lab::{Band, Body, GRAVITY, Kind, Lab, Quantity, Sweep};
 use crate::subject::Subject;
@@ -17,6 +17,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend(no_bounce());
     checks.extend(full_bounce());
     checks.extend(any_bounce());
+    checks.push(own_bounce());
 }
 
 /// Convex shapes and, where the kind has to collide as one, a mesh, each with its top at `top`.
@@ -267,4 +268,26 @@ fn any_bounce() -> [Check; 2] {
             .run(|height| bounce(height, 1.0))
     })
     .map(Check::with_plain_bodies)
+}
+
+fn own_bounce() -> Check {
+    let scene = "Two equal balls meet head on at 2 m/s each, with the same restitution of 0 or 1.";
+    let name = "scene::own_bodies_bounce_by_their_restitution";
+    Check::new("SCENE-8", name, scene, |subject| {
+        [0.0, 1.0].into_iter().try_for_each(|restitution| {
+            let mut lab = Lab::for_contact_under(subject, DVec3::ZERO)?;
+            lab.note(format!("Both restitutions are {restitution}."));
+            let ball = |side: DVec3| {
+                let ball = props::ball().with_material(Material::new(0.0, restitution));
+                ball.at(SPOT + side * 0.4).with_linear_velocity(side * -2.0)
+            };
+            lab.add(ball(DVec3::NEG_X))?;
+            let judged = lab.add(ball(DVec3::X))?;
+            lab.run_for(0.4)?;
+            let rebound = Band::around(2.0 * restitution, 0.4);
+            lab.expect(judged, &Quantity::velocity(0), rebound)
+                .because("Between two own bodies, the restitution is not the given one.")
+        })
+    })
+    .needing(&[Capability::RigidBodies, Capability::Contacts])
 }

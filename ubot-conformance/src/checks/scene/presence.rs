@@ -18,6 +18,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend(back_to_back_updates());
     checks.extend(stays_put());
     checks.extend(pushes_out());
+    checks.extend(pushes_aside());
 }
 
 fn stops_a_body() -> [Check; 2] {
@@ -248,4 +249,40 @@ fn pushes_out() -> [Check; 2] {
         lab.expect_resting_on(body, SPOT.z + 0.1)
             .because("The resting body may be asleep, and not be woken by a body that is added.")
     })
+}
+
+fn pushes_aside() -> [Check; 2] {
+    let scene = "A box lies on a {kind} floor with no friction for 5 s. Then a body of each kind \
+                 of shape is added, 0.1 m into its side.";
+    let name = "scene::added_body_of_any_shape_pushes_a_resting_one_aside";
+    Check::for_each_kind("SCENE-11", name, scene, |subject, kind| {
+        let half = DVec3::new(0.5, 1.0, 1.0);
+        let mut intruders = vec![
+            ("box", Shape::cuboid(half)),
+            ("sphere", Shape::sphere(half.x)),
+            ("capsule", Shape::capsule(half.x, half.z)),
+            ("hull", Shape::convex(props::corners(half))),
+        ];
+        if kind == Kind::Static {
+            let wall = props::extrusion(&[(half.x, 1.0), (half.x, -3.0)], 1.0);
+            intruders.push(("mesh", wall));
+        }
+        intruders.into_iter().try_for_each(|(what, shape)| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.note(format!("It is a {what}."));
+            lab.add_scene(props::floor(kind).with_material(props::SLIPPERY));
+            let block = lab.stable_test_body(SPOT + DVec3::Z * lab.underside)?;
+            let block = lab.add(block.with_material(props::SLIPPERY))?;
+            lab.frame()?;
+            lab.run_without_updates(5.0)?;
+            let rest = lab.position(block)?;
+            // The box reaches 0.3 m to each side.
+            lab.add_scene(props::scenery(kind, shape).at(rest - DVec3::X * (half.x + 0.2)));
+            lab.run_for(1.0)?;
+            let clear = Band::at_least(rest.x + 0.1 - tolerance::RESTS_DEEP);
+            lab.expect(block, &Quantity::position(0), clear)
+                .because("The resting body may be asleep, and not be woken by such a body.")
+        })
+    })
+    .map(Check::with_plain_bodies)
 }

@@ -7,7 +7,7 @@ use super::lifts::ALL_AT_ONCE;
 use super::materials::{expect_to_hold, expect_to_slide};
 use super::pushers::footed_ball;
 use crate::checks::Check;
-use crate::contract::{Because, Outcome};
+use crate::contract::{Because, Outcome, Stop};
 use crate::lab::props::{
     self, BALL_RADIUS, CRATE, GRIPPY, Place, SLIPPERY, SPOT, gliding, turning,
 };
@@ -237,9 +237,18 @@ fn pushing_speeds(subject: &Subject) -> Outcome {
 }
 
 fn pushing_steps(subject: &Subject) -> Outcome {
+    // Short steps also make a frame's steps many, so a limit on those is looked for first.
+    let frames = pushing_frames(subject);
+    if matches!(&frames, Err(Stop::Failed(failure)) if failure.is_examined) {
+        return frames;
+    }
     sweep_steps(subject, |subject| {
         Push::straight(1.0).expect_the_walls_speed(subject)
     })?;
+    frames
+}
+
+fn pushing_frames(subject: &Subject) -> Outcome {
     let subject = varied(subject, &[Variation::Step(1e-3)]);
     let steps_per_second = (1.0 / Lab::for_contact(&subject)?.step).round() as u32;
     let mistake = "A frame's motion may be spread over a limited number of steps or seconds.";

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use ubot_physics_api::{DQuat, DVec3, Shape};
+use ubot_physics_api::{DQuat, DVec3, Pose, Shape};
 
 use super::presence::bystander;
 use crate::checks::Check;
@@ -18,6 +18,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend(removed_under_a_stack());
     checks.extend(removed_whole());
     checks.extend(replaced_support());
+    checks.push(moved_support());
 }
 
 fn removed_support() -> [Check; 2] {
@@ -110,4 +111,37 @@ fn replaced_support() -> [Check; 2] {
         lab.expect_resting_on(body, SPOT.z - 0.4)
             .because(STILL_THERE)
     })
+}
+
+fn moved_support() -> Check {
+    let scene = "A kinematic floor moves 12 m, or is teleported as far. A body lands on it, and \
+                 lies there for 5 s. Then the floor is removed.";
+    let name = "scene::body_falls_off_a_floor_that_has_moved";
+    Check::new("SCENE-2", name, scene, |subject| {
+        [false, true].into_iter().try_for_each(|is_teleported| {
+            let mut lab = Lab::for_contact(subject)?;
+            let (goal, way) = (props::floor(Kind::Kinematic), DVec3::NEG_Y * 12.0);
+            let place = goal.pose.position;
+            let floor = lab.add_scene(goal.at(place - way));
+            // A solver is told of the scene only while it has a body.
+            let earlier = lab.add_test_body(SPOT + DVec3::X * (4.0 + 2.0 * lab.clearance()))?;
+            lab.frame()?;
+            lab.move_scene(floor, move |start, seconds| {
+                Pose::from_position(start.position + way * (seconds / 1.5).min(1.0))
+            });
+            if is_teleported {
+                lab.teleport_scene(floor, Pose::from_position(place));
+            }
+            lab.run_for(1.7)?;
+            lab.remove(earlier)?;
+            let body = lab.land_test_body().blaming("SCENE-5")?;
+            lab.run_for(5.0)?;
+            lab.remove_scene(floor);
+            lab.expect_to_fall(body).because(
+                "A removal may wake only what is near the pose at which the body was added, or \
+                 what lay on a kinematic body is not woken at all.",
+            )
+        })
+    })
+    .needing(&[Kind::Kinematic.capability()])
 }

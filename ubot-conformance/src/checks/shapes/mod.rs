@@ -201,6 +201,12 @@ fn meshes() -> Vec<Check> {
             "A mesh of many vertices or triangles is touched.",
             specimens::large_meshes,
         ),
+        fixed.check(
+            "SHAPE-5",
+            "shapes::mesh_of_any_topology",
+            "Meshes are touched that are closed, in pieces, or have parts to spare.",
+            specimens::mesh_topologies,
+        ),
         stops_every_kind(
             Role::OwnOn(Kind::Static),
             "mesh",

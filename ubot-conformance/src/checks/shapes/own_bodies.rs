@@ -6,7 +6,7 @@ use super::{Meeting, Role, Specimen, specimens};
 use crate::checks::Check;
 use crate::contract::{Because, Capability, Outcome, Stop};
 use crate::lab::props::{self, Place, SPOT};
-use crate::lab::{Band, Body, Kind, Lab, Quantity, Sweep};
+use crate::lab::{Band, Body, Departure, Kind, Lab, Quantity, Sweep, for_each_departure};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -20,6 +20,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     ]);
     checks.extend(sleeper_is_hit());
     checks.extend(support_is_removed());
+    checks.extend(moved_support_is_removed());
     checks.extend(support_is_removed_after_any_rest());
 }
 
@@ -212,7 +213,7 @@ fn support_is_removed_after_any_rest() -> [Check; 2] {
     let name = "shapes::body_falls_off_its_support_after_any_rest";
     Check::for_each_kind("SHAPE-8", name, scene, |subject, kind| {
         Sweep::of_rests().run_counts(|steps| {
-            expect_upper_box_to_fall(subject, kind, |lab| {
+            expect_upper_box_to_fall(subject, kind, DVec3::ZERO, |lab| {
                 lab.run_for(0.3)?;
                 (0..steps).try_for_each(|_| lab.step())
             })
@@ -224,11 +225,12 @@ fn support_is_removed_after_any_rest() -> [Check; 2] {
 fn expect_upper_box_to_fall(
     subject: &Subject,
     kind: Kind,
+    velocity: DVec3,
     rest: impl Fn(&mut Lab) -> Outcome,
 ) -> Outcome {
     let mut lab = Lab::for_contact(subject)?;
     lab.add_scene(props::floor(kind));
-    let [lower, upper] = props::stacked_boxes();
+    let [lower, upper] = props::stacked_boxes().map(|it| it.with_linear_velocity(velocity));
     let (lower, upper) = (lab.add(lower)?, lab.add(upper)?);
     rest(&mut lab)?;
     let on = |top: f64| Band::around(SPOT.z + top + props::CRATE.z, 0.1);
@@ -274,8 +276,24 @@ fn support_is_removed() -> [Check; 2] {
         "SHAPE-8",
         "shapes::body_falls_when_its_support_is_removed",
         scene,
-        |subject, kind| expect_upper_box_to_fall(subject, kind, Lab::rest_long),
+        |subject, kind| expect_upper_box_to_fall(subject, kind, DVec3::ZERO, Lab::rest_long),
     )
+    .map(Check::with_plain_bodies)
+}
+
+fn moved_support_is_removed() -> [Check; 2] {
+    let scene = "One box lies on another, on a {kind} floor. They slide there for up to 1 m, and \
+                 rest for 5 s. Then the lower is removed.";
+    let name = "shapes::body_falls_off_a_support_that_has_moved";
+    Check::for_each_kind("SHAPE-8", name, scene, |subject, kind| {
+        let sliding: Departure<DVec3> = ("the support has moved since its hand-over", |it| {
+            *it = DVec3::Y * 4.5
+        });
+        let mistake = "A removal may wake only what is near the body's hand-over position.";
+        for_each_departure(DVec3::ZERO, &[sliding], mistake, |velocity| {
+            expect_upper_box_to_fall(subject, kind, velocity, |lab| lab.run_for(5.5))
+        })
+    })
     .map(Check::with_plain_bodies)
 }
 

@@ -3,6 +3,7 @@
 //! The subject's forms apply them, so any check can run under them unchanged.
 
 mod decoys;
+mod detours;
 mod history;
 
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use ubot_physics_api::{
     STEP_SECONDS_SETTING, Solver, WorldDesc,
 };
 
+use self::detours::{AddedTwice, Teleported, TeleportingNeighbours};
 use self::history::{History, Past};
 use super::props;
 use crate::subject::Subject;
@@ -42,6 +44,9 @@ pub(crate) enum Variation {
     RunningSolver,
     Compounds,
     GivenInertia,
+    AddedTwice,
+    Teleported,
+    TeleportingNeighbours,
 }
 
 impl Variation {
@@ -64,6 +69,9 @@ impl Variation {
             Self::RunningSolver => "bodies and scene bodies are added after the first step",
             Self::Compounds => "each body has a tiny sphere inside it as its first shape",
             Self::GivenInertia => "the inertia of the shapes is given explicitly",
+            Self::AddedTwice => "each body and scene body is added, removed and added again",
+            Self::Teleported => "kinematic bodies are added elsewhere and teleported at once",
+            Self::TeleportingNeighbours => "each update also teleports two distant bodies",
             Self::Bystanders => "70 other bodies are added first, and removed after one step",
         };
         clause.to_owned()
@@ -108,6 +116,9 @@ impl Variation {
             }
             Self::Compounds => over(solver, Edit::shape_lists(bodies::add_kernel)),
             Self::GivenInertia => over(solver, OfferedInertia),
+            Self::AddedTwice => over(solver, AddedTwice),
+            Self::Teleported => over(solver, Teleported),
+            Self::TeleportingNeighbours => over(solver, TeleportingNeighbours::default()),
             Self::Step(_)
             | Self::LateClock
             | Self::ReusedSlots
@@ -146,6 +157,17 @@ impl Variation {
                 "A body of several shapes is handled differently, or only its first shape counts."
             }
             Self::GivenInertia => "A body with a given inertia is handled differently.",
+            Self::AddedTwice => {
+                "A removal misses a body whose addition is deferred, or a body that comes back \
+                 gets something of the removed one."
+            }
+            Self::Teleported => {
+                "A teleport loses a part of the body, such as its material, or the earlier of two \
+                 updates of one time wins."
+            }
+            Self::TeleportingNeighbours => {
+                "`teleported`, or something else of one pose, reaches the other bodies of the update."
+            }
             Self::Bystanders => {
                 "An index may be limited, or go stale when a removal compacts an array."
             }

@@ -96,6 +96,8 @@ pub(super) fn best(
         |rules: &[&str]| !is_broken(rules) && has_ended(rules, |it| it == CheckOutcome::Passed);
     let fits = |finding: &&Finding| finding.cures.iter().all(|it| inquiry.cures.contains(it));
     let mut fitting: Vec<&Finding> = FINDINGS.iter().filter(fits).collect();
+    // Of several that name a mistake, the one about the broken rule is the likeliest.
+    fitting.sort_by_key(|it| !(it.strength == Strength::Names && it.rules == [rule]));
     if inquiry
         .survey
         .as_ref()
@@ -112,7 +114,7 @@ pub(super) fn best(
     }
     // A body that spins about the right point has the right centre of mass, whatever else a given
     // inertia cures.
-    let is_of_motion = matches!(rule, "UNIT-1" | "UNIT-2" | "UNIT-3" | "UNIT-6");
+    let is_of_motion = matches!(rule, "CALL-3" | "UNIT-1" | "UNIT-2" | "UNIT-3" | "UNIT-6");
     if is_of_motion && inquiry.survey.as_ref().is_some_and(|it| it.pivot.is_none()) {
         fitting.retain(|it| it.cures != [ExplicitInertia]);
     }
@@ -129,6 +131,9 @@ pub(super) fn best(
     };
     Some(fitting.into_iter().find(is_basic).unwrap_or(first))
 }
+
+const LOST_TRIANGLES: &str =
+    "Whether a triangle collides depends on its place in the list: the first or last are lost.";
 
 /// The most exact first. Many restatements cure more than the mistake that they are made for: any
 /// change to a shape also ends its sharing, for one.
@@ -215,6 +220,8 @@ static FINDINGS: &[Finding] = &[
         &["SCENE-5"],
         "Kinematic poses are matched to bodies by their place in the list, and not by id.",
     ),
+    // Both windings also make the list longer, so a cure by order too rules the winding out.
+    narrows(&[MeshTwoSided, MeshReversed], &["SHAPE-5"], LOST_TRIANGLES),
     names(
         &[MeshTwoSided],
         &["SHAPE-5"],
@@ -234,6 +241,12 @@ static FINDINGS: &[Finding] = &[
         &[Lighter, Smaller],
         &["UNIT-5"],
         "Large moments of inertia are capped.",
+    ),
+    names(
+        &[NeverEmpty],
+        &[],
+        "When its last own body is removed, the solver drops or resets something else, such as \
+         its scene or its clock.",
     ),
     narrows(
         &[ExplicitInertia],
@@ -261,11 +274,7 @@ static FINDINGS: &[Finding] = &[
         &["SHAPE-5"],
         "A large mesh is cut short: its triangles or vertices are limited, or its indices have 16 bits.",
     ),
-    narrows(
-        &[MeshReversed],
-        &["SHAPE-5"],
-        "Whether a triangle collides depends on its place in the list: the first or last are lost.",
-    ),
+    narrows(&[MeshReversed], &["SHAPE-5"], LOST_TRIANGLES),
     narrows(
         &[HullReversed],
         &["SHAPE-4"],

@@ -102,7 +102,13 @@ impl<'a> Fault<'a> {
     }
 
     fn rests_on(&self, basis: &str) -> bool {
-        Rule::find(self.rule()).is_some_and(|rule| rule.rests_on.contains(&basis))
+        // A new body's state shows any mistake in the hand-over, which has rules of its own.
+        let is_of_a_new_body = self.rule() == "CALL-3"
+            && ["new_body_has", "any_body_has"]
+                .iter()
+                .any(|it| self.check.name.contains(it));
+        is_of_a_new_body && matches!(basis, "UNIT-1" | "UNIT-3")
+            || Rule::find(self.rule()).is_some_and(|rule| rule.rests_on.contains(&basis))
     }
 }
 
@@ -161,8 +167,16 @@ impl Groups {
             let fault = &faults[root];
             let is_explained =
                 fault.is_measured() || fault.strength().is_some_and(|it| it != Strength::Hints);
+            // A failure in a check of another rule, or in a sequence, yields to any such check too.
+            let yields = !fault.is_on_topic()
+                && !fault.is_examined()
+                && fault.strength() != Some(Strength::Names);
+            let has_condition = |it: &Fault| {
+                it.has_its_condition()
+                    || yields && it.is_examined() && (fault.is_broad() || !it.is_broad())
+            };
             let is_better =
-                |at: &usize| faults[*at].rule() == fault.rule() && faults[*at].has_its_condition();
+                |at: &usize| faults[*at].rule() == fault.rule() && has_condition(&faults[*at]);
             let better = self.followers(root).find(is_better);
             if let Some(better) = better.filter(|_| !is_explained || fault.is_broad()) {
                 self.replace_root(root, better);

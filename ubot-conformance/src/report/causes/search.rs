@@ -101,6 +101,15 @@ impl Search<'_, '_> {
                 Inquiry::cures(&self.faults[*at].result, *cure, self.experimenter)
             })
         };
-        candidates.into_iter().take(MOST_CANDIDATES).find(is_cured)
+        let cured = candidates.into_iter().take(MOST_CANDIDATES).find(is_cured);
+        // A kind of shape may be wrong only under a condition, which one of its checks has measured.
+        let is_conditional = |at: &usize| {
+            finding.strength != Strength::Narrows
+                && is_direct(*at)
+                && self.faults[*at].is_examined()
+        };
+        let mut conditional = (0..self.faults.len()).filter(is_conditional);
+        let is_own = |at: &usize| self.faults[*at].check.rules[0].name == self.faults[*at].rule();
+        cured.or_else(|| conditional.find(is_own))
     }
 }

@@ -75,9 +75,8 @@ pub(super) fn with_the_case(fault: &Fault, cause: Option<String>) -> Option<Stri
 /// The cause to show, and the lines of evidence under it.
 pub(super) fn conclusion(fault: &Fault, followers: &[&Fault]) -> (Option<String>, Vec<String>) {
     let own = fault.result.cause();
-    let Some(inquiry) = &fault.inquiry else {
-        return (own.map(str::to_owned), Vec::new());
-    };
+    let no_inquiry = Inquiry::default();
+    let inquiry = fault.inquiry.as_ref().unwrap_or(&no_inquiry);
     let mut evidence = evidence(inquiry);
     let blames_sleep = own.is_some_and(|it| {
         ["sleep", "wake", "woken"]
@@ -104,6 +103,7 @@ pub(super) fn conclusion(fault: &Fault, followers: &[&Fault]) -> (Option<String>
             .finding
             .is_some_and(|it| it.rules.contains(&fault.rule()));
         is_for_this_rule
+            && (it.rule() != fault.rule() || it.strength() == Some(Strength::Names))
             && fault
                 .finding
                 .is_none_or(|own| own.strength == Strength::Hints)
@@ -118,6 +118,7 @@ pub(super) fn conclusion(fault: &Fault, followers: &[&Fault]) -> (Option<String>
     let found = Some(finding.cause);
     let parts = match (finding.strength, fault.is_measured()) {
         (Strength::Names, true) => [own, found],
+        (Strength::Hints, true) if handed_over.is_some() => [found, own],
         (_, true) => [own, None],
         (Strength::Names, false) => [found, None],
         (Strength::Narrows, false) => [found, own],

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use ubot_physics_api::{BackendError, BackendFactory, Solver, WorldDesc};
 
 use crate::subject::forms::bodies::{self, Edit, Unshared};
-use crate::subject::forms::calls::{KeptAwake, ReadOnce};
+use crate::subject::forms::calls::{KeptAwake, NeverEmpty, ReadOnce};
 use crate::subject::forms::frames::{self, Reframed};
 use crate::subject::forms::ids::Renumbered;
 use crate::subject::forms::layer::{Answer, over};
@@ -53,6 +53,7 @@ restatements! {
     PosesInOrder => "kinematic poses listed in the order of addition",
     TeleportAsAddition => "each teleport sent as a removal and an addition",
     FewAdditions => "scene bodies added in many small updates",
+    NeverEmpty => "a distant body added before the last one is removed",
     KeptAwake => "resting bodies removed and added again, so that none sleeps",
     ExplicitInertia => "the shapes' inertia given explicitly",
     PrincipalAxes => "the body's frame turned to its principal axes",
@@ -177,6 +178,7 @@ impl Restatement {
             Self::PosesInOrder => regroup(Regrouped::poses_in_order()),
             Self::TeleportAsAddition => regroup(Regrouped::teleport_as_addition()),
             Self::FewAdditions => regroup(Regrouped::few_additions()),
+            Self::NeverEmpty => Ok(over(solver()?, NeverEmpty::default())),
             Self::KeptAwake => Ok(over(solver()?, KeptAwake::default())),
             Self::ExplicitInertia => edit(Edit::bodies(bodies::explicit_inertia)),
             Self::PrincipalAxes => reframe(Reframed::own(frames::principal_axes)),

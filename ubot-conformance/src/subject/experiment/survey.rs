@@ -148,6 +148,7 @@ pub(super) struct Surveyor {
     gravity: DVec3,
     step: f64,
     steps: u64,
+    live_bodies: usize,
     end_time: f64,
     /// Kept alive, so that an address that returns means shared shapes.
     shapes: BTreeMap<usize, Arc<[Shape]>>,
@@ -172,6 +173,7 @@ impl Surveyor {
             gravity: world.gravity,
             step,
             steps: 0,
+            live_bodies: 0,
             end_time: 0.0,
             shapes: BTreeMap::new(),
             ids: BTreeSet::new(),
@@ -241,12 +243,19 @@ impl Form for Surveyor {
         drop(survey);
 
         let handle = self.counting(solver.add_body(&desc))?;
+        self.live_bodies += 1;
         let flights = self.flights.get_mut();
         flights.remove(&handle);
         if flights.len() < MOST_FLIGHTS && desc.is_plain() {
             flights.insert(handle, Flight::new(desc, self.steps));
         }
         Ok(handle)
+    }
+
+    fn remove_body(&mut self, solver: &mut dyn Solver, handle: BodyHandle) -> Answer<()> {
+        self.live_bodies = self.live_bodies.saturating_sub(1);
+        self.survey.lock().note(NeverEmpty, self.live_bodies == 0);
+        solver.remove_body(handle)
     }
 
     fn step(&mut self, solver: &mut dyn Solver, end_time: f64) -> Answer<()> {

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use ubot_physics_api::{BodyDesc, BodyHandle, BodyState, Solver, StepInfo};
+use ubot_physics_api::{
+    BindingId, BodyDesc, BodyHandle, BodyState, ComponentId, DVec3, Solver, StepInfo,
+};
 
 use super::layer::{Answer, Form};
 
@@ -73,6 +75,33 @@ impl Form for KeptAwake {
 
     fn body_state(&self, solver: &dyn Solver, handle: BodyHandle) -> Option<BodyState> {
         solver.body_state(self.present(handle))
+    }
+}
+
+/// Adds a distant body before the last one is removed, so that the solver is never left empty.
+#[derive(Default)]
+pub(crate) struct NeverEmpty {
+    bodies: BTreeMap<BodyHandle, BodyDesc>,
+}
+
+impl Form for NeverEmpty {
+    fn add_body(&mut self, solver: &mut dyn Solver, desc: BodyDesc) -> Answer<BodyHandle> {
+        let handle = solver.add_body(&desc)?;
+        self.bodies.insert(handle, desc);
+        Ok(handle)
+    }
+
+    fn remove_body(&mut self, solver: &mut dyn Solver, handle: BodyHandle) -> Answer<()> {
+        if let (1, Some(last)) = (self.bodies.len(), self.bodies.get(&handle)) {
+            // No check uses this id, or has a scene 60 m out.
+            let id = 0x0dec_1000;
+            let other = last.clone().with_component(ComponentId(id));
+            let mut other = other.with_binding(BindingId(id));
+            other.transform.translation_cm += DVec3::splat(6000.0);
+            self.add_body(solver, other)?;
+        }
+        self.bodies.remove(&handle);
+        solver.remove_body(handle)
     }
 }
 

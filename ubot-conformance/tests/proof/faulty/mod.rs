@@ -3,6 +3,7 @@
 mod caches;
 mod calls;
 mod compounds;
+mod conditions;
 mod contact_ranges;
 mod crowds;
 mod factory;
@@ -174,6 +175,7 @@ fn all_faults() -> Vec<Fault> {
         contact_ranges::faults,
         variations::faults,
         mixed::faults,
+        conditions::faults,
     ];
     families.into_iter().flat_map(|faults| faults()).collect()
 }

@@ -80,6 +80,88 @@ pub(crate) fn mesh_hollows(hollow: f64) -> Vec<Specimen> {
     ]
 }
 
+/// The outside of [`props::corners`].
+fn box_triangles() -> Vec<[u32; 3]> {
+    let faces = [
+        [0, 2, 3, 1],
+        [4, 5, 7, 6],
+        [0, 1, 5, 4],
+        [2, 6, 7, 3],
+        [0, 4, 6, 2],
+        [1, 3, 7, 5],
+    ];
+    faces.map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).concat()
+}
+
+/// A watertight prism in the form of an L, whose lower step is at z = 0 and reaches `side` each way.
+fn closed_step(side: f64) -> Shape {
+    let back = -side - 1.0;
+    let profile = [
+        (-side, 0.0),
+        (side, 0.0),
+        (side, -0.8),
+        (back, -0.8),
+        (back, 1.5),
+        (-side, 1.5),
+    ];
+    let ends = [-side, side].map(|y| profile.map(|(x, z)| DVec3::new(x, y, z)));
+    let walls = (0..6).flat_map(|it| {
+        let next = (it + 1) % 6;
+        [[it, next, next + 6], [it, next + 6, it + 6]]
+    });
+    let caps = (1..5).flat_map(|it| [[0, it + 1, it], [6, it + 6, it + 7]]);
+    Shape::triangle_mesh(ends.concat(), Vec::from_iter(walls.chain(caps)))
+}
+
+/// Meshes that a cooker might take for something simpler, or clean too much.
+pub(crate) fn mesh_topologies(hollow: f64) -> Vec<Specimen> {
+    let side = hollow / 2.0;
+    let triangle = [[-2.0, -2.0, 0.0], [3.0, -2.0, 0.0], [0.0, 3.0, 0.0]].map(DVec3::from_array);
+    let apart = triangle.map(|it| it + DVec3::new(3.0 * hollow, 0.0, 1.0));
+    let pair = |triangles: &[[u32; 3]]| Shape::triangle_mesh([apart, triangle].concat(), triangles);
+    let room = props::corners(DVec3::splat(side + 0.5)).into_iter();
+    let room = Vec::from_iter(room.map(|it| it + DVec3::new(0.8, -0.3, side + 0.5)));
+    let inwards = Vec::from_iter(box_triangles().into_iter().map(|[a, b, c]| [a, c, b]));
+    let on = |what: &str, mesh: Shape, conclusion: Option<&'static str>| {
+        let mut specimen = Specimen::new(what, mesh, DVec3::new(0.1, -0.4, 0.0), DVec3::Z);
+        specimen.conclusion = conclusion;
+        specimen
+    };
+    vec![
+        on("a floor of two triangles", props::grid(1, 6.0), None),
+        on(
+            "the lower step of a closed mesh",
+            closed_step(side),
+            Some("An open mesh is right. A watertight one seems to be taken for its convex hull."),
+        ),
+        on(
+            "the floor of a closed room",
+            Shape::triangle_mesh(room, inwards),
+            Some("A closed mesh that faces inwards seems to be turned over, or taken for a solid."),
+        ),
+        on(
+            "a mesh of one triangle",
+            Shape::triangle_mesh(triangle, [[0, 1, 2]]),
+            Some("A mesh of two triangles is right. A single or odd triangle seems to be lost."),
+        ),
+        on(
+            "a triangle after vertices that none uses",
+            pair(&[[3, 4, 5]]),
+            Some("Unused vertices seem to be removed, and the indices left as they are."),
+        ),
+        on(
+            "the second piece of a mesh",
+            pair(&[[0, 1, 2], [3, 4, 5]]),
+            Some("Of a mesh whose pieces are not connected, some seem to be lost."),
+        ),
+        on(
+            "a triangle that is listed twice",
+            pair(&[[3, 4, 5], [4, 5, 3]]),
+            Some("A triangle that repeats seems to be lost with its copy."),
+        ),
+    ]
+}
+
 pub(crate) fn large_meshes(_: f64) -> Vec<Specimen> {
     // Cut to 16 bits, these indices name a triangle that lies 0.5 m lower.
     const FIRST: u32 = 1 << 16;
@@ -168,16 +250,7 @@ pub(crate) fn mesh_compounds(hollow: f64) -> Vec<Specimen> {
 /// A closed mesh that is its own hull and its own bounding box, so that either may stand in.
 pub(crate) fn own_meshes(_: f64) -> Vec<Specimen> {
     let half = DVec3::new(0.8, 0.6, 0.4);
-    let faces = [
-        [0, 2, 3, 1],
-        [4, 5, 7, 6],
-        [0, 1, 5, 4],
-        [2, 6, 7, 3],
-        [0, 4, 6, 2],
-        [1, 3, 7, 5],
-    ];
-    let triangles = faces.map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).concat();
-    let mesh = Shape::triangle_mesh(props::corners(half), triangles);
+    let mesh = Shape::triangle_mesh(props::corners(half), box_triangles());
     let point = DVec3::new(0.2, -0.15, half.z);
     let mut specimen = Specimen::new(
         "a face of a mesh in the form of a box",
