@@ -250,10 +250,16 @@ fn second_solver() -> Check {
 }
 
 fn beside_other_solvers() -> Check {
-    let scene = pile_in("in a solver that is alone, and in one that takes turns with another");
+    let scene = pile_in(
+        "in a solver that is alone, and in one that takes turns with another beside 14 idle ones",
+    );
     let name = "determinism::other_solvers_change_no_bit";
     Check::new("DET-1", name, scene, |subject| {
         let alone = Pile::new(subject, 1)?.digest()?;
+        // An engine may share out its threads among the solvers that live.
+        let _idle: Vec<Lab> = (0..14)
+            .map_while(|_| Lab::for_flight(subject).ok())
+            .collect();
         let (mut other, mut pile) = (Pile::new(subject, 2)?, Pile::new(subject, 1)?);
         for part in 0..PARTS {
             other.run_part(part)?;
@@ -269,7 +275,7 @@ fn beside_other_solvers() -> Check {
         expect_digest(
             alone,
             digest,
-            "Solvers may share a counter, a cache or a random generator.",
+            "Solvers may share a counter, a cache, a pool of threads or a random generator.",
         )
     })
 }

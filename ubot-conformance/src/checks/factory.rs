@@ -192,7 +192,7 @@ impl Flight {
 }
 
 fn sixteen_solvers() -> Check {
-    let scene = "Sixteen solvers with a body each, some of whose worlds share a name, take turns to step, and half of them are dropped \
+    let scene = "Sixteen solvers with a body each, some of whose worlds share a name, take turns to step, and half of them are replaced \
                  on the way. Each flight is compared with the same one in a solver that is alone.";
     let name = "factory::sixteen_solvers_are_independent";
     Check::new("FACTORY-4", name, scene, |subject| {
@@ -209,9 +209,16 @@ fn sixteen_solvers() -> Check {
             )?;
             flights.push((index, flight, twin));
         }
+        let mut successors = Vec::new();
         for step in 0..6 {
             if step == 3 {
                 flights.retain(|(index, ..)| matches!(index % 4, 1 | 2));
+                for index in 0..8 {
+                    let expected = "a new solver works after others were dropped".to_owned();
+                    let flight = Flight::start(subject, &world, index)
+                        .and_then(|mut it| it.lab.fly(1).map(|()| it));
+                    successors.push(refusal_fails(flight, expected).because(SHARED_STATE)?);
+                }
             }
             for (_, flight, _) in &mut flights {
                 flight.lab.fly(1)?;

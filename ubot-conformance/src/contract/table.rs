@@ -112,7 +112,8 @@ const CORE_RULES: &[Rule] = &[
          added and removed between two steps. Given 1,000 bodies, a solver simulates each one \
          that it does not refuse, and with `rigid_bodies` it accepts the first 64 plain ones. A \
          solver may defer work until the next step.",
-    ),
+    )
+    .resting_on(&["SHAPE-1"]),
     must(
         "CALL-8",
         &[],
@@ -346,7 +347,8 @@ const CORE_RULES: &[Rule] = &[
     .resting_on(&["FACTORY-4"])
     .but(
         "The kit compares a pile of a dozen bodies for over a second, 15 bodies that rest, sleep \
-         or fly for up to 13 s, and up to 4,200 for four steps. A race shows only if it happens then.",
+         or fly for up to 13 s, and up to 4,200 for four steps. A race shows only if it \
+         happens then. A random order among a compound's shapes has gone unseen.",
     ),
     should(
         "PHYS-1",

@@ -70,6 +70,7 @@ pub(crate) struct Lab {
     note: Note,
     /// Whether each frame ends with a reading of every body.
     is_reading: bool,
+    reads_after_updates: bool,
 }
 
 /// Which case of a check is running.
@@ -122,6 +123,7 @@ impl Lab {
             scene: scene::Scene::default(),
             note: Note::default(),
             is_reading: true,
+            reads_after_updates: false,
         }))
     }
 

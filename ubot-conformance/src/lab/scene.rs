@@ -297,6 +297,9 @@ impl Lab {
             scene.frame_clock += scene.frames.length(scene.frame_count, self.step);
         }
         update(self)?;
+        if self.reads_after_updates {
+            self.read_all()?;
+        }
         self.scene.frame_count += 1;
         while (self.steps + 1) as f64 <= self.scene.frame_clock {
             self.step()?;
@@ -313,6 +316,15 @@ impl Lab {
     /// Sets whether frames read the bodies, as a host's do.
     pub(crate) fn set_reading(&mut self, is_reading: bool) {
         self.is_reading = is_reading;
+    }
+
+    /// Makes frames read the bodies between their update and their steps too.
+    pub(crate) fn read_after_updates(&mut self) {
+        self.reads_after_updates = true;
+    }
+
+    pub(crate) fn scene_components(&self) -> Vec<ComponentId> {
+        Vec::from_iter(self.scene.placed.iter().map(|it| it.body.component))
     }
 
     /// Runs whole frames until `seconds` have been simulated.

@@ -15,7 +15,8 @@ pub(crate) const PANIC_CASE: &str = "the kit's case: ";
 /// Prints a line for the parent, which gets only the output of a process that panics.
 pub(crate) fn announce_if_panicking(start: &str, text: impl FnOnce() -> String) {
     if std::thread::panicking() && isolation::is_child() {
-        let _unwritable = writeln!(std::io::stderr(), "{start}{:.400}", text());
+        let line = Vec::from_iter(text().lines().map(|it| it.trim().to_owned())).join("; ");
+        let _unwritable = writeln!(std::io::stderr(), "{start}{line:.400}");
     }
 }
 

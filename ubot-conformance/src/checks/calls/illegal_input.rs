@@ -7,7 +7,7 @@ use ubot_physics_api::{
 
 use super::handles::{BESIDE_THE_SPOT, expect_no_trace_of_refusal, lone_flight};
 use crate::checks::Check;
-use crate::contract::{Because, Outcome, Stop};
+use crate::contract::{Because, Failure, Outcome, Stop};
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Body, Lab};
 use crate::subject::Subject;
@@ -192,6 +192,7 @@ fn bad_step_settings() -> Check {
     let name = "calls::bad_step_setting_is_refused_or_ignored";
     Check::new("CALL-11", name, scene, |subject| {
         drop(Lab::in_world(subject, subject.world.clone())?);
+        let declared = subject.factory().capabilities();
         for value in ["fast", "", "0", "-0.01", "1e-9", "1000", "NaN", "inf"] {
             let world = subject
                 .world
@@ -202,6 +203,18 @@ fn bad_step_settings() -> Check {
                 failure.scene = format!("The value is {value:?}.");
                 let cause = "`WorldDesc::requested_step_seconds` (in C, `ubot_setting_number`) \
                              parses it and checks its range.";
+                let cause = failure
+                    .cause
+                    .take()
+                    .map(|own| format!("{own} {cause}"))
+                    .unwrap_or(cause.to_owned());
+                return Err(failure.because(cause).into());
+            }
+            let now = subject.factory().capabilities();
+            if now != declared {
+                let [expected, observed] = [declared, now].map(|it| format!("{it:?}"));
+                let failure = Failure::new("FACTORY-2", "", expected, observed);
+                let cause = "The factory's capabilities change when it refuses a world.";
                 return Err(failure.because(cause).into());
             }
         }

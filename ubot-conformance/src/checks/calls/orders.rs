@@ -4,8 +4,8 @@ use ubot_physics_api::{BodyDesc, DMat3, DVec3, Inertia, Shape};
 
 use crate::checks::Check;
 use crate::contract::{Because, Outcome};
-use crate::lab::props::{self, GRIPPY, Place, SPOT, THROW};
-use crate::lab::{Band, Body, Lab, Quantity};
+use crate::lab::props::{self, COMPONENT, GRIPPY, Place, SPOT, THROW};
+use crate::lab::{Band, Body, Departure, Lab, Quantity, for_each_departure};
 use crate::subject::Subject;
 
 const REBUILT: &str = "The solver may rebuild its world when bodies come or go, and lose a part of \
@@ -16,6 +16,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend(rest_is_undisturbed());
     checks.extend(scene_changes());
     checks.extend([empty_steps(), passing_bodies(), thousand_bodies()]);
+    checks.extend(landing_after_other_calls());
 }
 
 fn flight_among_visitors(subject: &Subject, visitors: bool) -> Outcome<(Lab, Body)> {
@@ -183,6 +184,48 @@ fn empty_steps() -> Check {
             lab.remove(body)?;
         }
         lab.fly(1)
+    })
+}
+
+/// Calls that come after a floor is put into the next update.
+type Prelude = fn(&mut Lab) -> Outcome;
+
+const PRELUDES: &[Departure<Prelude>] = &[
+    ("a step with no bodies follows the update", |it| {
+        *it = |lab| lab.send_update().and_then(|()| lab.fly(1))
+    }),
+    ("the solver has lost its last body before", |it| {
+        *it = |lab| {
+            let earlier = lab.land_test_body()?;
+            lab.remove(earlier)?;
+            lab.fly(1)
+        }
+    }),
+    ("its component was removed since the last step", |it| {
+        *it = |lab| {
+            let earlier = lab.land(lab.stable_test_body(SPOT)?.with_component(COMPONENT))?;
+            lab.remove(earlier)
+        }
+    }),
+];
+
+fn landing_after_other_calls() -> [Check; 2] {
+    let scene = "A body lands on a {kind} floor: in a new solver, after a step with no bodies, and \
+                 after another body or its own component has left.";
+    let name = "calls::body_lands_after_any_order_of_calls";
+    Check::for_each_kind("CALL-7", name, scene, |subject, kind| {
+        let mistake = "Work that waits for the next step is lost or done in the wrong order, or \
+                       an empty solver drops its scene.";
+        let land = |prelude: Prelude| {
+            let mut lab = Lab::for_contact(subject)?;
+            lab.add_scene(props::floor(kind));
+            prelude(&mut lab)?;
+            let body = lab.stable_test_body(SPOT + DVec3::Z * 0.1)?;
+            let body = lab.land(body.with_component(COMPONENT))?;
+            lab.expect_resting_on(body, SPOT.z)
+        };
+        land(|_| Ok(())).blaming("SCENE-1")?;
+        for_each_departure::<Prelude>(|_| Ok(()), PRELUDES, mistake, land)
     })
 }
 

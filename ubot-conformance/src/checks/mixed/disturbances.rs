@@ -53,7 +53,8 @@ pub(super) fn list(checks: &mut Vec<Check>) {
             "calls::refusal_does_not_change_a_busy_scene",
             "the solver is offered bodies that it refuses",
             "A refusal changes the other bodies, or drops work that waits for the next step.",
-            &[("`add_body` refuses a body", offer_refused)],
+            &[("`add_body` refuses a body", offer_refused),
+("`add_body` refuses a component that is in the scene", offer_refused_scenery)],
         ),
         check(
             "CALL-4",
@@ -173,9 +174,23 @@ fn offer_refused(lab: &mut Lab, visit: &mut Visit) -> Outcome {
     Ok(())
 }
 
+fn offer_refused_scenery(lab: &mut Lab, visit: &mut Visit) -> Outcome {
+    let components = lab.scene_components().into_iter();
+    for (component, body) in components.zip(visit.refused.iter().cycle()) {
+        if let Ok(taken) = lab.offer(body.clone().with_component(component))? {
+            lab.remove(taken)?;
+        }
+    }
+    Ok(())
+}
+
 const READINGS: &[Disturbance] = &[
     ("states are read after each step", |lab, _| {
         lab.set_reading(true);
+        Ok(())
+    }),
+    ("states are read between an update and a step", |lab, _| {
+        lab.read_after_updates();
         Ok(())
     }),
     ("a body is read before its first step", |lab, _| {

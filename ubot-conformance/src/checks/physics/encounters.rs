@@ -1,4 +1,4 @@
-//! PHYS-3 and PHYS-5 to PHYS-8, with one feature of a body, a surface or their motion changed at a
+//! PHYS-3 to PHYS-8, with one feature of a body, a surface or their motion changed at a
 //! time.
 
 use std::f64::consts::FRAC_PI_2;
@@ -186,6 +186,12 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         slides,
     ));
     checks.extend(Check::for_each_kind(
+        "PHYS-4",
+        "physics::any_body_rests_on_any_surface",
+        "Bodies of each kind of shape lie on {kind} floors of each kind for 1.5 s.",
+        rests,
+    ));
+    checks.extend(Check::for_each_kind(
         "PHYS-5",
         "physics::any_overlap_is_left_by_the_shortest_way",
         "With no gravity, bodies of several shapes start at rest 2 to 40 cm inside {kind} walls, \
@@ -245,6 +251,38 @@ fn slides(subject: &Subject, kind: Kind) -> Outcome {
             let due = case.friction * GRAVITY.length();
             let near = Near::new(case.velocity.normalize() * -due, 0.1 * due);
             lab.expect_vector(body, "acceleration", "m/s²", change.with_z(0.0), near)
+                .because(mistake)
+        })
+    })
+}
+
+fn rests(subject: &Subject, kind: Kind) -> Outcome {
+    let ordinary = Encounter {
+        friction: 1.0,
+        ..Encounter::on_a_floor(kind, DVec3::ZERO)
+    };
+    let departures: &[Departure<Encounter>] = &[
+        AS_A_HULL,
+        AS_CAPSULES,
+        ON_A_HULL,
+        ON_A_MESH,
+        ("a hull lies on a mesh", |it| {
+            (it.mover, it.surface) = (Mover::Hull, Surface::Grid)
+        }),
+        ("capsules lie on a mesh", |it| {
+            (it.mover, it.surface) = (Mover::Capsules, Surface::Grid)
+        }),
+        ("capsules lie on a hull", |it| {
+            (it.mover, it.surface) = (Mover::Capsules, Surface::Hull)
+        }),
+    ];
+    let mistake = "The body does not keep still: it sinks, creeps or hops.";
+    for_each_departure(ordinary, departures, mistake, |case| {
+        case.run(subject, 1.5, |lab, body| {
+            let shift = Quantity::distance_from("distance from its place", case.start());
+            lab.expect_since(1.0, body, &shift, Band::at_most(0.0055))
+                .because(mistake)?;
+            lab.expect_since(1.0, body, &Quantity::speed(), Band::at_most(0.01))
                 .because(mistake)
         })
     })

@@ -169,7 +169,10 @@ fn bound_twin() -> [Check; 2] {
         let mut lab = Lab::for_contact(subject)?;
         lab.add_scene(props::floor(kind));
         let place = SPOT + DVec3::Z * (lab.underside + 0.3);
-        let desc = lab.stable_test_body(place)?.with_component(COMPONENT);
+        let mut desc = lab.stable_test_body(place)?.with_component(COMPONENT);
+        if lab.probe.is_none() {
+            desc.linear_velocity = DVec3::Z;
+        }
         let plate = Shape::cuboid(DVec3::new(0.5, 0.4, 0.1));
         let twin = props::scenery(kind, plate)
             .at(place)
@@ -203,9 +206,10 @@ fn bound_twin() -> [Check; 2] {
     })
 }
 
-/// The body has gone straight down, and has neither been thrown up nor held.
+/// The body has flown freely, and has neither been thrown nor held.
 fn expect_undisturbed(lab: &mut Lab, body: Body) -> Outcome {
-    const CAUSE: &str = "The own body seems to collide with the scene body of its own component.";
+    const CAUSE: &str = "The own body seems to collide with the scene body of its own component, \
+                         or to be stopped by its removal.";
     let start = lab.handed_over(body).pose.position;
     let aside = Quantity::new("horizontal distance from its start", "m", move |state| {
         (state.pose.position - start).truncate().length()

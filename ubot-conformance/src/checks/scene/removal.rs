@@ -80,9 +80,10 @@ fn removed_whole() -> [Check; 2] {
             ids.push(lab.add_scene(props::scenery(kind, round).at(SPOT - DVec3::Z * 0.9)));
         }
         if kind == Kind::Static {
-            ids.push(
-                lab.add_scene(props::scenery(kind, props::grid(1, 3.0)).at(SPOT - DVec3::Z * 0.6)),
-            );
+            let mesh = props::scenery(kind, props::grid(1, 3.0));
+            // A body that shares the mesh stays, and must not keep the removed one alive.
+            lab.add_scene(mesh.clone().at(SPOT + DVec3::Y * 20.0));
+            ids.push(lab.add_scene(mesh.at(SPOT - DVec3::Z * 0.6)));
         }
         let first = lab.land_test_body().blaming("SHAPE-6")?;
         lab.remove(first)?;

@@ -98,7 +98,10 @@ fn rest_of_the_update() -> [Check; 2] {
                 id.0, copy.0
             );
             let is_alike = lab.is_reported(*copy) || !lab.is_reported(*id);
-            lab.require(is_alike, "every such body is named", observed)?;
+            lab.require(is_alike, "every such body is named", observed)
+                .because(
+                    "The report names only the first body of a kind that the solver leaves out.",
+                )?;
         }
         for id in awkward {
             lab.remove_scene(id);

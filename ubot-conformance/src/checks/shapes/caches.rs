@@ -14,9 +14,22 @@ use crate::subject::Subject;
 const HEIGHTS: [f64; 2] = [0.2, 0.6];
 
 pub(super) fn list(checks: &mut Vec<Check>) {
+    checks.extend(boxes());
     checks.extend(hulls());
     checks.push(meshes());
     checks.extend(own_bodies());
+}
+
+fn boxes() -> [Check; 2] {
+    let scene = "Two {kind} boxes have the same half extents on other axes. A body lands on each.";
+    let name = "shapes::similar_boxes_are_not_mixed_up";
+    Check::for_each_kind("SHAPE-2", name, scene, |subject, kind| {
+        land_on_both(subject, kind, |height| {
+            let other = HEIGHTS[usize::from(height == HEIGHTS[0])];
+            Shape::cuboid(DVec3::new(1.2, other, height))
+        })
+    })
+    .map(Check::with_plain_bodies)
 }
 
 fn hulls() -> [Check; 2] {

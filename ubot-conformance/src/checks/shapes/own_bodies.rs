@@ -6,7 +6,9 @@ use super::{Meeting, Role, Specimen, specimens};
 use crate::checks::Check;
 use crate::contract::{Because, Capability, Outcome, Stop};
 use crate::lab::props::{self, Place, SPOT};
-use crate::lab::{Band, Body, Departure, Kind, Lab, Quantity, Sweep, for_each_departure};
+use crate::lab::{
+    Band, Body, Departure, Kind, Lab, Quantity, Sweep, for_each_departure, only_when,
+};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -15,6 +17,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         one_binding_collides(),
         overlapping_bodies_collide(),
         many_pairs(),
+        distant_numbers(),
         removed_body_is_gone(),
         no_shape_stays(),
     ]);
@@ -170,6 +173,40 @@ fn many_pairs() -> Check {
                        Enlarge it, or refuse bodies that could overflow it.";
         let sweep = Sweep::of_count("the number of pairs", 2).up_to(&[100, 600, 2_800], mistake);
         sweep.run_counts(|count| expect_pairs_to_collide(subject, count))
+    })
+    .with_plain_bodies()
+}
+
+fn distant_numbers() -> Check {
+    let scene = "Two balls meet head on at 1.5 m/s each. Up to 255 others are added between them.";
+    let name = "shapes::bodies_collide_however_many_came_between";
+    Check::new("SHAPE-8", name, scene, |subject| {
+        [0, 7, 15, 31, 63, 255].into_iter().try_for_each(|count| {
+            let mut lab = Lab::for_contact(subject)?;
+            let ball = |side: DVec3| {
+                let ball = props::ball().at(SPOT + side * 0.26);
+                ball.with_linear_velocity(side * -1.5)
+            };
+            let first = lab.add(ball(DVec3::NEG_X))?;
+            let other = |index| props::ball().at(props::cell(index, 16) + DVec3::Z * 5.0);
+            lab.add_until_refused(count, other)?;
+            let Some(second) = lab.add_if_room(ball(DVec3::X))? else {
+                return Ok(());
+            };
+            // With no collision, their centres would meet by then.
+            (0..lab.steps_in(0.17, 1)).try_for_each(|_| lab.step())?;
+            let apart = lab.position(second)?.x - lab.position(first)?.x;
+            let outcome =
+                lab.expect_value(second, "distance along X", "m", apart, Band::at_least(0.25));
+            match count {
+                0 => outcome,
+                _ => only_when(
+                    outcome,
+                    &format!("{count} bodies are added between the two"),
+                    "Bodies may be given collision bits or groups, which repeat.",
+                ),
+            }
+        })
     })
     .with_plain_bodies()
 }

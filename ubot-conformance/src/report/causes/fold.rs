@@ -211,7 +211,7 @@ pub(super) fn fold(catalogue: &[Check], faults: &[Fault]) -> Groups {
         let is_foundation = catalogue.iter().any(|other| other.rests_on(fault.check));
         (
             !fault.result.is_binding,
-            !is_foundation,
+            !is_foundation || fault.is_broad(),
             fault.is_broad(),
             fault.is_broad() && faults.iter().any(|basis| fault.rests_on(basis.rule())),
             !is_about_its_crash(fault),

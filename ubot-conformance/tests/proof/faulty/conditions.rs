@@ -1,19 +1,29 @@
 //! Faults that need one unusual condition: a speed, a depth, a topology, a name or a past.
 
 use std::collections::BTreeSet;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
 
-use ubot_physics_api::{BodyState, DVec3, Geometry, Material, Registry, SceneUpdate, Shape};
+use ubot_physics_api::{
+    BodyState, DVec3, Geometry, Material, Pose, Registry, SceneBody, SceneUpdate, Shape,
+};
 
 use super::{Fault, fault};
-use crate::rig::{Engine, Rig, edit_shapes, error, has_capsule, has_mesh, reference, rig};
+use crate::rig::{
+    Engine, Rig, edit_shapes, error, has_capsule, has_hull, has_mesh, reference, rig,
+};
 
 pub(super) fn faults() -> Vec<Fault> {
-    [of_quality(), of_meshes(), of_a_past(), of_the_process()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        of_quality(),
+        of_meshes(),
+        of_a_past(),
+        of_the_process(),
+        of_an_order(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 /// Changes the states after each step that ends with a contact. `change` gets the earlier one too.
@@ -237,6 +247,135 @@ fn of_a_past() -> Vec<Fault> {
             .found_by("scene::kinematic_motion_in_every_form")
             .diagnosed("each update also teleports"),
         fault("CALL-4", "a reading rounds the velocity", read_rounds).diagnosed("exactly"),
+    ]
+}
+
+fn of_an_order() -> Vec<Fault> {
+    let empty_step_drops_the_scene = rig().before_step(|engine| {
+        if engine.bodies.is_empty() {
+            let all = Vec::from_iter(engine.scene.keys().copied());
+            _ = engine.update(SceneUpdate::new(engine.update_time).with_removed(all));
+        }
+    });
+    let refusal_drops_the_twin = rig().on_add(|engine, desc| {
+        let twins = engine.scene.values();
+        let twins = twins.filter(|it| it.component == desc.component);
+        let twins = Vec::from_iter(twins.map(|it| it.id));
+        engine.add(desc).inspect_err(|_| {
+            _ = engine.update(SceneUpdate::new(engine.update_time).with_removed(twins));
+        })
+    });
+    let read_commits_the_poses = rig()
+        .on_update(|engine, update| {
+            engine.memo.updates = vec![update.clone()];
+            engine.update(update)
+        })
+        .before_step(|engine| engine.memo.updates.clear())
+        .on_state(|engine, handle| {
+            if let Some(last) = engine.memo.updates.pop() {
+                let poses = last.kinematic_poses.iter();
+                let poses = Vec::from_iter(poses.map(|it| it.with_teleported(true)));
+                _ = engine.update(SceneUpdate::new(last.sim_time).with_kinematic_poses(poses));
+            }
+            engine.state(handle)
+        });
+    let the_33rd_is_a_ghost = rig().on_add(|engine, mut desc| {
+        if engine.bodies.len() == 32 {
+            let aside = Pose::from_position(DVec3::Y);
+            desc.shapes = Shape::sphere(0.1).with_local_pose(aside).into();
+        }
+        engine.add(desc)
+    });
+    let hulls_hop_on_meshes = rig().after_step(|engine| {
+        let is_on_a_mesh = engine.scene.values().any(|it| has_mesh(&it.shapes));
+        if is_on_a_mesh && engine.bodies.values().any(|it| has_hull(&it.shapes)) {
+            engine.meddle(|_, state| state.linear_velocity.z += 0.05);
+        }
+    });
+    let capsules_hop = rig().after_step(|engine| {
+        if engine.bodies.values().any(|it| has_capsule(&it.shapes)) {
+            engine.meddle(|_, state| state.linear_velocity.z += 0.05);
+        }
+    });
+    let boxes_by_sorted_extents = rig().map_update(|engine, update| {
+        for body in &mut update.added {
+            if let Geometry::Box { half_extents } = body.shapes[0].geometry {
+                let key = half_extents.to_array().map(f64::to_bits);
+                let cached = engine.memo.shapes.entry(key[0] ^ key[1] ^ key[2]);
+                body.shapes = cached.or_insert(body.shapes.clone()).clone();
+            }
+        }
+    });
+    let crossed_bars_merge = rig().map_shape_lists(|shapes| {
+        shapes.dedup_by_key(|it| (it.geometry.clone(), it.local_pose.position));
+    });
+    let shared_shapes_stay = rig().map_update(|engine, update| {
+        update.removed.retain(|id| {
+            let shares = |it: &&SceneBody| Arc::ptr_eq(&it.shapes, &engine.scene[id].shapes);
+            engine.scene.values().filter(shares).count() == 1
+        });
+    });
+    let twin_removal_stops_the_body = rig().map_update(|engine, update| {
+        let gone = Vec::from_iter(update.removed.iter().map(|id| engine.scene[id].component));
+        let bodies = engine.bodies.clone();
+        engine.meddle(|handle, state| {
+            state.linear_velocity *= f64::from(!gone.contains(&bodies[&handle].component));
+        });
+    });
+    vec![
+        fault("SCENE-2", "a shared mesh stays", shared_shapes_stay)
+            .found_by("scene::removed_body_leaves_no_shape_behind::static"),
+        fault(
+            "SCENE-4",
+            "the twin's removal stops the body",
+            twin_removal_stops_the_body,
+        )
+        .found_by("scene::binding_and_unbinding")
+        .diagnosed("stopped by its removal"),
+        fault("SHAPE-6", "crossed bars are duplicates", crossed_bars_merge)
+            .found_by("shapes::every_shape_of_a_body_collides::static")
+            .diagnosed("duplicates"),
+        fault(
+            "SHAPE-2",
+            "a cache ignores the axes",
+            boxes_by_sorted_extents,
+        )
+        .found_by("shapes::similar_boxes")
+        .diagnosed("cache"),
+        fault(
+            "CALL-7",
+            "an empty step drops the scene",
+            empty_step_drops_the_scene,
+        )
+        .found_by("calls::body_lands_after_any_order")
+        .diagnosed("only when a step with no bodies"),
+        fault(
+            "CALL-2",
+            "a refusal drops the scene's twin",
+            refusal_drops_the_twin,
+        )
+        .found_by("calls::refusal_does_not_change_a_busy_scene")
+        .diagnosed("a component that is in the scene"),
+        fault(
+            "CALL-4",
+            "a reading commits the poses",
+            read_commits_the_poses,
+        )
+        .found_by("calls::reading_does_not_change_a_busy_scene")
+        .diagnosed("between an update and a step"),
+        fault(
+            "SHAPE-8",
+            "the 33rd body misses the first",
+            the_33rd_is_a_ghost,
+        )
+        .found_by("shapes::bodies_collide_however_many")
+        .diagnosed("only when 31 bodies"),
+        fault("PHYS-4", "hulls hop on meshes", hulls_hop_on_meshes)
+            .found_by("physics::any_body_rests")
+            .diagnosed("only when a hull lies on a mesh"),
+        fault("PHYS-4", "capsules hop", capsules_hop)
+            .found_by("physics::any_body_rests")
+            .diagnosed("made of capsules"),
     ]
 }
 

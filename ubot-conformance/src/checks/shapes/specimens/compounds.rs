@@ -65,7 +65,7 @@ fn lying_capsule() -> Shape {
     Shape::capsule(0.3, 0.5).turned(DQuat::from_rotation_y(FRAC_PI_2))
 }
 
-fn turned_parts() -> [Specimen; 3] {
+fn turned_parts() -> Vec<Specimen> {
     let block = Shape::cuboid(DVec3::new(0.5, 0.4, 0.9)).turned(DQuat::from_rotation_x(FRAC_PI_2));
     let shapes = [
         lying_capsule().at(DVec3::NEG_X),
@@ -77,11 +77,17 @@ fn turned_parts() -> [Specimen; 3] {
         ("second capsule", DVec3::X * 1.8),
         ("box", DVec3::Y * 2.3),
     ];
-    parts.map(|(what, end)| {
+    let parts = parts.map(|(what, end)| {
         let what = format!("the end of the {what} of a body of three turned shapes");
         Specimen::new(what, shapes.clone(), end, end)
             .suspecting("In a body of several shapes, some may be left out or lose their rotation.")
-    })
+    });
+    let bar = Shape::cuboid(DVec3::new(1.2, 0.4, 0.4));
+    let cross = [bar.clone(), bar.turned(DQuat::from_rotation_z(FRAC_PI_2))];
+    let what = "the end of the second bar of a cross";
+    let bar = Specimen::new(what, cross, DVec3::Y * 1.2, DVec3::Y)
+        .suspecting("Shapes that differ only in their rotation may be taken for duplicates.");
+    Vec::from_iter(parts.into_iter().chain([bar]))
 }
 
 pub(crate) fn compounds(hollow: f64) -> Vec<Specimen> {

@@ -154,7 +154,7 @@ pub(crate) fn exact_large_hulls(_: f64) -> Vec<Specimen> {
             points[index],
         );
         specimen.may_be_refused = true;
-        specimen
+        specimen.suspecting("A hull of many vertices seems to be simplified.")
     };
     [3, 101, 150, 198].map(vertex).into()
 }

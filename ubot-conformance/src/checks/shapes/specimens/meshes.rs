@@ -43,7 +43,8 @@ pub(crate) fn mesh_floors(_: f64) -> Vec<Specimen> {
             props::extrusion(&[(2.0, 0.0), (-2.0, 0.0)], 2.0),
             DVec3::new(0.9, -0.4, 0.0),
             DVec3::NEG_Z,
-        ),
+        )
+        .suspecting("Triangles that face down may be turned over, as for terrain."),
         aside.suspecting("The mesh may be mirrored, scaled or recentred."),
     ]
 }
