@@ -97,16 +97,16 @@ pub(super) fn best(
     let fits = |finding: &&Finding| finding.cures.iter().all(|it| inquiry.cures.contains(it));
     let mut fitting: Vec<&Finding> = FINDINGS.iter().filter(fits).collect();
     // Of several that name a mistake, the one about the broken rule is the likeliest.
-    fitting.sort_by_key(|it| !(it.strength == Strength::Names && it.rules == [rule]));
+    let named = fitting
+        .iter()
+        .take_while(|it| it.strength == Strength::Names)
+        .count();
+    fitting[..named].sort_by_key(|it| it.rules != [rule]);
     if inquiry
         .survey
         .as_ref()
         .is_some_and(|survey| survey.pivot.is_some())
     {
-        let named = fitting
-            .iter()
-            .take_while(|it| it.strength == Strength::Names)
-            .count();
         let derived = fitting
             .get(named)
             .is_some_and(|it| it.cures == [ExplicitInertia]);
