@@ -15,7 +15,8 @@ use ubot_physics_api::DVec3;
 
 use super::{
     Law,
-    problem::{Constraint, FIRST_PENALTY, Problem, add_transposed, jacobian_times},
+    lagrangian::FIRST_PENALTY,
+    problem::{Constraint, Problem, add_transposed, jacobian_times},
 };
 
 /// A contact's penalty is its impulse over this many times the allowed error, so one round follows

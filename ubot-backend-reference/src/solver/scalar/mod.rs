@@ -4,14 +4,16 @@
 //!
 //! | File | |
 //! |---|---|
-//! | `problem` | the equations of a step, and the augmented Lagrangian method |
+//! | `problem` | the equations of a step |
 //! | `contact`, `bounded`, `spring`, `law` | the laws of contacts, joints and drives |
+//! | `lagrangian` | the augmented Lagrangian method |
 //! | `active_set` | the linear solve, when the last active set still holds |
 //! | `newton` | Newton's method, when it does not |
 
 mod active_set;
 mod bounded;
 mod contact;
+mod lagrangian;
 mod law;
 mod newton;
 mod problem;

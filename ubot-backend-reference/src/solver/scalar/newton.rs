@@ -1,4 +1,4 @@
-//! Newton's method with an exact line search, on the convex cost of one round of `problem`.
+//! Newton's method with an exact line search, on the convex cost of one round of `lagrangian`.
 //!
 //! ```text
 //! g = M x - f(x) - Jᵀ λ(u)   the gradient
