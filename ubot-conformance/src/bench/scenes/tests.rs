@@ -189,7 +189,8 @@ fn a_foot_that_rolls_has_not_slipped() {
 #[test]
 fn a_hit_that_is_missing_or_misplaced_is_wrong() {
     let mut setup = Scene::Lidar.setup(0.01);
-    setup.rays.drain(..40_000);
+    // The sample then starts at beam 30, which points down far enough to hit.
+    setup.rays.drain(..40_030);
     setup.rays.truncate(2000);
     let (states, mut hits) = (starting_states(&setup), vec![None; setup.rays.len()]);
     for (index, distance) in lidar::expected_hits(&setup, &states) {
