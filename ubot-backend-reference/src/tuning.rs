@@ -73,6 +73,8 @@ pub(crate) const MAX_SLOP: f64 = 1e-4;
 pub(crate) const MAX_SUBSTEP_ANGLE: f64 = 0.035;
 /// For that, the bodies of an island may have this many substeps in all in 1/60 s.
 pub(crate) const SUBSTEP_BUDGET: f64 = 1024.0;
+/// Past this rotation in a substep, in radians, a jointed island's energy is bounded.
+pub(crate) const MAX_STABLE_ANGLE: f64 = 0.1;
 /// Impacts that an island resolves at their exact times in one tick, times its number of bodies.
 pub(crate) const IMPACT_BUDGET: usize = 64;
 /// A larger island goes without two refinements that keep a rolling or spinning body's energy exact.

@@ -255,3 +255,103 @@ fn a_link_takes_no_impulse_and_a_diverged_model_is_quarantined_whole() {
     rig.run(1.0);
     assert_near!(rig.position(added.links[1]), v(1.0, 0.0, -0.5 * G), 1e-6);
 }
+
+/// At these speeds the links turn by radians in the shortest substep.
+#[test]
+fn a_blow_that_no_substep_resolves_does_not_blow_up() {
+    for (hertz, speed) in [(60.0, 1e3), (250.0, 1e3), (250.0, 1e4), (1000.0, 1e5)] {
+        for anchors in [&[][..], &[0.0], &[0.0, 0.01]] {
+            let (mut rig, model) = (
+                Rig::weightless(hertz),
+                chain(&[1.0; 3], &[DVec3::Y, DVec3::Z]),
+            );
+            let state = ModelState::new(&model).with_velocities([speed, -speed]);
+            let added = add(&mut rig, &model, Base::Floating, state);
+            let desc = rig
+                .desc(Shape::sphere(0.1), at(2.5, 0.0, 0.5))
+                .with_mass(1.0);
+            let desc = desc.with_linear_velocity(v(0.3, 1.0, 0.2) * speed);
+            let ball = rig.add(desc.clone());
+            for &y in anchors {
+                let (on_ball, on_link) = (at(0.0, y, 0.0), at(0.5, y, 0.5));
+                let tie = ConstraintDesc::new(
+                    ConstraintKind::Ball,
+                    ball,
+                    on_ball,
+                    Some(added.links[2]),
+                    on_link,
+                );
+                rig.solver.add_constraint(&tie).unwrap();
+            }
+            // The rods start with 1.5 speed², and the ball with 0.57.
+            rig.watch(0.05, |rig| {
+                let spin = rig.spin(ball).length_squared() * 0.002;
+                let of_ball = 0.5 * rig.velocity(ball).length_squared() + spin;
+                let energy = totals(rig, &model, &added, 0.0).0 + of_ball;
+                assert!(
+                    energy < 2.1 * speed * speed,
+                    "{energy:e} J at {hertz} Hz, {speed} m/s, {anchors:?}"
+                );
+                assert_eq!(
+                    rig.solver.quarantined().count(),
+                    0,
+                    "at {hertz} Hz, {speed} m/s, {anchors:?}"
+                );
+            });
+        }
+    }
+}
+
+/// A door on two hinges, and a tumbling pair that is joined twice. The second joint is off by `error`.
+#[test]
+fn redundant_constraints_neither_bind_nor_gain_energy() {
+    for hertz in ROBOT_RATES {
+        for error in [0.0, 1e-7, 1e-5, 1e-4, 2e-4, 1e-3, 1e-2] {
+            for is_door in [true, false] {
+                let mut rig = Rig::weightless(hertz);
+                let descs = [0.0, 3.0].map(|x| {
+                    let desc = rig.desc(Shape::cuboid(v(0.4, 0.05, 1.0)), at(x, 0.0, 0.0));
+                    desc.with_angular_velocity(DVec3::Z)
+                        .with_linear_velocity(v(0.0, x + 0.4, 0.0))
+                });
+                let bodies = descs.clone().map(|desc| rig.add(desc));
+                let (other, x, kinds) = match is_door {
+                    true => (None, -0.4, [ConstraintKind::Hinge; 2]),
+                    false => (
+                        Some(bodies[1]),
+                        -3.4,
+                        [ConstraintKind::Weld, ConstraintKind::Ball],
+                    ),
+                };
+                for (kind, z, off) in [(kinds[0], 0.8, 0.0), (kinds[1], -0.8, error)] {
+                    let frames = [at(-0.4 + off, off, z), at(x, 0.0, z + off)];
+                    let desc = ConstraintDesc::new(kind, bodies[0], frames[0], other, frames[1]);
+                    rig.solver.add_constraint(&desc).unwrap();
+                }
+                // Both turn about the hinges at 1 rad/s, and a slab has I = m (0.4² + 0.05²) / 3.
+                let joined = if is_door { 0..1 } else { 0..2 };
+                let at_start = |desc: &BodyDesc| {
+                    0.5 * desc.mass * (desc.linear_velocity.length_squared() + 0.1625 / 3.0)
+                };
+                let start: f64 = descs[joined.clone()].iter().map(at_start).sum();
+                // Hinges that are not in line may bind.
+                let least = if is_door && error > 1e-5 {
+                    -1e-9
+                } else {
+                    0.999
+                };
+                rig.watch(0.5, |rig| {
+                    let energy: f64 = joined
+                        .clone()
+                        .map(|i| rig.energy(bodies[i], &descs[i]))
+                        .sum();
+                    let share = energy / start;
+                    assert!(
+                        (least..1.001).contains(&share),
+                        "{share} at {hertz} Hz, {error} m, {is_door}"
+                    );
+                });
+            }
+        }
+    }
+}

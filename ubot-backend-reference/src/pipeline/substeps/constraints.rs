@@ -36,14 +36,22 @@ pub(super) fn rows_of(
         a.body.pose * desc.frame,
         b.map_or(desc.other_frame, |b| b.body.pose * desc.other_frame),
     );
+    // With one anchor for both, no error in C lets the rows act on the pair's motion as a whole.
+    let anchor = b.map_or(frame_a.position, |_| {
+        frame_a.position.midpoint(frame_b.position)
+    });
     let arms = [
-        frame_a.position - a.body.center,
-        b.map_or(DVec3::ZERO, |b| frame_b.position - b.body.center),
+        anchor - a.body.center,
+        b.map_or(DVec3::ZERO, |b| anchor - b.body.center),
     ];
     let of_a = dofs.curvature(members, member, arms[0]);
     let of_b = other.map_or([DVec3::ZERO; 2], |b| dofs.curvature(members, b, arms[1]));
     let row = |part: Part, error: DVec3, curvature: DVec3| {
-        let kind = Kind::Constraint(ConstraintRow { other, part });
+        let kind = Kind::Constraint(ConstraintRow {
+            other,
+            part,
+            kept: DVec3::ONE,
+        });
         Some(Row {
             constraint: 0,
             member,
@@ -109,14 +117,6 @@ impl Part {
     pub(super) fn number(self) -> usize {
         usize::from(matches!(self, Self::Rotation(_)))
     }
-
-    /// A warm start without what these rows cannot carry, since a hinge's axis may have turned.
-    pub(super) fn carried(self, impulse: DVec3) -> DVec3 {
-        match self {
-            Self::Position(_) => impulse,
-            Self::Rotation(free) => without(free, impulse),
-        }
-    }
 }
 
 impl ConstraintRow {
@@ -134,7 +134,8 @@ impl ConstraintRow {
                 self.part
                     .velocity(side, body.velocity, body.angular_velocity)
             })
-            .sum()
+            .sum::<DVec3>()
+            * self.kept
     }
 
     pub(super) fn push_columns(

@@ -7,8 +7,8 @@
 use std::mem::take;
 
 use super::{
-    Member, correction::correct_positions, detection::detect, drift, kick, member::position,
-    restitution, system::System, warm_start,
+    Member, correction::correct_positions, detection::detect, drift, energy, kick,
+    member::position, restitution, system::System, warm_start,
 };
 use crate::{
     pipeline::{narrow_phase::NarrowPhase, span::Span},
@@ -39,6 +39,7 @@ impl IslandStepper {
         let (mut impacts_left, mut cuts_left) = (budget, 2 * budget);
         // The time within the tick, and the length of the substep whose closing kick is due.
         let (mut time, mut to_close) = (0.0, 0.0);
+        let mut energy_bound = None;
         loop {
             let remaining = params.tick - time;
             let longest = |members: &[Member]| {
@@ -56,7 +57,14 @@ impl IslandStepper {
             let horizon = if cuts_left == 0 { span.seconds } else { 0.0 };
             let follows_substep = to_close > 0.0;
             if follows_substep {
-                kick::close(system, members, params, take(&mut to_close));
+                let seconds = take(&mut to_close);
+                kick::close(system, members, params, seconds);
+                if energy_bound
+                    .is_some_and(|bound| energy::limit(members, bound, params.gravity, seconds))
+                {
+                    // The equations hold terms of the old velocities.
+                    continue;
+                }
             }
             let mut has_kicked = follows_substep;
             if (impacts_left > 0 || follows_substep)
@@ -96,6 +104,7 @@ impl IslandStepper {
                 seconds = shortest.max(0.5 * seconds);
                 kick::solve_opening(system, members, params, seconds);
             }
+            energy_bound = energy::before_unstable_substep(members, seconds);
             drift::drift(system, members, params, seconds);
             to_close = seconds;
             time = if seconds >= remaining {

@@ -8,6 +8,7 @@
 //! | `kick`, `drift` | the two velocity solves of a substep, and the motion between them |
 //! | `restitution` | bounces, and the time of impact |
 //! | `correction` | the split impulse |
+//! | `energy` | a bound for motion that no substep resolves |
 //! | `system`, `dofs` | the island's equations, and its degrees of freedom |
 //! | `point`, `joints`, `constraints`, `row` | their rows: contacts, a model's joints, and constraints |
 //! | `warm_start` | the impulses that are kept |
@@ -17,6 +18,7 @@ mod correction;
 mod detection;
 mod dofs;
 mod drift;
+mod energy;
 mod island;
 mod joints;
 mod kick;

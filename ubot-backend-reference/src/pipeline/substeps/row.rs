@@ -74,6 +74,8 @@ pub(super) struct ConstraintRow {
     /// Body B, unless that is the world.
     pub(super) other: Option<usize>,
     pub(super) part: Part,
+    /// 1 for each row that counts, and 0 for each that is redundant.
+    pub(super) kept: DVec3,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,5 +1,7 @@
 //! An island's equations in one substep: its degrees of freedom, contact points and other rows.
 
+use ubot_physics_api::DVec3;
+
 use super::{
     constraints,
     dofs::Dofs,
@@ -112,7 +114,7 @@ impl System {
             .into_iter()
             .flatten()
         {
-            let Kind::Constraint(rows) = row.kind else {
+            let Kind::Constraint(rows) = &mut row.kind else {
                 continue;
             };
             jacobian.clear();
@@ -122,10 +124,10 @@ impl System {
                 |column| column.dof,
                 |sum, column| sum.value += column.value,
             );
-            if jacobian
-                .iter()
-                .any(|column| column.value.length_squared() > 0.0)
-            {
+            let kept = self.problem.independent_rows(jacobian);
+            jacobian.iter_mut().for_each(|column| column.value *= kept);
+            (rows.kept, row.error, row.curvature) = (kept, row.error * kept, row.curvature * kept);
+            if jacobian.iter().any(|column| column.value != DVec3::ZERO) {
                 row.constraint = self.problem.add_constraint(jacobian.drain(..));
                 self.rows.push(row);
             }
@@ -152,11 +154,7 @@ impl System {
                 (Kind::Joint(_), None) => continue,
                 (Kind::Constraint(rows), _) => {
                     let force = cache.constraints[row.index].warm_start[rows.part.number()];
-                    row.equality(
-                        phase,
-                        rows.velocity(row.member, members),
-                        rows.part.carried(force),
-                    )
+                    row.equality(phase, rows.velocity(row.member, members), force * rows.kept)
                 }
             };
             self.problem.set_law(row.constraint, Law::Joint(law), bias);

@@ -109,6 +109,12 @@ impl Problem {
             }
             last_error = error;
         }
+        // Redundant joints that disagree gain an impulse in every round. It is no warm start.
+        for constraint in &mut self.constraints {
+            if matches!(constraint.law, Law::Joint(_)) {
+                constraint.law.set_impulse(DVec3::ZERO);
+            }
+        }
     }
 
     /// Sets x to zero, and lists the constraints that can act.

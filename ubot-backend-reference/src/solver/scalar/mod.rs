@@ -9,6 +9,7 @@
 //! | `lagrangian` | the augmented Lagrangian method |
 //! | `active_set` | the linear solve, when the last active set still holds |
 //! | `newton` | Newton's method, when it does not |
+//! | `redundancy` | the equalities that are left out |
 
 mod active_set;
 mod bounded;
@@ -17,6 +18,7 @@ mod lagrangian;
 mod law;
 mod newton;
 mod problem;
+mod redundancy;
 mod spring;
 
 pub(crate) use bounded::Bounded;

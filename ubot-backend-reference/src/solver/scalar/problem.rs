@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use ubot_physics_api::{DMat3, DVec3};
 
-use super::{Bounded, Law, Spring};
+use super::{Bounded, Law, Spring, redundancy::Basis};
 use crate::dynamics::Skyline;
 
 /// With a greater penalty, rounding would hide the masses in the Hessian.
@@ -100,6 +100,7 @@ pub(crate) struct Problem {
     pub(super) momentum: Vec<f64>,
     pub(super) momentum_rate: Vec<f64>,
     pub(super) hessian: Skyline,
+    pub(super) basis: Basis,
     /// Whether `hessian` and `active` are those of the warm start's active set.
     pub(super) is_factorized: bool,
 }
@@ -110,6 +111,7 @@ impl Problem {
         self.mass.clear();
         self.columns.clear();
         self.constraints.clear();
+        self.basis.clear();
         self.has_tree = false;
     }
 
