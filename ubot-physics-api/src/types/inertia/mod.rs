@@ -76,7 +76,8 @@ impl Inertia {
             (axes.transpose() * self.tensor * axes).to_cols_array_2d()
         };
         let mut frame = DQuat::IDENTITY;
-        for _ in 0..JACOBI_SWEEPS {
+        let is_diagonal = self.tensor == DMat3::from_diagonal(self.tensor.diagonal());
+        for _ in 0..if is_diagonal { 0 } else { JACOBI_SWEEPS } {
             for (p, q, axis) in [(0, 1, DVec3::Z), (1, 2, DVec3::X), (2, 0, DVec3::Y)] {
                 let m = in_frame(frame);
                 // Turning by θ with tan 2θ = 2 m_pq / (m_pp - m_qq) clears m_pq.
