@@ -335,11 +335,7 @@ fn redundant_constraints_neither_bind_nor_gain_energy() {
                 };
                 let start: f64 = descs[joined.clone()].iter().map(at_start).sum();
                 // Hinges that are not in line may bind.
-                let least = if is_door && error > 1e-5 {
-                    -1e-9
-                } else {
-                    0.999
-                };
+                let least = if is_door && error > 1e-5 { 0.0 } else { 0.999 };
                 rig.watch(0.5, |rig| {
                     let energy: f64 = joined
                         .clone()

@@ -90,6 +90,7 @@ pub(crate) struct Rig {
     pub(crate) solver: ReferenceSolver,
     /// Given to every body added from now on.
     pub(crate) material: Material,
+    gravity: DVec3,
     steps: u64,
     last_id: u64,
 }
@@ -124,6 +125,7 @@ impl Rig {
         Self {
             solver: ReferenceSolver::new(&world, &options).unwrap(),
             material: Material::new(0.5, 0.0),
+            gravity,
             steps: 0,
             last_id: 0,
         }
@@ -152,14 +154,14 @@ impl Rig {
         self.add(self.desc(shape, pose).with_mass(mass))
     }
 
-    /// The kinetic and potential energy, above z = 0, of the body that `desc` described.
+    /// The kinetic and potential energy, from the origin, of the body that `desc` described.
     pub(crate) fn energy(&self, body: BodyHandle, desc: &BodyDesc) -> f64 {
         let (state, inertia) = (self.state(body), desc.effective_inertia().unwrap());
         let arm = state.pose.rotation * inertia.center_of_mass;
         let velocity = state.linear_velocity + state.angular_velocity.cross(arm);
         let spin = state.pose.rotation.inverse() * state.angular_velocity;
-        let height = state.pose.position.z + arm.z;
-        desc.mass * (0.5 * velocity.length_squared() + G * height)
+        let potential = -self.gravity.dot(state.pose.position + arm);
+        desc.mass * (0.5 * velocity.length_squared() + potential)
             + 0.5 * spin.dot(inertia.tensor * spin)
     }
 
