@@ -42,6 +42,7 @@ fn a_leak_with_each_body_or_step_is_named() {
             STEPS,
             "1.0 KiB of memory with each step.",
         ),
+        ("leak-slot:update_scene", STEPS, "with each kinematic pose."),
         (
             "leak-slot:add_body",
             BODIES,

@@ -19,7 +19,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         "resources::steps_leak_nothing",
         "One body is stepped and read thousands of times beside a moving one, while the process's memory, threads and \
          open files are measured.",
-        |subject| expect_no_leak(subject, Workload::Steps),
+        |subject| expect_no_leak(subject, Workload::Poses),
     ));
     checks.push(Check::new(
         "CALL-9",

@@ -25,6 +25,8 @@ pub(super) type Cycle<'a> = Box<dyn FnMut() -> Outcome<bool> + 'a>;
 #[derive(Clone, Copy)]
 pub(super) enum Workload {
     Steps,
+    /// Steps, each after an update that moves a kinematic body.
+    Poses,
     Bodies,
     SceneBodies(Kind),
     Solvers,
@@ -34,7 +36,7 @@ impl Workload {
     /// Enough for a leak of a few dozen bytes in a step or a body to rise above the noise.
     pub(super) fn usual_cycles(self) -> u64 {
         match self {
-            Self::Steps => 8192,
+            Self::Steps | Self::Poses => 8192,
             Self::Bodies => 4096,
             Self::SceneBodies(_) => 2048,
             Self::Solvers => 256,
@@ -45,7 +47,7 @@ impl Workload {
     pub(super) fn parts(self) -> &'static [Self] {
         match self {
             Self::Steps => &[],
-            Self::Bodies | Self::SceneBodies(_) => &[Self::Steps],
+            Self::Poses | Self::Bodies | Self::SceneBodies(_) => &[Self::Steps],
             Self::Solvers => &[Self::Steps, Self::Bodies],
         }
     }
@@ -53,6 +55,7 @@ impl Workload {
     pub(super) fn unit(self) -> &'static str {
         match self {
             Self::Steps => "step",
+            Self::Poses => "kinematic pose",
             Self::Bodies => "body",
             Self::SceneBodies(_) => "scene body",
             Self::Solvers => "solver",
@@ -62,6 +65,7 @@ impl Workload {
     pub(super) fn units(self) -> &'static str {
         match self {
             Self::Steps => "steps",
+            Self::Poses => "kinematic poses",
             Self::Bodies => "bodies",
             Self::SceneBodies(_) => "scene bodies",
             Self::Solvers => "solvers",
@@ -71,7 +75,10 @@ impl Workload {
     pub(super) fn advice(self) -> &'static str {
         match self {
             Self::Steps => {
-                "Look in `step`, `body_state` and the handling of kinematic poses for a list that is never cleared, or scratch space that is never freed."
+                "Look in `step` and `body_state` for a list that is never cleared, or scratch space that is never freed."
+            }
+            Self::Poses => {
+                "`update_scene` keeps the poses that it is given, or creates a body anew to move it."
             }
             Self::Bodies => {
                 "`remove_body` does not free all that `add_body` took, or a removed body's slot is never reused."
@@ -89,7 +96,8 @@ impl Workload {
         let world = calm_world(subject)?;
         let driver = || Lab::in_world(subject, world.clone()).map(Driver::new);
         Ok(match self {
-            Self::Steps => steps(driver()?)?,
+            Self::Steps => steps(driver()?, false)?,
+            Self::Poses => steps(driver()?, true)?,
             Self::Bodies => {
                 let mut driver = driver()?;
                 Box::new(move || add_and_remove(&mut driver))
@@ -108,7 +116,7 @@ fn calm_world(subject: &Subject) -> Outcome<WorldDesc> {
     Ok(if is_made { weightless } else { usual })
 }
 
-fn steps(mut driver: Driver) -> Outcome<Cycle<'static>> {
+fn steps(mut driver: Driver, has_mover: bool) -> Outcome<Cycle<'static>> {
     // The spin keeps it awake.
     let spin = if driver.lab.probe.is_none() {
         driver.lab.gentle_spin(DVec3::Z)
@@ -120,7 +128,7 @@ fn steps(mut driver: Driver) -> Outcome<Cycle<'static>> {
     driver.add_floor()?;
     let place = SPOT + DVec3::Y * 30.0;
     let mover = props::scenery(Kind::Kinematic, Shape::sphere(0.2)).at(place);
-    let mover = match driver.lab.declared.kinematic_foreign_bodies {
+    let mover = match has_mover && driver.lab.declared.kinematic_foreign_bodies {
         true => Some(driver.replace_scene_body(None, mover)?),
         false => None,
     };
