@@ -38,7 +38,15 @@ pub(in crate::checks::sequences) fn with_mechanisms(
     for call in std::mem::take(&mut sequence.calls) {
         // A restore right after a run has to find its snapshot valid.
         let may_follow = !matches!(call, Call::Save { .. });
+        let added = match &call {
+            Call::AddBody(body) => Some(End::Body { body: body.body }),
+            _ => None,
+        };
         mixer.follow(call);
+        // An engine that defers additions has no body yet to attach this to.
+        if let Some(end) = added.filter(|_| mechanics.has_constraints && mixer.random.one_in(4)) {
+            mixer.add_constraint(end, None);
+        }
         while may_follow && mixer.random.below(5) < 2 {
             let is_constraint = !mechanics.has_models || mixer.random.one_in(2);
             match mechanics.has_constraints && is_constraint {
@@ -180,6 +188,10 @@ impl Mixer {
         let second = self
             .any_end()
             .filter(|it| *it != first && self.random.one_in(2));
+        self.add_constraint(first, second);
+    }
+
+    fn add_constraint(&mut self, first: End, second: Option<End>) {
         self.added[1] += 1;
         let constraint = self.added[1];
         let ends = [first].into_iter().chain(second).collect();
