@@ -20,6 +20,9 @@ const PARTS: usize = 8;
 /// when it has many. Another may rebuild its world for each, and has to finish in time.
 const CROWD: u32 = 300;
 
+/// How many join earlier, for mistakes that take more than a few steps to show.
+const GROUP: u32 = 66;
+
 const UNSTABLE_ORDER: &str =
     "A global random generator, a hash map's order, an address, the clock or a race may do this.";
 
@@ -40,7 +43,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 fn large_crowd(subject: &Subject) -> Outcome {
     let digest = |count: u32| {
         let mut lab = Lab::for_flight(subject)?;
-        add_crowd(&mut lab, count)?;
+        add_crowd(&mut lab, count, 1.0)?;
         (0..4).try_for_each(|_| lab.step())?;
         let mut hasher = DefaultHasher::new();
         for body in lab.live_bodies() {
@@ -148,7 +151,10 @@ impl Pile {
             }
         }
         match PARTS - part {
-            1 => add_crowd(lab, CROWD).and_then(|()| lab.fly(4))?,
+            3 if lab.probe.is_none() => {
+                add_crowd(lab, GROUP, -1.0).and_then(|()| lab.run_for(0.2))?
+            }
+            1 => add_crowd(lab, CROWD, 1.0).and_then(|()| lab.fly(4))?,
             // Long enough for a probe to fall asleep. Plain bodies do so in the busy scene.
             2 if lab.probe.is_some() => lab.run_for((1200.0 * lab.step).min(5.0))?,
             _ => lab.run_for(0.2)?,
@@ -168,19 +174,24 @@ impl Pile {
 
 /// Plain bodies come in rows of three. Every other row presses together, so that the order of
 /// contacts can matter. The rest fly freely, where no contact rounds a small difference away.
-fn add_crowd(lab: &mut Lab, count: u32) -> Outcome {
-    let (mut random, above) = (Random::new(0), SPOT + DVec3::Z * 4.0 * lab.clearance());
+/// `side` is 1 for a place above the pile, and -1 for one below it.
+fn add_crowd(lab: &mut Lab, count: u32, side: f64) -> Outcome {
+    let (mut random, centre) = (
+        Random::new(0),
+        SPOT + DVec3::Z * side * 4.0 * lab.clearance(),
+    );
     for index in 0..count {
         if lab.probe.is_some() {
-            lab.add_test_body_if_room(above + props::cell(index, 18) * lab.clearance())?;
+            lab.add_test_body_if_room(centre + props::cell(index, 18) * lab.clearance())?;
             continue;
         }
-        let side = DVec3::X * (f64::from(index % 3) - 1.0);
+        let place = DVec3::X * (f64::from(index % 3) - 1.0);
         let row = index / 3;
         let spacing = if row % 2 == 0 { 0.199 } else { 0.33 };
-        let middle = above + props::lattice(row, 10) * DVec3::new(1.0, 0.4, 0.4) + DVec3::Z * 1.8;
-        let ball = props::body(Shape::sphere(0.1)).at(middle + side * spacing);
-        let velocity = DVec3::Y * random.between(-0.1, 0.1) - side * random.between(0.2, 0.5);
+        let middle =
+            centre + props::lattice(row, 10) * DVec3::new(1.0, 0.4, 0.4) + DVec3::Z * 1.8 * side;
+        let ball = props::body(Shape::sphere(0.1)).at(middle + place * spacing);
+        let velocity = DVec3::Y * random.between(-0.1, 0.1) - place * random.between(0.2, 0.5);
         lab.add_if_room(ball.with_linear_velocity(velocity).with_material(ROUGH))?;
     }
     Ok(())

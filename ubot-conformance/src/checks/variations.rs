@@ -1,6 +1,6 @@
 //! Checks that run the scenes of other checks again, described in equivalent ways.
 //!
-//! Many variations apply at once, so that each scene runs only three times. After a failure they are
+//! Many variations apply at once, so that each scene runs only four times. After a failure they are
 //! taken away one by one, to find those that matter.
 
 use super::Check;
@@ -9,7 +9,7 @@ use crate::lab::{Sweep, Variation, varied, with_measured_cause};
 use crate::subject::Subject;
 
 /// The test body of 2 kg weighs 1 g in the first set, and 1,000 t in the second.
-const SETS: [&[Variation]; 3] = [
+const SETS: [&[Variation]; 4] = [
     &[
         Variation::Masses(5e-4),
         Variation::Step(1.0 / 250.0),
@@ -36,6 +36,12 @@ const SETS: [&[Variation]; 3] = [
         Variation::AddedTwice,
         Variation::Teleported,
         Variation::TeleportingNeighbours,
+    ],
+    &[
+        Variation::Twins,
+        Variation::BoundBefore,
+        Variation::ReadOften,
+        Variation::BusyUpdates,
     ],
 ];
 

@@ -6,6 +6,7 @@ use std::f64::consts::PI;
 
 use ubot_physics_api::{BodyDesc, DMat3, DVec3, Geometry, Inertia, Pose, Shape};
 
+use super::polyhedron::Polyhedron;
 use super::props;
 
 /// A shape of density 1, in its body's frame.
@@ -77,6 +78,40 @@ impl Solid {
         }
     }
 
+    /// Sums the tetrahedra between the origin and each triangle. One with the volume V and the
+    /// corners pᵢ, whose sum is s, has ∫ x xᵀ dV = V (Σ pᵢ pᵢᵀ + s sᵀ) / 20.
+    pub(crate) fn hull(polyhedron: &Polyhedron) -> Self {
+        let (mut volume, mut first, mut second) = (0.0, DVec3::ZERO, DMat3::ZERO);
+        for triangle in polyhedron.triangles() {
+            let [a, b, c] = triangle.map(|index| polyhedron.vertices[index as usize]);
+            let (part, sum) = (a.dot(b.cross(c)) / 6.0, a + b + c);
+            volume += part;
+            first += sum * (part / 4.0);
+            second += (outer(a) + outer(b) + outer(c) + outer(sum)) * (part / 20.0);
+        }
+        let centroid = first / volume;
+        let covariance = second / volume - outer(centroid);
+        Self {
+            shape: Shape::convex(polyhedron.vertices.clone()),
+            volume,
+            centroid,
+            tensor: DMat3::IDENTITY * covariance.diagonal().element_sum() - covariance,
+        }
+    }
+
+    /// A polyhedron's surface, as a closed mesh.
+    pub(crate) fn mesh(polyhedron: &Polyhedron) -> Self {
+        Self {
+            shape: Shape::triangle_mesh(polyhedron.vertices.clone(), polyhedron.triangles()),
+            ..Self::hull(polyhedron)
+        }
+    }
+
+    /// How far it reaches along a unit vector.
+    pub(crate) fn support(&self, direction: DVec3) -> f64 {
+        support(&self.shape, direction)
+    }
+
     /// Puts points that are no vertices before those of a hull.
     pub(crate) fn with_inner_points(mut self, count: usize) -> Self {
         if let Geometry::Convex { points } = &mut self.shape.geometry {
@@ -103,6 +138,33 @@ impl Solid {
     }
 }
 
+/// Returns v vᵀ.
+fn outer(v: DVec3) -> DMat3 {
+    DMat3::from_cols(v * v.x, v * v.y, v * v.z)
+}
+
+/// How far a shape reaches along a unit vector, from its body's origin.
+pub(crate) fn support(shape: &Shape, direction: DVec3) -> f64 {
+    let local = shape.local_pose.rotation.inverse() * direction;
+    let reach = match &shape.geometry {
+        Geometry::Sphere { radius } => *radius,
+        Geometry::Box { half_extents } => half_extents.dot(local.abs()),
+        Geometry::Capsule {
+            radius,
+            half_segment,
+        } => radius + half_segment * local.z.abs(),
+        Geometry::Convex { points }
+        | Geometry::TriangleMesh {
+            vertices: points, ..
+        } => points
+            .iter()
+            .map(|it| it.dot(local))
+            .fold(f64::MIN, f64::max),
+        _ => 0.0,
+    };
+    shape.local_pose.position.dot(direction) + reach
+}
+
 /// Moves a shape within its body. Hulls and meshes keep the identity as their local pose (SHAPE-6).
 pub(crate) fn transformed_shape(shape: &Shape, pose: Pose) -> Shape {
     let mut shape = shape.clone();
@@ -123,8 +185,7 @@ pub(crate) fn body_of(parts: &[Solid], mass: f64) -> (BodyDesc, Inertia) {
     let centre = moments.sum::<DVec3>() / volume;
     let about_the_centre = |part: &Solid| {
         let arm = part.centroid - centre;
-        let outer = DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z);
-        let parallel_axis = DMat3::IDENTITY * arm.length_squared() - outer;
+        let parallel_axis = DMat3::IDENTITY * arm.length_squared() - outer(arm);
         (part.tensor + parallel_axis) * (mass * part.volume / volume)
     };
     let shapes = Vec::from_iter(parts.iter().map(|part| part.shape.clone()));
@@ -150,6 +211,8 @@ mod tests {
             Solid::capsule(0.25, 0.4),
             Solid::octahedron(0.5),
             Solid::pyramid(size),
+            Solid::hull(&Polyhedron::frustum(3, size, 0.0)),
+            Solid::hull(&Polyhedron::frustum(16, size, 0.5)),
         ] {
             let (body, inertia) = body_of(&[solid.transformed(pose), Solid::sphere(0.2)], 3.0);
             let integrated = body.effective_inertia().unwrap();

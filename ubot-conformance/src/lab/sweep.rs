@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 
-use crate::contract::{Outcome, Stop};
+use crate::contract::{Outcome, Stop, THIS_RULE};
 
 /// Bisection stops when the passing and the failing value are within this factor.
 const RESOLUTION: f64 = 1.05;
@@ -30,8 +30,10 @@ pub(crate) struct Sweep {
 /// The values on one side of the ordinary one, nearest first.
 struct Branch {
     values: Vec<f64>,
-    /// The mistake that makes a scene fail on this side only.
-    cause: String,
+    /// Such as "the mass is small".
+    condition: String,
+    /// What makes a scene fail on this side only.
+    mistake: String,
 }
 
 impl Sweep {
@@ -76,8 +78,11 @@ impl Sweep {
     }
 
     fn branch(mut self, values: Vec<f64>, side: &str, mistake: &str) -> Self {
-        let cause = format!("It fails only when {} is {side}. {mistake}", self.quantity);
-        self.branches.push(Branch { values, cause });
+        self.branches.push(Branch {
+            values,
+            condition: format!("{} is {side}", self.quantity),
+            mistake: mistake.to_owned(),
+        });
         self
     }
 
@@ -106,7 +111,11 @@ impl Sweep {
                             failure = again;
                         }
                         failure.scene = format!("{} {range}", failure.scene).trim().to_owned();
-                        return with_measured_cause(Err(Stop::Failed(failure)), &branch.cause);
+                        return only_when(
+                            Err(Stop::Failed(failure)),
+                            &branch.condition,
+                            &branch.mistake,
+                        );
                     }
                     outcome => outcome?,
                 }
@@ -159,6 +168,17 @@ impl Sweep {
     }
 }
 
+/// Sets the condition that a failure needs as its cause. `mistake` is about the running check's
+/// rule, so the breach of another keeps its own explanation.
+pub(crate) fn only_when(outcome: Outcome, condition: &str, mistake: &str) -> Outcome {
+    let own = match &outcome {
+        Err(Stop::Failed(failure)) if failure.rule != THIS_RULE => failure.cause.as_deref(),
+        _ => None,
+    };
+    let cause = format!("It fails only when {condition}. {}", own.unwrap_or(mistake));
+    with_measured_cause(outcome, &cause)
+}
+
 /// Sets a cause that an experiment has found, whichever rule the failure is of.
 pub(crate) fn with_measured_cause(mut outcome: Outcome, cause: &str) -> Outcome {
     if let Err(Stop::Failed(failure)) = &mut outcome {
@@ -173,7 +193,7 @@ mod tests {
     use std::cell::RefCell;
 
     use super::*;
-    use crate::contract::{Failure, THIS_RULE};
+    use crate::contract::Failure;
 
     fn failure(sweep: &Sweep, passes: impl Fn(f64) -> bool) -> Failure {
         let outcome = sweep.run(|value| match passes(value) {

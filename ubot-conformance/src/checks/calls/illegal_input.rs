@@ -86,7 +86,7 @@ fn expect_harmless(
     let bystander = lab.add_test_body(SPOT)?;
     lab.fly(1)?;
     let outcome = harm(&mut lab, bystander).and_then(|()| {
-        (1..lab.flight_steps()).try_for_each(|_| lab.step())?;
+        (lab.steps_in(lab.time(), 1)..lab.flight_steps()).try_for_each(|_| lab.step())?;
         lab.expect_like(bystander, twin)
     });
     let cause = "Validate input before it reaches the engine. In Rust, call `validate`.";
@@ -161,7 +161,22 @@ fn unknown_handles() -> Check {
                 lab.add_test_body_if_room(lab.lane(3))?;
             }
             Ok(())
-        })
+        })?;
+        expect_harmless(
+            subject,
+            &twin,
+            "a body is removed again, a step later",
+            |lab, _| {
+                if let Some(body) = lab.add_test_body_if_room(lab.lane(1))? {
+                    lab.step()?;
+                    lab.remove(body)?;
+                    lab.step()?;
+                    let handle = lab.handle(body);
+                    let _refused_or_ignored = lab.solver.unchecked_mut().remove_body(handle);
+                }
+                Ok(())
+            },
+        )
     })
 }
 

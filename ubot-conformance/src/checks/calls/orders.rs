@@ -225,7 +225,7 @@ fn landing_after_other_calls() -> [Check; 2] {
             lab.expect_resting_on(body, SPOT.z)
         };
         land(|_| Ok(())).blaming("SCENE-1")?;
-        for_each_departure::<Prelude>(|_| Ok(()), PRELUDES, mistake, land)
+        for_each_departure::<Prelude>(|_| Ok(()), &[PRELUDES], mistake, land)
     })
 }
 

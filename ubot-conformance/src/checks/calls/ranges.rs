@@ -8,7 +8,7 @@ use ubot_physics_api::{DVec3, STEP_SECONDS_SETTING, Shape};
 use crate::checks::Check;
 use crate::contract::Outcome;
 use crate::lab::props::{self, Place, SPOT, THROW};
-use crate::lab::{Band, Lab, Near, Sweep, WEAK_GRAVITY, number, tolerance};
+use crate::lab::{Band, Lab, Near, Sweep, WEAK_GRAVITY, number, tolerance, vector};
 use crate::subject::Subject;
 
 /// Just past the sizes that fixed buffers and narrow integers usually have.
@@ -55,6 +55,14 @@ pub(super) fn list(checks: &mut Vec<Check>) {
             "Up to 66,000 balls are offered on a lattice, until one is refused. Each that is taken \
              has to fall as the first does.",
             many_bodies,
+        )
+        .with_plain_bodies(),
+        Check::new(
+            "CALL-9",
+            "calls::bodies_fly_past_any_distance",
+            "Balls fly outwards along each axis, past the distances at which an engine may have a \
+             bound or a kill plane. Then they are removed.",
+            past_any_distance,
         )
         .with_plain_bodies(),
     ]);
@@ -211,4 +219,28 @@ fn many_bodies(subject: &Subject) -> Outcome {
         is_full.set(bodies.len() < count as usize);
         Ok(())
     })
+}
+
+fn past_any_distance(subject: &Subject) -> Outcome {
+    /// Round numbers and powers of two, in metres.
+    const BOUNDS: [f64; 12] = [
+        50.0, 100.0, 200.0, 256.0, 500.0, 512.0, 1e3, 1024.0, 2e3, 4096.0, 5e3, 8192.0,
+    ];
+    for direction in DVec3::AXES.into_iter().flat_map(|axis| [-axis, axis]) {
+        let mut lab = Lab::for_flight(subject)?;
+        let speed = (2.0 / lab.step).min(40.0);
+        let balls = BOUNDS.map(|bound| {
+            let ball = props::ball().at(direction * (bound - 1.5 * speed * lab.step));
+            lab.add(ball.with_linear_velocity(direction * speed))
+        });
+        lab.fly(4)?;
+        for (ball, bound) in balls.into_iter().zip(BOUNDS) {
+            let ball = ball?;
+            lab.note(format!("It has passed {} m.", vector(direction * bound)));
+            lab.expect_ballistic(ball)?;
+            lab.remove(ball)?;
+        }
+        lab.step()?;
+    }
+    Ok(())
 }

@@ -1,50 +1,88 @@
 //! Random combinations of a body's and a solver's features, shrunk to those that a failure needs.
 
-use ubot_physics_api::{BodyDesc, DMat3, DQuat, DVec3, Inertia, Material, Pose};
-
 use crate::contract::{Outcome, Stop};
-use crate::lab::assortment::add_distant_scenery;
-use crate::lab::props::{self, Place, SLIPPERY, SPOT, Scale, THROW};
-use crate::lab::solids::{Solid, body_of};
-use crate::lab::{Body, Lab, only_when};
+use crate::lab::{Variation, only_when, varied};
 use crate::random::Random;
 use crate::subject::Subject;
 
 /// Indexes [`FEATURES`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Feature {
     Shape,
+    Proportions,
+    Size,
+    Parts,
     Placement,
     Inertia,
     Mass,
-    Size,
     Scale,
+    Material,
     Rotation,
     Velocity,
     Spin,
-    Material,
     Gravity,
     History,
     Company,
+    Side,
+    Yaw,
+    Partner,
+    Twins,
+    Form,
 }
 
 /// The start of a clause, and its end for each value. The first value is the ordinary one.
-const FEATURES: [(&str, &[&str]); 13] = [
+const FEATURES: [(&str, &[&str]); 19] = [
     (
-        "the body is",
+        "the shape is",
         &[
             "a box",
             "a sphere",
             "a capsule",
-            "a hull",
+            "a hull of a box's corners",
+            "a tetrahedron",
+            "a pyramid",
+            "a wedge",
+            "a frustum",
+            "a prism of 32 vertices",
             "a hull of 40 points",
-            "a compound of 4 shapes",
-            "a compound of 20 shapes",
+            "a closed mesh",
+        ],
+    ),
+    (
+        "its dimensions are",
+        &[
+            "all different",
+            "equal",
+            "those of a plate",
+            "those of a rod",
+        ],
+    ),
+    (
+        "its size is about",
+        &["0.8 m", "0.25 m", "6 m", "3 cm", "24 m"],
+    ),
+    (
+        "the body has",
+        &[
+            "one shape",
+            "two shapes of that kind",
+            "another kind of shape after it",
+            "another kind of shape before it",
+            "five shapes of all kinds before it",
+            "20 shapes of that kind",
+            "that shape twice",
         ],
     ),
     (
         "its shapes are",
-        &["at its origin", "offset", "rotated", "offset and rotated"],
+        &[
+            "at its origin",
+            "offset",
+            "rotated",
+            "offset and rotated",
+            "rotated by a quarter turn",
+            "rotated by a half turn",
+        ],
     ),
     (
         "its inertia is",
@@ -53,22 +91,41 @@ const FEATURES: [(&str, &[&str]); 13] = [
             "given with a diagonal tensor",
             "given with an offset centre of mass",
             "given with products of inertia",
+            "given with one product of inertia",
+            "given with equal moments",
         ],
     ),
     ("its mass is", &["2 kg", "4 g", "3 t"]),
-    ("its size is about", &["0.5 m", "3 cm", "4 m"]),
     (
         "its hand-over scale is",
-        &["1", "a uniform 2", "(-1.5, 2, 0.5)"],
+        &["1", "a uniform 2", "(-1.5, 2, 0.5)", "(1, 1, -1)"],
+    ),
+    (
+        "its material has",
+        &["no friction", "friction", "friction and restitution"],
     ),
     (
         "its rotation is",
-        &["the identity", "oblique", "oblique with a negative w"],
+        &[
+            "the identity",
+            "oblique",
+            "oblique with a negative w",
+            "a quarter turn",
+            "a half turn",
+        ],
     ),
-    ("its hand-over velocity is", &["moderate", "zero", "high"]),
-    ("its hand-over spin is", &["moderate", "zero", "high"]),
-    ("its friction and restitution are", &["0", "above 0"]),
-    ("gravity is", &["along -Z", "slanted", "zero"]),
+    (
+        "its hand-over velocity is",
+        &["moderate", "zero", "high", "along one axis"],
+    ),
+    (
+        "its hand-over spin is",
+        &["moderate", "zero", "high", "along one axis"],
+    ),
+    (
+        "gravity is",
+        &["along -Z", "slanted", "zero", "horizontal", "weak"],
+    ),
     (
         "it is added",
         &[
@@ -76,177 +133,129 @@ const FEATURES: [(&str, &[&str]); 13] = [
             "after the first step",
             "after the removal of another body",
             "after a jump of the clock",
+            "after the removal of its component's earlier body",
+            "after its component has been a scene body",
         ],
     ),
     (
         "the solver also holds",
         &["nothing", "an older body", "a younger body", "scene bodies"],
     ),
+    (
+        "it is touched",
+        &["at one end of its Z axis", "at its far end", "on its side"],
+    ),
+    ("the body is", &["yawed", "not yawed"]),
+    (
+        "the other body is",
+        &[
+            "a ball",
+            "a ball that should pass it by",
+            "a box",
+            "a capsule",
+            "a hull",
+            "a compound",
+            "a mesh",
+        ],
+    ),
+    (
+        "each body comes",
+        &["alone", "after others that match it in some properties"],
+    ),
 ];
 
-/// One value of each feature.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Case([usize; FEATURES.len()]);
+/// The values of [`Feature::Form`] after the first, which changes nothing.
+const FORMS: [Variation; 14] = [
+    Variation::NegatedQuaternions,
+    Variation::HighIds,
+    Variation::OneNameAndBinding,
+    Variation::LateClock,
+    Variation::ReusedSlots,
+    Variation::AddedTwice,
+    Variation::BoundBefore,
+    Variation::ReadOften,
+    Variation::RotatedWorld,
+    Variation::RunningSolver,
+    Variation::Teleported,
+    Variation::TeleportingNeighbours,
+    Variation::BusyUpdates,
+    Variation::Step(1.0 / 250.0),
+];
 
-/// A solver, and the case's body before it is handed over.
-pub(super) struct Setup {
-    pub(super) lab: Lab,
-    pub(super) desc: BodyDesc,
-    /// What UNIT-5 gives the body.
-    pub(super) inertia: Inertia,
-    case: Case,
-}
+/// A feature that a check varies, and how many of its values it draws from.
+pub(super) type Varied = (Feature, usize);
 
-impl Case {
-    pub(super) fn value(self, feature: Feature) -> usize {
-        self.0[feature as usize]
+impl Feature {
+    pub(super) fn all(self) -> Varied {
+        let values = FEATURES.get(self as usize).map(|(_, ends)| ends.len());
+        (self, values.unwrap_or(FORMS.len() + 1))
     }
 
-    fn pick<T: Copy, const N: usize>(self, feature: Feature, values: [T; N]) -> T {
-        values[self.value(feature)]
+    pub(super) fn first(self, count: usize) -> Varied {
+        (self, count)
     }
 
-    fn with(mut self, feature: usize, value: usize) -> Self {
-        self.0[feature] = value;
-        self
-    }
-
-    fn solids(self) -> Vec<Solid> {
-        let size = self.pick(Feature::Size, [1.0, 0.06, 8.0]);
-        let half = DVec3::new(0.3, 0.2, 0.1) * size;
-        let along = |x: f64, y: f64| DVec3::new(x, y, 0.0) * size;
-        let parts = match self.value(Feature::Shape) {
-            0 => vec![Solid::cuboid(half)],
-            1 => vec![Solid::sphere(half.y)],
-            2 => vec![Solid::capsule(half.z, half.y)],
-            3 => vec![Solid::pyramid(half * DVec3::new(2.0, 1.0, 1.0))],
-            4 => vec![Solid::cuboid_hull(half).with_inner_points(32)],
-            5 => vec![
-                Solid::sphere(half.z).moved(along(0.3, 0.0)),
-                Solid::cuboid(half * 0.5).moved(along(-0.3, 0.0)),
-                Solid::capsule(0.5 * half.z, half.z).moved(along(0.0, 0.2)),
-                Solid::octahedron(half.z).moved(along(0.0, -0.2)),
-            ],
-            _ => {
-                let place = |index| props::cell(index, 5) * DVec3::new(0.15, 0.08, 0.0) * size;
-                let bead = |index| Solid::sphere(0.5 * half.z).moved(place(index));
-                (0..20).map(bead).collect()
-            }
+    fn clause(self, values: &[usize]) -> String {
+        let Some((start, ends)) = FEATURES.get(self as usize) else {
+            return Vec::from_iter(values.iter().map(|it| FORMS[it - 1].describe())).join(", or ");
         };
-        let (offset, lean) = (along(0.4, -0.3), DQuat::from_rotation_y(0.6));
-        let poses = [
-            Pose::IDENTITY,
-            Pose::from_position(offset),
-            Pose::new(DVec3::ZERO, lean),
-            Pose::new(offset, lean),
-        ];
-        let pose = self.pick(Feature::Placement, poses);
-        parts.into_iter().map(|it| it.transformed(pose)).collect()
-    }
-
-    fn body(self, lab: &Lab) -> (BodyDesc, Inertia) {
-        let mass = self.pick(Feature::Mass, [2.0, 0.004, 3000.0]);
-        let (mut desc, derived) = body_of(&self.solids(), mass);
-        let size = self.pick(Feature::Size, [1.0, 0.06, 8.0]);
-        let moments = DMat3::from_diagonal(DVec3::new(0.02, 0.035, 0.05) * mass * size * size);
-        let given = [
-            None,
-            Some(Inertia::new(DVec3::ZERO, moments)),
-            Some(Inertia::new(DVec3::new(-0.2, 0.3, 0.1) * size, moments)),
-            Some(Inertia::new(
-                DVec3::ZERO,
-                props::rotated_tensor(moments, props::askew()),
-            )),
-        ];
-        desc.inertia = self.pick(Feature::Inertia, given);
-        let inertia = desc.inertia.unwrap_or(derived);
-
-        let scales = [DVec3::ONE, DVec3::splat(2.0), DVec3::new(-1.5, 2.0, 0.5)];
-        let rotations = [DQuat::IDENTITY, props::askew(), -props::askew()];
-        let axis = DVec3::new(1.0, -0.8, 0.7).normalize();
-        // The rim of a large body stays below any usual speed limit.
-        let high = (0.16 / lab.step).min(10.0 / size.max(1.0).sqrt());
-        let spins = [lab.gentle_spin(axis), DVec3::ZERO, axis * high];
-        let velocities = [THROW, DVec3::ZERO, THROW * 10.0];
-        let materials = [SLIPPERY, Material::new(0.8, 0.6)];
-        let desc = desc
-            .at(SPOT)
-            .scaled(self.pick(Feature::Scale, scales))
-            .turned(self.pick(Feature::Rotation, rotations))
-            .with_linear_velocity(self.pick(Feature::Velocity, velocities))
-            .with_angular_velocity(self.pick(Feature::Spin, spins))
-            .with_material(self.pick(Feature::Material, materials));
-        (desc, inertia)
-    }
-
-    /// Returns `None` if the factory refuses the world. `usual` is the gravity of a free flight.
-    fn set_up(self, subject: &Subject, usual: DVec3) -> Outcome<Option<Setup>> {
-        let slanted = DVec3::new(2.0, -3.0, -6.0) / 7.0 * usual.length();
-        let gravity = self.pick(Feature::Gravity, [usual, slanted, DVec3::ZERO]);
-        let Ok(mut lab) = Lab::try_world(subject, subject.world.clone().with_gravity(gravity))?
-        else {
-            return Ok(None);
-        };
-        // At long steps the spins are so slow that they come under PHYS-1 without gravity.
-        if gravity == DVec3::ZERO && !lab.resolves_contacts() {
-            return Ok(None);
-        }
-        match self.value(Feature::Company) {
-            1 => _ = lab.add(companion())?,
-            3 => add_distant_scenery(&mut lab)?,
-            _ => {}
-        }
-        match self.value(Feature::History) {
-            0 => {}
-            2 => {
-                let earlier = lab.add(lab.tumbling_block(SPOT).with_mass(37.0))?;
-                lab.fly(1)?;
-                lab.remove(earlier)?;
-            }
-            history => {
-                lab.fly(1)?;
-                if history == 3 {
-                    lab.skip_clock(1e4);
-                }
-            }
-        }
-        let (desc, inertia) = self.body(&lab);
-        Ok(Some(Setup {
-            lab,
-            desc,
-            inertia,
-            case: self,
-        }))
-    }
-
-    fn clause(feature: usize, values: &[usize]) -> String {
-        let (start, ends) = FEATURES[feature];
         let ends = Vec::from_iter(values.iter().map(|value| ends[*value]));
         format!("{start} {}", ends.join(" or "))
     }
 }
 
-/// A body that flies away from the case's, behind and above it.
-fn companion() -> BodyDesc {
-    let ball = props::ball().at(SPOT + DVec3::new(-16.0, 16.0, 16.0));
-    ball.with_linear_velocity(-THROW)
+/// One value of each feature.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Case {
+    values: [usize; FEATURES.len() + 1],
+    /// For the exact sizes, poses and directions.
+    seed: u64,
 }
 
-impl Setup {
-    pub(super) fn case(&self) -> Case {
-        self.case
+impl Case {
+    pub(super) fn value(self, feature: Feature) -> usize {
+        self.values[feature as usize]
     }
 
-    /// Hands the body over, and judges it unless it is refused and may be.
-    pub(super) fn judge(mut self, judge: impl FnOnce(&mut Lab, Body) -> Outcome) -> Outcome {
-        let may_refuse = self.desc.inertia.is_some() || self.case.value(Feature::Shape) == 4;
-        let Some(body) = self.lab.add_unless_refused(self.desc, may_refuse)? else {
-            return Ok(());
+    pub(super) fn pick<T: Copy, const N: usize>(self, feature: Feature, values: [T; N]) -> T {
+        values[self.value(feature)]
+    }
+
+    /// Each feature has numbers of its own, which stay as they are while the others are shrunk.
+    pub(super) fn random(self, feature: Feature) -> Random {
+        Random::new(self.seed.wrapping_add(feature as u64))
+    }
+
+    /// Describes the value of one feature, without the start of its clause.
+    pub(super) fn name(self, feature: Feature) -> &'static str {
+        FEATURES[feature as usize].1[self.value(feature)]
+    }
+
+    fn with(mut self, feature: Feature, value: usize) -> Self {
+        self.values[feature as usize] = value;
+        self
+    }
+
+    fn variations(self) -> Vec<Variation> {
+        let twins = self.pick(Feature::Twins, [None, Some(Variation::Twins)]);
+        let form = self.value(Feature::Form).checked_sub(1);
+        twins.into_iter().chain(form.map(|it| FORMS[it])).collect()
+    }
+
+    /// A mistake may need ordinary values of some features, as a fast path does. So cases differ in
+    /// how many they keep.
+    fn draw(features: &[Varied], random: &mut Random) -> Self {
+        let (seed, ordinary_share) = (random.bits(), random.pick(&[0.0, 0.4, 0.7]));
+        let mut case = Self {
+            seed,
+            ..Self::default()
         };
-        if self.case.value(Feature::Company) == 2 {
-            self.lab.add(companion())?;
+        for &(feature, count) in features {
+            if feature == Feature::Shape || random.unit() >= ordinary_share {
+                case = case.with(feature, random.below(count));
+            }
         }
-        judge(&mut self.lab, body)
+        case
     }
 }
 
@@ -254,33 +263,37 @@ impl Setup {
 /// features that it needs, and then `mistake`.
 pub(super) fn for_random_cases(
     subject: &Subject,
-    count: usize,
+    features: &[Varied],
+    (count, seed): (usize, u64),
     mistake: &str,
-    scene: impl Fn(Setup) -> Outcome,
+    scene: impl Fn(&Subject, Case) -> Outcome,
 ) -> Outcome {
-    let usual = Lab::for_flight(subject)?.world.gravity;
-    let run = |case: Case| case.set_up(subject, usual)?.map_or(Ok(()), &scene);
+    let run = |case: Case| match &case.variations()[..] {
+        [] => scene(subject, case),
+        variations => scene(&varied(subject, variations), case),
+    };
     let fails = |case: Case| matches!(run(case), Err(Stop::Failed(_)));
     run(Case::default())?;
 
-    let mut random = Random::new(13);
+    let mut random = Random::new(seed);
     for _ in 0..count {
-        let mut case = Case(FEATURES.map(|(_, values)| random.below(values.len())));
+        let mut case = Case::draw(features, &mut random);
         let outcome = run(case);
         if !matches!(outcome, Err(Stop::Failed(_))) {
             outcome?;
             continue;
         }
-        for feature in 0..FEATURES.len() {
-            if case.0[feature] != 0 && fails(case.with(feature, 0)) {
+        // To reset one feature can free another, so it takes two passes.
+        for &(feature, _) in features.iter().rev().chain(features) {
+            if case.value(feature) != 0 && fails(case.with(feature, 0)) {
                 case = case.with(feature, 0);
             }
         }
-        let needed = (0..FEATURES.len()).filter(|feature| case.0[*feature] != 0);
-        let clauses = Vec::from_iter(needed.map(|feature| {
-            let values = 1..FEATURES[feature].1.len();
-            let is_failing = |it: &usize| *it == case.0[feature] || fails(case.with(feature, *it));
-            Case::clause(feature, &Vec::from_iter(values.filter(is_failing)))
+        let needed = features.iter().filter(|it| case.value(it.0) != 0);
+        let clauses = Vec::from_iter(needed.map(|&(feature, count)| {
+            let is_failing =
+                |it: &usize| *it == case.value(feature) || fails(case.with(feature, *it));
+            feature.clause(&Vec::from_iter((1..count).filter(is_failing)))
         }));
         // A backend that is not deterministic may pass this time, or fail at random.
         let outcome = run(case).and(outcome);

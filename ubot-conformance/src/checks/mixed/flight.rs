@@ -2,23 +2,36 @@
 
 use ubot_physics_api::{BodyState, DVec3};
 
-use super::case::{Feature, Setup, for_random_cases};
+use super::case::{Feature, for_random_cases};
+use super::launch::{self, Launch};
 use crate::checks::Check;
 use crate::checks::units::{expect_differences, expect_velocities_match_poses};
-use crate::contract::Outcome;
-use crate::lab::{Band, Near, Quantity, props, tolerance, turn_between};
+use crate::contract::{Because, Outcome};
+use crate::lab::{Band, Lab, Near, Quantity, props, tolerance, turn_between};
+use crate::subject::Subject;
 
-/// Enough for each pair of two features' values to come up, and most triples.
-const CASES: usize = 120;
+/// Enough for most pairs of two features' values to come up in each check.
+const CASES: usize = 200;
+
+const ASLEEP: &str = "The body is damped, or put to sleep in mid-air.";
 
 pub(super) fn list(checks: &mut Vec<Check>) {
-    let check = |rule, name, judged: &str, mistake: &'static str, scene: fn(Setup) -> Outcome| {
+    let check = |rule,
+                 name: &'static str,
+                 judged: &str,
+                 mistake: &'static str,
+                 scene: fn(Launch) -> Outcome| {
         let description = format!(
             "Bodies fly one at a time, with random combinations of shapes, inertia, size, motion \
              and earlier calls. {judged}"
         );
         Check::new(rule, name, description, move |subject| {
-            for_random_cases(subject, CASES, mistake, scene)
+            let usual = Lab::for_flight(subject)?.world.gravity;
+            let fly =
+                |subject: &Subject, case| Launch::new(subject, case, usual)?.map_or(Ok(()), scene);
+            // Each check draws other cases, since one mistake often shows in several.
+            let seed = name.bytes().map(u64::from).sum();
+            for_random_cases(subject, &launch::features(), (CASES, seed), mistake, fly)
         })
     };
     checks.extend([
@@ -65,6 +78,18 @@ pub(super) fn list(checks: &mut Vec<Check>) {
             "The body is damped, limited in speed or spin, or put to sleep.",
             undamped,
         ),
+        Check::new(
+            "PHYS-1",
+            "physics::no_drifting_body_sleeps",
+            "Bodies drift at 1 cm/s without gravity, with random combinations of shapes, inertia, \
+             size and earlier calls. Each has to keep its velocity for 4 s, or 1,000 steps.",
+            |subject| {
+                let drift = |subject: &Subject, case| {
+                    Launch::new(subject, case, DVec3::ZERO)?.map_or(Ok(()), drifts_on)
+                };
+                for_random_cases(subject, &launch::features(), (CASES / 5, 1), ASLEEP, drift)
+            },
+        ),
         check(
             "PHYS-2",
             "physics::any_body_keeps_its_angular_momentum",
@@ -76,14 +101,14 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 }
 
 /// How far from the origin an engine might take the centre of mass to be, in metres.
-fn reach(setup: &Setup) -> f64 {
+fn reach(launch: &Launch) -> f64 {
     let radius_of_gyration =
-        (setup.inertia.tensor.diagonal().max_element() / setup.desc.mass).sqrt();
-    setup.inertia.center_of_mass.length() + radius_of_gyration
+        (launch.inertia.tensor.diagonal().max_element() / launch.desc.mass).sqrt();
+    launch.inertia.center_of_mass.length() + radius_of_gyration
 }
 
-fn states(setup: Setup) -> Outcome {
-    setup.judge(|lab, body| {
+fn states(launch: Launch) -> Outcome {
+    launch.judge(|lab, body| {
         let handle = lab.handle(body);
         lab.call(|solver| solver.read(handle))?;
         lab.fly(1)?;
@@ -94,9 +119,9 @@ fn states(setup: Setup) -> Outcome {
     })
 }
 
-fn pose(setup: Setup) -> Outcome {
-    let reach = reach(&setup);
-    setup.judge(|lab, body| {
+fn pose(launch: Launch) -> Outcome {
+    let reach = reach(&launch);
+    launch.judge(|lab, body| {
         lab.step()?;
         let (given, state) = (lab.handed_over(body), lab.state(body)?);
         // Other checks find wrong velocities, so the step's motion may follow either.
@@ -117,20 +142,20 @@ fn pose(setup: Setup) -> Outcome {
     })
 }
 
-fn reported_velocities(setup: Setup) -> Outcome {
+fn reported_velocities(launch: Launch) -> Outcome {
     // The origin's swing about the centre of mass can cancel gravity in its change of velocity,
     // and leaves Euler's error of g dt / 2 as it is.
-    let swing = setup.desc.angular_velocity.length() * setup.inertia.center_of_mass.length();
-    let hidden = setup.lab.world.gravity.length() * f64::from(swing > 1e-9);
-    setup.judge(|lab, body| {
+    let swing = launch.desc.angular_velocity.length() * launch.inertia.center_of_mass.length();
+    let hidden = launch.lab.world.gravity.length() * f64::from(swing > 1e-9);
+    launch.judge(|lab, body| {
         lab.fly(lab.flight_steps().min(6))?;
         expect_velocities_match_poses(lab, body, 0.0, hidden)
     })
 }
 
-fn hand_over_velocities(setup: Setup) -> Outcome {
-    let reach = reach(&setup);
-    setup.judge(|lab, body| {
+fn hand_over_velocities(launch: Launch) -> Outcome {
+    let reach = reach(&launch);
+    launch.judge(|lab, body| {
         lab.fly(1)?;
         let (given, state) = (lab.handed_over(body), lab.state(body)?);
         let (spin, gain) = (given.angular_velocity, lab.world.gravity * lab.step);
@@ -152,22 +177,22 @@ fn hand_over_velocities(setup: Setup) -> Outcome {
     })
 }
 
-fn accelerations(setup: Setup) -> Outcome {
-    setup.judge(|lab, _| expect_differences(lab, 2))
+fn accelerations(launch: Launch) -> Outcome {
+    launch.judge(|lab, _| expect_differences(lab, 2))
 }
 
-fn undamped(mut setup: Setup) -> Outcome {
-    let (moments, axes) = setup.inertia.principal_axes();
-    let axis = setup.desc.transform.rotation * axes * DVec3::AXES[moments.max_position()];
+fn undamped(mut launch: Launch) -> Outcome {
+    let (moments, axes) = launch.inertia.principal_axes();
+    let axis = launch.desc.transform.rotation * axes * DVec3::AXES[moments.max_position()];
     let (rate, centre) = (
-        setup.desc.angular_velocity.length(),
-        setup.inertia.center_of_mass,
+        launch.desc.angular_velocity.length(),
+        launch.inertia.center_of_mass,
     );
-    setup.desc.angular_velocity = axis * rate;
-    if setup.case().value(Feature::Velocity) == 2 {
-        setup.desc.linear_velocity *= 15.0;
+    launch.desc.angular_velocity = axis * rate;
+    if launch.case.value(Feature::Velocity) == 2 {
+        launch.desc.linear_velocity *= 15.0;
     }
-    setup.judge(|lab, body| {
+    launch.judge(|lab, body| {
         let velocity = move |it: &BodyState| {
             it.pose
                 .center_of_mass_velocity(centre, it.linear_velocity, it.angular_velocity)
@@ -186,15 +211,25 @@ fn undamped(mut setup: Setup) -> Outcome {
     })
 }
 
-fn angular_momentum(mut setup: Setup) -> Outcome {
+fn drifts_on(mut launch: Launch) -> Outcome {
+    let velocity = DVec3::new(0.006, 0.0, -0.008);
+    (launch.desc.linear_velocity, launch.desc.angular_velocity) = (velocity, DVec3::ZERO);
+    launch.judge(|lab, body| {
+        (0..lab.steps_in(4.0, 1).min(1000)).try_for_each(|_| lab.step())?;
+        let (observed, near) = (lab.state(body)?.linear_velocity, Near::new(velocity, 1e-4));
+        (lab.expect_vector(body, "velocity", "m/s", observed, near)).because(ASLEEP)
+    })
+}
+
+fn angular_momentum(mut launch: Launch) -> Outcome {
     const TURN: f64 = 2.0;
-    let turn_per_step = [0.04, 0.02, 0.08][setup.case().value(Feature::Spin)];
-    let rate = (turn_per_step / setup.lab.step).min(1000.0 * turn_per_step / 2.0);
-    setup.desc.angular_velocity = DVec3::new(1.0, -0.8, 0.7).normalize() * rate;
-    let tensor = setup.inertia.tensor;
+    let turn_per_step = [0.04, 0.02, 0.08, 0.04][launch.case.value(Feature::Spin)];
+    let rate = (turn_per_step / launch.lab.step).min(1000.0 * turn_per_step / 2.0);
+    launch.desc.angular_velocity = DVec3::new(1.0, -0.8, 0.7).normalize() * rate;
+    let tensor = launch.inertia.tensor;
     let momentum =
         move |it: &BodyState| props::rotated_tensor(tensor, it.pose.rotation) * it.angular_velocity;
-    setup.judge(|lab, body| {
+    launch.judge(|lab, body| {
         // From the first step on, so that a mistake in the hand-over is left to UNIT-3.
         lab.step()?;
         let first = momentum(&lab.state(body)?);

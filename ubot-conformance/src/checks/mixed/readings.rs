@@ -65,7 +65,17 @@ fn promised_bodies(subject: &Subject) -> Outcome {
     let bead = |index| Shape::sphere(0.1).at(props::lattice(index, 3) * 0.1);
     let beads: Arc<[Shape]> = (0..24).map(bead).collect();
     let kinds = every_shape().map(|(_, shapes)| shapes);
-    for shapes in [&[beads][..], &kinds] {
+    let rounds = [
+        (
+            &[beads][..],
+            "A later addition disturbs the earlier bodies, or a compound is lost.",
+        ),
+        (
+            &kinds,
+            "A removed body leaves a shape behind, or an addition disturbs the others.",
+        ),
+    ];
+    for (shapes, mistake) in rounds {
         let mut bodies = Vec::new();
         for (index, shapes) in (0..64).zip(shapes.iter().cycle()) {
             let body = props::body(shapes.clone()).at(props::cell(index, 8) * 1.2);
@@ -78,7 +88,8 @@ fn promised_bodies(subject: &Subject) -> Outcome {
         lab.note("");
         lab.fly(1)?;
         for body in &bodies {
-            lab.expect_parabola(*body, lab.slack_curve())?;
+            lab.expect_parabola(*body, lab.slack_curve())
+                .because(mistake)?;
         }
         let odd_order = (0..64).filter_map(|index| bodies.get(index * 37 % 64));
         odd_order.copied().try_for_each(|body| lab.remove(body))?;

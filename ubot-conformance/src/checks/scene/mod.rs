@@ -2,6 +2,7 @@
 
 mod capacity;
 mod crowds;
+mod encounters;
 mod identity;
 mod lifts;
 mod materials;
@@ -28,4 +29,5 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     reports::list(checks);
     capacity::list(checks);
     ranges::list(checks);
+    encounters::list(checks);
 }

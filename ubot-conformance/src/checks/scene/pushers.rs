@@ -41,7 +41,13 @@ fn resting_ball(subject: &Subject, pusher: SceneBody) -> Outcome<(Lab, SceneId, 
 }
 
 /// The ball is never much faster than `speed`, and by now has about that speed along `direction`.
-fn expect_pushed(lab: &mut Lab, ball: Body, since: f64, direction: DVec3, speed: f64) -> Outcome {
+pub(super) fn expect_pushed(
+    lab: &mut Lab,
+    ball: Body,
+    since: f64,
+    direction: DVec3,
+    speed: f64,
+) -> Outcome {
     lab.expect_since(since, ball, &Quantity::speed(), Band::at_most(1.6 * speed))
         .because(ALL_AT_ONCE)?;
     // A mean, because a ball that rebounds a little is now faster and now slower than its pusher.

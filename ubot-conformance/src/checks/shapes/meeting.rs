@@ -51,6 +51,8 @@ const IMPACT_SPEED: f64 = 0.8;
 pub(crate) struct Meeting {
     pub(crate) lab: Lab,
     pub(crate) mover: Body,
+    /// If it is an own body.
+    pub(crate) target: Option<Body>,
     pub(crate) target_pose: Pose,
     /// The least distance between the two specimens' points, negative if they have passed.
     pub(super) gap: f64,
@@ -85,7 +87,11 @@ impl Meeting {
             Role::Own => Some(lab.add(target.body.clone().posed(target_pose))?),
             Role::OwnOn(kind) | Role::Scene(kind) => {
                 let scenery = props::scenery(kind, target.body.shapes.clone());
-                lab.add_scene(scenery.posed(target_pose));
+                lab.add_scene(
+                    scenery
+                        .posed(target_pose)
+                        .with_material(target.body.material),
+                );
                 None
             }
         };
@@ -118,16 +124,35 @@ impl Meeting {
         Ok(Some(Self {
             lab,
             mover: body,
+            target: own_target,
             target_pose,
             gap,
             approach,
         }))
     }
 
-    /// Returns the state that the mover would have by now with nothing in its way.
-    pub(crate) fn without_the_target(&self, subject: &Subject) -> Outcome<BodyState> {
+    /// Expects a ball to pass the specimen's surface, 10 cm from it.
+    pub(crate) fn expect_near_miss(subject: &Subject, role: Role, specimen: &Specimen) -> Outcome {
+        let (ball, distance) = (Specimen::ball(), props::BALL_RADIUS + 0.1);
+        let (mover, target) = match role {
+            Role::Scene(_) => (ball, specimen.beside(distance, DVec3::Z)),
+            _ => (specimen.beside(distance, DVec3::NEG_Z), ball),
+        };
+        let approach = Approach {
+            miss: 0.2,
+            ..Approach::FALL
+        };
+        let meeting = Self::approaching(subject, role, &mover, &target, approach)?;
+        meeting.map_or(Ok(()), |meeting| {
+            let expected = "the bodies pass each other, 0.1 m apart";
+            (meeting.lab).require(meeting.gap <= -approach.miss, expected, "they collide")
+        })
+    }
+
+    /// Returns the state that one of the bodies would have by now with nothing in its way.
+    pub(crate) fn undisturbed(&self, subject: &Subject, body: Body) -> Outcome<BodyState> {
         let mut lab = Lab::for_contact_under(subject, self.approach.gravity)?;
-        let twin = lab.add(self.lab.desc(self.mover).clone())?;
+        let twin = lab.add(self.lab.desc(body).clone())?;
         (0..lab.steps_in(self.lab.time(), 1)).try_for_each(|_| lab.step())?;
         lab.state(twin)
     }

@@ -9,6 +9,7 @@ mod ranges;
 mod role;
 mod specimen;
 pub(super) mod specimens;
+mod supports;
 mod touch;
 
 pub(super) use landing::Landing;
@@ -26,6 +27,7 @@ use crate::lab::{Band, Kind, Lab, Quantity, number, tolerance};
 pub(super) fn list(checks: &mut Vec<Check>) {
     acceptance::list(checks);
     own_bodies::list(checks);
+    supports::list(checks);
     for role in Role::all() {
         checks.extend(in_every_role(role));
         checks.push(hull_has_no_margin(role));

@@ -149,10 +149,12 @@ fn spheres_and_boxes(gauge: Gauge) -> Outcome {
     if let Role::Scene(_) = gauge.role {
         let mistake = "A wide, flat box may be taken for a ground plane, which has no rim.";
         let widths = Sweep::of("the slab's half width", "m", 0.937);
-        widths.up_to(&[11.3, 97.0], mistake).run(|half| {
+        widths.up_to(&[11.3, 97.0, 300.0], mistake).run(|half| {
             let slab = Shape::cuboid(DVec3::new(half, half, 0.7));
-            let rim = Specimen::new("the rim of a slab", slab, DVec3::X * half, DVec3::X);
-            gauge.touch(&rim)
+            let mut rim = Specimen::new("the rim of a slab", slab, DVec3::X * half, DVec3::X);
+            gauge.touch(&rim)?;
+            rim.is_yawed = false;
+            Meeting::expect_near_miss(gauge.subject, gauge.role, &rim)
         })?;
     }
     gauge.sweep(&thicknesses("the plate's half thickness"), |half| {

@@ -24,7 +24,7 @@ impl Role {
     ];
     pub(super) const SCENE: [Self; 2] = [Self::Scene(Kind::Static), Self::Scene(Kind::Kinematic)];
 
-    pub(super) fn all() -> impl Iterator<Item = Self> {
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
         Self::SCENE.into_iter().chain(Self::OWN)
     }
 

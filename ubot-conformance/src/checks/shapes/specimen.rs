@@ -30,6 +30,8 @@ pub(crate) struct Specimen {
     pub(super) may_shrink_by: f64,
     /// Whether the feature is too small for a probe, whose shape is unknown.
     pub(super) needs_the_ball: bool,
+    /// Without a yaw, a surface that faces the right way leaves the body unrotated.
+    pub(crate) is_yawed: bool,
 }
 
 impl Specimen {
@@ -52,6 +54,7 @@ impl Specimen {
             may_be_reported: false,
             may_shrink_by: 0.0,
             needs_the_ball: false,
+            is_yawed: true,
         }
     }
 
@@ -92,8 +95,25 @@ impl Specimen {
         nearest.map(|(_, mistake)| *mistake).or(self.suspicion)
     }
 
+    /// The place that a ball comes to when it moves along the surface, `distance` from its point.
+    /// That direction is as near as can be to `facing`.
+    pub(super) fn beside(&self, distance: f64, facing: DVec3) -> Self {
+        let along = facing.reject_from_normalized(self.normal);
+        let is_parallel = along.length() < 0.01;
+        Self {
+            what: format!("the free space beside {}", self.what),
+            point: self.point + self.normal * distance,
+            normal: match is_parallel {
+                true => self.normal.any_orthonormal_vector(),
+                false => along.normalize(),
+            },
+            ..self.clone()
+        }
+    }
+
     /// The pose that puts the point at `place`, with its normal along `facing`.
     pub(super) fn pose(&self, place: DVec3, facing: DVec3, yaw: f64) -> Pose {
+        let yaw = if self.is_yawed { yaw } else { 0.0 };
         let rotation = DQuat::from_rotation_z(yaw) * DQuat::from_rotation_arc(self.normal, facing);
         let rotation = rotation.normalize();
         Pose::new(place - rotation * self.point, rotation)

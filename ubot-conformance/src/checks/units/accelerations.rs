@@ -8,6 +8,9 @@ use crate::lab::props::{self, GRIPPY, Place, SPOT, THROW};
 use crate::lab::{Band, Body, Lab, Near, Quantity, Sweep};
 use crate::subject::Subject;
 
+const BETWEEN_READINGS: &str =
+    "The change seems to be taken between readings, not over the last step.";
+
 pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend([in_flight(), when_tumbling(), in_a_collision()]);
     checks.extend(through_a_landing());
@@ -140,30 +143,35 @@ fn in_flight() -> Check {
         let body = lab.throw_test_body(SPOT)?;
         (0..4).try_for_each(|_| lab.step())?;
         let last = lab.state(body)?;
-        expect_difference(&lab, body, &last_but_one, &last)
-            .because("The change seems to be taken between readings, not over the last step.")
+        expect_difference(&lab, body, &last_but_one, &last).because(BETWEEN_READINGS)
     })
     .witness_of(Capability::Accelerations)
 }
 
 fn when_tumbling() -> Check {
     let scene = "A box that lies off its body's origin tumbles through the air, so that the origin \
-                 swings around it.";
+                 swings around it. It is read after every step, and in a second run only after the \
+                 first and the last.";
     let name = "units::acceleration_of_a_tumbling_body";
     Check::new("UNIT-6", name, scene, |subject| {
         let mut lab = Lab::for_flight(subject)?;
         let tumbler = props::body(Shape::cuboid(props::CRATE).at(DVec3::new(0.5, -0.3, 0.2)));
         let spin = lab.gentle_spin(DVec3::new(1.0, -2.0, 1.5));
-        lab.add(
-            tumbler
-                .at(SPOT)
-                .turned(props::askew())
-                .with_angular_velocity(spin),
-        )?;
+        let tumbler = (tumbler.at(SPOT).turned(props::askew())).with_angular_velocity(spin);
+        let body = lab.add(tumbler.clone())?;
         let steps = lab.flight_steps().min(50);
         expect_differences(&mut lab, steps).or_because(Some(
             "The acceleration may be that of the centre of mass, or in the body's axes.",
-        ))
+        ))?;
+        let last_but_one = lab.trace(body)[steps as usize - 2].state.clone();
+        drop(lab);
+
+        let mut lab = Lab::for_flight(subject)?;
+        let body = lab.add(tumbler)?;
+        lab.fly(1)?;
+        (1..steps).try_for_each(|_| lab.step())?;
+        let last = lab.state(body)?;
+        expect_difference(&lab, body, &last_but_one, &last).because(BETWEEN_READINGS)
     })
     .with_plain_bodies()
 }

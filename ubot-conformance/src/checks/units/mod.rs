@@ -1,6 +1,7 @@
 //! UNIT rules: what the numbers in a hand-over and in a state mean.
 
 mod accelerations;
+mod impact;
 mod inertia;
 mod mass;
 mod poses;
@@ -9,6 +10,7 @@ mod tensors;
 mod velocities;
 
 pub(super) use accelerations::{expect_difference, expect_differences};
+pub(super) use impact::Impact;
 pub(super) use velocities::expect_velocities_match_poses;
 
 use super::Check;

@@ -1,27 +1,18 @@
 //! UNIT-5: the inertia tensor, measured by the spin that a contact impulse gives.
-//!
-//! A frictionless ball pushes along a line through its centre b, whatever the engine's slop. So a
-//! body with its centre of mass at c that gains the momentum p gains I ω = (b - c) × p.
 
 use std::f64::consts::FRAC_PI_2;
 
-use ubot_physics_api::{BodyDesc, BodyState, DMat3, DQuat, DVec3, Inertia, Pose, Shape};
+use ubot_physics_api::{DMat3, DQuat, DVec3, Inertia, Pose, Shape};
 
-use super::inertia::{TENSOR_CAUSE, inertia_about, plate_with, slanted_axes};
+use super::impact::Impact;
+use super::inertia::{TENSOR_CAUSE, inertia_about, slanted_axes};
 use crate::checks::Check;
-use crate::checks::shapes::{Meeting, Role, Specimen};
+use crate::checks::shapes::Role;
 use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, GRIPPY, Place, SLIPPERY, SPOT};
 use crate::lab::solids::{Solid, body_of};
-use crate::lab::{Band, Kind, Lab, Near, Sweep, WEAK_GRAVITY, turn_between};
+use crate::lab::{Band, Kind, Lab, Sweep, WEAK_GRAVITY};
 use crate::subject::Subject;
-
-/// The radius of the ball that a body falls on, in metres.
-const STRIKER_RADIUS: f64 = 0.15;
-
-/// How far the lever arm may be off: as a share, and in metres for a normal that is tilted by 5°.
-const ARM_SHARE: f64 = 0.05;
-const ARM_LENGTH: f64 = 0.015;
 
 const BLOCK: DVec3 = DVec3::new(0.8, 0.55, 0.3);
 
@@ -62,65 +53,6 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         balls_of_any_size,
     );
     checks.extend(rolling.map(Check::with_plain_bodies));
-}
-
-/// A body, the inertia that it has to have, and the point of its surface that is struck.
-struct Impact {
-    specimen: Specimen,
-    inertia: Inertia,
-}
-
-impl Impact {
-    fn new(what: &str, body: BodyDesc, inertia: Inertia, point: DVec3, normal: DVec3) -> Self {
-        let mut specimen = Specimen::new(what, body.shapes.clone(), point, normal);
-        specimen.may_be_refused = body.inertia.is_some();
-        specimen.body = body;
-        Self { specimen, inertia }
-    }
-
-    /// Strikes the +Z side of a body of these parts.
-    fn on_top(what: &str, parts: &[Solid], mass: f64, point: DVec3) -> Self {
-        let (body, inertia) = body_of(parts, mass);
-        Self::new(what, body, inertia, point, DVec3::Z)
-    }
-
-    /// Strikes the underside of a plate that is given this inertia.
-    fn on_plate(inertia: Inertia, mass: f64) -> Self {
-        let (plate, point) = (plate_with(inertia), DVec3::new(0.5, 0.3, -0.1));
-        let what = "a plate with a given inertia";
-        Self::new(what, plate.with_mass(mass), inertia, point, DVec3::NEG_Z)
-    }
-
-    fn expect_due_spin(&self, subject: &Subject, role: Role) -> Outcome {
-        let mass = self.specimen.body.mass;
-        let mut striker = Specimen::sphere(STRIKER_RADIUS);
-        striker.body.mass = mass;
-        let Some(mut meeting) = Meeting::run(subject, role, &self.specimen, &striker)? else {
-            return Ok(());
-        };
-        meeting.expect_touch(0.1).blaming("SHAPE-2")?;
-        let untouched = meeting.without_the_target(subject)?;
-        let (lab, body) = (&mut meeting.lab, meeting.mover);
-        let state = lab.state(body)?;
-
-        let centre = self.inertia.center_of_mass;
-        let velocity = |state: &BodyState| {
-            let (linear, angular) = (state.linear_velocity, state.angular_velocity);
-            state.pose.center_of_mass_velocity(centre, linear, angular)
-        };
-        // Momenta are per kilogram, so that they print alike at every mass.
-        let impulse = velocity(&state) - velocity(&untouched);
-        let arm = meeting.target_pose.position - state.pose.transform_point(centre);
-        let due = arm.cross(impulse);
-        let halfway = untouched.pose.rotation.slerp(state.pose.rotation, 0.5);
-        let tensor = props::rotated_tensor(self.inertia.tensor, halfway);
-        let observed = tensor * state.angular_velocity / mass;
-        // An engine with no gyroscopic term keeps ω rather than I ω while the body turns.
-        let turn = turn_between(untouched.pose.rotation, state.pose.rotation).length();
-        let allowed = (ARM_SHARE + 0.5 * turn) * due.length() + ARM_LENGTH * impulse.length();
-        let label = "reported spin times the right tensor per kg";
-        lab.expect_vector(body, label, "m²/s", observed, Near::new(due, allowed))
-    }
 }
 
 fn given_tensors(subject: &Subject, role: Role) -> Outcome {

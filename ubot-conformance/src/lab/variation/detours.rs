@@ -1,16 +1,23 @@
 //! Forms that make more calls, or send more poses, than a scene needs.
 
+use std::collections::BTreeSet;
+
 use ubot_physics_api::{
-    BodyDesc, BodyHandle, DVec3, KinematicPose, Pose, SceneBodyKind, SceneId, SceneReport,
-    SceneUpdate, Shape, Solver,
+    BodyDesc, BodyHandle, ComponentId, DVec3, KinematicPose, Pose, SceneBody, SceneBodyKind,
+    SceneId, SceneReport, SceneUpdate, Shape, Solver,
 };
 
 use super::decoys;
-use crate::lab::{Kind, props};
+use crate::lab::Kind;
+use crate::lab::polyhedron::Polyhedron;
+use crate::lab::props::{self, Place};
 use crate::subject::forms::layer::{Answer, Form};
 
 /// Clear of every scene, in metres.
 const ELSEWHERE: DVec3 = DVec3::new(-40.0, 0.0, 40.0);
+
+/// How many bodies of a scene get calls of their own.
+const MOST_WATCHED: usize = 12;
 
 /// Adds each body and scene body, removes it and adds it again.
 pub(super) struct AddedTwice;
@@ -100,5 +107,122 @@ impl Form for TeleportingNeighbours {
         }
         self.updates += 1;
         solver.update_scene(&update)
+    }
+}
+
+/// Each update that adds or removes a body also replaces a distant one.
+#[derive(Default)]
+pub(super) struct BusyUpdates {
+    /// A kind that the backend takes.
+    kind: Option<SceneBodyKind>,
+    count: u32,
+    visitor: Option<SceneBody>,
+}
+
+impl Form for BusyUpdates {
+    fn update_scene(
+        &mut self,
+        solver: &mut dyn Solver,
+        mut update: SceneUpdate,
+    ) -> Answer<SceneReport> {
+        self.kind = update.added.first().map(|it| it.kind).or(self.kind);
+        let has_changes = !(update.added.is_empty() && update.removed.is_empty());
+        if let Some(kind) = self.kind.filter(|_| has_changes) {
+            self.count += 1;
+            let component = decoys::unused_component(3000 + self.count);
+            let mut body = (props::scenery(Kind::Static, Shape::sphere(0.1)).at(ELSEWHERE * 1.5))
+                .with_component(component)
+                .with_id(SceneId(component.0));
+            body.kind = kind;
+            update.added.push(body.clone());
+            update
+                .removed
+                .extend(self.visitor.replace(body).map(|it| it.id));
+        }
+        let moving = self
+            .visitor
+            .iter()
+            .filter(|it| it.kind == SceneBodyKind::Kinematic);
+        (update.kinematic_poses).extend(moving.map(|it| KinematicPose::new(it.id, it.pose)));
+        solver.update_scene(&update)
+    }
+}
+
+/// Before a component is first used, binds it as a decoy and as a mesh, with no step in between.
+/// The mesh is there to be refused.
+#[derive(Default)]
+pub(super) struct BoundBefore {
+    known: BTreeSet<ComponentId>,
+}
+
+impl BoundBefore {
+    fn bind(&mut self, solver: &mut dyn Solver, component: ComponentId) -> Answer<()> {
+        if self.known.len() >= MOST_WATCHED || !self.known.insert(component) {
+            return Ok(());
+        }
+        let decoy = decoys::own_body(80, component);
+        let surface = Polyhedron::frustum(4, DVec3::splat(0.1), 0.5);
+        let mesh = Shape::triangle_mesh(surface.vertices.clone(), surface.triangles());
+        for desc in [decoy.clone(), decoy.with_shapes(mesh)] {
+            if let Ok(handle) = solver.add_body(&desc) {
+                solver.remove_body(handle)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Form for BoundBefore {
+    fn add_body(&mut self, solver: &mut dyn Solver, desc: BodyDesc) -> Answer<BodyHandle> {
+        self.bind(solver, desc.component)?;
+        solver.add_body(&desc)
+    }
+
+    fn update_scene(
+        &mut self,
+        solver: &mut dyn Solver,
+        update: SceneUpdate,
+    ) -> Answer<SceneReport> {
+        for body in &update.added {
+            self.bind(solver, body.component)?;
+        }
+        solver.update_scene(&update)
+    }
+}
+
+/// Reads the bodies after each addition, removal and update, the removed ones too.
+#[derive(Default)]
+pub(super) struct ReadOften {
+    handles: Vec<BodyHandle>,
+}
+
+impl ReadOften {
+    fn read<T>(&self, solver: &dyn Solver, answer: T) -> T {
+        for handle in self.handles.iter().take(MOST_WATCHED) {
+            solver.body_state(*handle);
+        }
+        answer
+    }
+}
+
+impl Form for ReadOften {
+    fn add_body(&mut self, solver: &mut dyn Solver, desc: BodyDesc) -> Answer<BodyHandle> {
+        let answer = solver.add_body(&desc);
+        self.handles.extend(answer.iter());
+        self.read(solver, answer)
+    }
+
+    fn remove_body(&mut self, solver: &mut dyn Solver, handle: BodyHandle) -> Answer<()> {
+        let answer = solver.remove_body(handle);
+        self.read(solver, answer)
+    }
+
+    fn update_scene(
+        &mut self,
+        solver: &mut dyn Solver,
+        update: SceneUpdate,
+    ) -> Answer<SceneReport> {
+        let answer = solver.update_scene(&update);
+        self.read(solver, answer)
     }
 }

@@ -5,6 +5,7 @@
 mod decoys;
 mod detours;
 mod history;
+mod twins;
 
 use std::sync::Arc;
 
@@ -13,8 +14,11 @@ use ubot_physics_api::{
     STEP_SECONDS_SETTING, Solver, WorldDesc,
 };
 
-use self::detours::{AddedTwice, Teleported, TeleportingNeighbours};
+use self::detours::{
+    AddedTwice, BoundBefore, BusyUpdates, ReadOften, Teleported, TeleportingNeighbours,
+};
 use self::history::{History, Past};
+use self::twins::Twins;
 use super::props;
 use crate::subject::Subject;
 use crate::subject::forms::bodies::{self, Edit, OfferedInertia};
@@ -47,6 +51,10 @@ pub(crate) enum Variation {
     AddedTwice,
     Teleported,
     TeleportingNeighbours,
+    Twins,
+    BoundBefore,
+    ReadOften,
+    BusyUpdates,
 }
 
 impl Variation {
@@ -72,6 +80,12 @@ impl Variation {
             Self::AddedTwice => "each body and scene body is added, removed and added again",
             Self::Teleported => "kinematic bodies are added elsewhere and teleported at once",
             Self::TeleportingNeighbours => "each update also teleports two distant bodies",
+            Self::Twins => "each body comes after others that match it in some properties",
+            Self::BoundBefore => "each component was bound and unbound before, with no step",
+            Self::ReadOften => "states are read after each addition, removal and update",
+            Self::BusyUpdates => {
+                "an update that adds or removes a body also replaces a distant one"
+            }
             Self::Bystanders => "70 other bodies are added first, and removed after one step",
         };
         clause.to_owned()
@@ -119,6 +133,10 @@ impl Variation {
             Self::AddedTwice => over(solver, AddedTwice),
             Self::Teleported => over(solver, Teleported),
             Self::TeleportingNeighbours => over(solver, TeleportingNeighbours::default()),
+            Self::Twins => over(solver, Twins::default()),
+            Self::BoundBefore => over(solver, BoundBefore::default()),
+            Self::ReadOften => over(solver, ReadOften::default()),
+            Self::BusyUpdates => over(solver, BusyUpdates::default()),
             Self::Step(_)
             | Self::LateClock
             | Self::ReusedSlots
@@ -167,6 +185,16 @@ impl Variation {
             }
             Self::TeleportingNeighbours => {
                 "`teleported`, or something else of one pose, reaches the other bodies of the update."
+            }
+            Self::Twins => {
+                "A shape, material or mass may come from a cache whose key leaves a property out."
+            }
+            Self::BoundBefore => {
+                "A body that was refused, or removed before its first step, leaves something behind."
+            }
+            Self::ReadOften => "`body_state` changes the solver, as by doing deferred work early.",
+            Self::BusyUpdates => {
+                "One of an update's changes is lost or deferred when it has several."
             }
             Self::Bystanders => {
                 "An index may be limited, or go stale when a removal compacts an array."

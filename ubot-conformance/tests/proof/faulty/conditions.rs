@@ -372,7 +372,7 @@ fn of_an_order() -> Vec<Fault> {
         .diagnosed("only when 31 bodies"),
         fault("PHYS-4", "hulls hop on meshes", hulls_hop_on_meshes)
             .found_by("physics::any_body_rests")
-            .diagnosed("only when a hull lies on a mesh"),
+            .diagnosed("the body is a hull, and the surface is a mesh"),
         fault("PHYS-4", "capsules hop", capsules_hop)
             .found_by("physics::any_body_rests")
             .diagnosed("made of capsules"),

@@ -74,7 +74,7 @@ fn beyond_a_capacity() -> Vec<Fault> {
     vec![
         fault("CALL-2", "handles have 16 bits", with_wrapping_handles())
             .found_by("calls::handles_survive")
-            .diagnosed("wrap around"),
+            .diagnosed("counter of handles may wrap"),
         fault("CALL-6", "spins are lost when an array grows", regrown)
             .found_by("as_a_crowd_comes")
             .diagnosed("array grows"),

@@ -1,116 +1,19 @@
-//! Faults that need a combination of features, or a scene with a little of everything.
+//! Faults that need a scene with a little of everything.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
-use ubot_physics_api::{BodyDesc, BodyState, DVec3, SceneBody, SceneId};
+use ubot_physics_api::{DVec3, SceneBody, SceneId};
 
 use super::{Fault, fault};
-use crate::rig::{Engine, Rig, error, has_capsule, has_hull, has_large_hull, has_mesh, rig};
+use crate::rig::{Engine, error, has_hull, has_large_hull, has_mesh, rig};
 
 pub(super) fn faults() -> Vec<Fault> {
-    [in_flight(), in_a_busy_scene(), between_solvers()]
+    [in_a_busy_scene(), between_solvers()]
         .into_iter()
         .flatten()
         .collect()
-}
-
-fn is_heavy_capsule(desc: &BodyDesc) -> bool {
-    has_capsule(&desc.shapes) && desc.mass > 100.0
-}
-
-fn heavy_capsules_report(change: fn(&mut BodyState)) -> Rig {
-    rig().map_state(move |state, desc| {
-        if is_heavy_capsule(desc) {
-            change(state);
-        }
-    })
-}
-
-/// Changes the state inside the engine after each step, for the bodies that `picks` takes.
-fn meddling_with(picks: fn(&BodyDesc) -> bool, change: fn(&mut BodyState, &BodyDesc)) -> Rig {
-    rig().after_step(move |engine| {
-        let bodies = engine.bodies.clone();
-        engine.meddle(|handle, state| {
-            if picks(&bodies[&handle]) {
-                change(state, &bodies[&handle]);
-            }
-        });
-    })
-}
-
-fn in_flight() -> Vec<Fault> {
-    const CONDITION: &str =
-        "only when the body is a capsule or a compound of 4 shapes, and its mass is 3 t.";
-    let late_compounds_lose_their_spin = rig().on_add(|engine, mut desc| {
-        if engine.steps > 0 && desc.shapes.len() > 1 {
-            desc.angular_velocity = DVec3::ZERO;
-        }
-        engine.add(desc)
-    });
-    let faults = [
-        (
-            "CALL-3",
-            "calls::any_body_has",
-            heavy_capsules_report(|it| it.pose.rotation *= 1.1),
-        ),
-        (
-            "UNIT-1",
-            "units::any_body_starts_at",
-            heavy_capsules_report(|it| it.pose.position.x += 1.0),
-        ),
-        (
-            "UNIT-2",
-            "units::any_body_reports_its_true",
-            heavy_capsules_report(|it| it.linear_velocity.x += 1.0),
-        ),
-        (
-            "UNIT-6",
-            "units::any_body_reports_its_acc",
-            heavy_capsules_report(|it| it.linear_acceleration = None),
-        ),
-        (
-            "PHYS-1",
-            "physics::no_body_is_damped",
-            meddling_with(is_heavy_capsule, |it, _| it.linear_velocity *= 0.99),
-        ),
-    ];
-    let faults = faults.map(|(rule, check, backend)| {
-        fault(rule, "heavy capsules alone are wrong", backend)
-            .found_by(check)
-            .diagnosed(CONDITION)
-    });
-    let no_gyroscope = meddling_with(
-        |desc| desc.shapes.len() > 1,
-        |state, desc| state.angular_velocity = desc.angular_velocity,
-    );
-    let others = [
-        fault(
-            "UNIT-3",
-            "late compounds lose their spin",
-            late_compounds_lose_their_spin,
-        )
-        .found_by("units::any_body_starts_with")
-        .diagnosed("20 shapes, and it is added after the first step"),
-        fault("PHYS-2", "compounds have no gyroscopic term", no_gyroscope)
-            .found_by("physics::any_body_keeps")
-            .diagnosed("only when the body is a compound of 4 shapes or a compound of 20"),
-        fault(
-            "CALL-7",
-            "a solver holds 1,000 shapes",
-            rig().refusing(|engine, _| {
-                engine
-                    .bodies
-                    .values()
-                    .map(|it| it.shapes.len())
-                    .sum::<usize>()
-                    > 1000
-            }),
-        )
-        .found_by("calls::first_64"),
-    ];
-    faults.into_iter().chain(others).collect()
 }
 
 fn stop_all_spins(engine: &mut Engine) {
@@ -194,6 +97,19 @@ fn in_a_busy_scene() -> Vec<Fault> {
         engine.add(desc)
     });
     vec![
+        fault(
+            "CALL-7",
+            "a solver holds 1,000 shapes",
+            rig().refusing(|engine, _| {
+                engine
+                    .bodies
+                    .values()
+                    .map(|it| it.shapes.len())
+                    .sum::<usize>()
+                    > 1000
+            }),
+        )
+        .found_by("calls::first_64"),
         fault("CALL-2", "a refusal stops the spins", refusal_stops_spins)
             .found_by("calls::refusal_does_not"),
         fault(

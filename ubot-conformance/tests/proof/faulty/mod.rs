@@ -2,10 +2,12 @@
 
 mod caches;
 mod calls;
+mod cases;
 mod compounds;
 mod conditions;
 mod contact_ranges;
 mod crowds;
+mod encounters;
 mod factory;
 mod first_causes;
 mod handles;
@@ -174,6 +176,8 @@ fn all_faults() -> Vec<Fault> {
         ranges::faults,
         contact_ranges::faults,
         variations::faults,
+        cases::faults,
+        encounters::faults,
         mixed::faults,
         conditions::faults,
     ];

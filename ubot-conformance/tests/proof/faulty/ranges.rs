@@ -7,7 +7,7 @@ use ubot_physics_api::{
 };
 
 use super::{Fault, fault};
-use crate::rig::{Engine, Rig, reference, rig};
+use crate::rig::{Engine, Rig, error, reference, rig};
 
 pub(super) fn faults() -> Vec<Fault> {
     [steps(), flights(), masses(), tensors()]
@@ -86,7 +86,14 @@ fn flights() -> Vec<Fault> {
             .linear_acceleration
             .map(|it| it.clamp_length_max(157.0));
     });
+    let kill_plane = rig().on_remove(|engine, handle| match engine.state(handle) {
+        Some(state) if state.pose.position.z < -1e3 => error("the body has left the world"),
+        _ => engine.remove(handle),
+    });
     vec![
+        fault("CALL-9", "a lost body cannot be removed", kill_plane)
+            .found_by("calls::bodies_fly_past")
+            .diagnosed("has left the world"),
         fault("UNIT-1", "the world ends at 2 km", bounded)
             .found_by("units::position_is_kept")
             .diagnosed("world bounds"),

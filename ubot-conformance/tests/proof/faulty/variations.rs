@@ -64,8 +64,42 @@ pub(super) fn faults() -> Vec<Fault> {
             }
         });
     });
+    let materials_cached_by_friction = rig().on_add(|engine, desc| {
+        let known = &mut engine.memo.materials;
+        known.push(desc.material);
+        let first = known
+            .iter()
+            .find(|it| it.friction == desc.material.friction);
+        let material = first.copied().unwrap_or(desc.material);
+        engine.add(desc.with_material(material))
+    });
+    // The host's filter of a backend's own components, which a removal before a step leaves set.
+    let unstepped_components_stay_filtered = rig()
+        .on_remove(|engine, handle| {
+            if engine.steps == 0 {
+                engine.memo.ids.insert(engine.bodies[&handle].component.0);
+            }
+            engine.remove(handle)
+        })
+        .map_update(|engine, update| {
+            (update.added).retain(|body| !engine.memo.ids.contains(&body.component.0));
+        });
     let materials = "scene::materials_in_every_form::static";
     vec![
+        fault(
+            "SCENE-8",
+            "materials are cached by friction",
+            materials_cached_by_friction,
+        )
+        .found_by("in_every_form::static")
+        .diagnosed("from a cache whose key leaves a property out"),
+        fault(
+            "SCENE-1",
+            "an unstepped body's component stays filtered",
+            unstepped_components_stay_filtered,
+        )
+        .found_by("in_every_form::static")
+        .diagnosed("removed before its first step"),
         fault("UNIT-7", "far hulls are rounded", far_hulls_are_rounded)
             .found_by("units::far_contact_in_every_form")
             .diagnosed("only when boxes are given as the hulls"),

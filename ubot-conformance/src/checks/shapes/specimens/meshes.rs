@@ -62,6 +62,11 @@ pub(crate) fn mesh_hollows(hollow: f64) -> Vec<Specimen> {
     let channel = props::extrusion(&channel, 2.0);
     let tunnel = [(-side, 0.0), (side, 0.0), (side, hollow), (-side, hollow)];
     let bottom = DVec3::new(0.1, -0.4, 0.0);
+    // Flat around its origin, which is off the grid's edges.
+    let basin = props::sheet(8, 8, |column, row| {
+        let [x, y] = [f64::from(column) - 3.3, f64::from(row) - 3.6].map(|it| it * hollow);
+        DVec3::new(x, y, 0.3 * (x.hypot(y) - 2.0 * hollow).max(0.0))
+    });
     vec![
         Specimen::new("the bottom of a channel", channel.clone(), bottom, DVec3::Z)
             .suspecting(HULL_OF_MESH),
@@ -78,6 +83,13 @@ pub(crate) fn mesh_hollows(hollow: f64) -> Vec<Specimen> {
             DVec3::Z,
         )
         .suspecting("The mesh may be replaced by its hull or by a height field."),
+        Specimen::new(
+            "the bottom of a basin of 98 triangles",
+            basin,
+            DVec3::ZERO,
+            DVec3::Z,
+        )
+        .suspecting(HULL_OF_MESH),
     ]
 }
 

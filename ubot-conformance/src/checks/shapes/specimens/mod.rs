@@ -5,11 +5,12 @@ mod hulls;
 mod meshes;
 mod primitives;
 
-pub(super) use compounds::{box_behind_a_sphere, compounds, offset_shapes, scaled_bodies};
+pub(crate) use compounds::box_behind_a_sphere;
+pub(super) use compounds::{compounds, offset_shapes, scaled_bodies};
 pub(super) use hulls::{cluttered_hulls, hulls, simplified_large_hulls, twin_cubes};
 pub(crate) use hulls::{exact_large_hulls, large_hull_beside_a_sphere};
-pub(super) use meshes::{coarse_mesh, large_meshes, mesh_floors, mesh_topologies, own_meshes};
-pub(crate) use meshes::{mesh_compounds, mesh_hollows};
+pub(crate) use meshes::{coarse_mesh, mesh_compounds, mesh_hollows};
+pub(super) use meshes::{large_meshes, mesh_floors, mesh_topologies, own_meshes};
 pub(super) use primitives::{boxes, capsules, spheres, thin_boxes};
 use ubot_physics_api::{DVec3, Shape};
 
