@@ -36,6 +36,8 @@ pub(crate) enum Surface {
     Compound,
     /// Flush, in one body.
     Boxes,
+    /// The same, each a body of its own.
+    Tiles,
     /// Of two triangles.
     Mesh,
     /// With cells of 0.5 m.
@@ -64,7 +66,9 @@ pub(crate) struct Encounter {
     pub(crate) aside: f64,
     pub(crate) mass: f64,
     pub(crate) frames: Frames,
-    pub(crate) form: &'static [Variation],
+    pub(crate) form: Option<Variation>,
+    /// To request, in seconds.
+    pub(crate) step: Option<f64>,
     pub(crate) gravity: DVec3,
 }
 
@@ -127,19 +131,27 @@ pub(crate) const FRAMES: Group = &[
     ("frames are uneven", |it| it.frames = Frames::Uneven),
 ];
 
+/// For short scenes.
+pub(crate) const STEPS: Group = &[
+    ("a step of 1 ms is requested", |it| it.step = Some(0.001)),
+    ("a step of 1/30 s is requested", |it| {
+        it.step = Some(1.0 / 30.0)
+    }),
+];
+
 pub(crate) const FORMS: Group = &[
     ("both are added after the first step", |it| {
-        it.form = &[Variation::RunningSolver]
+        it.form = Some(Variation::RunningSolver)
     }),
     ("other bodies were added and removed before", |it| {
-        it.form = &[Variation::ReusedSlots]
+        it.form = Some(Variation::ReusedSlots)
     }),
     ("each is added, removed and added again", |it| {
-        it.form = &[Variation::AddedTwice]
+        it.form = Some(Variation::AddedTwice)
     }),
     (
         "each comes after others that match it in some properties",
-        |it| it.form = &[Variation::Twins],
+        |it| it.form = Some(Variation::Twins),
     ),
 ];
 
@@ -158,7 +170,8 @@ impl Encounter {
             aside: 0.0,
             mass: 2.0,
             frames: Frames::Usual,
-            form: &[],
+            form: None,
+            step: None,
             gravity: DVec3::ZERO,
         }
     }
@@ -216,7 +229,7 @@ impl Encounter {
                 let parts = [Shape::sphere(0.2), Shape::cuboid(half)];
                 return parts.map(|it| it.posed(below(0.0))).into();
             }
-            Surface::Boxes => {
+            Surface::Boxes | Surface::Tiles => {
                 return Vec::from_iter((0..7).map(|x| strip.clone().posed(below(x.into()))));
             }
             // The diagonal stays clear of the body's path.
@@ -231,12 +244,19 @@ impl Encounter {
     }
 
     pub(crate) fn stage(&self, subject: &Subject) -> Outcome<Stage> {
-        let mut lab = match self.form {
+        let steps = self.step.map(Variation::Step);
+        let mut lab = match &Vec::from_iter(self.form.into_iter().chain(steps))[..] {
             [] => Lab::for_contact_under(subject, self.gravity)?,
-            form => Lab::for_contact_under(&varied(subject, form), self.gravity)?,
+            forms => Lab::for_contact_under(&varied(subject, forms), self.gravity)?,
         };
         lab.set_frames(self.frames);
-        let scenery = self.scenery();
+        let mut scenery = self.scenery();
+        if self.surface == Surface::Tiles {
+            for tile in &scenery.shapes[1..] {
+                lab.add_scene(scenery.clone().with_shapes(tile.clone()));
+            }
+            scenery.shapes = scenery.shapes[..1].into();
+        }
         let surface = lab.add_scene(scenery.clone());
         let body = lab.add(self.body())?;
         Ok(Stage {

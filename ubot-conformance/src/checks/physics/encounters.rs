@@ -6,7 +6,7 @@ use crate::checks::Check;
 use crate::contract::{Because, Capability, Outcome};
 use crate::lab::encounter::{
     ANY_BODY, AS_A_BALL, AS_A_HULL, AS_CAPSULES, Encounter, FACINGS, FORMS, MASSES, SMALL,
-    STABLE_BODIES, SURFACES, Surface,
+    STABLE_BODIES, STEPS, SURFACES, Surface,
 };
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Band, Departure, GRAVITY, Kind, Lab, Near, Quantity, for_each_departure};
@@ -71,7 +71,15 @@ fn slides(subject: &Subject, kind: Kind) -> Outcome {
         }),
         ("it slides fast", |it| it.velocity = DVec3::X * 12.0),
     ];
-    let groups = [motions, STABLE_BODIES, &[SMALL], SURFACES, MASSES, FORMS];
+    let groups = [
+        motions,
+        STABLE_BODIES,
+        &[SMALL],
+        SURFACES,
+        MASSES,
+        STEPS,
+        FORMS,
+    ];
     let mistake = "The friction is not μ times the normal force, against the sliding. A friction \
                    pyramid, for one, bounds each tangent apart.";
     for_each_departure(ordinary, &groups, mistake, |case| {
@@ -178,6 +186,7 @@ fn impacts(subject: &Subject, kind: Kind) -> Outcome {
         SURFACES,
         FACINGS,
         MASSES,
+        STEPS,
         FORMS,
     ];
     let mistake = "The impact takes some of the motion along the wall, or leaves some across it.";
@@ -207,6 +216,9 @@ fn crossings(subject: &Subject) -> Outcome {
         }),
         ("the floor is one body of flush boxes", |it| {
             it.surface = Surface::Boxes
+        }),
+        ("the floor is several flush boxes", |it| {
+            it.surface = Surface::Tiles
         }),
     ];
     let bodies = [AS_A_BALL, AS_A_HULL, AS_CAPSULES];

@@ -190,12 +190,13 @@ fn solver_life(subject: &Subject, world: &WorldDesc) -> Outcome<bool> {
     if driver.lab.probe.is_none() {
         driver.add(props::body(compound.clone()).at(SPOT + DVec3::Y * 6.0));
     }
-    if let Some(kind) = driver.lab.scene_kind() {
-        let shapes = Vec::from_iter(compound.iter().cloned().chain([props::grid(1, 0.5)]));
-        driver.replace_scene_body(
-            None,
-            props::scenery(kind, shapes).at(SPOT + DVec3::Z * 30.0),
-        )?;
+    // The kinematic body comes last, since every later update would need its pose.
+    for (kind, height) in [(Kind::Static, 30.0), (Kind::Kinematic, 40.0)] {
+        if kind.capability().is_declared(driver.lab.declared) {
+            let shapes = Vec::from_iter(compound.iter().cloned().chain([props::grid(1, 0.5)]));
+            let body = props::scenery(kind, shapes).at(SPOT + DVec3::Z * height);
+            driver.replace_scene_body(None, body)?;
+        }
     }
     driver.step(handle).map(|()| true)
 }

@@ -7,7 +7,8 @@ use super::pushers::expect_pushed;
 use crate::checks::Check;
 use crate::contract::{Because, Outcome};
 use crate::lab::encounter::{
-    ANY_BODY, Encounter, FACINGS, FORMS, FRAMES, MASSES, SMALL, STABLE_BODIES, SURFACES, Stage,
+    ANY_BODY, Encounter, FACINGS, FORMS, FRAMES, MASSES, SMALL, STABLE_BODIES, STEPS, SURFACES,
+    Stage,
 };
 use crate::lab::props::{self, GRIPPY, Place, SLIPPERY, SPOT, gliding, turning};
 use crate::lab::{Band, Departure, Kind, Near, Quantity, for_each_departure};
@@ -126,7 +127,7 @@ fn bounces(subject: &Subject, kind: Kind) -> Outcome {
         ("both have friction", |it| it.material.friction = 1.0),
         ("the ball is large", |it| it.radius = 1.5),
     ];
-    let groups = [features, SURFACES, FACINGS, MASSES, FORMS];
+    let groups = [features, SURFACES, FACINGS, MASSES, STEPS, FORMS];
     let mistake = "The restitution is not the given one for such a pair.";
     for_each_departure(ordinary, &groups, mistake, |case| {
         case.run(subject, 0.3, |lab, body| {

@@ -1,6 +1,6 @@
 //! SCENE-5, shown by a floor that moves up or down: kinematic bodies follow their poses in time.
 
-use ubot_physics_api::{DVec3, Pose, SceneId, Shape};
+use ubot_physics_api::{DQuat, DVec3, KinematicPose, Pose, SceneId, Shape};
 
 use crate::checks::Check;
 use crate::contract::{Because, Outcome};
@@ -28,6 +28,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         sinking_floor(),
         stands_after_the_last_update(),
         repeated_times(),
+        unknown_pose(),
         late_clock(),
         other_bodies_come_and_go(),
     ]);
@@ -177,7 +178,7 @@ fn stands_after_the_last_update() -> Check {
 
 fn repeated_times() -> Check {
     let scene = "A kinematic floor lifts a body at 0.5 m/s. Each frame has two updates of the same \
-                 time, and the first puts the floor 0.3 m too high.";
+                 time, and the first puts the floor 0.3 m too high, and turns it.";
     let name = "scene::later_update_of_the_same_time_wins";
     Check::new("SCENE-5", name, scene, |subject| {
         let mut lift = Lift::after_resting(subject, 0.0)?;
@@ -189,6 +190,7 @@ fn repeated_times() -> Check {
                 kinematic.pose.position += lab
                     .in_world_axes(Pose::from_position(DVec3::Z * 0.3))
                     .position;
+                kinematic.pose.rotation *= DQuat::from_rotation_z(0.3);
             }
             lab.send(&early)?;
             lab.send(&right)
@@ -196,6 +198,27 @@ fn repeated_times() -> Check {
         lift.expect_to_rise(|lab| lab.frame_with(twice))
             .because("Of two updates with one time, the later has to replace the earlier.")
     })
+}
+
+fn unknown_pose() -> Check {
+    let scene = "A kinematic floor lifts a body at 0.5 m/s. Each update starts with the pose of an \
+                 unknown id, and is sent again without it if it is refused.";
+    let name = "calls::unknown_pose_does_not_stop_the_others";
+    Check::new("CALL-11", name, scene, |subject| {
+        let mut lift = Lift::after_resting(subject, 0.0)?;
+        let with_a_stranger = |lab: &mut Lab| {
+            let right = lab.take_update();
+            let mut wrong = right.clone();
+            let stranger = KinematicPose::new(SceneId(999), Pose::IDENTITY);
+            wrong.kinematic_poses.insert(0, stranger);
+            let answer = lab.solver.unchecked_mut().update_scene(&wrong);
+            answer.map_or_else(|_| lab.send(&right), |_| Ok(()))
+        };
+        (lift.expect_to_rise(|lab| lab.frame_with(with_a_stranger)))
+            .blaming_only_this_rule()
+            .because("The update is accepted, but the poses after an unknown id are lost.")
+    })
+    .needing(&[Kind::Kinematic.capability()])
 }
 
 fn late_clock() -> Check {

@@ -11,7 +11,7 @@ use ubot_physics_api::{
 };
 
 use super::decoys;
-use crate::lab::props::Place;
+use crate::lab::props::{self, Place};
 use crate::lab::solids::support;
 use crate::subject::forms::layer::{Answer, Form};
 
@@ -137,6 +137,7 @@ impl Form for Twins {
                 let body = (original
                     .clone()
                     .at(twin.position * DVec3::new(1.0, -1.0, 1.0)))
+                .turned(props::askew() * original.pose.rotation)
                 .with_shapes(twin.shapes)
                 .with_material(twin.material)
                 .with_component(component)

@@ -5,10 +5,13 @@ use std::sync::Arc;
 use ubot_physics_api::{BodyDesc, DVec3, KinematicPose, Material, SceneId, SceneUpdate};
 
 use super::{Fault, fault};
-use crate::rig::{Rig, has_capsule, has_hull, rig};
+use crate::rig::{Rig, error, has_capsule, has_hull, rig};
 
 pub(super) fn faults() -> Vec<Fault> {
-    pairs().into_iter().chain(histories()).collect()
+    [pairs(), updates(), histories()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// Neither the body nor the scene has friction then, however the engine combines the two.
@@ -72,6 +75,70 @@ fn pairs() -> Vec<Fault> {
         fault("SHAPE-8", "a removal wakes within 1 m", near_bodies_wake)
             .found_by("shapes::any_body_falls_when")
             .diagnosed("far from the support's middle"),
+    ]
+}
+
+fn updates() -> Vec<Fault> {
+    let stops_at_a_stranger = rig().map_update(|engine, update| {
+        let is_known = |id| engine.scene.contains_key(id) || !update.added.is_empty();
+        let known = update
+            .kinematic_poses
+            .iter()
+            .take_while(|it| is_known(&it.id));
+        update.kinematic_poses.truncate(known.count());
+    });
+    let divides_by_the_gap = rig().on_update(|engine, update| {
+        let turns = |new: &KinematicPose| {
+            (engine.scene.get(&new.id)).is_some_and(|it| it.pose.rotation != new.pose.rotation)
+        };
+        match update.sim_time == engine.update_time && update.kinematic_poses.iter().any(turns) {
+            true => error("the spin is not finite"),
+            false => engine.update(update),
+        }
+    });
+    let instances_share_a_rotation = rig().map_update(|_, update| {
+        for index in 1..update.added.len() {
+            let [earlier, body] = update.added.get_disjoint_mut([index - 1, index]).unwrap();
+            if Arc::ptr_eq(&earlier.shapes, &body.shapes) {
+                body.pose.rotation = earlier.pose.rotation;
+            }
+        }
+    });
+    let short_steps_cap_restitution = rig().on_add(|engine, mut desc| {
+        if engine.step_seconds() < 0.003 {
+            desc.material.restitution *= 0.4;
+        }
+        engine.add(desc)
+    });
+    vec![
+        fault(
+            "CALL-11",
+            "poses after an unknown id are lost",
+            stops_at_a_stranger,
+        )
+        .found_by("calls::unknown_pose")
+        .diagnosed("after an unknown id"),
+        fault(
+            "CALL-9",
+            "a turn in no time is an error",
+            divides_by_the_gap,
+        )
+        .found_by("scene::later_update_of_the_same_time_wins")
+        .diagnosed("the spin is not finite"),
+        fault(
+            "SCENE-7",
+            "instances share a rotation",
+            instances_share_a_rotation,
+        )
+        .found_by("scene::any_body_slides_or_holds_by_its_friction::static")
+        .diagnosed("match it in some properties"),
+        fault(
+            "SCENE-8",
+            "short steps lose restitution",
+            short_steps_cap_restitution,
+        )
+        .found_by("scene::any_ball_bounces_off")
+        .diagnosed("only when a step of 1 ms is requested"),
     ]
 }
 
