@@ -84,6 +84,12 @@ impl Pile {
                     props::slab(kind, DVec3::new(0.9, 0.8, 0.2), top).with_material(ROUGH),
                 ));
             }
+            let boulder = props::scenery(kind, Shape::convex(props::globe(20, 0.4)));
+            lab.add_scene(
+                boulder
+                    .at(SPOT - DVec3::new(0.3, 0.2, 0.15))
+                    .with_material(ROUGH),
+            );
             if kind == Kind::Static {
                 let mesh = props::scenery(kind, props::grid(3, 0.4));
                 lab.add_scene(
@@ -100,13 +106,13 @@ impl Pile {
                 });
             }
         }
-        let pair = [-0.1, 0.1].map(|x| Shape::sphere(0.12).at(DVec3::X * x));
+        let bead = |index| Shape::sphere(0.12).at(props::lattice(index, 2) * 0.12);
         let shapes: [Arc<[Shape]>; 5] = [
             Shape::sphere(0.2).into(),
             Shape::cuboid(DVec3::new(0.18, 0.14, 0.1)).into(),
             Shape::capsule(0.12, 0.12).into(),
             Shape::convex(props::globe(10, 0.22)).into(),
-            pair.into(),
+            (0..6).map(bead).collect(),
         ];
         for (index, shape) in (0..12).zip(shapes.iter().cycle()) {
             if lab.probe.is_some() {

@@ -11,7 +11,7 @@ use crate::lab::encounter::{
     Stage,
 };
 use crate::lab::props::{self, GRIPPY, Place, SLIPPERY, SPOT, gliding, turning};
-use crate::lab::{Band, Departure, Kind, Near, Quantity, for_each_departure};
+use crate::lab::{Band, Departure, Kind, Lab, Near, Quantity, for_each_departure, only_when};
 use crate::subject::Subject;
 
 /// Longer than an engine waits before it puts a body to sleep, in seconds.
@@ -163,19 +163,31 @@ fn pushes(subject: &Subject) -> Outcome {
         FORMS,
     ];
     let mistake = "Such a kinematic body has no velocity, or does not wake or push such a body.";
-    for_each_departure(ordinary, &groups, mistake, |case| {
+    let push = |case: &Encounter, rest: fn(&mut Lab) -> Outcome| {
         let Stage {
             mut lab,
             body,
             surface,
             ..
-        } = standing(&case).stage(subject)?;
-        lab.run_for(REST)?;
+        } = standing(case).stage(subject)?;
+        rest(&mut lab)?;
         let (since, speed) = (lab.time(), case.velocity.z);
         lab.move_scene(surface, gliding(case.normal * speed));
         lab.run_for((case.gap + 0.04) / speed + 0.2 + 2.0 * lab.frame_seconds())?;
         expect_pushed(&mut lab, body, since, case.normal, speed)
-    })
+    };
+    for_each_departure(ordinary.clone(), &groups, mistake, |case| {
+        push(&case, |lab| lab.run_for(REST))
+    })?;
+    let (outcome, condition) = (
+        push(&ordinary, Lab::rest_long),
+        "the surface has stood for long",
+    );
+    only_when(
+        outcome,
+        condition,
+        "A kinematic body may be deactivated, and not be woken by its poses.",
+    )
 }
 
 fn standing(case: &Encounter) -> Encounter {

@@ -260,6 +260,21 @@ fn meshes(gauge: Gauge) -> Outcome {
     let slivers = Sweep::of("half the width of triangles 4 m long", "m", ORDINARY);
     let slivers = slivers.down_to(&[0.03, 0.0025], too_small);
     gauge.sweep(&slivers, |half| rectangle(half, 2.0))?;
+    // A cooker that drops slivers may refuse a mesh of nothing else.
+    gauge.sweep(&slivers, |half| {
+        let mesh = props::sheet(4, 2, |column, row| {
+            let (y, z) = [(-2.0, 0.137), (2.0, 0.137), (3.0, -3.0), (9.0, -3.0)][column as usize];
+            let width = if column == 3 { 3.0 } else { half };
+            DVec3::new((1.0 - 2.0 * f64::from(row)) * width, y, z)
+        });
+        let point = DVec3::new(0.3 * half, -0.4, 0.137);
+        Specimen::new(
+            "a strip of a mesh that widens further on",
+            mesh,
+            point,
+            DVec3::Z,
+        )
+    })?;
 
     let mistake = "A triangle's index may have 16 bits, or a mesh hold only so many triangles.";
     let counts = [1_100, 4_200, 17_000, 70_000];

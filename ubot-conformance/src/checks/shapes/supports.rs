@@ -29,6 +29,8 @@ struct Pair {
     yaw: f64,
     mass: f64,
     is_upper_first: bool,
+    /// Where in the order of removals a distant body comes.
+    company: Option<usize>,
 }
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -51,8 +53,17 @@ fn any_pair(subject: &Subject, kind: Kind) -> Outcome {
         yaw: 0.0,
         mass: 2.0,
         is_upper_first: false,
+        company: None,
     };
-    let groups: [&[Departure<Pair>]; 7] = [
+    let groups: [&[Departure<Pair>]; 8] = [
+        &[
+            ("another body is removed just before it", |it| {
+                it.company = Some(0)
+            }),
+            ("another body is removed just after it", |it| {
+                it.company = Some(1)
+            }),
+        ],
         &[
             ("the support is a hull", |it| it.lower = HULL),
             ("the support has several shapes", |it| it.lower = COMPOUND),
@@ -92,9 +103,13 @@ fn any_pair(subject: &Subject, kind: Kind) -> Outcome {
         } else {
             (add(lower)?, add(upper)?)
         };
+        let mut removed = vec![lower];
+        if let Some(index) = pair.company {
+            removed.insert(index, lab.add(props::ball().at(SPOT + DVec3::Y * 20.0))?);
+        }
         lab.run_for(3.0)?;
         lab.expect(upper, &Quantity::height(), Band::around(place.z, 0.1))?;
-        lab.remove(lower)?;
+        removed.into_iter().try_for_each(|body| lab.remove(body))?;
         lab.run_for(0.6)?;
         let on_the_floor = Band::around(SPOT.z + CRATE.z, 0.1);
         (lab.expect(upper, &Quantity::height(), on_the_floor)).because(mistake)

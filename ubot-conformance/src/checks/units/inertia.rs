@@ -138,6 +138,10 @@ fn centre_from_shapes() -> Check {
             ("one ball off its origin", vec![ball.clone()]),
             ("a large ball and a small cube", vec![cube(-1.2), ball]),
             ("a capsule and a cube", vec![capsule, cube(-1.2)]),
+            (
+                "a ball inside one of two cubes",
+                vec![cube(1.0), cube(-1.0), Solid::sphere(0.24).moved(DVec3::X)],
+            ),
             ("one long pyramid", vec![pyramid.clone()]),
             ("a pyramid and a cube", vec![pyramid, cube(-1.5)]),
             (

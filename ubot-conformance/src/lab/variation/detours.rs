@@ -149,7 +149,7 @@ impl Form for BusyUpdates {
 }
 
 /// Before a component is first used, binds it as a decoy and as a mesh, with no step in between.
-/// The mesh is there to be refused.
+/// The mesh is there to be refused, after a ball that is large enough to show if it is left over.
 #[derive(Default)]
 pub(super) struct BoundBefore {
     known: BTreeSet<ComponentId>,
@@ -163,7 +163,7 @@ impl BoundBefore {
         let decoy = decoys::own_body(80, component);
         let surface = Polyhedron::frustum(4, DVec3::splat(0.1), 0.5);
         let mesh = Shape::triangle_mesh(surface.vertices.clone(), surface.triangles());
-        for desc in [decoy.clone(), decoy.with_shapes(mesh)] {
+        for desc in [decoy.clone(), decoy.with_shapes([Shape::sphere(1.5), mesh])] {
             if let Ok(handle) = solver.add_body(&desc) {
                 solver.remove_body(handle)?;
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ubot_physics_api::{BodyDesc, DVec3, KinematicPose, Material, SceneId, SceneUpdate};
 
 use super::{Fault, fault};
-use crate::rig::{Rig, error, has_capsule, has_hull, rig};
+use crate::rig::{Rig, error, has_capsule, has_hull, has_mesh, is_mesh, rig};
 
 pub(super) fn faults() -> Vec<Fault> {
     [pairs(), updates(), histories()]
@@ -104,6 +104,28 @@ fn updates() -> Vec<Fault> {
             }
         }
     });
+    let idle_bodies_are_placed = rig().map_update(|engine, update| {
+        let is_idle = |it: &KinematicPose| {
+            engine
+                .scene
+                .get(&it.id)
+                .is_some_and(|old| old.pose == it.pose)
+        };
+        engine.memo.count += u32::from(update.kinematic_poses.iter().all(is_idle));
+        for pose in &mut update.kinematic_poses {
+            pose.teleported |= engine.memo.count > 600;
+        }
+    });
+    let builder_is_not_cleared = rig().on_add(|engine, desc| {
+        if has_mesh(&desc.shapes) {
+            let others = desc.shapes.iter().filter(|it| !is_mesh(it));
+            engine.memo.shapes.insert(0, others.cloned().collect());
+            return error("a dynamic body takes no mesh");
+        }
+        let left = engine.memo.shapes.remove(&0).unwrap_or_default();
+        let shapes = [&left[..], &desc.shapes].concat();
+        engine.add(desc.with_shapes(shapes))
+    });
     let short_steps_cap_restitution = rig().on_add(|engine, mut desc| {
         if engine.step_seconds() < 0.003 {
             desc.material.restitution *= 0.4;
@@ -111,6 +133,20 @@ fn updates() -> Vec<Fault> {
         engine.add(desc)
     });
     vec![
+        fault(
+            "SCENE-5",
+            "an idle kinematic body is only placed",
+            idle_bodies_are_placed,
+        )
+        .found_by("scene::any_surface_pushes")
+        .diagnosed("has stood for long"),
+        fault(
+            "SHAPE-2",
+            "a refused body's shapes join the next",
+            builder_is_not_cleared,
+        )
+        .found_by("shapes::sphere_and_box_in_every_form::own_on_static")
+        .diagnosed("A body that was refused"),
         fault(
             "CALL-11",
             "poses after an unknown id are lost",
