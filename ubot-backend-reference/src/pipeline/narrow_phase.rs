@@ -5,7 +5,7 @@
 
 use std::{cell::Cell, mem::take};
 
-use ubot_physics_api::{DVec3, Pose};
+use ubot_physics_api::{DVec3, Pose, glam::Vec3};
 
 use super::{
     reduction::{ManifoldBuilder, empty_manifold, inherit_impulses},
@@ -114,7 +114,10 @@ impl NarrowPhase {
         }
         self.candidates = candidates;
 
-        self.patches.retain(|patch| !patch.points.is_empty());
+        for hidden in self.patches.extract_if(.., |patch| patch.points.is_empty()) {
+            // As the next guess, a seam's normal would be kept until the overlap passed for a real one.
+            pairs[hidden.pair].axis = Vec3::ZERO;
+        }
         self.patches
             .sort_unstable_by(|a, b| a.pair.cmp(&b.pair).then(a.gap.total_cmp(&b.gap)));
         for patches in self.patches.chunk_by_mut(|a, b| a.pair == b.pair) {
