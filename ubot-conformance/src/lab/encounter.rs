@@ -244,11 +244,8 @@ impl Encounter {
     }
 
     pub(crate) fn stage(&self, subject: &Subject) -> Outcome<Stage> {
-        let steps = self.step.map(Variation::Step);
-        let mut lab = match &Vec::from_iter(self.form.into_iter().chain(steps))[..] {
-            [] => Lab::for_contact_under(subject, self.gravity)?,
-            forms => Lab::for_contact_under(&varied(subject, forms), self.gravity)?,
-        };
+        let forms = Vec::from_iter(self.form.into_iter().chain(self.step.map(Variation::Step)));
+        let mut lab = Lab::for_contact_under(&varied(subject, &forms), self.gravity)?;
         lab.set_frames(self.frames);
         let mut scenery = self.scenery();
         if self.surface == Surface::Tiles {

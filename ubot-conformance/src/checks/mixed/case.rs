@@ -268,10 +268,7 @@ pub(super) fn for_random_cases(
     mistake: &str,
     scene: impl Fn(&Subject, Case) -> Outcome,
 ) -> Outcome {
-    let run = |case: Case| match &case.variations()[..] {
-        [] => scene(subject, case),
-        variations => scene(&varied(subject, variations), case),
-    };
+    let run = |case: Case| scene(&varied(subject, &case.variations()), case);
     let fails = |case: Case| matches!(run(case), Err(Stop::Failed(_)));
     run(Case::default())?;
 

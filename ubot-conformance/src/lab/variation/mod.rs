@@ -209,6 +209,9 @@ fn world_rotation() -> DQuat {
 
 /// Returns the subject with these variations applied to all that it is sent.
 pub(crate) fn varied(subject: &Subject, variations: &[Variation]) -> Subject {
+    if variations.is_empty() {
+        return subject.clone();
+    }
     subject.wrapped(|backend| {
         let variations = variations.to_vec();
         Arc::new(VariedFactory {
