@@ -153,19 +153,20 @@ impl Bvh {
     /// Visits the items of each leaf whose bounds, and whose ancestors' bounds, are `wanted`.
     #[inline]
     pub(super) fn search(&self, wanted: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(u32)) {
-        let mut node = 1;
-        while let Some(bounds) = self.nodes.get(node) {
-            if wanted(bounds) {
-                let Some(items) = self.items_of(node) else {
-                    node *= 2;
-                    continue;
-                };
+        // At most one node waits for each level.
+        let (mut waiting, mut count) = ([1_u32; 32], 0);
+        count += usize::from(self.nodes.get(1).is_some_and(&wanted));
+        while count > 0 {
+            count -= 1;
+            let node = waiting[count] as usize;
+            if let Some(items) = self.items_of(node) {
                 items.for_each(&mut visit);
+                continue;
             }
-            // Up past every right child, then across.
-            node = (node + 1) >> (node + 1).trailing_zeros();
-            if node == 1 {
-                break;
+            // No branch, since the processor could not predict it.
+            for child in [2 * node + 1, 2 * node] {
+                waiting[count] = child as u32;
+                count += usize::from(wanted(&self.nodes[child]));
             }
         }
     }

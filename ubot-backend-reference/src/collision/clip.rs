@@ -42,6 +42,12 @@ impl Polygon {
             return;
         };
         let offset = inward.dot(on_plane) - BORDER * inward.length_squared();
+        let is_kept = |corner: &&DVec3| inward.dot(**corner) >= offset;
+        match self.corners.iter().filter(is_kept).count() {
+            0 => return self.corners.clear(),
+            all if all == self.corners.len() => return,
+            _ => {}
+        }
         let is_closed = self.corners.len() > 2;
         let mut previous = (last, inward.dot(last) - offset);
         self.spare.clear();

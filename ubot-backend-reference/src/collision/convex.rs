@@ -61,13 +61,15 @@ impl Convex {
         }
     }
 
-    /// The normal of a triangle.
+    /// A capsule that holds the shape placed at `pose`, and all within `margin` of it.
     #[inline]
-    pub(crate) fn front(&self) -> Option<DVec3> {
-        match self {
-            Self::Facet(facet) => Some(facet.normal),
-            _ => None,
-        }
+    pub(crate) fn bounding_capsule(&self, pose: &Pose, margin: f64) -> Capsule {
+        let (center, half_segment, radius) = match self {
+            Self::Capsule(capsule) => (DVec3::ZERO, capsule.segment.b, capsule.radius),
+            _ => (self.inner_ball().0, DVec3::ZERO, self.outer_radius()),
+        };
+        let [a, b] = [-half_segment, half_segment].map(|end| pose.transform_point(center + end));
+        Capsule::new(a, b, radius + margin)
     }
 
     /// The bounds of the shape placed at `pose`.

@@ -5,7 +5,10 @@
 
 use std::sync::Arc;
 
-use parry3d_f64::shape::Triangle;
+use parry3d_f64::{
+    query::details::closest_points_segment_segment_with_locations_nD as closest_locations,
+    shape::{Capsule, Segment, Triangle},
+};
 use ubot_physics_api::DVec3;
 
 use super::{Aabb, bvh::Bvh};
@@ -44,6 +47,53 @@ impl Facet {
     /// Whether it can only be touched along its normal.
     pub(super) fn is_smooth(&self) -> bool {
         self.sharp == 0
+    }
+
+    /// Whether a capsule may reach the triangle. The height over its plane and the distance beyond
+    /// an edge are at right angles, and so bound the distance together.
+    #[inline]
+    pub(crate) fn may_reach(&self, Capsule { segment, radius }: &Capsule) -> bool {
+        let corners = self.corners();
+        let least = |axis: DVec3, from: DVec3| {
+            let [a, b] = [segment.a, segment.b].map(|end| axis.dot(end - from));
+            a.min(b).max(0.0)
+        };
+        let left = radius * radius - least(self.normal, corners[0]).powi(2);
+        (0..3).fold(true, |may, i| {
+            let outward = (corners[(i + 1) % 3] - corners[i]).cross(self.normal);
+            may & (least(outward, corners[i]).powi(2) <= left * outward.length_squared())
+        })
+    }
+
+    /// The closest points of a segment and of the triangle, if the segment lies in front of its plane.
+    pub(super) fn closest_to_segment(&self, segment: Segment) -> Option<[DVec3; 2]> {
+        let (corners, ends) = (self.corners(), [segment.a, segment.b]);
+        let heights = ends.map(|end| self.normal.dot(end - corners[0]));
+        let lower = usize::from(heights[1] < heights[0]);
+        if heights[lower] <= 0.0 {
+            return None;
+        }
+        let edges = [0, 1, 2].map(|i| Segment::new(corners[i], corners[(i + 1) % 3]));
+        let is_beyond = |edge: &Segment, end: DVec3| {
+            edge.scaled_direction().cross(end - edge.a).dot(self.normal) < 0.0
+        };
+        if !edges.iter().any(|edge| is_beyond(edge, ends[lower])) {
+            return Some([ends[lower], ends[lower] - self.normal * heights[lower]]);
+        }
+        // Parry's test for parallel lines is absolute, so the lengths are brought to about 1.
+        let scale = segment.length().recip();
+        let scaled = |point: DVec3| (point - segment.a) * scale;
+        let distance = |[a, b]: &[DVec3; 2]| a.distance_squared(*b);
+        (edges.iter())
+            .filter(|edge| is_beyond(edge, ends[0]) || is_beyond(edge, ends[1]))
+            .map(|edge| {
+                let (on_segment, on_edge) = closest_locations(
+                    (&DVec3::ZERO, &scaled(segment.b)),
+                    (&scaled(edge.a), &scaled(edge.b)),
+                );
+                [segment.point_at(&on_segment), edge.point_at(&on_edge)]
+            })
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 
     /// Whether a point of the triangle lies on a sharp edge or corner.

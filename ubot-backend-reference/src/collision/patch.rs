@@ -93,15 +93,17 @@ impl PatchFinder {
             ..
         } = *approach;
         let mut pose = approach.pose;
-        if let Some(axis) = approach.guess {
-            // Most pairs that were apart still are, along the same axis.
-            let gap = gap_along(a, b, &pose, axis);
-            if gap + axis.dot(drift).min(0.0) > margin {
-                self.normal = axis;
-                return gap;
-            }
+        // A triangle's plane is a separating axis, and most pairs that were apart still are along
+        // the same axis. Either often saves a run of GJK.
+        let plane = to_plane(a, b, &pose);
+        let by_guess = || (approach.guess).map(|axis| (axis, gap_along(a, b, &pose, axis)));
+        if let Some((axis, gap)) = plane.map(|it| (it.normal, it.gap)).or_else(by_guess)
+            && gap + axis.dot(drift).min(0.0) > margin
+        {
+            self.normal = axis;
+            return gap;
         }
-        let Some(mut near) = measure(a, b, &pose, approach.guess, warm_start) else {
+        let Some(mut near) = measure(a, b, &pose, approach.guess, plane, warm_start) else {
             return 0.0;
         };
         let gap_now = near.at.gap;
@@ -118,7 +120,8 @@ impl PatchFinder {
             }
             self.arrival += (near.at.gap - 0.5 * tolerances.touching) / -near.at.normal.dot(drift);
             pose.position = approach.pose.position - drift * self.arrival;
-            match measure(a, b, &pose, Some(near.at.normal), warm_start) {
+            let plane = to_plane(a, b, &pose);
+            match measure(a, b, &pose, Some(near.at.normal), plane, warm_start) {
                 Some(nearer) => near = nearer,
                 None => return gap_now,
             }
@@ -211,17 +214,36 @@ struct Measure {
     is_exact: bool,
 }
 
-/// `None` for a shape behind a triangle.
+/// The separation of `a` from the whole plane of `b`, if that is a triangle.
+#[inline]
+fn to_plane(a: &Convex, b: &Convex, pose: &Pose) -> Option<Separation> {
+    let Convex::Facet(facet) = b else {
+        return None;
+    };
+    let (normal, on_b) = (pose.rotation * facet.normal, facet.triangle.a);
+    let on_a = a.support(-normal);
+    Some(Separation {
+        normal,
+        gap: normal.dot(on_a - pose.position) - facet.normal.dot(on_b) - a.radius(),
+        on_a,
+        on_b,
+    })
+}
+
+/// `plane` is the result of [`to_plane`]. Returns `None` for a shape behind a triangle.
 #[inline]
 fn measure(
     a: &Convex,
     b: &Convex,
     pose: &Pose,
     guess: Option<DVec3>,
+    plane: Option<Separation>,
     warm_start: &mut WarmStart,
 ) -> Option<Measure> {
-    match b {
-        Convex::Facet(facet) => measure_to_facet(a, b, facet, pose, warm_start),
+    match (b, plane) {
+        (Convex::Facet(facet), Some(plane)) => {
+            measure_to_facet(a, b, facet, pose, plane, warm_start)
+        }
         _ => Some(Measure {
             at: separation(a, b, pose, guess, warm_start),
             is_exact: true,
@@ -235,21 +257,15 @@ fn measure_to_facet(
     b: &Convex,
     facet: &Facet,
     pose: &Pose,
+    plane: Separation,
     warm_start: &mut WarmStart,
 ) -> Option<Measure> {
-    let (front, on_b) = (pose.rotation * facet.normal, facet.triangle.a);
-    let level = facet.normal.dot(on_b) + front.dot(pose.position);
-    if front.dot(a.inner_ball().0) < level {
+    let front = plane.normal;
+    if front.dot(a.inner_ball().0 - pose.position) < facet.normal.dot(plane.on_b) {
         return None;
     }
-    let on_a = a.support(-front);
     let to_plane = Measure {
-        at: Separation {
-            normal: front,
-            gap: front.dot(on_a) - level - a.radius(),
-            on_a,
-            on_b,
-        },
+        at: plane,
         is_exact: false,
     };
     let is_round = a.radius() > 0.0;

@@ -12,7 +12,7 @@ use ubot_physics_api::{DVec3, Pose};
 
 use super::{
     Convex, Piece,
-    gjk::{core_distance, penetration_axis},
+    gjk::{core_distance, penetration_axis, to_parry},
 };
 
 /// Cores are lifted apart by this share of their coordinates, and by at most so many metres. Much
@@ -67,7 +67,7 @@ pub(crate) fn separation(
     warm_start: &mut WarmStart,
 ) -> Separation {
     let pair = Cores { a, b, pose };
-    let closed_form = pair.with_a_ball();
+    let closed_form = pair.in_closed_form();
     let mut cores = closed_form.unwrap_or_else(|| pair.by_gjk(guess, warm_start));
     cores.gap -= a.radius() + b.radius();
     cores
@@ -106,14 +106,19 @@ struct Cores<'a> {
 }
 
 impl Cores<'_> {
-    /// The closed form, if one core is a point outside the other.
+    /// If one core is a point outside the other, or a segment in front of a triangle.
     #[inline]
-    fn with_a_ball(&self) -> Option<Separation> {
+    fn in_closed_form(&self) -> Option<Separation> {
         let (on_a, on_b) = match (self.a, self.b) {
             (_, Convex::Ball(_)) => (self.a.nearest_on_core(self.pose.position)?, DVec3::ZERO),
             (Convex::Ball(_), _) => {
                 let center = self.pose.inverse_transform_point(DVec3::ZERO);
                 (DVec3::ZERO, self.b.nearest_on_core(center)?)
+            }
+            (Convex::Capsule(capsule), Convex::Facet(facet)) => {
+                let in_b = capsule.segment.transformed(&to_parry(&self.pose.inverse()));
+                let [on_a, on_b] = facet.closest_to_segment(in_b)?;
+                (self.pose.transform_point(on_a), on_b)
             }
             _ => return None,
         };

@@ -7,7 +7,7 @@ use proptest::{
 };
 use ubot_physics_api::{DQuat, DVec3, Pose, Shape};
 
-use super::{gjk::to_parry, separation::separation, *};
+use super::{gjk::to_parry, mesh::Mesh, separation::separation, *};
 
 /// Up to this overlap, in metres, the axis of least penetration need not be found.
 const DEEP_OVERLAP: f64 = 0.02;
@@ -102,6 +102,40 @@ proptest! {
             prop_assert!(as_parry(&a).distance_to_local_point(on_a, true) < 1e-4);
             prop_assert!(as_parry(&b).distance_to_point(&to_parry(&pose), on_b, true) < 1e-4);
         }
+    }
+
+    /// Parry measures at about 1 m, and the same scene is then taken from 1 mm to 10 m.
+    #[test]
+    fn a_capsule_is_as_far_from_a_triangle_as_parry_says(
+        corners in [vector(1.0), vector(1.0), vector(1.0)], place in vector(1.0), turn in vector(3.0),
+        exponent in -3.0..1.0,
+    ) {
+        let scene = |scale: f64| {
+            let mesh = Mesh::new(corners.map(|corner| corner * scale).into(), [[0, 1, 2]].into());
+            let pose = Pose::new(place * scale, DQuat::from_scaled_axis(turn));
+            (convex_of(Shape::capsule(0.5 * scale, 0.6 * scale)), mesh.facet(0), pose)
+        };
+        let (capsule, facet, pose) = scene(1.0);
+        let expected = distance(&capsule, &Convex::Facet(facet), &pose);
+        if expected > -0.45 {
+            let scale = 10_f64.powf(exponent);
+            let (capsule, facet, pose) = scene(scale);
+            let found = separation(&capsule, &Convex::Facet(facet), &pose, None, &mut WarmStart::default());
+            prop_assert!((found.gap / scale - expected).abs() < 1e-4, "{} against {expected}", found.gap / scale);
+        }
+    }
+
+    #[test]
+    fn no_triangle_within_the_margin_is_culled(
+        a in convex(), corners in [vector(1.0), vector(1.0), vector(1.0)], place in vector(1.0), turn in vector(3.0),
+    ) {
+        let facet = Mesh::new(corners.into(), [[0, 1, 2]].into()).facet(0);
+        let pose = Pose::new(place, DQuat::from_scaled_axis(turn));
+        let margin = distance(&a, &Convex::Facet(facet.clone()), &pose).max(0.0) + 1e-4;
+        prop_assert!(facet.may_reach(&a.bounding_capsule(&pose.inverse(), margin)));
+        // The cull is of use: nothing reaches 3 m off the plane.
+        let away = Pose::new(facet.triangle.a + 3.0 * facet.normal, pose.rotation);
+        prop_assert!(!facet.may_reach(&a.bounding_capsule(&away, 0.01)));
     }
 
     #[test]

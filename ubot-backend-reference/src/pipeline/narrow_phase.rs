@@ -174,9 +174,9 @@ impl NarrowPhase {
         let other_in_own = to_own * other.pose;
         let drift = to_own.rotation * other.displacement;
         let (id, warm_start) = (pair.other, &mut pair.warm_start);
-        let mut collide_piece = |piece: &Piece, guess: Option<DVec3>| {
+        let mut collide_piece = |piece: &Piece, pose: Pose, guess: Option<DVec3>| {
             let approach = Approach {
-                pose: other_in_own * piece.pose,
+                pose,
                 drift,
                 margin: other.margin,
                 guess,
@@ -212,7 +212,7 @@ impl NarrowPhase {
 
         if let Some(piece) = other.collider.only_piece() {
             let guess = (to_own.rotation * pair.axis.as_dvec3()).try_normalize();
-            let distance = collide_piece(piece, guess);
+            let distance = collide_piece(piece, other_in_own * piece.pose, guess);
             pair.axis = (own.pose.rotation * self.finder.normal).as_vec3();
             return distance;
         }
@@ -222,17 +222,17 @@ impl NarrowPhase {
         let region = region
             .swept(own_in_other.rotation * drift)
             .expanded(other.margin);
+        let reach = (own.convex).bounding_capsule(&own_in_other, other.margin + drift.length());
         let is_near = Cell::new(false);
         other.collider.search(
             |aabb| aabb.overlaps(&region),
             |piece| {
                 is_near.set(true);
-                // A triangle's plane is a separating axis, which often saves a run of GJK.
-                let front = piece
-                    .convex
-                    .front()
-                    .map(|normal| other_in_own.rotation * normal);
-                collide_piece(piece, front);
+                match &piece.convex {
+                    Convex::Facet(facet) if !facet.may_reach(&reach) => {}
+                    Convex::Facet(_) => _ = collide_piece(piece, other_in_own, None),
+                    _ => _ = collide_piece(piece, other_in_own * piece.pose, None),
+                }
             },
         );
         // A body above a terrain is within its AABB, and would otherwise search it after every move.

@@ -179,14 +179,8 @@ fn choose_four(candidates: &[ContactPoint], tolerances: &Tolerances, manifold: &
         .map(|point| point.gap)
         .fold(f32::INFINITY, f32::min);
     let middle = candidates.iter().map(|point| point.arm).sum::<Vec3>() / candidates.len() as f32;
-    let best = |score: &dyn Fn(&ContactPoint) -> f32| {
-        let scored = candidates.iter().map(|point| (score(point), *point));
-        scored.fold((f32::MIN, candidates[0]), |best, next| {
-            if next.0 > best.0 { next } else { best }
-        })
-    };
     let is_deepest = |point: &ContactPoint| point.gap <= least_gap + level;
-    chosen[0] = best(&|point| {
+    chosen[0] = best(candidates, |point| {
         if is_deepest(point) {
             point.arm.distance(middle)
         } else {
@@ -198,7 +192,7 @@ fn choose_four(candidates: &[ContactPoint], tolerances: &Tolerances, manifold: &
     let flat = projection(manifold.normal);
     let mut support = [flat(&chosen[0]); 3];
     for count in 1..4 {
-        let (widening, point) = best(&|point| {
+        let (widening, point) = best(candidates, |point| {
             let weight = 1.0 + (point.gap - least_gap) / tolerances.support as f32;
             distance_to(&support[..count], flat(point)) / weight
         });
@@ -210,6 +204,19 @@ fn choose_four(candidates: &[ContactPoint], tolerances: &Tolerances, manifold: &
         support[count % 3] = flat(&point);
     }
     manifold.point_count = 4;
+}
+
+/// The first candidate with the highest score, and that score.
+#[inline]
+fn best(candidates: &[ContactPoint], score: impl Fn(&ContactPoint) -> f32) -> (f32, ContactPoint) {
+    let scored = candidates.iter().map(score).zip(0..);
+    let (score, index) = scored.fold(
+        (f32::MIN, 0),
+        |best, next| {
+            if next.0 > best.0 { next } else { best }
+        },
+    );
+    (score, candidates[index])
 }
 
 /// The distance from `point` to a point, segment or triangle.
