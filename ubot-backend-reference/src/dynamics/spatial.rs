@@ -13,21 +13,22 @@ pub(crate) struct Spatial {
 }
 
 impl Spatial {
+    /// Three translations along the axes, and then three rotations about them.
+    pub(crate) const UNITS: [Self; 6] = [
+        Self::new(DVec3::ZERO, DVec3::X),
+        Self::new(DVec3::ZERO, DVec3::Y),
+        Self::new(DVec3::ZERO, DVec3::Z),
+        Self::new(DVec3::X, DVec3::ZERO),
+        Self::new(DVec3::Y, DVec3::ZERO),
+        Self::new(DVec3::Z, DVec3::ZERO),
+    ];
+
     #[inline]
-    pub(crate) fn new(angular: DVec3, linear: DVec3) -> Self {
+    pub(crate) const fn new(angular: DVec3, linear: DVec3) -> Self {
         Self { angular, linear }
     }
 
-    /// Three translations along the axes, and then three rotations about them.
-    #[inline]
-    pub(crate) fn unit(index: usize) -> Self {
-        match index {
-            0..3 => Self::new(DVec3::ZERO, DVec3::AXES[index]),
-            _ => Self::new(DVec3::AXES[index - 3], DVec3::ZERO),
-        }
-    }
-
-    /// Its dot product with [`unit`](Self::unit).
+    /// Its dot product with one of the [`UNITS`](Self::UNITS).
     #[inline]
     pub(super) fn component(&self, index: usize) -> f64 {
         match index {

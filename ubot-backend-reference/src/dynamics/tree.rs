@@ -121,7 +121,7 @@ impl Tree {
             row[dof - first] += armature;
         }
         for (index, dof) in self.base() {
-            self.momenta[dof] = &self.nodes[0].composite * Spatial::unit(index);
+            self.momenta[dof] = &self.nodes[0].composite * Spatial::UNITS[index];
             for (term, momentum) in self.mass.row_mut(dof).1.iter_mut().zip(&self.momenta) {
                 *term = momentum.component(index);
             }
@@ -155,7 +155,7 @@ impl Tree {
             link = node.parent;
         }
         for (index, dof) in self.base() {
-            visit(dof, Spatial::unit(index).shifted(center));
+            visit(dof, Spatial::UNITS[index].shifted(center));
         }
     }
 

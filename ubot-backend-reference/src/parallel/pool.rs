@@ -14,8 +14,16 @@ impl<T> Default for Pool<T> {
 
 impl<T: Default> Pool<T> {
     pub(crate) fn with(&self, work: impl FnOnce(&mut T)) {
-        let mut item = self.lock().pop().unwrap_or_default();
+        let mut item = self.take();
         work(&mut item);
+        self.give_back(item);
+    }
+
+    pub(crate) fn take(&self) -> Box<T> {
+        self.lock().pop().unwrap_or_default()
+    }
+
+    pub(crate) fn give_back(&self, item: Box<T>) {
         self.lock().push(item);
     }
 

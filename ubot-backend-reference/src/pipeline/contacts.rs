@@ -21,16 +21,14 @@ pub(super) fn update_contacts(
         &graph.awake,
         &mut graph.caches,
         0,
-        &|chunk, caches, first| {
-            scratch.with(|phase| update_chunk(phase, chunk, caches, first, bodies, tick));
-        },
+        &|chunk, caches, first| update_chunk(scratch, chunk, caches, first, bodies, tick),
     );
 }
 
 /// Updates the sorted bodies of `chunk`. `caches` starts at that of body number `first`.
 #[inline]
 fn update_chunk(
-    phase: &mut NarrowPhase,
+    scratch: &Pool<NarrowPhase>,
     chunk: &[u32],
     caches: &mut [PairCache],
     first: usize,
@@ -38,10 +36,13 @@ fn update_chunk(
     tick: Tick,
 ) {
     let span = Span::tick(tick.params, tick.is_first);
+    // Taken at the first due pair, since a world at rest has none.
+    let mut phase = None;
     let mut update = |index: u32, caches: &mut [PairCache]| {
         let (body, cache) = (&bodies.dynamic[index], &mut caches[index as usize - first]);
         remove_separated_pairs(cache, index, bodies);
         cache.reuse_distance = span.reuse_distance(body);
+        let phase = phase.get_or_insert_with(|| scratch.take());
         phase.update(body, cache, |id| bodies.get(id), tick.params, span);
     };
     // Each body is updated one round late, so that its prefetches have time to arrive.
@@ -68,6 +69,9 @@ fn update_chunk(
     }
     if let Some(index) = waiting {
         update(index, caches);
+    }
+    if let Some(phase) = phase {
+        scratch.give_back(phase);
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{
     collision::Aabb,
     dynamics::Spatial,
     solver::scalar::Problem,
-    state::{Articulation, Body, BodyId},
+    state::{Articulation, BodyId},
 };
 
 /// One model of the island.
@@ -138,7 +138,9 @@ impl Dofs {
             .sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         self.order.dedup_by_key(|entry| entry.1);
         for &(_, index) in &self.order {
-            members[index].role = Role::Free(add_free_body(problem, members[index].body));
+            let Member { body, role, .. } = &mut members[index];
+            *role =
+                Role::Free(problem.add_body(body.mass.kilograms, body.inertia(), body.length()));
         }
     }
 
@@ -219,7 +221,9 @@ impl Dofs {
         match members[member].role {
             Role::Unconstrained => {}
             Role::Free(first) => {
-                (0..6).for_each(|index| visit(first + index, Spatial::unit(index)))
+                for (dof, unit) in (first..).zip(Spatial::UNITS) {
+                    visit(dof, unit);
+                }
             }
             Role::Link { tree, link } => {
                 let model = &self.models[tree];
@@ -248,14 +252,4 @@ impl Dofs {
             angular,
         ]
     }
-}
-
-/// Adds M = diag(m 1, I), and returns the first of the six degrees of freedom.
-fn add_free_body(problem: &mut Problem, body: &Body) -> usize {
-    let [first, ..] = [(); 3].map(|()| problem.add_dof(&[body.mass.kilograms], 1.0));
-    let (inertia, length) = (body.inertia(), body.length());
-    for row in 0..3 {
-        problem.add_dof(&inertia.col(row).to_array()[..=row], length);
-    }
-    first
 }

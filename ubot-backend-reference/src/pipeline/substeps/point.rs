@@ -51,7 +51,7 @@ pub(super) struct Point {
     is_loaded: bool,
     /// The velocity of B at the point, if that is a kinematic body in motion.
     pub(super) scene_velocity: Option<DVec3>,
-    /// An estimate of the acceleration with which the gap closes, in m/s².
+    /// The acceleration with which the gap would close in free flight, in m/s².
     pub(super) closing_acceleration: f64,
     /// An approach faster than this is an impact, in m/s.
     pub(super) impact_speed: f64,
@@ -102,6 +102,7 @@ impl Point {
         let acceleration =
             towards(body, -normal) + other.map_or(0.0, |b| towards(members[b].body, normal));
         let impact_speed = impact_speed(body, manifold, acceleration, params);
+        let slop = body.slop();
         let lift = MAX_SUBSTEP_ANGLE * MAX_SUBSTEP_ANGLE * body.motion.radius;
         // A round shape rolls about its core, so that is the point whose path curves.
         let curvature_of =
@@ -134,7 +135,6 @@ impl Point {
                         params.tick,
                     )
                 });
-                let closing = acceleration - curvature.dot(normal);
                 Self {
                     constraint: 0,
                     member,
@@ -150,11 +150,11 @@ impl Point {
                     bias: DVec3::ZERO,
                     friction: manifold.friction.into(),
                     restitution: manifold.restitution.into(),
-                    slop: body.slop(),
-                    touching_gap: (TOUCHING * body.slop()).max(if is_loaded { lift } else { 0.0 }),
+                    slop,
+                    touching_gap: (TOUCHING * slop).max(if is_loaded { lift } else { 0.0 }),
                     is_loaded,
                     scene_velocity,
-                    closing_acceleration: closing * leverage(manifold, arm, body),
+                    closing_acceleration: acceleration - curvature.dot(normal),
                     impact_speed,
                     jam: 0.0,
                 }
@@ -201,14 +201,6 @@ impl Point {
     pub(super) fn is_struck(&self, horizon: f64) -> bool {
         self.approach_speed() > self.impact_speed && self.touches(horizon)
     }
-}
-
-/// The fraction of a free fall's acceleration that the point at `arm` can have. Next to a loaded
-/// point it is small, since the body can only pivot there.
-fn leverage(manifold: &Manifold, arm: DVec3, body: &Body) -> f64 {
-    let loaded = manifold.points().iter().filter(|point| point.impulse > 0.0);
-    let squares = loaded.map(|point| point.arm.as_dvec3().distance_squared(arm));
-    (squares.fold(f64::INFINITY, f64::min) / (body.motion.radius * body.motion.radius)).min(1.0)
 }
 
 /// An impact gets a substep that ends at it, and may bounce. A slower approach is left to the

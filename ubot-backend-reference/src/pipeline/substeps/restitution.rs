@@ -51,15 +51,27 @@ pub(super) fn time_of_impact(system: &System, members: &[Member], seconds: f64) 
             point.approach_speed(),
             point.gap - 0.5 * TOUCHING * point.slop,
         );
-        let final_speed = (speed * speed + 2.0 * point.closing_acceleration * distance).sqrt();
+        let acceleration = point.closing_acceleration * leverage(point, &members[point.member]);
+        let final_speed = (speed * speed + 2.0 * acceleration * distance).sqrt();
         let time = 2.0 * distance / (speed + final_speed);
         let rotates = || {
             members.len() <= FEW_BODIES
                 && speed > 0.0
                 && time * members[point.member].body.turn_rate() > LEVER_ANGLE
         };
-        let is_due = 0.0 < time && time < seconds && !point.touches(0.0);
+        let is_due = 0.0 < time && time < seconds;
         (is_due && (final_speed > point.impact_speed || rotates())).then_some(time)
     };
-    system.points.iter().filter_map(time_of).reduce(f64::min)
+    let open = system.points.iter().filter(|point| !point.touches(0.0));
+    open.filter_map(time_of).reduce(f64::min)
+}
+
+/// The fraction of a free fall's acceleration that a point of `owner` can have. Next to a loaded
+/// point it is small, since the body can only pivot there.
+fn leverage(point: &Point, owner: &Member) -> f64 {
+    let points = owner.cache.manifolds[point.manifold].points();
+    let loaded = points.iter().filter(|other| other.impulse > 0.0);
+    let squares = loaded.map(|other| other.arm.as_dvec3().distance_squared(point.arms[0]));
+    let radius = owner.body.motion.radius;
+    (squares.fold(f64::INFINITY, f64::min) / (radius * radius)).min(1.0)
 }

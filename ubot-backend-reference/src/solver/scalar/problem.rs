@@ -115,13 +115,17 @@ impl Problem {
         self.has_tree = false;
     }
 
-    /// Adds a degree of freedom by its row of M, up to the diagonal, and returns its number.
-    /// `length` is how far a unit of it moves a surface, in metres.
-    #[inline]
-    pub(crate) fn add_dof(&mut self, row: &[f64], length: f64) -> usize {
-        self.mass.push_row(row);
-        self.dofs.push(Dof::new(row[row.len() - 1], length));
-        self.dofs.len() - 1
+    /// Adds M = diag(m 1, I) for a free body, and returns the first of its six degrees of freedom.
+    /// `length` is how far a radian moves its surface, in metres.
+    pub(crate) fn add_body(&mut self, mass: f64, inertia: DMat3, length: f64) -> usize {
+        let ([x, y, z], first) = (inertia.to_cols_array_2d(), self.dofs.len());
+        for row in [&[mass][..], &[mass], &[mass], &x[..1], &y[..2], &z] {
+            self.mass.push_row(row);
+        }
+        self.dofs.extend([Dof::new(mass, 1.0); 3]);
+        self.dofs
+            .extend([x[0], y[1], z[2]].map(|moment| Dof::new(moment, length)));
+        first
     }
 
     /// Adds an articulation's degrees of freedom by their block of M, and returns the first's number.
