@@ -16,6 +16,9 @@ use crate::subject::Subject;
 /// The scene is run in this many parts, between which other solvers get their turn.
 const PARTS: usize = 8;
 
+/// Of most parts. The pile has fallen after four.
+const PART_SECONDS: f64 = 0.1;
+
 /// How many bodies join for the last part. An engine may change its method, or start threads, only
 /// when it has many. Another may rebuild its world for each, and has to finish in time.
 const CROWD: u32 = 300;
@@ -46,9 +49,7 @@ fn large_crowd(subject: &Subject) -> Outcome {
         add_crowd(&mut lab, count, 1.0)?;
         (0..4).try_for_each(|_| lab.step())?;
         let mut hasher = DefaultHasher::new();
-        for body in lab.live_bodies() {
-            bits(&lab.state(body)?).hash(&mut hasher);
-        }
+        hash_states(&mut lab, &mut hasher)?;
         Outcome::Ok(hasher.finish())
     };
     let mistake = "The engine may start threads, or change its method, only for many bodies.";
@@ -156,17 +157,24 @@ impl Pile {
                 lab.remove_scene(tile);
             }
         }
-        match PARTS - part {
-            3 if lab.probe.is_none() => {
-                add_crowd(lab, GROUP, -1.0).and_then(|()| lab.run_for(0.2))?
+        let seconds = match (PARTS - part, lab.probe.is_some()) {
+            (1, _) => {
+                add_crowd(lab, CROWD, 1.0).and_then(|()| lab.fly(4))?;
+                return hash_states(lab, &mut self.hasher);
             }
-            1 => add_crowd(lab, CROWD, 1.0).and_then(|()| lab.fly(4))?,
             // Long enough for a probe to fall asleep. Plain bodies do so in the busy scene.
-            2 if lab.probe.is_some() => lab.run_for((1200.0 * lab.step).min(5.0))?,
-            _ => lab.run_for(0.2)?,
-        }
-        for body in lab.live_bodies() {
-            bits(&lab.state(body)?).hash(&mut self.hasher);
+            (2, true) => (1200.0 * lab.step).min(5.0),
+            (_, true) => 0.2,
+            (3, false) => add_crowd(lab, GROUP, -1.0).map(|()| PART_SECONDS)?,
+            (_, false) => PART_SECONDS,
+        };
+        // After every frame, since a later contact can round a small difference away.
+        let end = lab.time() + (lab.steps_in(seconds, 1) as f64 - 0.5) * lab.step;
+        while lab.time() < end {
+            lab.frame()?;
+            if lab.time() > 0.0 {
+                hash_states(lab, &mut self.hasher)?;
+            }
         }
         Ok(())
     }
@@ -193,12 +201,19 @@ fn add_crowd(lab: &mut Lab, count: u32, side: f64) -> Outcome {
         }
         let place = DVec3::X * (f64::from(index % 3) - 1.0);
         let row = index / 3;
-        let spacing = if row % 2 == 0 { 0.199 } else { 0.33 };
+        let spacing = if row % 2 == 0 { 0.219 } else { 0.33 };
         let middle =
             centre + props::lattice(row, 10) * DVec3::new(1.0, 0.4, 0.4) + DVec3::Z * 1.8 * side;
-        let ball = props::body(Shape::sphere(0.1)).at(middle + place * spacing);
+        let ball = props::body(Shape::sphere(0.11)).at(middle + place * spacing);
         let velocity = DVec3::Y * random.between(-0.1, 0.1) - place * random.between(0.2, 0.5);
         lab.add_if_room(ball.with_linear_velocity(velocity).with_material(ROUGH))?;
+    }
+    Ok(())
+}
+
+fn hash_states(lab: &mut Lab, hasher: &mut DefaultHasher) -> Outcome {
+    for body in lab.live_bodies() {
+        bits(&lab.state(body)?).hash(hasher);
     }
     Ok(())
 }
@@ -250,7 +265,7 @@ fn expect_digest(first: u64, second: u64, cause: &str) -> Outcome {
 /// Describes the scene, and where it is run.
 fn pile_in(solvers: &str) -> String {
     format!(
-        "A pile of bodies is agitated for over a second, and then up to {CROWD} more join it. This \
+        "A pile of bodies falls and is agitated, and then up to {CROWD} more join it. This \
          is run {solvers}."
     )
 }

@@ -25,21 +25,26 @@ use ubot_physics_api::ext::Model;
 pub(crate) use check::{Check, ROBOT_FAMILY};
 pub(crate) use determinism::state_digest;
 
-type List = fn(&mut Vec<Check>);
+/// How the names of most of its checks begin, and what lists them.
+type Family = (&'static str, fn(&mut Vec<Check>));
 
 /// Those whose scenes `variations` runs again.
-const CORE_FAMILIES: [List; 8] = [
-    factory::list,
-    calls::list,
-    units::list,
-    scene::list,
-    shapes::list,
-    determinism::list,
-    physics::list,
-    mixed::list,
+const CORE_FAMILIES: [Family; 8] = [
+    ("factory::", factory::list),
+    ("calls::", calls::list),
+    ("units::", units::list),
+    ("scene::", scene::list),
+    ("shapes::", shapes::list),
+    ("determinism::", determinism::list),
+    ("physics::", physics::list),
+    ("", mixed::list),
 ];
 
-const OTHER_FAMILIES: [List; 3] = [hosted::list, resources::list, ext::list];
+const OTHER_FAMILIES: [Family; 3] = [
+    ("host::", hosted::list),
+    ("resources::", resources::list),
+    ("ext::", ext::list),
+];
 
 /// Parts of the names of the checks that take longest. Started last, one would run alone.
 const LONGEST: [&str; 5] = [
@@ -59,9 +64,11 @@ pub(crate) fn catalogue() -> Vec<Check> {
 /// The [`catalogue`], and after it the checks on a user's robot, which is legal.
 pub(crate) fn catalogue_with(robot: Option<&Arc<Model>>) -> Vec<Check> {
     let mut checks = Vec::new();
-    CORE_FAMILIES.iter().for_each(|list| list(&mut checks));
+    CORE_FAMILIES.iter().for_each(|(_, list)| list(&mut checks));
     variations::list(&mut checks);
-    OTHER_FAMILIES.iter().for_each(|list| list(&mut checks));
+    OTHER_FAMILIES
+        .iter()
+        .for_each(|(_, list)| list(&mut checks));
     checks.sort_by_cached_key(|check| (!check.foundation).then(|| check.rules[0].place()));
     checks.extend(sequences::checks());
     checks.extend(robot.into_iter().flat_map(ext::robot_checks));
@@ -76,9 +83,11 @@ pub(crate) fn catalogue_with(robot: Option<&Arc<Model>>) -> Vec<Check> {
 pub(crate) fn find(name: &str, robot: Option<&Arc<Model>>) -> Option<Check> {
     let mut checks = sequences::checks();
     checks.extend(robot.into_iter().flat_map(ext::robot_checks));
+    let mut lists = [&CORE_FAMILIES[..], &OTHER_FAMILIES].concat();
+    lists.sort_by_key(|(prefix, _)| !name.starts_with(prefix));
     let named = |checks: &[Check]| checks.iter().find(|it| it.name == name).cloned();
     let mut listed = 0;
-    for list in CORE_FAMILIES.iter().chain(&OTHER_FAMILIES) {
+    for (_, list) in lists {
         if let Some(check) = named(&checks[listed..]).or_else(|| variations::find(name, &checks)) {
             return Some(check);
         }

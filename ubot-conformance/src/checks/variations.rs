@@ -5,7 +5,7 @@
 
 use super::Check;
 use crate::contract::{Outcome, Stop};
-use crate::lab::{Sweep, Variation, varied, with_measured_cause};
+use crate::lab::{Sweep, Variation, needed_variations, only_under, varied};
 use crate::subject::Subject;
 
 /// The test body of 2 kg weighs 1 g in the first set, and 1,000 t in the second.
@@ -33,13 +33,13 @@ const SETS: [&[Variation]; 4] = [
     &[
         Variation::Compounds,
         Variation::RunningSolver,
-        Variation::AddedTwice,
+        Variation::ADDED_TWICE,
         Variation::Teleported,
         Variation::TeleportingNeighbours,
     ],
     &[
-        Variation::Twins,
-        Variation::BoundBefore,
+        Variation::TWINS,
+        Variation::BOUND_BEFORE,
         Variation::ReadOften,
         Variation::BusyUpdates,
     ],
@@ -300,31 +300,12 @@ fn expect_no_change(subject: &Subject, original: &Check, set: &[Variation]) -> O
     }
     original.run(subject)?;
 
-    let mut needed = set.to_vec();
-    for variation in set {
-        let rest = Vec::from_iter(needed.iter().copied().filter(|it| it != variation));
-        if !rest.is_empty() && fails(&rest) {
-            needed = rest;
-        }
-    }
+    let needed = needed_variations(set, fails);
     if let [only @ (Variation::Masses(_) | Variation::Step(_))] = needed[..] {
         locate(only, |variation| run(&[variation]))?;
     }
-    let clauses = Vec::from_iter(needed.iter().map(|it| it.describe())).join(", and ");
-    let mistakes = Vec::from_iter(needed.iter().map(|it| it.mistake())).join(" ");
     // A backend that is not deterministic may pass this time.
-    let mut outcome = run(&needed).and(outcome);
-    // The scale is in the shapes already, so it is they that it changes.
-    if let Err(Stop::Failed(failure)) = &mut outcome
-        && needed == [Variation::MirroredScale]
-        && failure.rule.starts_with("SHAPE")
-    {
-        failure.rule = "SHAPE-7".to_owned();
-    }
-    with_measured_cause(
-        outcome,
-        &format!("It fails only when {clauses}. {mistakes}"),
-    )
+    only_under(run(&needed).and(outcome), Vec::new(), &needed, "")
 }
 
 /// Sweeps from an ordinary value to that of a numeric variation.

@@ -17,7 +17,7 @@ use super::{Callback, Callbacks, Death, DeathKind, Limits, Process, describe_exi
 
 /// Tracing costs a system call on each side of a callback, so a job traces only its first calls,
 /// where most crashes are. One that crashes later is run again with every call traced.
-const FIRST_TRACES: u64 = 128;
+const FIRST_TRACES: u64 = 64;
 
 /// How long the last output of a dead child may take to arrive.
 const OUTPUT_GRACE: Duration = Duration::from_millis(100);

@@ -1,51 +1,62 @@
 //! Runs a scene in its ordinary case, then with one thing changed, and then with several at once.
 
-use super::only_when;
+use super::{Variation, needed_variations, only_under, varied};
 use crate::contract::{Outcome, Stop};
 use crate::random::Random;
+use crate::subject::Subject;
 
 /// What a case changes, as a clause, and the change.
 pub(crate) type Departure<Case> = (&'static str, fn(&mut Case));
 
 /// The departures of one group exclude each other. Each runs alone, and then together with each
-/// departure of the other groups, in combinations that hold many such pairs at once.
+/// departure of the other groups and each set of variations, in combinations that hold many such
+/// pairs at once.
 ///
-/// A failure in the `ordinary` case is returned as it is. Any other has the departures that it
-/// needs as its cause, and then `mistake`.
+/// A failure in the `ordinary` case is returned as it is. Any other has the departures and
+/// variations that it needs as its cause, and then `mistake`.
 pub(crate) fn for_each_departure<Case: Clone>(
+    subject: &Subject,
     ordinary: Case,
     groups: &[&[Departure<Case>]],
     mistake: &str,
-    scene: impl Fn(Case) -> Outcome,
+    scene: impl Fn(&Subject, Case) -> Outcome,
 ) -> Outcome {
-    let run = |departures: &[Departure<Case>]| {
+    let run = |departures: &[Departure<Case>], variations: &[Variation]| {
         let mut case = ordinary.clone();
         departures.iter().for_each(|(_, change)| change(&mut case));
-        scene(case)
+        scene(&varied(subject, variations), case)
     };
-    run(&[])?;
+    let fails = |departures: &[Departure<Case>], variations: &[Variation]| {
+        matches!(run(departures, variations), Err(Stop::Failed(_)))
+    };
+    run(&[], &[])?;
 
-    let alone = groups.concat().into_iter().map(|it| vec![it]);
-    let rows = covering_array(&Vec::from_iter(groups.iter().map(|it| it.len())));
+    let alone = groups.concat().into_iter().map(|it| (vec![it], &[][..]));
+    let sizes = groups.iter().map(|it| it.len());
+    let rows = covering_array(&Vec::from_iter(sizes.chain([Variation::SETS.len()])));
     let combined = rows.iter().map(|row| {
-        Vec::from_iter((groups.iter().zip(row)).filter_map(|(group, at)| group.get(*at).copied()))
+        let departures = (groups.iter().zip(row)).filter_map(|(group, at)| group.get(*at).copied());
+        let set = Variation::SETS.get(row[groups.len()]).copied();
+        (Vec::from_iter(departures), set.unwrap_or_default())
     });
-    for mut needed in alone.chain(combined) {
-        let mut outcome = run(&needed);
+    for (mut needed, set) in alone.chain(combined) {
+        let outcome = run(&needed, set);
         if !matches!(outcome, Err(Stop::Failed(_))) {
             outcome?;
             continue;
         }
+        let set = if fails(&needed, &[]) { &[] } else { set };
         for index in (0..needed.len()).rev() {
             let rest = [&needed[..index], &needed[index + 1..]].concat();
-            if !rest.is_empty()
-                && let failure @ Err(Stop::Failed(_)) = run(&rest)
-            {
-                (needed, outcome) = (rest, failure);
+            if (!rest.is_empty() || !set.is_empty()) && fails(&rest, set) {
+                needed = rest;
             }
         }
-        let clauses = Vec::from_iter(needed.iter().map(|(clause, _)| *clause));
-        return only_when(outcome, &clauses.join(", and "), mistake);
+        let variations = needed_variations(set, |some| fails(&needed, some));
+        let clauses = Vec::from_iter(needed.iter().map(|(clause, _)| (*clause).to_owned()));
+        // A backend that is not deterministic may pass this time.
+        let outcome = run(&needed, &variations).and(outcome);
+        return only_under(outcome, clauses, &variations, mistake);
     }
     Ok(())
 }

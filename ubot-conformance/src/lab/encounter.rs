@@ -66,7 +66,6 @@ pub(crate) struct Encounter {
     pub(crate) aside: f64,
     pub(crate) mass: f64,
     pub(crate) frames: Frames,
-    pub(crate) form: Option<Variation>,
     /// To request, in seconds.
     pub(crate) step: Option<f64>,
     pub(crate) gravity: DVec3,
@@ -139,22 +138,6 @@ pub(crate) const STEPS: Group = &[
     }),
 ];
 
-pub(crate) const FORMS: Group = &[
-    ("both are added after the first step", |it| {
-        it.form = Some(Variation::RunningSolver)
-    }),
-    ("other bodies were added and removed before", |it| {
-        it.form = Some(Variation::ReusedSlots)
-    }),
-    ("each is added, removed and added again", |it| {
-        it.form = Some(Variation::AddedTwice)
-    }),
-    (
-        "each comes after others that match it in some properties",
-        |it| it.form = Some(Variation::Twins),
-    ),
-];
-
 impl Encounter {
     /// A ball that touches a wall, with no gravity and no friction.
     pub(crate) fn at_a_wall(kind: Kind) -> Self {
@@ -170,7 +153,6 @@ impl Encounter {
             aside: 0.0,
             mass: 2.0,
             frames: Frames::Usual,
-            form: None,
             step: None,
             gravity: DVec3::ZERO,
         }
@@ -244,7 +226,7 @@ impl Encounter {
     }
 
     pub(crate) fn stage(&self, subject: &Subject) -> Outcome<Stage> {
-        let forms = Vec::from_iter(self.form.into_iter().chain(self.step.map(Variation::Step)));
+        let forms = Vec::from_iter(self.step.map(Variation::Step));
         let mut lab = Lab::for_contact_under(&varied(subject, &forms), self.gravity)?;
         lab.set_frames(self.frames);
         let mut scenery = self.scenery();

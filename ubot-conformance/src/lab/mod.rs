@@ -35,7 +35,7 @@ pub(crate) use sweep::{Sweep, only_when, with_measured_cause};
 use ubot_physics_api::{
     BackendError, Capabilities, DQuat, DVec3, STEP_SECONDS_SETTING, StepInfo, WorldDesc,
 };
-pub(crate) use variation::{Variation, varied};
+pub(crate) use variation::{Variation, needed_variations, only_under, varied};
 
 use crate::contract::{Outcome, Stop};
 use crate::subject::{Monitor, PANIC_CASE, Probe, Subject, announce_if_panicking};

@@ -111,8 +111,9 @@ fn root_causes(backend: Rig) -> Vec<String> {
 }
 
 fn root_causes_of_more_than(failure_count: usize, backend: Rig) -> Vec<String> {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("report.json");
+    // Each check's process comes here too and never returns, so a temporary folder would stay.
+    let test = std::thread::current().name().unwrap().replace("::", "-");
+    let path = format!("{}/{test}.json", env!("CARGO_TARGET_TMPDIR"));
     let report = Suite::new(backend).json_report(&path).run().unwrap();
     let failures = report.checks().iter().filter(|it| it.fails_the_run());
     assert!(failures.count() > failure_count);

@@ -216,7 +216,7 @@ fn landing_after_other_calls() -> [Check; 2] {
     Check::for_each_kind("CALL-7", name, scene, |subject, kind| {
         let mistake = "Work that waits for the next step is lost or done in the wrong order, or \
                        an empty solver drops its scene.";
-        let land = |prelude: Prelude| {
+        let land = |subject: &Subject, prelude: Prelude| {
             let mut lab = Lab::for_contact(subject)?;
             lab.add_scene(props::floor(kind));
             prelude(&mut lab)?;
@@ -224,8 +224,8 @@ fn landing_after_other_calls() -> [Check; 2] {
             let body = lab.land(body.with_component(COMPONENT))?;
             lab.expect_resting_on(body, SPOT.z)
         };
-        land(|_| Ok(())).blaming("SCENE-1")?;
-        for_each_departure::<Prelude>(|_| Ok(()), &[PRELUDES], mistake, land)
+        land(subject, |_| Ok(())).blaming("SCENE-1")?;
+        for_each_departure::<Prelude>(subject, |_| Ok(()), &[PRELUDES], mistake, land)
     })
 }
 

@@ -1,7 +1,9 @@
 //! Random combinations of a body's and a solver's features, shrunk to those that a failure needs.
 
+use std::ops::RangeInclusive;
+
 use crate::contract::{Outcome, Stop};
-use crate::lab::{Variation, only_when, varied};
+use crate::lab::{Variation, needed_variations, only_under, varied};
 use crate::random::Random;
 use crate::subject::Subject;
 
@@ -26,7 +28,8 @@ pub(super) enum Feature {
     Side,
     Yaw,
     Partner,
-    Twins,
+    Step,
+    /// One of [`Variation::SETS`], after the first value. It has no entry in [`FEATURES`].
     Form,
 }
 
@@ -158,28 +161,22 @@ const FEATURES: [(&str, &[&str]); 19] = [
             "a mesh",
         ],
     ),
-    (
-        "each body comes",
-        &["alone", "after others that match it in some properties"],
-    ),
+    ("the step is", &["the solver's own", "1/250 s on request"]),
 ];
 
-/// The values of [`Feature::Form`] after the first, which changes nothing.
-const FORMS: [Variation; 14] = [
-    Variation::NegatedQuaternions,
-    Variation::HighIds,
-    Variation::OneNameAndBinding,
-    Variation::LateClock,
-    Variation::ReusedSlots,
-    Variation::AddedTwice,
-    Variation::BoundBefore,
-    Variation::ReadOften,
-    Variation::RotatedWorld,
-    Variation::RunningSolver,
-    Variation::Teleported,
-    Variation::TeleportingNeighbours,
-    Variation::BusyUpdates,
-    Variation::Step(1.0 / 250.0),
+/// Values of a feature that have a name together. A cause gives the first name for which two
+/// thirds of the values fail, and none outside them.
+const GROUPS: [(Feature, RangeInclusive<usize>, &str); 10] = [
+    (Feature::Shape, 3..=9, "a hull"),
+    (Feature::Shape, 1..=10, "not a box"),
+    (Feature::Parts, 1..=6, "several shapes"),
+    (Feature::Placement, 2..=5, "rotated"),
+    (Feature::Placement, 1..=5, "offset or rotated"),
+    (Feature::Inertia, 1..=5, "given"),
+    (Feature::Scale, 1..=3, "not 1"),
+    (Feature::Rotation, 1..=4, "not the identity"),
+    (Feature::History, 1..=5, "after the first step"),
+    (Feature::Partner, 2..=6, "not a ball"),
 ];
 
 /// A feature that a check varies, and how many of its values it draws from.
@@ -188,7 +185,7 @@ pub(super) type Varied = (Feature, usize);
 impl Feature {
     pub(super) fn all(self) -> Varied {
         let values = FEATURES.get(self as usize).map(|(_, ends)| ends.len());
-        (self, values.unwrap_or(FORMS.len() + 1))
+        (self, values.unwrap_or(Variation::SETS.len() + 1))
     }
 
     pub(super) fn first(self, count: usize) -> Varied {
@@ -196,10 +193,16 @@ impl Feature {
     }
 
     fn clause(self, values: &[usize]) -> String {
-        let Some((start, ends)) = FEATURES.get(self as usize) else {
-            return Vec::from_iter(values.iter().map(|it| FORMS[it - 1].describe())).join(", or ");
+        let (start, ends) = FEATURES[self as usize];
+        let fits = |(feature, range, _): &&(Self, RangeInclusive<usize>, &str)| {
+            *feature == self
+                && values.iter().all(|it| range.contains(it))
+                && 3 * values.len() >= 2 * range.clone().count()
         };
-        let ends = Vec::from_iter(values.iter().map(|value| ends[*value]));
+        let ends = match GROUPS.iter().find(fits) {
+            Some((.., name)) => vec![*name],
+            None => Vec::from_iter(values.iter().map(|value| ends[*value])),
+        };
         format!("{start} {}", ends.join(" or "))
     }
 }
@@ -236,10 +239,9 @@ impl Case {
         self
     }
 
-    fn variations(self) -> Vec<Variation> {
-        let twins = self.pick(Feature::Twins, [None, Some(Variation::Twins)]);
-        let form = self.value(Feature::Form).checked_sub(1);
-        twins.into_iter().chain(form.map(|it| FORMS[it])).collect()
+    fn variations(self) -> &'static [Variation] {
+        let set = self.value(Feature::Form).checked_sub(1);
+        set.map_or(&[], |set| Variation::SETS[set])
     }
 
     /// A mistake may need ordinary values of some features, as a fast path does. So cases differ in
@@ -251,7 +253,9 @@ impl Case {
             ..Self::default()
         };
         for &(feature, count) in features {
-            if feature == Feature::Shape || random.unit() >= ordinary_share {
+            // A short step costs several times as much.
+            let is_rare = feature == Feature::Step && random.below(3) > 0;
+            if feature == Feature::Shape || !is_rare && random.unit() >= ordinary_share {
                 case = case.with(feature, random.below(count));
             }
         }
@@ -268,8 +272,17 @@ pub(super) fn for_random_cases(
     mistake: &str,
     scene: impl Fn(&Subject, Case) -> Outcome,
 ) -> Outcome {
-    let run = |case: Case| scene(&varied(subject, &case.variations()), case);
-    let fails = |case: Case| matches!(run(case), Err(Stop::Failed(_)));
+    let run_under = |case: Case, variations: &[Variation]| {
+        let step = case.pick(Feature::Step, [None, Some(Variation::Step(1.0 / 250.0))]);
+        scene(
+            &varied(subject, &[variations, step.as_slice()].concat()),
+            case,
+        )
+    };
+    let fails_under =
+        |case: Case, some: &[Variation]| matches!(run_under(case, some), Err(Stop::Failed(_)));
+    let run = |case: Case| run_under(case, case.variations());
+    let fails = |case: Case| fails_under(case, case.variations());
     run(Case::default())?;
 
     let mut random = Random::new(seed);
@@ -286,18 +299,20 @@ pub(super) fn for_random_cases(
                 case = case.with(feature, 0);
             }
         }
-        let needed = features.iter().filter(|it| case.value(it.0) != 0);
+        let variations = needed_variations(case.variations(), |some| fails_under(case, some));
+        let needed = (features.iter()).filter(|it| it.0 != Feature::Form && case.value(it.0) != 0);
         let clauses = Vec::from_iter(needed.map(|&(feature, count)| {
-            let is_failing =
-                |it: &usize| *it == case.value(feature) || fails(case.with(feature, *it));
+            let is_failing = |it: &usize| {
+                *it == case.value(feature) || fails_under(case.with(feature, *it), &variations)
+            };
             feature.clause(&Vec::from_iter((1..count).filter(is_failing)))
         }));
         // A backend that is not deterministic may pass this time, or fail at random.
-        let outcome = run(case).and(outcome);
-        if clauses.is_empty() {
+        let outcome = run_under(case, &variations).and(outcome);
+        if clauses.is_empty() && variations.is_empty() {
             return outcome;
         }
-        return only_when(outcome, &clauses.join(", and "), mistake);
+        return only_under(outcome, clauses, &variations, mistake);
     }
     Ok(())
 }

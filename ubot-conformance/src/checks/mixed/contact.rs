@@ -63,7 +63,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 /// Larger bodies would reach the decoys of the forms, and smaller ones are within the slop.
 fn of_any_contact() -> Vec<Varied> {
     use Feature::*;
-    let whole = [Proportions, Parts, Placement, Side, Yaw, Twins, Form];
+    let whole = [Proportions, Parts, Placement, Side, Yaw, Step, Form];
     let mut features = vec![Shape.first(CONVEX_SHAPES), Size.first(3)];
     features.extend(whole.map(Feature::all));
     features

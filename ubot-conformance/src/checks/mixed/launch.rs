@@ -29,16 +29,10 @@ pub(super) fn features() -> Vec<Varied> {
         Gravity,
         History,
         Company,
-        Twins,
+        Step,
+        Form,
     ];
-    // The later forms are of the scene, or are among the features above.
-    let (shapes, forms) = (Shape.first(CONVEX_SHAPES), Form.first(9));
-    Vec::from_iter(
-        [shapes]
-            .into_iter()
-            .chain(whole.map(Feature::all))
-            .chain([forms]),
-    )
+    [&[Shape.first(CONVEX_SHAPES)], &whole.map(Feature::all)[..]].concat()
 }
 
 /// A solver, and the case's body before it is handed over.

@@ -5,8 +5,8 @@ use ubot_physics_api::{DQuat, DVec3, Material, Pose, Shape};
 use crate::checks::Check;
 use crate::contract::{Because, Capability, Outcome};
 use crate::lab::encounter::{
-    ANY_BODY, AS_A_BALL, AS_A_HULL, AS_CAPSULES, Encounter, FACINGS, FORMS, MASSES, SMALL,
-    STABLE_BODIES, STEPS, SURFACES, Surface,
+    ANY_BODY, AS_A_BALL, AS_A_HULL, AS_CAPSULES, Encounter, FACINGS, MASSES, SMALL, STABLE_BODIES,
+    STEPS, SURFACES, Surface,
 };
 use crate::lab::props::{self, Place, SPOT};
 use crate::lab::{Band, Departure, GRAVITY, Kind, Lab, Near, Quantity, for_each_departure};
@@ -71,18 +71,10 @@ fn slides(subject: &Subject, kind: Kind) -> Outcome {
         }),
         ("it slides fast", |it| it.velocity = DVec3::X * 12.0),
     ];
-    let groups = [
-        motions,
-        STABLE_BODIES,
-        &[SMALL],
-        SURFACES,
-        MASSES,
-        STEPS,
-        FORMS,
-    ];
+    let groups = [motions, STABLE_BODIES, &[SMALL], SURFACES, MASSES, STEPS];
     let mistake = "The friction is not μ times the normal force, against the sliding. A friction \
                    pyramid, for one, bounds each tangent apart.";
-    for_each_departure(ordinary, &groups, mistake, |case| {
+    for_each_departure(subject, ordinary, &groups, mistake, |subject, case| {
         case.run(subject, 0.15, |lab, body| {
             let (since, before) = (lab.time(), lab.state(body)?.linear_velocity);
             lab.run_for(0.25)?;
@@ -104,9 +96,9 @@ fn rests(subject: &Subject, kind: Kind) -> Outcome {
         it.surface = Surface::Grid
     });
     let surfaces = [SURFACES, &[fine]].concat();
-    let groups = [STABLE_BODIES, &[SMALL], &surfaces, MASSES, FORMS];
+    let groups = [STABLE_BODIES, &[SMALL], &surfaces, MASSES];
     let mistake = "The body does not keep still: it sinks, creeps or hops.";
-    for_each_departure(ordinary, &groups, mistake, |case| {
+    for_each_departure(subject, ordinary, &groups, mistake, |subject, case| {
         case.run(subject, 1.5, |lab, body| {
             let shift = Quantity::distance_from("distance from its place", case.start());
             lab.expect_since(1.0, body, &shift, Band::at_most(0.0055))
@@ -136,10 +128,10 @@ fn overlaps(subject: &Subject, kind: Kind) -> Outcome {
             }
         }),
     ];
-    let groups = [ANY_BODY, SURFACES, depths, FACINGS, MASSES, FORMS];
+    let groups = [ANY_BODY, SURFACES, depths, FACINGS, MASSES];
     let mistake = "The body stays inside, is pushed out another way than the shortest, or keeps \
                    the speed of the recovery.";
-    for_each_departure(ordinary, &groups, mistake, |case| {
+    for_each_departure(subject, ordinary, &groups, mistake, |subject, case| {
         case.run(subject, 1.5, |lab, body| {
             lab.expect(body, &Quantity::speed(), Band::at_most(0.1))
                 .because("Penetration recovery stays in the body as velocity.")?;
@@ -187,10 +179,9 @@ fn impacts(subject: &Subject, kind: Kind) -> Outcome {
         FACINGS,
         MASSES,
         STEPS,
-        FORMS,
     ];
     let mistake = "The impact takes some of the motion along the wall, or leaves some across it.";
-    for_each_departure(ordinary, &groups, mistake, |case| {
+    for_each_departure(subject, ordinary, &groups, mistake, |subject, case| {
         let arrival = case.gap / -case.velocity.z;
         case.run(subject, arrival + 0.2, |lab, body| {
             let left = case.axes().inverse() * lab.state(body)?.linear_velocity;
@@ -224,7 +215,7 @@ fn crossings(subject: &Subject) -> Outcome {
     let bodies = [AS_A_BALL, AS_A_HULL, AS_CAPSULES];
     let groups = [motions, &bodies, &[SMALL], surfaces, MASSES];
     let mistake = "The body hits internal edges (ghost collisions).";
-    for_each_departure(ordinary, &groups, mistake, |case| {
+    for_each_departure(subject, ordinary, &groups, mistake, |subject, case| {
         case.run(subject, 0.5, |lab, body| {
             let velocity = case.velocity;
             let change = Quantity::new("change of velocity", "m/s", move |it| {
@@ -245,7 +236,6 @@ struct Shot {
     speed: f64,
     wall: fn(DVec3) -> Vec<Shape>,
     mass: f64,
-    is_late: bool,
 }
 
 fn shots(subject: &Subject, kind: Kind) -> Outcome {
@@ -256,9 +246,8 @@ fn shots(subject: &Subject, kind: Kind) -> Outcome {
         speed: 100.0,
         wall: |half| vec![Shape::cuboid(half)],
         mass: 2.0,
-        is_late: false,
     };
-    let groups: [&[Departure<Shot>]; 6] = [
+    let groups: [&[Departure<Shot>]; 5] = [
         &[
             ("the ball flies at 40 m/s", |it| it.speed = 40.0),
             ("the ball flies at 18 m/s", |it| it.speed = 18.0),
@@ -283,18 +272,12 @@ fn shots(subject: &Subject, kind: Kind) -> Outcome {
             ("the ball has 2 g", |it| it.mass = 0.002),
             ("the ball has 2 t", |it| it.mass = 2e3),
         ],
-        &[("both are added after the first step", |it| {
-            it.is_late = true
-        })],
     ];
     let mistake = "Continuous collision detection is left out for such a motion.";
-    for_each_departure(ordinary, &groups, mistake, |shot| {
+    for_each_departure(subject, ordinary, &groups, mistake, |subject, shot| {
         // One distance might happen to end a step inside the wall.
         [1.3, 1.65].into_iter().try_for_each(|steps| {
             let mut lab = Lab::for_contact_under(subject, DVec3::ZERO)?;
-            if shot.is_late {
-                lab.step()?;
-            }
             let (normal, axes) = (shot.normal, DQuat::from_rotation_arc(DVec3::Z, shot.normal));
             let wall = props::scenery(kind, (shot.wall)(HALF));
             lab.add_scene(wall.posed(Pose::new(SPOT - normal * HALF.z, axes)));

@@ -7,8 +7,7 @@ use super::pushers::expect_pushed;
 use crate::checks::Check;
 use crate::contract::{Because, Outcome};
 use crate::lab::encounter::{
-    ANY_BODY, Encounter, FACINGS, FORMS, FRAMES, MASSES, SMALL, STABLE_BODIES, STEPS, SURFACES,
-    Stage,
+    ANY_BODY, Encounter, FACINGS, FRAMES, MASSES, SMALL, STABLE_BODIES, STEPS, SURFACES, Stage,
 };
 use crate::lab::props::{self, GRIPPY, Place, SLIPPERY, SPOT, gliding, turning};
 use crate::lab::{Band, Departure, Kind, Lab, Near, Quantity, for_each_departure, only_when};
@@ -75,9 +74,9 @@ fn at_rest(kind: Kind) -> Encounter {
 }
 
 fn removals(subject: &Subject, kind: Kind) -> Outcome {
-    let groups = [STABLE_BODIES, SURFACES, &[AT_THE_EDGE], MASSES, FORMS];
+    let groups = [STABLE_BODIES, SURFACES, &[AT_THE_EDGE], MASSES];
     let mistake = "The removed body is still in the engine, or what lay on it is not woken.";
-    for_each_departure(at_rest(kind), &groups, mistake, |case| {
+    for_each_departure(subject, at_rest(kind), &groups, mistake, |subject, case| {
         let Stage {
             mut lab,
             body,
@@ -99,19 +98,27 @@ fn removals(subject: &Subject, kind: Kind) -> Outcome {
 }
 
 fn slopes(subject: &Subject, kind: Kind) -> Outcome {
-    let groups = [STABLE_BODIES, SURFACES, MASSES, FORMS];
+    let groups = [STABLE_BODIES, SURFACES, MASSES];
     let mistake = "The friction is not the given one for such a pair.";
     let on_a_slope = |material| Encounter {
         material,
         normal: props::slope(30.0).rotation * DVec3::Z,
         ..at_rest(kind)
     };
-    for_each_departure(on_a_slope(SLIPPERY), &groups, mistake, |case| {
-        case.run(subject, 0.0, expect_to_slide)
-    })?;
-    for_each_departure(on_a_slope(GRIPPY), &groups, mistake, |case| {
-        case.run(subject, 0.0, expect_to_hold)
-    })
+    for_each_departure(
+        subject,
+        on_a_slope(SLIPPERY),
+        &groups,
+        mistake,
+        |subject, case| case.run(subject, 0.0, expect_to_slide),
+    )?;
+    for_each_departure(
+        subject,
+        on_a_slope(GRIPPY),
+        &groups,
+        mistake,
+        |subject, case| case.run(subject, 0.0, expect_to_hold),
+    )
 }
 
 fn bounces(subject: &Subject, kind: Kind) -> Outcome {
@@ -127,9 +134,9 @@ fn bounces(subject: &Subject, kind: Kind) -> Outcome {
         ("both have friction", |it| it.material.friction = 1.0),
         ("the ball is large", |it| it.radius = 1.5),
     ];
-    let groups = [features, SURFACES, FACINGS, MASSES, STEPS, FORMS];
+    let groups = [features, SURFACES, FACINGS, MASSES, STEPS];
     let mistake = "The restitution is not the given one for such a pair.";
-    for_each_departure(ordinary, &groups, mistake, |case| {
+    for_each_departure(subject, ordinary, &groups, mistake, |subject, case| {
         case.run(subject, 0.3, |lab, body| {
             let normal = case.normal;
             let rebound = Quantity::new("speed of the rebound", "m/s", move |it| {
@@ -160,10 +167,9 @@ fn pushes(subject: &Subject) -> Outcome {
         &[AT_THE_EDGE],
         MASSES,
         FRAMES,
-        FORMS,
     ];
     let mistake = "Such a kinematic body has no velocity, or does not wake or push such a body.";
-    let push = |case: &Encounter, rest: fn(&mut Lab) -> Outcome| {
+    let push = |subject: &Subject, case: &Encounter, rest: fn(&mut Lab) -> Outcome| {
         let Stage {
             mut lab,
             body,
@@ -176,11 +182,15 @@ fn pushes(subject: &Subject) -> Outcome {
         lab.run_for((case.gap + 0.04) / speed + 0.2 + 2.0 * lab.frame_seconds())?;
         expect_pushed(&mut lab, body, since, case.normal, speed)
     };
-    for_each_departure(ordinary.clone(), &groups, mistake, |case| {
-        push(&case, |lab| lab.run_for(REST))
-    })?;
+    for_each_departure(
+        subject,
+        ordinary.clone(),
+        &groups,
+        mistake,
+        |subject, case| push(subject, &case, |lab| lab.run_for(REST)),
+    )?;
     let (outcome, condition) = (
-        push(&ordinary, Lab::rest_long),
+        push(subject, &ordinary, Lab::rest_long),
         "the surface has stood for long",
     );
     only_when(
@@ -212,10 +222,11 @@ fn halts(subject: &Subject) -> Outcome {
     ];
     let mistake = "The kinematic body keeps its last velocity or spin when no new pose comes.";
     for_each_departure(
+        subject,
         (DVec3::Z * 0.5, DVec3::ZERO),
         &[motions],
         mistake,
-        |(velocity, spin)| {
+        |subject, (velocity, spin)| {
             let Stage {
                 mut lab,
                 body,
@@ -258,10 +269,9 @@ fn rides(subject: &Subject) -> Outcome {
         &[AT_THE_EDGE],
         MASSES,
         FRAMES,
-        FORMS,
     ];
     let mistake = "Such a platform has no velocity for friction to act on, or keeps it at rest.";
-    for_each_departure(ordinary, &groups, mistake, |case| {
+    for_each_departure(subject, ordinary, &groups, mistake, |subject, case| {
         let Stage {
             mut lab,
             body,

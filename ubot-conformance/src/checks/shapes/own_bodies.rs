@@ -327,9 +327,15 @@ fn moved_support_is_removed() -> [Check; 2] {
             *it = DVec3::Y * 4.5
         });
         let mistake = "A removal may wake only what is near the body's hand-over position.";
-        for_each_departure(DVec3::ZERO, &[&[sliding]], mistake, |velocity| {
-            expect_upper_box_to_fall(subject, kind, velocity, |lab| lab.run_for(5.5))
-        })
+        for_each_departure(
+            subject,
+            DVec3::ZERO,
+            &[&[sliding]],
+            mistake,
+            |subject, velocity| {
+                expect_upper_box_to_fall(subject, kind, velocity, |lab| lab.run_for(5.5))
+            },
+        )
     })
     .map(Check::with_plain_bodies)
 }

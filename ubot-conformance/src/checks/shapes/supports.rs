@@ -87,7 +87,7 @@ fn any_pair(subject: &Subject, kind: Kind) -> Outcome {
     ];
     let mistake =
         "The removal wakes only some of the bodies that touch it, or leaves a shape behind.";
-    for_each_departure(ordinary, &groups, mistake, |pair| {
+    for_each_departure(subject, ordinary, &groups, mistake, |subject, pair| {
         let mut lab = Lab::for_contact(subject)?;
         lab.add_scene(props::floor(kind));
         let (axes, middle) = (DQuat::from_rotation_z(pair.yaw), SPOT + DVec3::Z * PLANK.z);

@@ -7,7 +7,7 @@ use ubot_physics_api::{
     SceneId, SceneReport, SceneUpdate, Shape, Solver,
 };
 
-use super::decoys;
+use super::{Side, decoys};
 use crate::lab::Kind;
 use crate::lab::polyhedron::Polyhedron;
 use crate::lab::props::{self, Place};
@@ -20,12 +20,14 @@ const ELSEWHERE: DVec3 = DVec3::new(-40.0, 0.0, 40.0);
 const MOST_WATCHED: usize = 12;
 
 /// Adds each body and scene body, removes it and adds it again.
-pub(super) struct AddedTwice;
+pub(super) struct AddedTwice(pub(super) Side);
 
 impl Form for AddedTwice {
     fn add_body(&mut self, solver: &mut dyn Solver, desc: BodyDesc) -> Answer<BodyHandle> {
-        let first = solver.add_body(&desc)?;
-        solver.remove_body(first)?;
+        if self.0 != Side::Scene {
+            let first = solver.add_body(&desc)?;
+            solver.remove_body(first)?;
+        }
         solver.add_body(&desc)
     }
 
@@ -34,7 +36,7 @@ impl Form for AddedTwice {
         solver: &mut dyn Solver,
         mut update: SceneUpdate,
     ) -> Answer<SceneReport> {
-        if !update.added.is_empty() {
+        if self.0 != Side::Own && !update.added.is_empty() {
             solver.update_scene(&update)?;
             update.removed = update.added.iter().map(|body| body.id).collect();
         }
@@ -150,12 +152,17 @@ impl Form for BusyUpdates {
 
 /// Before a component is first used, binds it as a decoy and as a mesh, with no step in between.
 /// The mesh is there to be refused, after a ball that is large enough to show if it is left over.
-#[derive(Default)]
 pub(super) struct BoundBefore {
+    offers_mesh: bool,
     known: BTreeSet<ComponentId>,
 }
 
 impl BoundBefore {
+    pub(super) fn new(offers_mesh: bool) -> Self {
+        let known = BTreeSet::new();
+        Self { offers_mesh, known }
+    }
+
     fn bind(&mut self, solver: &mut dyn Solver, component: ComponentId) -> Answer<()> {
         if self.known.len() >= MOST_WATCHED || !self.known.insert(component) {
             return Ok(());
@@ -163,7 +170,11 @@ impl BoundBefore {
         let decoy = decoys::own_body(80, component);
         let surface = Polyhedron::frustum(4, DVec3::splat(0.1), 0.5);
         let mesh = Shape::triangle_mesh(surface.vertices.clone(), surface.triangles());
-        for desc in [decoy.clone(), decoy.with_shapes([Shape::sphere(1.5), mesh])] {
+        let refusable = decoy.clone().with_shapes([Shape::sphere(1.5), mesh]);
+        for desc in [decoy]
+            .into_iter()
+            .chain(self.offers_mesh.then_some(refusable))
+        {
             if let Ok(handle) = solver.add_body(&desc) {
                 solver.remove_body(handle)?;
             }

@@ -2,6 +2,7 @@
 //!
 //! The subject's forms apply them, so any check can run under them unchanged.
 
+mod cause;
 mod decoys;
 mod detours;
 mod history;
@@ -14,6 +15,7 @@ use ubot_physics_api::{
     STEP_SECONDS_SETTING, Solver, WorldDesc,
 };
 
+pub(crate) use self::cause::{needed_variations, only_under};
 use self::detours::{
     AddedTwice, BoundBefore, BusyUpdates, ReadOften, Teleported, TeleportingNeighbours,
 };
@@ -48,48 +50,69 @@ pub(crate) enum Variation {
     RunningSolver,
     Compounds,
     GivenInertia,
-    AddedTwice,
+    AddedTwice(Side),
     Teleported,
     TeleportingNeighbours,
-    Twins,
-    BoundBefore,
+    Twins(Likeness),
+    BoundBefore {
+        is_refused: bool,
+    },
     ReadOften,
     BusyUpdates,
 }
 
+/// Which bodies a variation applies to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Side {
+    Both,
+    Own,
+    Scene,
+}
+
+/// In what a body's twins match it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Likeness {
+    /// Each twin in other properties.
+    Some,
+    Full,
+    ButForMaterial,
+    ButForMass,
+    ButForShapes,
+}
+
 impl Variation {
-    /// Returns what is changed, as a clause.
-    pub(crate) fn describe(self) -> String {
-        let clause = match self {
-            Self::Masses(factor) => return format!("all masses are multiplied by {factor}"),
-            Self::Step(seconds) => {
-                return format!("a step of 1/{:.0} s is requested", 1.0 / seconds);
-            }
-            Self::MovedOrigins => "each body's origin is moved and rotated against its shapes",
-            Self::BoxesAsHulls => "boxes are given as the hulls of their corners",
-            Self::RotatedWorld => "the whole world is rotated, gravity included",
-            Self::NegatedQuaternions => "every quaternion q is given as -q",
-            Self::MirroredScale => "own bodies have the hand-over scale (-1.5, 2, 0.5)",
-            Self::HighIds => "ids of components, bindings and scene bodies use the high 32 bits",
-            Self::OneNameAndBinding => "all bodies have one component name and one binding",
-            Self::LateClock => "the host's clock starts at 1e7 s",
-            Self::ReusedSlots => "other bodies were added and removed before",
-            Self::RunningSolver => "bodies and scene bodies are added after the first step",
-            Self::Compounds => "each body has a tiny sphere inside it as its first shape",
-            Self::GivenInertia => "the inertia of the shapes is given explicitly",
-            Self::AddedTwice => "each body and scene body is added, removed and added again",
-            Self::Teleported => "kinematic bodies are added elsewhere and teleported at once",
-            Self::TeleportingNeighbours => "each update also teleports two distant bodies",
-            Self::Twins => "each body comes after others that match it in some properties",
-            Self::BoundBefore => "each component was bound and unbound before, with no step",
-            Self::ReadOften => "states are read after each addition, removal and update",
-            Self::BusyUpdates => {
-                "an update that adds or removes a body also replaces a distant one"
-            }
-            Self::Bystanders => "70 other bodies are added first, and removed after one step",
-        };
-        clause.to_owned()
-    }
+    pub(crate) const TWINS: Self = Self::Twins(Likeness::Some);
+    pub(crate) const ADDED_TWICE: Self = Self::AddedTwice(Side::Both);
+    pub(crate) const BOUND_BEFORE: Self = Self::BoundBefore { is_refused: true };
+
+    /// For checks that vary the shapes, masses and steps themselves. A case that runs under one set
+    /// is crossed with all its variations at the cost of one run.
+    pub(crate) const SETS: [&[Self]; 4] = [
+        &[
+            Self::TWINS,
+            Self::NegatedQuaternions,
+            Self::HighIds,
+            Self::RunningSolver,
+        ],
+        &[
+            Self::RotatedWorld,
+            Self::MirroredScale,
+            Self::OneNameAndBinding,
+            Self::LateClock,
+            Self::GivenInertia,
+        ],
+        &[
+            Self::ADDED_TWICE,
+            Self::Teleported,
+            Self::TeleportingNeighbours,
+        ],
+        &[
+            Self::BOUND_BEFORE,
+            Self::ReadOften,
+            Self::BusyUpdates,
+            Self::ReusedSlots,
+        ],
+    ];
 
     /// The layers nearest to the backend come last, so that no other undoes them.
     fn depth(self) -> u8 {
@@ -130,11 +153,11 @@ impl Variation {
             }
             Self::Compounds => over(solver, Edit::shape_lists(bodies::add_kernel)),
             Self::GivenInertia => over(solver, OfferedInertia),
-            Self::AddedTwice => over(solver, AddedTwice),
+            Self::AddedTwice(side) => over(solver, AddedTwice(side)),
             Self::Teleported => over(solver, Teleported),
             Self::TeleportingNeighbours => over(solver, TeleportingNeighbours::default()),
-            Self::Twins => over(solver, Twins::default()),
-            Self::BoundBefore => over(solver, BoundBefore::default()),
+            Self::Twins(likeness) => over(solver, Twins::new(likeness)),
+            Self::BoundBefore { is_refused } => over(solver, BoundBefore::new(is_refused)),
             Self::ReadOften => over(solver, ReadOften::default()),
             Self::BusyUpdates => over(solver, BusyUpdates::default()),
             Self::Step(_)
@@ -142,63 +165,6 @@ impl Variation {
             | Self::ReusedSlots
             | Self::Bystanders
             | Self::RunningSolver => solver,
-        }
-    }
-
-    /// Returns the mistake that makes a scene fail under this variation alone.
-    pub(crate) fn mistake(self) -> &'static str {
-        match self {
-            Self::Masses(_) => "A mass or tensor may be clamped, or meet an absolute threshold.",
-            Self::Step(_) => "A step length may be hard-coded, or clamped in one place only.",
-            Self::MovedOrigins => {
-                "A shape's local pose or the offset of the centre of mass may be dropped there, \
-                 or the body's origin be taken for the position of its shapes."
-            }
-            Self::BoxesAsHulls => "Convex hulls are handled differently from boxes there.",
-            Self::RotatedWorld => "The engine may assume that Z is up, or drop a rotation.",
-            Self::NegatedQuaternions => "The sign of w may be assumed, but q and -q are equal.",
-            Self::MirroredScale => "The hand-over scale is applied, but it must change nothing.",
-            Self::HighIds => "A 64-bit id may be truncated, so that two bodies share it.",
-            Self::OneNameAndBinding => {
-                "Bodies may be keyed or filtered by component name or binding, which they can \
-                 share."
-            }
-            Self::LateClock => "Times may be kept in `f32`, or be assumed to start at zero.",
-            Self::ReusedSlots => {
-                "A reused handle, slot or component keeps stale data of a removed body."
-            }
-            Self::RunningSolver => {
-                "A body that joins a running solver misses something that is set up at the first \
-                 step, such as its material, or takes another path."
-            }
-            Self::Compounds => {
-                "A body of several shapes is handled differently, or only its first shape counts."
-            }
-            Self::GivenInertia => "A body with a given inertia is handled differently.",
-            Self::AddedTwice => {
-                "A removal misses a body whose addition is deferred, or a body that comes back \
-                 gets something of the removed one."
-            }
-            Self::Teleported => {
-                "A teleport loses a part of the body, such as its material, or the earlier of two \
-                 updates of one time wins."
-            }
-            Self::TeleportingNeighbours => {
-                "`teleported`, or something else of one pose, reaches the other bodies of the update."
-            }
-            Self::Twins => {
-                "A shape, material or mass may come from a cache whose key leaves a property out."
-            }
-            Self::BoundBefore => {
-                "A body that was refused, or removed before its first step, leaves something behind."
-            }
-            Self::ReadOften => "`body_state` changes the solver, as by doing deferred work early.",
-            Self::BusyUpdates => {
-                "One of an update's changes is lost or deferred when it has several."
-            }
-            Self::Bystanders => {
-                "An index may be limited, or go stale when a removal compacts an array."
-            }
         }
     }
 }

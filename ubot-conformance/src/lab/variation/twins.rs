@@ -10,7 +10,7 @@ use ubot_physics_api::{
     Pose, SceneBodyKind, SceneId, SceneReport, SceneUpdate, Shape, Solver, StepInfo,
 };
 
-use super::decoys;
+use super::{Likeness, decoys};
 use crate::lab::props::{self, Place};
 use crate::lab::solids::support;
 use crate::subject::forms::layer::{Answer, Form};
@@ -25,8 +25,8 @@ const AWAY: DVec3 = DVec3::new(-0.6, 0.48, 0.64);
 const FIRST_DISTANCE: f64 = 120.0;
 
 /// Own twins leave after the next step, and those in the scene with the next update.
-#[derive(Default)]
 pub(super) struct Twins {
+    likeness: Likeness,
     count: u32,
     /// What they take up along [`AWAY`], in metres.
     length: f64,
@@ -43,6 +43,16 @@ struct Twin {
 }
 
 impl Twins {
+    pub(super) fn new(likeness: Likeness) -> Self {
+        Self {
+            likeness,
+            count: 0,
+            length: 0.0,
+            own: Vec::new(),
+            scene: Vec::new(),
+        }
+    }
+
     /// The twins with other shapes come first, since a cache keeps the first entry of each key. The
     /// last shares the body's allocation, which is the key of many caches.
     fn of(&mut self, shapes: &Arc<[Shape]>, material: Material) -> Vec<Twin> {
@@ -72,7 +82,19 @@ impl Twins {
                 false,
             ),
         ];
-        let twins = twins.map(|(shapes, friction, restitution, has_the_same_mass)| {
+        let differs_in = |part| [Likeness::Some, part].contains(&self.likeness);
+        let [in_shapes, in_material, in_mass] = [
+            Likeness::ButForShapes,
+            Likeness::ButForMaterial,
+            Likeness::ButForMass,
+        ]
+        .map(differs_in);
+        let twins = twins.map(|(own_shapes, friction, restitution, has_the_same_mass)| {
+            let shapes: Arc<[Shape]> = if in_shapes {
+                own_shapes
+            } else {
+                Arc::clone(shapes)
+            };
             let directions = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
             let reaches = directions.flat_map(|it| shapes.iter().map(move |s| support(s, it)));
             let radius = 2.0 * reaches.fold(1.0, f64::max);
@@ -81,8 +103,12 @@ impl Twins {
                 number: 2000 + self.count,
                 position: AWAY * (FIRST_DISTANCE + self.length - radius),
                 shapes,
-                material: Material::new(friction, restitution),
-                has_the_same_mass,
+                material: if in_material {
+                    Material::new(friction, restitution)
+                } else {
+                    material
+                },
+                has_the_same_mass: has_the_same_mass || !in_mass,
             }
         });
         twins.into()
