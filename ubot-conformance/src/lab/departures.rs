@@ -33,10 +33,15 @@ pub(crate) fn for_each_departure<Case: Clone>(
 
     let alone = groups.concat().into_iter().map(|it| (vec![it], &[][..]));
     let sizes = groups.iter().map(|it| it.len());
-    let rows = covering_array(&Vec::from_iter(sizes.chain([Variation::SETS.len()])));
+    // A probe's model knows its own frame, which a variation would change.
+    let sets: &[_] = match subject.probe {
+        None => &Variation::SETS,
+        Some(_) => &[],
+    };
+    let rows = covering_array(&Vec::from_iter(sizes.chain([sets.len()])));
     let combined = rows.iter().map(|row| {
         let departures = (groups.iter().zip(row)).filter_map(|(group, at)| group.get(*at).copied());
-        let set = Variation::SETS.get(row[groups.len()]).copied();
+        let set = sets.get(row[groups.len()]).copied();
         (Vec::from_iter(departures), set.unwrap_or_default())
     });
     for (mut needed, set) in alone.chain(combined) {

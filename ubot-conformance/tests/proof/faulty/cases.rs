@@ -84,10 +84,10 @@ fn in_flight() -> Vec<Fault> {
             late_compounds_lose_their_spin,
         )
         .found_by("units::any_body_starts_with")
-        .diagnosed("that shape twice, and it is added after the first step"),
+        .diagnosed("has several shapes, and it is added after the first step"),
         fault("PHYS-2", "compounds have no gyroscopic term", no_gyroscope)
             .found_by("physics::any_body_keeps")
-            .diagnosed("only when the body has two shapes of that kind or"),
+            .diagnosed("only when the body has several shapes."),
     ];
     faults.into_iter().chain(others).collect()
 }

@@ -146,7 +146,7 @@ fn updates() -> Vec<Fault> {
             builder_is_not_cleared,
         )
         .found_by("shapes::sphere_and_box_in_every_form::own_on_static")
-        .diagnosed("A body that was refused"),
+        .diagnosed("A refused body leaves something behind"),
         fault(
             "CALL-11",
             "poses after an unknown id are lost",
@@ -167,7 +167,7 @@ fn updates() -> Vec<Fault> {
             instances_share_a_rotation,
         )
         .found_by("scene::any_body_slides_or_holds_by_its_friction::static")
-        .diagnosed("match it in some properties"),
+        .diagnosed("one gets the other's pose"),
         fault(
             "SCENE-8",
             "short steps lose restitution",
@@ -283,7 +283,7 @@ fn histories() -> Vec<Fault> {
             mass_of_a_sharer,
         )
         .found_by("units::momentum_in_every_form")
-        .diagnosed("match it in some properties"),
+        .diagnosed("cached with the shapes"),
         fault(
             "SCENE-4",
             "a bound component leaves a busy scene late",

@@ -92,7 +92,7 @@ pub(super) fn faults() -> Vec<Fault> {
             materials_cached_by_friction,
         )
         .found_by("in_every_form::static")
-        .diagnosed("from a cache whose key leaves a property out"),
+        .diagnosed("cached by friction or restitution alone"),
         fault(
             "SCENE-1",
             "an unstepped body's component stays filtered",
