@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ubot_physics_api::ContractVersion;
 
 use crate::contract::{Because, Capability, Declared, Level, Outcome, Rule, Stop};
-use crate::lab::{Frames, Kind};
+use crate::lab::{Frames, Kind, Variation, for_each_set};
 use crate::subject::Subject;
 
 /// How the names of the checks on a user's own robot begin.
@@ -113,6 +113,13 @@ impl Check {
     /// For a check whose bodies a probe cannot stand in for.
     pub(crate) fn with_plain_bodies(self) -> Self {
         self.needing(&[Capability::RigidBodies])
+    }
+
+    /// For a sweep: a floor or a cap may lie on one path of a backend only, such as a compound's.
+    pub(crate) fn across_forms(mut self) -> Self {
+        let scene = self.body;
+        self.body = Arc::new(move |subject| for_each_set(subject, &Variation::SWEEP_SETS, &*scene));
+        self.with_plain_bodies()
     }
 
     pub(crate) fn witness_of(mut self, capability: Capability) -> Self {

@@ -36,6 +36,7 @@ const SETS: [&[Variation]; 4] = [
         Variation::ADDED_TWICE,
         Variation::Teleported,
         Variation::TeleportingNeighbours,
+        Variation::FlippingQuaternions,
     ],
     &[
         Variation::TWINS,

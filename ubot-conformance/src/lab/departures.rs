@@ -66,6 +66,24 @@ pub(crate) fn for_each_departure<Case: Clone>(
     Ok(())
 }
 
+/// Runs a scene as it is, and then under each set of variations.
+pub(crate) fn for_each_set(
+    subject: &Subject,
+    sets: &[&[Variation]],
+    scene: impl Fn(&Subject) -> Outcome,
+) -> Outcome {
+    scene(subject)?;
+    let run = |set: &[Variation]| scene(&varied(subject, set));
+    let fails = |set: &[Variation]| matches!(run(set), Err(Stop::Failed(_)));
+    sets.iter().try_for_each(|set| match run(set) {
+        outcome @ Err(Stop::Failed(_)) => {
+            let needed = needed_variations(set, fails);
+            only_under(run(&needed).and(outcome), Vec::new(), &needed, "")
+        }
+        outcome => outcome,
+    })
+}
+
 /// Rows with an index for each group, in which every pair of indices of two groups comes up. An
 /// index that equals the group's size stands for no departure.
 fn covering_array(sizes: &[usize]) -> Vec<Vec<usize>> {

@@ -26,12 +26,12 @@ mod variation;
 
 pub(crate) use band::{Band, Near, number, vector};
 pub(crate) use bodies::{Body, Sample};
-pub(crate) use departures::{Departure, for_each_departure};
+pub(crate) use departures::{Departure, for_each_departure, for_each_set};
 pub(crate) use flight::turn_between;
 pub(crate) use models::{Instance, MODEL_STEP, PROMISED_LINKS};
 pub(crate) use quantity::Quantity;
 pub(crate) use scene::{Frames, Kind};
-pub(crate) use sweep::{Sweep, only_when, with_measured_cause};
+pub(crate) use sweep::{Sweep, also_only_when, only_when, with_measured_cause};
 use ubot_physics_api::{
     BackendError, Capabilities, DQuat, DVec3, STEP_SECONDS_SETTING, StepInfo, WorldDesc,
 };

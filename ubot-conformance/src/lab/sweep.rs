@@ -18,6 +18,8 @@ const MOST_BISECTIONS: usize = 8;
 const COUNT_CPU_TIME: Duration = Duration::from_secs(1);
 const COUNT_WALL_TIME: Duration = Duration::from_secs(4);
 
+const ONLY_WHEN: &str = "It fails only when ";
+
 /// The positive values of one quantity at which a scene is run, from an ordinary one outwards.
 pub(crate) struct Sweep {
     quantity: &'static str,
@@ -168,6 +170,19 @@ impl Sweep {
     }
 }
 
+/// Adds `condition` to those that a failure needs. `mistake` is for one that needs no other.
+pub(crate) fn also_only_when(outcome: Outcome, condition: &str, mistake: &str) -> Outcome {
+    let others = match &outcome {
+        Err(Stop::Failed(failure)) => failure.cause.as_deref(),
+        _ => None,
+    };
+    let cause = match others.and_then(|it| it.strip_prefix(ONLY_WHEN)) {
+        Some(others) => format!("{ONLY_WHEN}{condition}, and {others}"),
+        None => format!("{ONLY_WHEN}{condition}. {mistake}"),
+    };
+    with_measured_cause(outcome, &cause)
+}
+
 /// Sets the condition that a failure needs as its cause. `mistake` is about the running check's
 /// rule, so the breach of another keeps its own explanation.
 pub(crate) fn only_when(outcome: Outcome, condition: &str, mistake: &str) -> Outcome {
@@ -175,7 +190,7 @@ pub(crate) fn only_when(outcome: Outcome, condition: &str, mistake: &str) -> Out
         Err(Stop::Failed(failure)) if failure.rule != THIS_RULE => failure.cause.as_deref(),
         _ => None,
     };
-    let cause = format!("It fails only when {condition}. {}", own.unwrap_or(mistake));
+    let cause = format!("{ONLY_WHEN}{condition}. {}", own.unwrap_or(mistake));
     with_measured_cause(outcome, &cause)
 }
 

@@ -9,8 +9,10 @@ use super::handles::{BESIDE_THE_SPOT, expect_no_trace_of_refusal, lone_flight};
 use crate::checks::Check;
 use crate::contract::{Because, Failure, Outcome, Stop};
 use crate::lab::props::{self, Place, SPOT};
-use crate::lab::{Body, Lab};
+use crate::lab::{Band, Body, Kind, Lab, Quantity};
 use crate::subject::Subject;
+
+const UNKNOWN: SceneId = SceneId(999);
 
 pub(super) fn list(checks: &mut Vec<Check>) {
     let mut own = vec![
@@ -21,6 +23,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     ];
     own.extend(illegal_scene_bodies());
     own.extend(unknown_scene_ids());
+    own.extend(legal_parts());
     checks.extend(own.into_iter().map(Check::beyond_the_must_rules));
 }
 
@@ -279,7 +282,6 @@ fn unknown_scene_ids() -> [Check; 2] {
     let name = "calls::unknown_scene_id_does_no_harm";
     Check::for_each_kind("CALL-11", name, scene, |subject, kind| {
         type Misuse = fn(SceneUpdate, &SceneUpdate) -> SceneUpdate;
-        const UNKNOWN: SceneId = SceneId(999);
         let misuses: [(&str, Misuse); 8] = [
             ("an unknown id is removed", |update, _| {
                 update.with_removed([UNKNOWN])
@@ -319,4 +321,70 @@ fn unknown_scene_ids() -> [Check; 2] {
             })
         })
     })
+}
+
+/// Sends the next update with an illegal item at the head of one list. Returns whether it is taken.
+fn is_taken_with(lab: &mut Lab, what: &str, spoil: impl FnOnce(&mut SceneUpdate)) -> bool {
+    lab.note(format!("The update begins with {what}."));
+    let mut update = lab.take_update();
+    spoil(&mut update);
+    lab.solver.unchecked_mut().update_scene(&update).is_ok()
+}
+
+fn legal_parts() -> [Check; 2] {
+    let scene = "An update adds, moves or removes a {kind} floor after an illegal item of the same \
+                 list. Unless it is refused, the legal part has to hold.";
+    let name = "calls::legal_part_of_an_update_holds";
+    Check::for_each_kind("CALL-11", name, scene, |subject, kind| {
+        const CAUSE: &str = "An illegal item ends the loop over its list, and the rest is lost.";
+        let resting = || {
+            let mut lab = Lab::for_contact(subject)?;
+            let floor = lab.add_scene(props::floor(kind));
+            let body = lab.land_test_body().blaming("SCENE-1")?;
+            Outcome::Ok((lab, floor, body))
+        };
+        let (mut lab, floor, body) = resting()?;
+        lab.remove_scene(floor);
+        if is_taken_with(&mut lab, "an unknown id", |it| {
+            it.removed.insert(0, UNKNOWN)
+        }) {
+            lab.expect_to_fall(body).because(CAUSE)?;
+        }
+        drop(lab);
+
+        let (mut lab, ..) = resting()?;
+        let top = SPOT + DVec3::X * 4.0 * lab.clearance() + DVec3::Z;
+        lab.add_scene(props::slab(
+            kind,
+            DVec3::new(1.5, 1.5, 0.2),
+            Pose::from_position(top),
+        ));
+        let point = props::scenery(kind, Shape::convex([DVec3::X])).with_id(UNKNOWN);
+        if is_taken_with(&mut lab, "a hull of one point", |it| {
+            it.added.insert(0, point)
+        }) {
+            let body = lab.add(lab.stable_test_body(top + DVec3::Z * lab.underside)?)?;
+            lab.run_for(0.4)?;
+            lab.expect_resting_on(body, top.z).because(CAUSE)?;
+        }
+        drop(lab);
+
+        if kind == Kind::Static {
+            return Ok(());
+        }
+        let (mut lab, floor, body) = resting()?;
+        let before = lab.position(body)?.z;
+        let lower = lab.scene_pose(floor).position - DVec3::Z;
+        lab.teleport_scene(floor, Pose::from_position(lower));
+        let stray = KinematicPose::new(UNKNOWN, Pose::IDENTITY);
+        let spoil = |it: &mut SceneUpdate| it.kinematic_poses.insert(0, stray);
+        if is_taken_with(&mut lab, "a pose for an unknown id", spoil) {
+            lab.run_without_updates(0.35)?;
+            let fallen = Band::at_most(before - 0.2);
+            lab.expect(body, &Quantity::height(), fallen)
+                .because(CAUSE)?;
+        }
+        Ok(())
+    })
+    .map(Check::with_plain_bodies)
 }

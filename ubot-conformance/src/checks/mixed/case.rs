@@ -300,7 +300,12 @@ pub(super) fn for_random_cases(
             }
         }
         let variations = needed_variations(case.variations(), |some| fails_under(case, some));
-        let needed = (features.iter()).filter(|it| it.0 != Feature::Form && case.value(it.0) != 0);
+        // The scale has to change nothing, so other features only make its effect visible.
+        let is_scaled = case.value(Feature::Scale) != 0;
+        let needed = features.iter().filter(|(feature, _)| match is_scaled {
+            true => *feature == Feature::Scale,
+            false => *feature != Feature::Form && case.value(*feature) != 0,
+        });
         let clauses = Vec::from_iter(needed.map(|&(feature, count)| {
             let is_failing = |it: &usize| {
                 *it == case.value(feature) || fails_under(case.with(feature, *it), &variations)
@@ -312,6 +317,11 @@ pub(super) fn for_random_cases(
         if clauses.is_empty() && variations.is_empty() {
             return outcome;
         }
+        let mistake = if is_scaled {
+            Variation::MirroredScale.mistake()
+        } else {
+            mistake
+        };
         return only_under(outcome, clauses, &variations, mistake);
     }
     Ok(())

@@ -43,7 +43,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
             "SCENE-10",
             "scene::any_number_of_scene_bodies_collides_or_is_reported",
             "One update adds {kind} boxes: up to 66,000 if static, or else 4,200. Unless the \
-             report names the last, it has to stop a cube.",
+             report names the last, it has to stop a cube. Then one update removes them all.",
             many_scene_bodies,
         ),
     ];
@@ -143,7 +143,14 @@ fn many_scene_bodies(subject: &Subject, kind: Kind) -> Outcome {
         lab.send_update()?;
         let outcome = expect_stopped(&mut lab, &[cube]);
         is_full.set(outcome.is_err() && lab.is_reported(floor));
-        if is_full.get() { Ok(()) } else { outcome }
+        if is_full.get() {
+            return Ok(());
+        }
+        outcome?;
+        lab.note("One update has removed them all.");
+        lab.clear_scene();
+        lab.send_update()?;
+        lab.expect_to_fall(cube).blaming("SCENE-2")
     })
 }
 

@@ -267,7 +267,7 @@ fn any_bounce() -> [Check; 2] {
             .up_to(&[8.0], "The speed of a rebound may be clamped.")
             .run(|height| bounce(height, 1.0))
     })
-    .map(Check::with_plain_bodies)
+    .map(Check::across_forms)
 }
 
 fn own_bounce() -> Check {

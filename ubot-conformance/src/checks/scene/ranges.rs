@@ -55,8 +55,8 @@ pub(super) fn list(checks: &mut Vec<Check>) {
             pushing_steps,
         ),
     ];
-    let all = for_each_kind.into_iter().flatten().chain(pushing);
-    checks.extend(all.map(Check::with_plain_bodies));
+    checks.extend(for_each_kind.into_iter().flatten().map(Check::across_forms));
+    checks.extend(pushing.map(Check::with_plain_bodies));
 }
 
 /// Runs `scene` at each step at which contacts are judged.

@@ -24,7 +24,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
          at 2 cm/s to 5 m/s, or turns at 0.03 to 6 rad/s.",
         any_speed,
     );
-    checks.push(any_speed.with_plain_bodies());
+    checks.push(any_speed.across_forms());
 }
 
 fn any_speed(subject: &Subject) -> Outcome {

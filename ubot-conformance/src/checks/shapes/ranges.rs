@@ -12,7 +12,7 @@ use super::{Meeting, Role, Specimen};
 use crate::checks::Check;
 use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, Place};
-use crate::lab::{Band, Kind, Sweep};
+use crate::lab::{Band, Kind, Sweep, also_only_when};
 use crate::subject::Subject;
 
 /// The largest size that is located finely, in metres.
@@ -103,7 +103,15 @@ impl Gauge<'_> {
         self.role.touch(self.subject, specimen).map(drop)
     }
 
+    /// Sweeps the shape alone in its body, and then in a compound.
     fn sweep(self, sweep: &Sweep, specimen: impl Fn(f64) -> Specimen) -> Outcome {
+        self.locate(sweep, &specimen)?;
+        let outcome = self.locate(sweep, |size| specimen(size).with_a_second_shape());
+        let mistake = "A compound is built differently.";
+        also_only_when(outcome, "the body has a second shape", mistake)
+    }
+
+    fn locate(self, sweep: &Sweep, specimen: impl Fn(f64) -> Specimen) -> Outcome {
         let Some(control) = self.creep(&specimen(sweep.ordinary()))? else {
             return Ok(());
         };

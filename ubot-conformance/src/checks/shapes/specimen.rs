@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ubot_physics_api::{BodyDesc, DQuat, DVec3, Pose, Shape};
 
-use crate::lab::props::{self, BALL_RADIUS};
+use crate::lab::props::{self, BALL_RADIUS, Place};
 
 /// A touch that is this far past its place is a miss, in metres.
 pub(super) const MISS: f64 = 2.5;
@@ -64,6 +64,13 @@ impl Specimen {
 
     pub(crate) fn sphere(radius: f64) -> Self {
         Self::new("a ball", Shape::sphere(radius), DVec3::Z * radius, DVec3::Z)
+    }
+
+    /// Adds a sphere well behind the touched point, which makes the body a compound.
+    pub(super) fn with_a_second_shape(mut self) -> Self {
+        let sphere = Shape::sphere(0.1).at(self.point - self.normal * 0.3);
+        self.body.shapes = self.body.shapes.iter().cloned().chain([sphere]).collect();
+        self
     }
 
     /// Records the mistake that would put the surface `reach` from the origin, along the normal.

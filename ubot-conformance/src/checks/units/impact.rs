@@ -93,7 +93,14 @@ impl Impact {
         let first_order = spin * spin * lab.step * self.inertia.center_of_mass.length();
         let near = Near::new(-gain, 0.05 * gain.length() + first_order + 0.002);
         let label = "change of velocity, opposite to that of a ball of the same mass,";
-        (lab.expect_vector(mover, label, "m/s", impulse, near)).without_cause()
+        let outcome = (lab.expect_vector(mover, label, "m/s", impulse, near)).without_cause();
+        // The impulse is found at the due centre of mass, so a misplaced one spoils it too.
+        if outcome.is_err() && self.specimen.body.inertia.is_none() {
+            drop(meeting);
+            let cause = "The centre of mass or the tensor that follows from the shapes is wrong.";
+            (self.expect_due_spin(subject, Role::Own).because(cause)).blaming("UNIT-5")?;
+        }
+        outcome
     }
 
     pub(crate) fn expect_due_spin(&self, subject: &Subject, role: Role) -> Outcome {

@@ -16,7 +16,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         "Two balls of 1e-6 to 1e9 kg, with mass ratios of up to 10,000, meet head on along X at \
          speeds for which their momenta cancel.",
         any_mass,
-    ));
+    ).across_forms());
 }
 
 fn ball(radius: f64, mass: f64) -> BodyDesc {

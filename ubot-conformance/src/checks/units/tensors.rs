@@ -42,7 +42,8 @@ pub(super) fn list(checks: &mut Vec<Check>) {
                 "Bodies of 1e-6 to 1e9 kg, of many sizes, offsets and given tensors, fall on a \
                  ball off centre. Each one's spin is compared with its change of momentum.",
                 move |subject| tensors_at_any_scale(subject, role),
-            ),
+            )
+            .across_forms(),
         ]);
     }
     let rolling = Check::for_each_kind(

@@ -2,7 +2,7 @@
 
 use super::{Likeness, Side, Variation};
 use crate::contract::{Outcome, Stop};
-use crate::lab::{only_when, with_measured_cause};
+use crate::lab::{also_only_when, only_when};
 
 /// Returns the least part of `set` under which a scene still `fails`.
 pub(crate) fn needed_variations(
@@ -45,10 +45,7 @@ pub(crate) fn only_under(
         failure.rule = "SHAPE-7".to_owned();
     }
     let mistakes = Vec::from_iter(variations.iter().map(|it| it.mistake())).join(" ");
-    with_measured_cause(
-        outcome,
-        &format!("It fails only when {condition}. {mistakes}"),
-    )
+    also_only_when(outcome, &condition, &mistakes)
 }
 
 impl Variation {
@@ -80,6 +77,7 @@ impl Variation {
             Self::BoxesAsHulls => "boxes are given as the hulls of their corners",
             Self::RotatedWorld => "the whole world is rotated, gravity included",
             Self::NegatedQuaternions => "every quaternion q is given as -q",
+            Self::FlippingQuaternions => "the sign of a kinematic pose's quaternion alternates",
             Self::MirroredScale => "own bodies have the hand-over scale (-1.5, 2, 0.5)",
             Self::HighIds => "ids of components, bindings and scene bodies use the high 32 bits",
             Self::OneNameAndBinding => "all bodies have one component name and one binding",
@@ -139,6 +137,9 @@ impl Variation {
             Self::BoxesAsHulls => "Convex hulls are handled differently from boxes there.",
             Self::RotatedWorld => "The engine may assume that Z is up, or drop a rotation.",
             Self::NegatedQuaternions => "The sign of w may be assumed, but q and -q are equal.",
+            Self::FlippingQuaternions => {
+                "The change from q to -q is taken for a full turn or a jump, but it is none."
+            }
             Self::MirroredScale => "The hand-over scale is applied, but it must change nothing.",
             Self::HighIds => "A 64-bit id may be truncated, so that two bodies share it.",
             Self::OneNameAndBinding => {
@@ -202,7 +203,8 @@ impl Variation {
                 "One of an update's changes is lost or deferred when it has several."
             }
             Self::Bystanders => {
-                "An index may be limited, or go stale when a removal compacts an array."
+                "The engine takes another path when it holds many bodies, an index is limited, or \
+                 one goes stale when a removal compacts an array."
             }
         }
     }

@@ -75,6 +75,30 @@ impl Form for Teleported {
     }
 }
 
+/// Negates the quaternions of the kinematic poses at every other time.
+#[derive(Default)]
+pub(super) struct FlippingQuaternions {
+    is_negated: bool,
+    sim_time: f64,
+}
+
+impl Form for FlippingQuaternions {
+    fn update_scene(
+        &mut self,
+        solver: &mut dyn Solver,
+        mut update: SceneUpdate,
+    ) -> Answer<SceneReport> {
+        self.is_negated ^= update.sim_time != self.sim_time;
+        self.sim_time = update.sim_time;
+        if self.is_negated {
+            let added = update.added.iter_mut().map(|it| &mut it.pose);
+            let moved = update.kinematic_poses.iter_mut().map(|it| &mut it.pose);
+            added.chain(moved).for_each(|it| it.rotation = -it.rotation);
+        }
+        solver.update_scene(&update)
+    }
+}
+
 /// Lists the kinematic poses between those of two distant bodies, which every update teleports.
 #[derive(Default)]
 pub(super) struct TeleportingNeighbours {

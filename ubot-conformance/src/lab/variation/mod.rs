@@ -17,7 +17,8 @@ use ubot_physics_api::{
 
 pub(crate) use self::cause::{needed_variations, only_under};
 use self::detours::{
-    AddedTwice, BoundBefore, BusyUpdates, ReadOften, Teleported, TeleportingNeighbours,
+    AddedTwice, BoundBefore, BusyUpdates, FlippingQuaternions, ReadOften, Teleported,
+    TeleportingNeighbours,
 };
 use self::history::{History, Past};
 use self::twins::Twins;
@@ -41,6 +42,7 @@ pub(crate) enum Variation {
     BoxesAsHulls,
     RotatedWorld,
     NegatedQuaternions,
+    FlippingQuaternions,
     MirroredScale,
     HighIds,
     OneNameAndBinding,
@@ -105,6 +107,7 @@ impl Variation {
             Self::ADDED_TWICE,
             Self::Teleported,
             Self::TeleportingNeighbours,
+            Self::FlippingQuaternions,
         ],
         &[
             Self::BOUND_BEFORE,
@@ -112,6 +115,12 @@ impl Variation {
             Self::BusyUpdates,
             Self::ReusedSlots,
         ],
+    ];
+
+    /// For sweeps, whose ends are crossed with a compound, a late addition, a hull and an inertia.
+    pub(crate) const SWEEP_SETS: [&[Self]; 2] = [
+        &[Self::Compounds, Self::RunningSolver],
+        &[Self::BoxesAsHulls, Self::GivenInertia],
     ];
 
     /// The layers nearest to the backend come last, so that no other undoes them.
@@ -134,6 +143,7 @@ impl Variation {
             Self::BoxesAsHulls => over(solver, Reshaped::new(shapes::box_as_hull, true)),
             Self::RotatedWorld => over(solver, Similarity::rotated(world_rotation())),
             Self::NegatedQuaternions => over(solver, Edit::quaternions(|it| *it = -*it)),
+            Self::FlippingQuaternions => over(solver, FlippingQuaternions::default()),
             Self::MirroredScale => over(
                 solver,
                 Edit::bodies(|it| it.transform.scale = DVec3::new(-1.5, 2.0, 0.5)),

@@ -58,7 +58,7 @@ const fn hints(cures: &'static [Restatement], cause: &'static str) -> Finding {
     }
 }
 
-/// A hint at one kind of shape. If that kind's own checks fail too, they show the mistake best.
+/// A hint at one kind of shape or body. If that kind's own checks fail too, they show the mistake best.
 const fn of_a_kind(
     cures: &'static [Restatement],
     rules: &'static [&'static str],
@@ -149,6 +149,12 @@ static FINDINGS: &[Finding] = &[
         "The backend keeps a pointer into an argument after the call. Copy what you keep.",
     ),
     names(
+        &[Nudged, OriginAtCentreOfMass],
+        &["UNIT-3"],
+        "A hand-over velocity of zero is skipped, so the centre of mass starts at rest. It is the \
+         origin that has to, however the body spins.",
+    ),
+    names(
         &[Nudged],
         &[],
         "A body that is handed over at rest is added asleep, or is left out of the simulation. \
@@ -185,6 +191,12 @@ static FINDINGS: &[Finding] = &[
         &[],
         "Bodies that share their shapes, or a hull's or mesh's points, are mixed up. A cache keyed \
          on the address holds one body's pose or material, or is freed with that body.",
+    ),
+    names(
+        &[RemovalsFirst, FreshComponents],
+        &["SCENE-4"],
+        "A component that one update removes and adds again is mishandled: the new body inherits \
+         something of the old one, or is removed with it.",
     ),
     names(
         &[RemovalsFirst],
@@ -300,7 +312,8 @@ static FINDINGS: &[Finding] = &[
     narrows(
         &[ShapeCentred, HullReplaced],
         &["SHAPE-4"],
-        "A hull whose centre is not its body's origin is moved: the engine has recentred it.",
+        "A hull whose centre is not its body's origin is wrong: the engine has recentred it, or \
+         counts the origin among its points.",
     ),
     narrows(
         &[OriginAtCentreOfMass],
@@ -361,8 +374,9 @@ static FINDINGS: &[Finding] = &[
         &[SceneAtOrigin],
         "A scene body's position is dropped, or is converted wrongly.",
     ),
-    hints(
+    of_a_kind(
         &[PosesEveryStep],
+        &["SCENE-6"],
         "Kinematic bodies work only with exactly one update for each step: `KinematicTracker` \
          handles the other cases.",
     ),

@@ -73,6 +73,7 @@ impl<'a> Fault<'a> {
         let is_leak = name.starts_with("resources::") && self.is_measured();
         name.starts_with("host::")
             || name.contains("_in_every_form")
+            || name.contains("first_64_bodies")
             || is_sequence(&self.result)
             || name.starts_with("resources::") && !is_leak
             // These are aimed at one rule, and meet many others on the way.
