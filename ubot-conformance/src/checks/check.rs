@@ -116,9 +116,25 @@ impl Check {
     }
 
     /// For a sweep: a floor or a cap may lie on one path of a backend only, such as a compound's.
-    pub(crate) fn across_forms(mut self) -> Self {
+    pub(crate) fn across_forms(self) -> Self {
+        self.across(&[
+            &[Variation::Compounds, Variation::RunningSolver],
+            &[Variation::BoxesAsHulls, Variation::GivenInertia],
+        ])
+    }
+
+    /// The same, with a test body of 1 g in one form and of 1,000 t in the other.
+    pub(crate) fn across_forms_and_masses(self) -> Self {
+        use Variation::*;
+        self.across(&[
+            &[Compounds, RunningSolver, Masses(5e-4)],
+            &[BoxesAsHulls, GivenInertia, Masses(5e5)],
+        ])
+    }
+
+    fn across(mut self, sets: &'static [&[Variation]]) -> Self {
         let scene = self.body;
-        self.body = Arc::new(move |subject| for_each_set(subject, &Variation::SWEEP_SETS, &*scene));
+        self.body = Arc::new(move |subject| for_each_set(subject, sets, &*scene));
         self.with_plain_bodies()
     }
 

@@ -9,7 +9,7 @@ use super::handles::{BESIDE_THE_SPOT, expect_no_trace_of_refusal, lone_flight};
 use crate::checks::Check;
 use crate::contract::{Because, Failure, Outcome, Stop};
 use crate::lab::props::{self, Place, SPOT};
-use crate::lab::{Band, Body, Kind, Lab, Quantity};
+use crate::lab::{Body, Lab};
 use crate::subject::Subject;
 
 const UNKNOWN: SceneId = SceneId(999);
@@ -332,14 +332,14 @@ fn is_taken_with(lab: &mut Lab, what: &str, spoil: impl FnOnce(&mut SceneUpdate)
 }
 
 fn legal_parts() -> [Check; 2] {
-    let scene = "An update adds, moves or removes a {kind} floor after an illegal item of the same \
-                 list. Unless it is refused, the legal part has to hold.";
+    let scene = "A body lies on a {kind} floor, and updates have an illegal item. Unless they are \
+                 refused, their legal parts have to hold, and nothing else may change.";
     let name = "calls::legal_part_of_an_update_holds";
     Check::for_each_kind("CALL-11", name, scene, |subject, kind| {
         const CAUSE: &str = "An illegal item ends the loop over its list, and the rest is lost.";
         let resting = || {
             let mut lab = Lab::for_contact(subject)?;
-            let floor = lab.add_scene(props::floor(kind));
+            let floor = lab.add_scene_as(SceneId(500), props::floor(kind));
             let body = lab.land_test_body().blaming("SCENE-1")?;
             Outcome::Ok((lab, floor, body))
         };
@@ -369,22 +369,23 @@ fn legal_parts() -> [Check; 2] {
         }
         drop(lab);
 
-        if kind == Kind::Static {
-            return Ok(());
-        }
+        // A search or a table may end on a live id that is near the unknown one.
         let (mut lab, floor, body) = resting()?;
-        let before = lab.position(body)?.z;
-        let lower = lab.scene_pose(floor).position - DVec3::Z;
-        lab.teleport_scene(floor, Pose::from_position(lower));
-        let stray = KinematicPose::new(UNKNOWN, Pose::IDENTITY);
-        let spoil = |it: &mut SceneUpdate| it.kinematic_poses.insert(0, stray);
-        if is_taken_with(&mut lab, "a pose for an unknown id", spoil) {
-            lab.run_without_updates(0.35)?;
-            let fallen = Band::at_most(before - 0.2);
-            lab.expect(body, &Quantity::height(), fallen)
-                .because(CAUSE)?;
+        let near = [
+            floor.0 - 1,
+            floor.0 + 1,
+            floor.0 + (1 << 16),
+            floor.0 + (1 << 32),
+        ];
+        for id in near.map(SceneId) {
+            let below = KinematicPose::new(id, Pose::from_position(DVec3::NEG_Z * 50.0));
+            let update = lab.take_update();
+            send_illegal(&mut lab, &update.clone().with_removed([id]))?;
+            send_illegal(&mut lab, &update.with_kinematic_poses([below]))?;
         }
-        Ok(())
+        lab.note("Unknown ids near the floor's have been removed and moved.");
+        lab.run_for(0.3)?;
+        (lab.expect_resting_on(body, SPOT.z)).because("An unknown id is taken for a live one.")
     })
     .map(Check::with_plain_bodies)
 }

@@ -7,6 +7,9 @@ use crate::lab::{Variation, needed_variations, only_under, varied};
 use crate::random::Random;
 use crate::subject::Subject;
 
+/// How many failing cases are shrunk, in search of the one that needs the fewest features.
+const MOST_SHRUNK: usize = 8;
+
 /// Indexes [`FEATURES`].
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Feature {
@@ -239,6 +242,11 @@ impl Case {
         self
     }
 
+    /// How many features have another value than the ordinary one.
+    fn departures(self) -> usize {
+        self.values.iter().filter(|value| **value != 0).count()
+    }
+
     fn variations(self) -> &'static [Variation] {
         let set = self.value(Feature::Form).checked_sub(1);
         set.map_or(&[], |set| Variation::SETS[set])
@@ -285,44 +293,55 @@ pub(super) fn for_random_cases(
     let fails = |case: Case| fails_under(case, case.variations());
     run(Case::default())?;
 
-    let mut random = Random::new(seed);
-    for _ in 0..count {
-        let mut case = Case::draw(features, &mut random);
-        let outcome = run(case);
-        if !matches!(outcome, Err(Stop::Failed(_))) {
-            outcome?;
-            continue;
-        }
+    let shrink = |mut case: Case| {
         // To reset one feature can free another, so it takes two passes.
         for &(feature, _) in features.iter().rev().chain(features) {
             if case.value(feature) != 0 && fails(case.with(feature, 0)) {
                 case = case.with(feature, 0);
             }
         }
-        let variations = needed_variations(case.variations(), |some| fails_under(case, some));
-        // The scale has to change nothing, so other features only make its effect visible.
-        let is_scaled = case.value(Feature::Scale) != 0;
-        let needed = features.iter().filter(|(feature, _)| match is_scaled {
-            true => *feature == Feature::Scale,
-            false => *feature != Feature::Form && case.value(*feature) != 0,
-        });
-        let clauses = Vec::from_iter(needed.map(|&(feature, count)| {
-            let is_failing = |it: &usize| {
-                *it == case.value(feature) || fails_under(case.with(feature, *it), &variations)
-            };
-            feature.clause(&Vec::from_iter((1..count).filter(is_failing)))
-        }));
-        // A backend that is not deterministic may pass this time, or fail at random.
-        let outcome = run_under(case, &variations).and(outcome);
-        if clauses.is_empty() && variations.is_empty() {
-            return outcome;
+        case
+    };
+    let mut random = Random::new(seed);
+    let mut failures = Vec::new();
+    for _ in 0..count {
+        let case = Case::draw(features, &mut random);
+        match run(case) {
+            outcome @ Err(Stop::Failed(_)) => failures.push((shrink(case), outcome)),
+            outcome if failures.is_empty() => outcome?,
+            _ => {}
         }
-        let mistake = if is_scaled {
-            Variation::MirroredScale.mistake()
-        } else {
-            mistake
-        };
-        return only_under(outcome, clauses, &variations, mistake);
+        // A case may show the mistake in a roundabout way, and a later one more simply.
+        let is_simple = |(case, _): &(Case, _)| case.departures() <= 1;
+        if failures.len() == MOST_SHRUNK || failures.last().is_some_and(is_simple) {
+            break;
+        }
     }
-    Ok(())
+    let Some((case, outcome)) = failures.into_iter().min_by_key(|it| it.0.departures()) else {
+        return Ok(());
+    };
+
+    let variations = needed_variations(case.variations(), |some| fails_under(case, some));
+    // The scale has to change nothing, so other features only make its effect visible.
+    let is_scaled = case.value(Feature::Scale) != 0;
+    let needed = features.iter().filter(|(feature, _)| match is_scaled {
+        true => *feature == Feature::Scale,
+        false => *feature != Feature::Form && case.value(*feature) != 0,
+    });
+    let clauses = Vec::from_iter(needed.map(|&(feature, count)| {
+        let is_failing = |it: &usize| {
+            *it == case.value(feature) || fails_under(case.with(feature, *it), &variations)
+        };
+        feature.clause(&Vec::from_iter((1..count).filter(is_failing)))
+    }));
+    // A backend that is not deterministic may pass this time, or fail at random.
+    let outcome = run_under(case, &variations).and(outcome);
+    if clauses.is_empty() && variations.is_empty() {
+        return outcome;
+    }
+    let mistake = match is_scaled {
+        true => Variation::MirroredScale.mistake(),
+        false => mistake,
+    };
+    only_under(outcome, clauses, &variations, mistake)
 }

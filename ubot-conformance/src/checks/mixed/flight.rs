@@ -13,6 +13,9 @@ use crate::subject::Subject;
 /// Enough for most pairs of two features' values to come up in each check.
 const CASES: usize = 200;
 
+const MISREPORTED: &str = "The body moves as it was handed over, but reports another velocity, \
+                           such as that of its centre of mass.";
+
 const ASLEEP: &str = "The body is damped, or put to sleep in mid-air.";
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -168,7 +171,19 @@ fn hand_over_velocities(launch: Launch) -> Outcome {
         let swing = (slack + 2.5 * turn) * spin.length() * reach;
         let allowed = slack * size + swing + tolerance::rounding(size, 1);
         let near = Near::new(given.linear_velocity + gain, allowed);
-        lab.expect_vector(body, "velocity", "m/s", state.linear_velocity, near)?;
+        let outcome = lab.expect_vector(body, "velocity", "m/s", state.linear_velocity, near);
+        // Across gravity, the change of position tells which of the two velocities is the true one.
+        let travel = (state.pose.position - given.pose.position) / lab.step;
+        let error = |velocity: DVec3| {
+            let error = velocity - travel;
+            error
+                .reject_from_normalized(gain.normalize_or_zero())
+                .length()
+        };
+        match error(state.linear_velocity) > 2.0 * error(given.linear_velocity) + 0.5 * allowed {
+            true => outcome.because(MISREPORTED).blaming("UNIT-2")?,
+            false => outcome?,
+        }
         if spin != DVec3::ZERO {
             return Ok(());
         }

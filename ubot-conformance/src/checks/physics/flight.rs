@@ -215,7 +215,7 @@ fn tumbles_at_any_spin() -> Check {
             .up_to(&[12.0, 40.0], NO_GYROSCOPE)
             .run(tumble)
     })
-    .across_forms()
+    .across_forms_and_masses()
 }
 
 fn flips() -> Check {

@@ -21,7 +21,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         "A flat box slides over a level {kind} floor, with the same friction of 0.02 to 2 on both. \
          It has to slow down by μ g.",
         on_the_scene,
-    ).map(Check::across_forms));
+    ).map(Check::across_forms_and_masses));
     let between_own_bodies = Check::for_each_kind(
         "PHYS-3",
         "physics::own_bodies_have_friction",

@@ -267,7 +267,7 @@ fn any_bounce() -> [Check; 2] {
             .up_to(&[8.0], "The speed of a rebound may be clamped.")
             .run(|height| bounce(height, 1.0))
     })
-    .map(Check::across_forms)
+    .map(Check::across_forms_and_masses)
 }
 
 fn own_bounce() -> Check {

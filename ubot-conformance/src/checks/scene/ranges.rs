@@ -232,7 +232,9 @@ fn pushing_speeds(subject: &Subject) -> Outcome {
                 is_hinged: true,
                 ..Push::straight(spin * Push::ARM)
             };
-            push.expect_the_walls_speed(subject)
+            (push.expect_the_walls_speed(subject)).or_because(Some(
+                "A wall that slides pushes. One that only turns is skipped, or is given no spin.",
+            ))
         })
 }
 

@@ -24,7 +24,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
          at 2 cm/s to 5 m/s, or turns at 0.03 to 6 rad/s.",
         any_speed,
     );
-    checks.push(any_speed.across_forms());
+    checks.push(any_speed.across_forms_and_masses());
 }
 
 fn any_speed(subject: &Subject) -> Outcome {

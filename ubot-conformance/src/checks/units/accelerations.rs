@@ -21,7 +21,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
          off centre at up to 12 m/s. Each is read after every step.",
         any_size,
     );
-    checks.push(any_size.across_forms());
+    checks.push(any_size.across_forms_and_masses());
 }
 
 fn any_size(subject: &Subject) -> Outcome {

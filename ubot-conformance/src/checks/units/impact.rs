@@ -3,11 +3,14 @@
 //! A frictionless ball pushes along a line through its centre b, whatever the engine's slop. So a
 //! body with its centre of mass at c that gains the momentum p gains I ω = (b - c) × p.
 
-use ubot_physics_api::{BodyDesc, BodyState, DVec3, Inertia};
+use std::f64::consts::FRAC_PI_2;
 
-use super::inertia::plate_with;
+use ubot_physics_api::{BodyDesc, BodyState, DQuat, DVec3, Inertia};
+
+use super::inertia::{DRIFT, expect_to_spin_about, plate_with};
 use crate::checks::shapes::{Meeting, Role, Specimen};
 use crate::contract::{Because, Outcome};
+use crate::lab::props::Place;
 use crate::lab::solids::{Solid, body_of};
 use crate::lab::{Near, props, turn_between};
 use crate::subject::Subject;
@@ -95,12 +98,21 @@ impl Impact {
         let label = "change of velocity, opposite to that of a ball of the same mass,";
         let outcome = (lab.expect_vector(mover, label, "m/s", impulse, near)).without_cause();
         // The impulse is found at the due centre of mass, so a misplaced one spoils it too.
-        if outcome.is_err() && self.specimen.body.inertia.is_none() {
+        if outcome.is_err() {
             drop(meeting);
-            let cause = "The centre of mass or the tensor that follows from the shapes is wrong.";
-            (self.expect_due_spin(subject, Role::Own).because(cause)).blaming("UNIT-5")?;
+            self.expect_due_centre(subject)?;
         }
         outcome
+    }
+
+    fn expect_due_centre(&self, subject: &Subject) -> Outcome {
+        let rotations = [DQuat::IDENTITY, DQuat::from_rotation_x(FRAC_PI_2)];
+        let outcome = rotations.into_iter().try_for_each(|rotation| {
+            let body = self.specimen.body.clone().turned(rotation);
+            let centre = self.inertia.center_of_mass;
+            expect_to_spin_about(subject, "this inertia", body, centre, DRIFT)
+        });
+        (outcome.because("The centre of mass is misplaced.")).blaming("UNIT-5")
     }
 
     pub(crate) fn expect_due_spin(&self, subject: &Subject, role: Role) -> Outcome {

@@ -15,7 +15,7 @@ use crate::subject::Subject;
 const TURN: f64 = 1.5;
 
 /// How far the centre of mass of a body of ordinary size may drift, in metres.
-const DRIFT: f64 = 0.02;
+pub(super) const DRIFT: f64 = 0.02;
 
 pub(super) const TENSOR_CAUSE: &str = "The given tensor may be ignored, scaled, cut to its \
                                        diagonal, taken about the origin, or read with the other \
@@ -33,7 +33,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 }
 
 /// Spins the body about Z through `centre`. Only if that is its centre of mass does it stay there.
-fn expect_to_spin_about(
+pub(super) fn expect_to_spin_about(
     subject: &Subject,
     what: &str,
     body: BodyDesc,

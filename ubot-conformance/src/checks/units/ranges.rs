@@ -66,7 +66,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
             every_gravity,
         ),
     ];
-    checks.extend(plain.map(Check::across_forms));
+    checks.extend(plain.map(Check::across_forms_and_masses));
 }
 
 /// Steps a few times, and judges the flight by its closed form.

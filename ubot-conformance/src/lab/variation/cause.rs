@@ -62,6 +62,7 @@ impl Variation {
                 &[Self::AddedTwice(Side::Own), Self::AddedTwice(Side::Scene)]
             }
             Self::BoundBefore { is_refused: true } => &[Self::BoundBefore { is_refused: false }],
+            Self::ReusedSlots => &[Self::RunningSolver],
             _ => &[],
         }
     }

@@ -117,12 +117,6 @@ impl Variation {
         ],
     ];
 
-    /// For sweeps, whose ends are crossed with a compound, a late addition, a hull and an inertia.
-    pub(crate) const SWEEP_SETS: [&[Self]; 2] = [
-        &[Self::Compounds, Self::RunningSolver],
-        &[Self::BoxesAsHulls, Self::GivenInertia],
-    ];
-
     /// The layers nearest to the backend come last, so that no other undoes them.
     fn depth(self) -> u8 {
         u8::from(matches!(

@@ -118,6 +118,8 @@ pub(super) fn best(
     if is_of_motion && inquiry.survey.as_ref().is_some_and(|it| it.pivot.is_none()) {
         fitting.retain(|it| it.cures != [ExplicitInertia]);
     }
+    // Almost any change of the scene can hide a difference in the last bits.
+    fitting.retain(|it| rule != "DET-1" || it.strength == Strength::Names && it.cures.len() == 1);
     fitting.retain(|it| it.strength != Strength::Narrows || !is_cleared(it.rules));
     let first = *fitting.first().filter(|_| !inquiry.is_marginal())?;
     let bases = first.rules.iter().filter_map(|rule| Rule::find(rule));
