@@ -235,6 +235,14 @@ fn compounds(gauge: Gauge) -> Outcome {
     let turns = Sweep::of("the shape's local rotation", "rad", 0.1);
     let turns = turns.down_to(&[0.02, 0.004], "A small rotation may be taken for none.");
     gauge.sweep(&turns, |angle| {
+        let (rotation, half) = (DQuat::from_rotation_y(-angle), DVec3::new(3.0, 0.2, 0.2));
+        let (bar, edge) = (Shape::cuboid(half), half.with_y(0.0));
+        let what = "the raised end of a bar";
+        Specimen::new(what, bar.turned(rotation), rotation * edge, DVec3::Z)
+    })?;
+    let turns = Sweep::of("the angle from a quarter turn of the shape", "rad", 0.1);
+    let turns = turns.down_to(&[0.02, 0.004], "A rotation may be snapped to the axes.");
+    gauge.sweep(&turns, |angle| {
         let rotation = DQuat::from_rotation_y(FRAC_PI_2 - angle);
         let end = rotation * DVec3::Z * 3.0 + DVec3::Z * 0.2;
         let rod = Shape::capsule(0.2, 3.0).turned(rotation);

@@ -110,7 +110,7 @@ impl<'a> Fault<'a> {
                 .any(|it| self.check.name.contains(it));
         // On wrong shapes or floors bodies topple in the busy scene, and its runs differ by chance.
         let is_busy = self.check.name.contains("busy");
-        is_of_a_new_body && matches!(basis, "UNIT-1" | "UNIT-3")
+        is_of_a_new_body && matches!(basis, "UNIT-1" | "UNIT-2" | "UNIT-3")
             || is_busy && matches!(basis, "SHAPE-2" | "SHAPE-3" | "SHAPE-4" | "SHAPE-6")
             || is_busy && matches!(basis, "SCENE-1" | "SCENE-6")
             || Rule::find(self.rule()).is_some_and(|rule| rule.rests_on.contains(&basis))
