@@ -9,7 +9,7 @@ use crate::lab::encounter::{
     STEPS, SURFACES, Surface,
 };
 use crate::lab::props::{self, Place, SPOT};
-use crate::lab::{Band, Departure, GRAVITY, Kind, Lab, Near, Quantity, for_each_departure};
+use crate::lab::{Band, Departure, GRAVITY, Kind, Lab, Near, Quantity, Sweep, for_each_departure};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -23,7 +23,8 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend(Check::for_each_kind(
         "PHYS-4",
         "physics::any_body_rests_on_any_surface",
-        "Bodies of each kind of shape lie on {kind} floors of each kind for 1.5 s.",
+        "Bodies of each kind of shape lie on {kind} floors of each kind for 1.5 s, and a box \
+         for 9,000 steps.",
         rests,
     ));
     checks.extend(Check::for_each_kind(
@@ -98,11 +99,26 @@ fn rests(subject: &Subject, kind: Kind) -> Outcome {
     let surfaces = [SURFACES, &[fine]].concat();
     let groups = [STABLE_BODIES, &[SMALL], &surfaces, MASSES];
     let mistake = "The body does not keep still: it sinks, creeps or hops.";
-    for_each_departure(subject, ordinary, &groups, mistake, |subject, case| {
-        case.run(subject, 1.5, |lab, body| {
-            let shift = Quantity::distance_from("distance from its place", case.start());
-            lab.expect_since(1.0, body, &shift, Band::at_most(0.0055))
-                .because(mistake)?;
+    for_each_departure(
+        subject,
+        ordinary.clone(),
+        &groups,
+        mistake,
+        |subject, case| {
+            case.run(subject, 1.5, |lab, body| {
+                let shift = Quantity::distance_from("distance from its place", case.start());
+                lab.expect_since(1.0, body, &shift, Band::at_most(0.0055))
+                    .because(mistake)?;
+                lab.expect_since(1.0, body, &Quantity::speed(), Band::at_most(0.01))
+                    .because(mistake)
+            })
+        },
+    )?;
+    let periodic = "Periodic work, such as the rebuilding of a cache, may disturb the contacts.";
+    let sweep = Sweep::of_count("the number of steps at rest", 200).up_to(&[9_000], periodic);
+    sweep.run_counts(|steps| {
+        ordinary.run(subject, 1.5, |lab, body| {
+            lab.fly(steps.into())?;
             lab.expect_since(1.0, body, &Quantity::speed(), Band::at_most(0.01))
                 .because(mistake)
         })

@@ -36,6 +36,13 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         slopes,
     ));
     own.extend(Check::for_each_kind(
+        "SCENE-7",
+        "scene::no_impact_bounces_without_restitution",
+        "With no gravity, balls of several masses hit {kind} surfaces at 3 to 20 m/s, with \
+         restitution 0.",
+        inelastic_impacts,
+    ));
+    own.extend(Check::for_each_kind(
         "SCENE-8",
         "scene::any_ball_bounces_off_any_surface",
         "With no gravity, balls of several sizes and masses hit {kind} surfaces at 6 m/s, with \
@@ -121,6 +128,33 @@ fn slopes(subject: &Subject, kind: Kind) -> Outcome {
     )
 }
 
+fn inelastic_impacts(subject: &Subject, kind: Kind) -> Outcome {
+    let ordinary = Encounter {
+        gap: 0.17,
+        velocity: DVec3::NEG_Z * 3.0,
+        ..Encounter::at_a_wall(kind)
+    };
+    let speeds: &[Departure<Encounter>] = &[
+        ("the ball has 8 m/s", |it| it.velocity.z = -8.0),
+        ("the ball has 20 m/s", |it| it.velocity.z = -20.0),
+    ];
+    let mistake = "A restitution of 0 is not applied to such a pair, or penetration recovery \
+                   stays in the ball as velocity.";
+    let groups = [speeds, SURFACES, MASSES];
+    for_each_departure(subject, ordinary, &groups, mistake, |subject, case| {
+        case.run(subject, 0.6, |lab, body| {
+            let most = Band::at_most(0.2 * case.velocity.length());
+            (lab.expect(body, &rebound(case.normal), most)).because(mistake)
+        })
+    })
+}
+
+fn rebound(normal: DVec3) -> Quantity {
+    Quantity::new("speed of the rebound", "m/s", move |it| {
+        it.linear_velocity.dot(normal)
+    })
+}
+
 fn bounces(subject: &Subject, kind: Kind) -> Outcome {
     const SPEED: f64 = 6.0;
     let ordinary = Encounter {
@@ -138,11 +172,8 @@ fn bounces(subject: &Subject, kind: Kind) -> Outcome {
     let mistake = "The restitution is not the given one for such a pair.";
     for_each_departure(subject, ordinary, &groups, mistake, |subject, case| {
         case.run(subject, 0.3, |lab, body| {
-            let normal = case.normal;
-            let rebound = Quantity::new("speed of the rebound", "m/s", move |it| {
-                it.linear_velocity.dot(normal)
-            });
-            (lab.expect(body, &rebound, Band::around(SPEED, 0.1 * SPEED))).because(mistake)
+            let due = Band::around(SPEED, 0.1 * SPEED);
+            (lab.expect(body, &rebound(case.normal), due)).because(mistake)
         })
     })
 }

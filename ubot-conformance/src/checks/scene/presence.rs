@@ -8,6 +8,9 @@ use crate::contract::Because;
 use crate::lab::props::{self, BALL_RADIUS, Place, SPOT};
 use crate::lab::{Band, Kind, Lab, Quantity, WEAK_GRAVITY, tolerance};
 
+const EXPIRES: &str = "A scene body falls or vanishes when no update comes for a while. It may be \
+                       a dynamic body that is held by a target which expires.";
+
 pub(super) fn list(checks: &mut Vec<Check>) {
     let witnesses = stops_a_body().into_iter().zip(Kind::ALL);
     checks.extend(witnesses.map(|(check, kind)| check.witness_of(kind.capability())));
@@ -178,7 +181,7 @@ fn through_other_updates() -> [Check; 2] {
         lab.send_update()?;
         still_holds(&mut lab, "an update that removes an older body")?;
         lab.run_without_updates(3.0)?;
-        still_holds(&mut lab, "3 s with no update")?;
+        still_holds(&mut lab, "3 s with no update").because(EXPIRES)?;
         lab.note("This is a new body, after the first was removed.");
         lab.remove(body)?;
         lab.land_test_body().map(drop)
@@ -225,7 +228,7 @@ fn stays_put() -> [Check; 2] {
             heavy
         })?;
         lab.frame()?;
-        lab.run_without_updates(lab.fall_time(0.2) + 2.0)?;
+        lab.run_without_updates(lab.fall_time(0.2) + (1000.0 * lab.step).clamp(2.0, 12.0))?;
         let held = lab.resting_on(SPOT.z).widened(0.05, 0.0);
         lab.expect(heavy, &Quantity::height(), held)
             .because(CAUSE)?;

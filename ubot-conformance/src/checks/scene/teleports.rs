@@ -110,6 +110,21 @@ fn arrival() -> Check {
             lab.add_scene_as(known, slab.posed(slab_at(rise).pose));
             expect_unmoved(&mut lab, rider).because(CAUSE)?;
         }
-        Ok(())
+        if lab.probe.is_some() {
+            return Ok(());
+        }
+        lab.note("A slab below the body was bound, and has returned to the scene above it.");
+        let id = lab.add_scene(slab_at(-1.0));
+        lab.frame()?;
+        let slab = lab.remove_scene(id);
+        let bound = lab.add(
+            props::ball()
+                .posed(slab.pose)
+                .with_component(slab.component),
+        )?;
+        lab.frame()?;
+        lab.remove(bound)?;
+        lab.add_scene_as(id, slab.posed(slab_at(above + 1.0).pose));
+        expect_unmoved(&mut lab, rider).because(CAUSE)
     })
 }

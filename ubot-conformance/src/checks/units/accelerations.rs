@@ -18,7 +18,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
         "UNIT-6",
         "units::acceleration_of_any_size",
         "A ball falls under gravities of 0.02 to 300 m/s². If own bodies collide, two then meet \
-         off centre at up to 12 m/s. Each is read after every step.",
+         off centre at up to 45 m/s. Each is read after every step.",
         any_size,
     );
     checks.push(any_size.across_forms_and_masses());
@@ -50,7 +50,7 @@ fn any_size(subject: &Subject) -> Outcome {
         expect_differences(&mut lab, steps)
     };
     Sweep::of("the speed of the impact", "m/s", 1.0)
-        .up_to(&[4.0, 12.0], CLAMPED)
+        .up_to(&[4.0, 12.0, 45.0], CLAMPED)
         .run(collide)
 }
 

@@ -263,6 +263,11 @@ static FINDINGS: &[Finding] = &[
          its scene or its clock.",
     ),
     narrows(
+        &[ReadOnce],
+        &[],
+        "The result depends on when, or how often, `body_state` is called.",
+    ),
+    narrows(
         &[ExplicitInertia],
         &["UNIT-5"],
         "The centre of mass or the inertia tensor that the backend computes from the shapes is \
@@ -386,11 +391,6 @@ static FINDINGS: &[Finding] = &[
         &[SteadyClock],
         &["CALL-5"],
         "The backend depends on `end_time`, which can be large and can jump.",
-    ),
-    narrows(
-        &[ReadOnce],
-        &[],
-        "The result depends on when, or how often, `body_state` is called.",
     ),
     hints(
         &[Slower],
