@@ -52,7 +52,8 @@ fn large_crowd(subject: &Subject) -> Outcome {
         hash_states(&mut lab, &mut hasher)?;
         Outcome::Ok(hasher.finish())
     };
-    let mistake = "The engine may start threads, or change its method, only for many bodies.";
+    let mistake = "For many bodies the engine may start racing threads, or draw on a hash map's \
+                   order or a global random generator.";
     let sweep = Sweep::of_count("the number of bodies", 30).up_to(&[1_100, 4_200], mistake);
     sweep.run_counts(|count| expect_digest(digest(count)?, digest(count)?, UNSTABLE_ORDER))
 }

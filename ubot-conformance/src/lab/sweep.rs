@@ -60,7 +60,8 @@ impl Sweep {
 
     /// A sweep of the steps for which a body rests before something has to wake it.
     pub(crate) fn of_rests() -> Self {
-        let mistake = "A body that has slept for long may be frozen, and never be woken again.";
+        let mistake = "A body that has slept for long may move to a frozen or static layer, where \
+                       it is not woken, or its removal is missed.";
         Self::of_count("the number of steps at rest", 200).up_to(&[2_000, 20_000], mistake)
     }
 

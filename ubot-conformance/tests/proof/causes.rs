@@ -258,7 +258,7 @@ fn a_kind_of_shape_that_is_wrong_only_in_compounds() {
     });
     let filters = ["every_shape_of_a_body", "sphere_and_box_in_every_form"];
     let first = assert_first_cause(backend, &filters, "SHAPE-2", "handling of boxes");
-    assert!(first.contains("A body of several shapes"), "{first}");
+    assert!(first.contains("A compound misses"), "{first}");
 }
 
 /// A new body's state shows it too.

@@ -75,6 +75,8 @@ fn slides(subject: &Subject, kind: Kind) -> Outcome {
     let groups = [motions, STABLE_BODIES, &[SMALL], SURFACES, MASSES, STEPS];
     let mistake = "The friction is not μ times the normal force, against the sliding. A friction \
                    pyramid, for one, bounds each tangent apart.";
+    let other_coefficient = "The engine uses another coefficient than the given one: it is scaled, \
+                             rounded, or combined wrongly with the other body's.";
     for_each_departure(subject, ordinary, &groups, mistake, |subject, case| {
         case.run(subject, 0.15, |lab, body| {
             let (since, before) = (lab.time(), lab.state(body)?.linear_velocity);
@@ -83,7 +85,7 @@ fn slides(subject: &Subject, kind: Kind) -> Outcome {
             let due = case.material.friction * GRAVITY.length();
             let near = Near::new(case.velocity.normalize() * -due, 0.1 * due);
             lab.expect_vector(body, "acceleration", "m/s²", change.with_z(0.0), near)
-                .because(mistake)
+                .because(other_coefficient)
         })
     })
 }

@@ -198,7 +198,11 @@ fn any_stack() -> [Check; 2] {
             .up_to(&[2.0], mistake)
             .run(|side| expect_still_stack(subject, kind, 2, side))?;
         Sweep::of_count("the number of cubes", 2)
-            .up_to(&[8], "The solver's iterations may not reach the top.")
+            .up_to(
+                &[8],
+                "The solver's iterations may not reach the top, or it may lose contacts or their \
+                 warm start when it holds more bodies.",
+            )
             .run_counts(|count| expect_still_stack(subject, kind, count, 0.5))
     })
     .map(|check| check.needing(&[Capability::Contacts]))

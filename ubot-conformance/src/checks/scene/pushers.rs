@@ -8,7 +8,7 @@ use super::lifts::{ALL_AT_ONCE, Lift};
 use crate::checks::Check;
 use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, BALL_RADIUS, Place, SPOT, gliding, turning};
-use crate::lab::{Band, Body, Frames, Kind, Lab, Quantity, vector};
+use crate::lab::{Band, Body, Frames, Kind, Lab, Quantity, only_when, vector};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -149,35 +149,62 @@ fn busy_scene() -> Check {
                  another.";
     let name = "scene::wall_pushes_among_other_changes";
     Check::new("SCENE-5", name, scene, |subject| {
-        let small = |place| props::scenery(Kind::Kinematic, Shape::sphere(0.3)).at(place);
-        let aside = |frame: u32| SPOT + DVec3::new(f64::from(frame % 2) * 2.0, 6.0, 2.0);
-        let ready = wall().pose;
-        let (mut lab, wall, ball) = resting_ball(subject, wall().at(SPOT - DVec3::Y * 6.0))?;
-        let (jumper, mut visitor) = (
-            lab.add_scene(small(aside(0))),
-            lab.add_scene(small(-aside(0))),
-        );
-        lab.frame()?;
-        lab.skip_clock(1e8);
-        lab.teleport_scene(wall, ready);
-        lab.set_frames(Frames::ManySteps);
-        lab.frame()?;
-        lab.frame()?;
-
-        let since = lab.time();
-        lab.move_scene(wall, gliding(DVec3::X));
-        for frame in 1..=(0.6 / lab.frame_seconds()) as u32 + 3 {
-            lab.teleport_scene(jumper, Pose::from_position(aside(frame)));
-            lab.remove_scene(visitor);
-            visitor = lab.add_scene(small(-aside(frame)));
-            lab.frame()?;
+        let outcome = push_among(subject, [true; 3]);
+        if outcome.is_ok() {
+            return outcome;
         }
-        expect_pushed(&mut lab, ball, since, DVec3::X, 1.0).because(
-            "`teleported` holds for one pose of one body, an update that adds bodies moves others \
-             too, and times need `f64`.",
-        )
+        push_among(subject, [false; 3]).because("A body that was teleported does not push.")?;
+        let conditions = [
+            ("the clock is at 1e8 s", "Times need `f64`."),
+            (
+                "the update teleports another body",
+                "`teleported` holds for one pose of one body.",
+            ),
+            (
+                "the update also adds and removes a body",
+                "The poses of such an update are lost.",
+            ),
+        ];
+        for (index, (condition, mistake)) in conditions.into_iter().enumerate() {
+            let alone = push_among(subject, std::array::from_fn(|it| it == index));
+            only_when(alone, condition, mistake)?;
+        }
+        outcome
     })
     .with_plain_bodies()
+}
+
+fn push_among(subject: &Subject, [is_late, teleports, replaces]: [bool; 3]) -> Outcome {
+    let small = |place| props::scenery(Kind::Kinematic, Shape::sphere(0.3)).at(place);
+    let aside = |frame: u32| SPOT + DVec3::new(f64::from(frame % 2) * 2.0, 6.0, 2.0);
+    let ready = wall().pose;
+    let (mut lab, wall, ball) = resting_ball(subject, wall().at(SPOT - DVec3::Y * 6.0))?;
+    let (jumper, mut visitor) = (
+        lab.add_scene(small(aside(0))),
+        lab.add_scene(small(-aside(0))),
+    );
+    lab.frame()?;
+    if is_late {
+        lab.skip_clock(1e8);
+    }
+    lab.teleport_scene(wall, ready);
+    lab.set_frames(Frames::ManySteps);
+    lab.frame()?;
+    lab.frame()?;
+
+    let since = lab.time();
+    lab.move_scene(wall, gliding(DVec3::X));
+    for frame in 1..=(0.6 / lab.frame_seconds()) as u32 + 3 {
+        if teleports {
+            lab.teleport_scene(jumper, Pose::from_position(aside(frame)));
+        }
+        if replaces {
+            lab.remove_scene(visitor);
+            visitor = lab.add_scene(small(-aside(frame)));
+        }
+        lab.frame()?;
+    }
+    expect_pushed(&mut lab, ball, since, DVec3::X, 1.0)
 }
 
 #[derive(Clone, Copy)]

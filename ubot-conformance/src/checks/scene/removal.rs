@@ -2,13 +2,14 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use ubot_physics_api::{DQuat, DVec3, Pose, Shape};
+use ubot_physics_api::{DQuat, DVec3, Pose, SceneId, Shape};
 
 use super::presence::bystander;
 use crate::checks::Check;
-use crate::contract::{Because, Capability};
+use crate::contract::{Because, Capability, Outcome};
 use crate::lab::props::{self, Place, SPOT};
-use crate::lab::{Band, Kind, Lab, Quantity};
+use crate::lab::{Band, Kind, Lab, Quantity, only_when};
+use crate::subject::Subject;
 
 const STILL_THERE: &str =
     "The removed body is still in the engine, or what lay on it is asleep and is not woken.";
@@ -61,40 +62,50 @@ fn removed_whole() -> [Check; 2] {
                  removed, and a new body has to fall past them all.";
     let name = "scene::removed_body_leaves_no_shape_behind";
     Check::for_each_kind("SCENE-2", name, scene, |subject, kind| {
-        let mut lab = Lab::for_contact(subject)?;
-        let plate = DVec3::new(1.5, 1.2, 0.1);
-        let lowered = |depth: f64| {
-            props::corners(plate)
-                .into_iter()
-                .map(|it| it - DVec3::Z * depth)
-                .collect::<Vec<_>>()
-        };
-        let mut shapes = vec![
-            Shape::cuboid(plate).at(DVec3::NEG_Z * 0.1),
-            Shape::convex(lowered(0.3)),
-        ];
-        shapes.push(Shape::cuboid(plate).at(DVec3::NEG_Z * 0.5));
-        let mut ids = vec![lab.add_scene(props::scenery(kind, shapes).at(SPOT))];
-        let lying = Shape::capsule(0.5, 1.0).turned(DQuat::from_rotation_x(FRAC_PI_2));
-        for round in [Shape::sphere(0.5), lying] {
-            ids.push(lab.add_scene(props::scenery(kind, round).at(SPOT - DVec3::Z * 0.9)));
-        }
-        if kind == Kind::Static {
-            let mesh = props::scenery(kind, props::grid(1, 3.0));
-            // A body that shares the mesh stays, and must not keep the removed one alive.
-            lab.add_scene(mesh.clone().at(SPOT + DVec3::Y * 20.0));
-            ids.push(lab.add_scene(mesh.at(SPOT - DVec3::Z * 0.6)));
-        }
-        let first = lab.land_test_body().blaming("SHAPE-6")?;
-        lab.remove(first)?;
-        for id in ids {
-            lab.remove_scene(id);
-        }
-        let second = lab.add_test_body(SPOT + DVec3::Z * (lab.underside + 0.05))?;
-        lab.run_for(0.02)?;
-        lab.expect_to_fall(second)
-            .because("A shape of the removed body is still in the engine.")
+        fall_past(subject, kind, |_| {})?;
+        only_when(
+            fall_past(subject, kind, <[_]>::reverse),
+            "the removed ids are in falling order",
+            "`removed` is searched as if it were sorted, or indices shift as it is worked off.",
+        )
     })
+}
+
+fn fall_past(subject: &Subject, kind: Kind, order: fn(&mut [SceneId])) -> Outcome {
+    let mut lab = Lab::for_contact(subject)?;
+    let plate = DVec3::new(1.5, 1.2, 0.1);
+    let lowered = |depth: f64| {
+        props::corners(plate)
+            .into_iter()
+            .map(|it| it - DVec3::Z * depth)
+            .collect::<Vec<_>>()
+    };
+    let mut shapes = vec![
+        Shape::cuboid(plate).at(DVec3::NEG_Z * 0.1),
+        Shape::convex(lowered(0.3)),
+    ];
+    shapes.push(Shape::cuboid(plate).at(DVec3::NEG_Z * 0.5));
+    let mut ids = vec![lab.add_scene(props::scenery(kind, shapes).at(SPOT))];
+    let lying = Shape::capsule(0.5, 1.0).turned(DQuat::from_rotation_x(FRAC_PI_2));
+    for round in [Shape::sphere(0.5), lying] {
+        ids.push(lab.add_scene(props::scenery(kind, round).at(SPOT - DVec3::Z * 0.9)));
+    }
+    if kind == Kind::Static {
+        let mesh = props::scenery(kind, props::grid(1, 3.0));
+        // A body that shares the mesh stays, and must not keep the removed one alive.
+        lab.add_scene(mesh.clone().at(SPOT + DVec3::Y * 20.0));
+        ids.push(lab.add_scene(mesh.at(SPOT - DVec3::Z * 0.6)));
+    }
+    let first = lab.land_test_body().blaming("SHAPE-6")?;
+    lab.remove(first)?;
+    order(&mut ids);
+    for id in ids {
+        lab.remove_scene(id);
+    }
+    let second = lab.add_test_body(SPOT + DVec3::Z * (lab.underside + 0.05))?;
+    lab.run_for(0.02)?;
+    lab.expect_to_fall(second)
+        .because("A shape of the removed body is still in the engine.")
 }
 
 fn replaced_support() -> [Check; 2] {

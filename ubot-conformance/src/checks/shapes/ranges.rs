@@ -107,8 +107,9 @@ impl Gauge<'_> {
     fn sweep(self, sweep: &Sweep, specimen: impl Fn(f64) -> Specimen) -> Outcome {
         self.locate(sweep, &specimen)?;
         let outcome = self.locate(sweep, |size| specimen(size).with_a_second_shape());
-        let mistake = "A compound is built differently.";
-        also_only_when(outcome, "the body has a second shape", mistake)
+        let what = specimen(sweep.ordinary()).what;
+        let mistake = format!("In a compound, {what} gets the wrong size, axis or local pose.");
+        also_only_when(outcome, "the body has a second shape", &mistake)
     }
 
     fn locate(self, sweep: &Sweep, specimen: impl Fn(f64) -> Specimen) -> Outcome {

@@ -1,7 +1,7 @@
 //! Finds the variations that a failure needs, and says what they point to.
 
 use super::{Likeness, Side, Variation};
-use crate::contract::{Outcome, Stop};
+use crate::contract::{Outcome, Stop, THIS_RULE};
 use crate::lab::{also_only_when, only_when};
 
 /// Returns the least part of `set` under which a scene still `fails`.
@@ -24,8 +24,8 @@ pub(crate) fn needed_variations(
     needed
 }
 
-/// Gives a failure the conditions that it needs as its cause. The variations among them name the
-/// mistake better than the check's own guess, `mistake`.
+/// Gives a failure the conditions that it needs as its cause. Most variations name the mistake
+/// better than the check's own guess, `mistake`.
 pub(crate) fn only_under(
     mut outcome: Outcome,
     mut clauses: Vec<String>,
@@ -44,11 +44,27 @@ pub(crate) fn only_under(
     {
         failure.rule = "SHAPE-7".to_owned();
     }
-    let mistakes = Vec::from_iter(variations.iter().map(|it| it.mistake())).join(" ");
-    also_only_when(outcome, &condition, &mistakes)
+    let mut mistakes = Vec::from_iter(variations.iter().map(|it| it.mistake().to_owned()));
+    if let Err(Stop::Failed(failure)) = &outcome
+        && variations.iter().all(|it| it.is_a_circumstance())
+    {
+        let is_own = failure.rule == THIS_RULE && !mistake.is_empty();
+        let guess = is_own.then(|| mistake.to_owned()).or(failure.cause.clone());
+        mistakes.splice(..0, guess);
+    }
+    also_only_when(outcome, &condition, &mistakes.join(" "))
 }
 
 impl Variation {
+    /// Whether it only selects a path through the backend, on which anything may be wrong.
+    fn is_a_circumstance(self) -> bool {
+        use Variation::*;
+        matches!(
+            self,
+            Masses(_) | BoxesAsHulls | RunningSolver | Compounds | GivenInertia | Bystanders
+        )
+    }
+
     /// Variations that each do a part of this one, those that do least first.
     fn parts(self) -> &'static [Self] {
         match self {
@@ -129,7 +145,9 @@ impl Variation {
     /// Returns the mistake that makes a scene fail under this variation alone.
     pub(crate) fn mistake(self) -> &'static str {
         match self {
-            Self::Masses(_) => "A mass or tensor may be clamped, or meet an absolute threshold.",
+            Self::Masses(_) => {
+                "A mass, tensor or impulse may be clamped, or meet an absolute threshold."
+            }
             Self::Step(_) => "A step length may be hard-coded, or clamped in one place only.",
             Self::MovedOrigins => {
                 "A shape's local pose or the offset of the centre of mass may be dropped there, \
@@ -152,13 +170,12 @@ impl Variation {
                 "A reused handle, slot or component keeps stale data of a removed body."
             }
             Self::RunningSolver => {
-                "A body that joins a running solver misses something that is set up at the first \
-                 step, such as its material, or takes another path."
+                "A body that joins a running solver misses a part of the set-up."
             }
             Self::Compounds => {
-                "A body of several shapes is handled differently, or only its first shape counts."
+                "A compound misses a part of the set-up, or only its first shape gets it."
             }
-            Self::GivenInertia => "A body with a given inertia is handled differently.",
+            Self::GivenInertia => "A body with a given inertia misses a part of the set-up.",
             Self::AddedTwice(Side::Both | Side::Own) => {
                 "A removal misses a body whose addition is deferred, or a body that comes back \
                  gets something of the removed one (CALL-7)."

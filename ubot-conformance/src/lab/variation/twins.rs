@@ -108,7 +108,7 @@ impl Twins {
                 } else {
                     material
                 },
-                has_the_same_mass: has_the_same_mass || !in_mass,
+                has_the_same_mass: !in_mass || has_the_same_mass && in_shapes,
             }
         });
         twins.into()

@@ -118,8 +118,9 @@ pub(super) fn best(
     if is_of_motion && inquiry.survey.as_ref().is_some_and(|it| it.pivot.is_none()) {
         fitting.retain(|it| it.cures != [ExplicitInertia]);
     }
-    // Almost any change of the scene can hide a difference in the last bits.
-    fitting.retain(|it| rule != "DET-1" || it.strength == Strength::Names && it.cures.len() == 1);
+    // A change of scale can hide a difference in the last bits by chance.
+    let is_of_scale = |cure: &Restatement| (GravityDown..=Substeps).contains(cure);
+    fitting.retain(|it| rule != "DET-1" || !it.cures.iter().any(is_of_scale));
     fitting.retain(|it| it.strength != Strength::Narrows || !is_cleared(it.rules));
     let first = *fitting.first().filter(|_| !inquiry.is_marginal())?;
     let bases = first.rules.iter().filter_map(|rule| Rule::find(rule));
@@ -384,8 +385,8 @@ static FINDINGS: &[Finding] = &[
     of_a_kind(
         &[PosesEveryStep],
         &["SCENE-6"],
-        "Kinematic bodies work only with exactly one update for each step: `KinematicTracker` \
-         handles the other cases.",
+        "The time between two updates is mishandled unless it is one step, as by a division by \
+         zero. `KinematicTracker` handles any.",
     ),
     narrows(
         &[SteadyClock],

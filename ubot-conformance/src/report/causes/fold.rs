@@ -87,6 +87,7 @@ impl<'a> Fault<'a> {
         self.is_on_topic()
             && self.result.failure.is_some()
             && !self.check.collides()
+            && !self.check.name.contains("busy")
             && !matches!(self.rule(), "UNIT-5" | "CALL-9" | "DET-1")
     }
 
@@ -112,7 +113,7 @@ impl<'a> Fault<'a> {
         let is_busy = self.check.name.contains("busy");
         is_of_a_new_body && matches!(basis, "UNIT-1" | "UNIT-2" | "UNIT-3")
             || is_busy && matches!(basis, "SHAPE-2" | "SHAPE-3" | "SHAPE-4" | "SHAPE-6")
-            || is_busy && matches!(basis, "SCENE-1" | "SCENE-6")
+            || is_busy && matches!(basis, "SCENE-1" | "SCENE-5" | "SCENE-6")
             || Rule::find(self.rule()).is_some_and(|rule| rule.rests_on.contains(&basis))
     }
 }

@@ -112,7 +112,7 @@ fn beyond_a_capacity() -> Vec<Fault> {
             noisy_past(1_024, || RandomState::new().hash_one(0)),
         )
         .found_by("determinism::large_crowd")
-        .diagnosed("only for many bodies"),
+        .diagnosed("For many bodies"),
     ]
 }
 

@@ -16,6 +16,7 @@ mod mass;
 mod mixed;
 mod motion;
 mod narrow;
+mod paths;
 mod physics;
 mod ranges;
 mod reports;
@@ -169,6 +170,7 @@ fn all_faults() -> Vec<Fault> {
         scene::faults,
         reports::faults,
         motion::faults,
+        paths::faults,
         physics::faults,
         narrow::faults,
         caches::faults,

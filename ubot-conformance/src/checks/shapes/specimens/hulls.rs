@@ -29,7 +29,8 @@ fn flank(points: &[DVec3], what: &str, edge: usize) -> Specimen {
 
 fn pyramid(points: &[DVec3], what: &str) -> Vec<Specimen> {
     let shape = Shape::convex(points);
-    let moved = "The engine may have recentred the hull, or lost some of its points.";
+    let moved = "The engine may have recentred the hull, lost some of its points, or added the \
+                 origin to them, as padding with zeros does.";
     let boxed = "The hull may be replaced by its bounding box, or be mirrored.";
     vec![
         Specimen::new(format!("the tip of {what}"), shape.clone(), APEX, DVec3::Z)
