@@ -23,7 +23,7 @@ use std::sync::Arc;
 use ubot_physics_api::ext::Model;
 
 pub(crate) use check::{Check, ROBOT_FAMILY};
-pub(crate) use determinism::state_digest;
+pub(crate) use determinism::{FIRST_DIFFERENCE, state_digest};
 
 /// How the names of most of its checks begin, and what lists them.
 type Family = (&'static str, fn(&mut Vec<Check>));

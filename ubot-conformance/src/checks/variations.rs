@@ -125,6 +125,7 @@ const TABLE: &[(&str, &[&str])] = &[
             "scene::scene_body_stays_until_it_is_removed",
             "scene::scene_body_stops_from_every_side",
             "scene::scene_body_collides_from_the_next_step",
+            "scene::updates_follow_each_other_with_no_step",
         ],
     ),
     (
@@ -329,5 +330,14 @@ fn locate(variation: Variation, run: impl Fn(Variation) -> Outcome) -> Outcome {
         true => sweep.down_to(&[value], variation.mistake()),
         false => sweep.up_to(&[value], variation.mistake()),
     };
-    sweep.run(|value| run(make(value)))
+    // The check's own guess is for a failure at any value.
+    sweep.run(|value| {
+        let mut outcome = run(make(value));
+        if let Err(Stop::Failed(failure)) = &mut outcome
+            && !failure.is_measured
+        {
+            failure.cause = None;
+        }
+        outcome
+    })
 }

@@ -361,7 +361,8 @@ const CORE_RULES: &[Rule] = &[
         &[],
         "A freely tumbling body conserves angular momentum, and flips when spun about its \
          intermediate principal axis.",
-    ),
+    )
+    .resting_on(&["PHYS-1"]),
     should(
         "PHYS-3",
         &[],

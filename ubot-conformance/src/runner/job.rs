@@ -43,7 +43,7 @@ pub(crate) enum Job {
 pub(crate) enum Product {
     Nothing,
     Description(Description),
-    Digest(u64),
+    Digest(Vec<u64>),
     Trial(Box<Trial>),
 }
 
@@ -188,7 +188,7 @@ fn run_check(name: &str, subject: &Subject, robot: Option<&Arc<Model>>) -> Outco
     Ok(Product::Nothing)
 }
 
-fn digest_elsewhere(launcher: &Launcher, request: &Request) -> Result<u64, String> {
+fn digest_elsewhere(launcher: &Launcher, request: &Request) -> Result<Vec<u64>, String> {
     let request = Request {
         job: Job::Digest,
         ..request.clone()

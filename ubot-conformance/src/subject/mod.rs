@@ -26,7 +26,7 @@ use self::watched::WatchedFactory;
 use crate::contract::{Outcome, Stop};
 use crate::isolation::Watch;
 
-type OtherProcess = dyn Fn() -> Result<u64, String> + Send + Sync;
+type OtherProcess = dyn Fn() -> Result<Vec<u64>, String> + Send + Sync;
 
 /// All that a check is given.
 #[derive(Clone)]
@@ -67,7 +67,7 @@ impl Subject {
     /// `digest` runs `checks::state_digest` on the same backend in a new process.
     pub(crate) fn with_other_process(
         mut self,
-        digest: impl Fn() -> Result<u64, String> + Send + Sync + 'static,
+        digest: impl Fn() -> Result<Vec<u64>, String> + Send + Sync + 'static,
     ) -> Self {
         self.other_process = Some(Arc::new(digest));
         self
@@ -126,7 +126,7 @@ impl Subject {
         released.is_some()
     }
 
-    pub(crate) fn digest_in_other_process(&self) -> Result<u64, String> {
+    pub(crate) fn digest_in_other_process(&self) -> Result<Vec<u64>, String> {
         match &self.other_process {
             Some(digest) => digest(),
             None => Err("this run cannot start another process".to_owned()),

@@ -316,14 +316,22 @@ fn staggered_drops() -> Check {
 }
 
 fn quaternion_stays_unit() -> Check {
-    let scene = "A box tumbles for up to 1,200 steps, and is read after each.";
+    let scene = "A box tumbles for up to 1,200 steps, and for 10,000 with no gravity. It is read \
+                 after each.";
     let name = "calls::quaternion_keeps_unit_length";
     Check::new("CALL-3", name, scene, |subject| {
         let mut lab = Lab::for_flight(subject)?;
         let spin = lab.gentle_spin(DVec3::new(1.0, -2.0, 3.0));
         let tumbler = props::body(Shape::cuboid(props::CRATE)).at(SPOT);
-        lab.add(tumbler.turned(props::askew()).with_angular_velocity(spin))?;
-        lab.fly(lab.steps_in(10.0, 4).min(1200))
+        let tumbler = tumbler.turned(props::askew()).with_angular_velocity(spin);
+        lab.add(tumbler.clone())?;
+        lab.fly(lab.steps_in(10.0, 4).min(1200))?;
+        drop(lab);
+        let weightless = subject.world.clone().with_gravity(DVec3::ZERO);
+        Lab::try_world(subject, weightless)?.map_or(Ok(()), |mut lab| {
+            lab.add(tumbler)?;
+            lab.fly(10_000)
+        })
     })
     .with_plain_bodies()
 }

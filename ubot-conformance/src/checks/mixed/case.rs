@@ -242,6 +242,11 @@ impl Case {
         self
     }
 
+    fn with_seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
     /// How many features have another value than the ordinary one.
     fn departures(self) -> usize {
         self.values.iter().filter(|value| **value != 0).count()
@@ -269,6 +274,22 @@ impl Case {
         }
         case
     }
+}
+
+/// For a case that needs three features or more: one that fails with other values of two of them.
+fn simpler_pair(case: Case, features: &[Varied], fails: impl Fn(Case) -> bool) -> Option<Case> {
+    if case.departures() < 3 {
+        return None;
+    }
+    let needed = features.iter().filter(|it| case.value(it.0) != 0);
+    let values = needed.flat_map(|&(feature, count)| (1..count).map(move |it| (feature, it)));
+    let values = Vec::from_iter(values);
+    let pairs = (values.iter().enumerate()).flat_map(|(at, a)| {
+        let others = values[at..].iter().filter(|b| b.0 != a.0);
+        others.map(|b| Case::default().with(a.0, a.1).with(b.0, b.1))
+    });
+    let mut cases = pairs.flat_map(|case| [100, 200, 300].map(|seed| case.with_seed(seed)));
+    cases.find(|it| fails(*it))
 }
 
 /// Runs the ordinary case and `count` random ones. The cause of a failure in a random one is the
@@ -320,6 +341,8 @@ pub(super) fn for_random_cases(
     let Some((case, outcome)) = failures.into_iter().min_by_key(|it| it.0.departures()) else {
         return Ok(());
     };
+
+    let case = simpler_pair(case, features, fails).map_or(case, shrink);
 
     let variations = needed_variations(case.variations(), |some| fails_under(case, some));
     // The scale has to change nothing, so other features only make its effect visible.

@@ -138,6 +138,12 @@ impl Leak {
         self.gauges.iter().any(is_shared)
     }
 
+    /// Whether the process can bear as much again.
+    pub(super) fn is_repeatable(&self) -> bool {
+        let is_moderate = |it: &Gauge| it.growth.total() < 2 * it.largest_pool;
+        self.gauges.iter().all(is_moderate)
+    }
+
     fn list(&self, amount: fn(&Growth) -> f64) -> String {
         let rate_of = |resource| {
             let gauge = self.gauges.iter().find(|gauge| gauge.resource == resource);
@@ -161,8 +167,12 @@ impl Leak {
 }
 
 /// Measures only in a check's own process: in a shared one, other threads use resources too.
-pub(super) fn find_leak(subject: &Subject, workload: Workload) -> Outcome<Option<Leak>> {
-    let mut cycle = workload.start(subject)?;
+pub(super) fn find_leak(
+    subject: &Subject,
+    workload: Workload,
+    only: Option<usize>,
+) -> Outcome<Option<Leak>> {
+    let mut cycle = workload.start(subject, only)?;
     if !isolation::is_child() || ProcessStatus::of_this_process().is_none() {
         return (0..UNMEASURED_CYCLES)
             .try_for_each(|_| cycle().map(drop))

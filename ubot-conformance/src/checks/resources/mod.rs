@@ -8,7 +8,7 @@ mod meter;
 mod workload;
 
 use self::meter::Leak;
-use self::workload::Workload;
+use self::workload::{Workload, shape_kinds};
 use crate::checks::Check;
 use crate::contract::{Because, Failure, Outcome, THIS_RULE};
 use crate::subject::Subject;
@@ -45,22 +45,35 @@ pub(super) fn list(checks: &mut Vec<Check>) {
 }
 
 fn expect_no_leak(subject: &Subject, workload: Workload) -> Outcome {
-    let Some(leak) = meter::find_leak(subject, workload)? else {
+    let Some(leak) = meter::find_leak(subject, workload, None)? else {
         return Ok(());
     };
     // A solver's life holds bodies, and a body's holds steps. The smallest part that leaks alone is
     // the cause.
     for part in workload.parts() {
-        if let Ok(Some(smaller)) = meter::find_leak(subject, *part)
+        if let Ok(Some(smaller)) = meter::find_leak(subject, *part, None)
             && smaller.shares_a_resource_with(&leak)
         {
-            return fail(*part, &smaller).blaming("CALL-9");
+            return fail(subject, *part, &smaller).blaming("CALL-9");
         }
     }
-    fail(workload, &leak)
+    fail(subject, workload, &leak)
 }
 
-fn fail(workload: Workload, leak: &Leak) -> Outcome {
+/// The simplest kind of shape that leaks, unless that is a sphere.
+fn leaking_kind(subject: &Subject, workload: Workload, leak: &Leak) -> Option<&'static str> {
+    if matches!(workload, Workload::Steps | Workload::Poses) || !leak.is_repeatable() {
+        return None;
+    }
+    let leaks = |only| matches!(meter::find_leak(subject, workload, Some(only)), Ok(Some(_)));
+    let kinds = shape_kinds();
+    let first = (0..kinds.len()).position(leaks)?;
+    (first > 0).then(|| kinds[first].0)
+}
+
+fn fail(subject: &Subject, workload: Workload, leak: &Leak) -> Outcome {
+    let kind = leaking_kind(subject, workload, leak);
+    let kind = kind.map(|it| format!(" It takes {it}: with spheres alone nothing leaks."));
     let unit = workload.unit();
     let observed = format!(
         "{} more after {} {}, and still growing",
@@ -70,8 +83,9 @@ fn fail(workload: Workload, leak: &Leak) -> Outcome {
     );
     let expected = "memory, threads and open files level off";
     let cause = format!(
-        "A leak of {} with each {unit}. {}",
+        "A leak of {} with each {unit}.{} {}",
         leak.rates(),
+        kind.unwrap_or_default(),
         workload.advice()
     );
     Err(Failure::new(THIS_RULE, "", expected, observed).into()).measured(cause)

@@ -92,9 +92,10 @@ impl Workload {
         }
     }
 
-    pub(super) fn start(self, subject: &Subject) -> Outcome<Cycle<'_>> {
+    /// With `only`, an index into [`shape_kinds`], the bodies that come and go are of that kind.
+    pub(super) fn start(self, subject: &Subject, only: Option<usize>) -> Outcome<Cycle<'_>> {
         let world = calm_world(subject)?;
-        let driver = || Lab::in_world(subject, world.clone()).map(Driver::new);
+        let driver = || Lab::in_world(subject, world.clone()).map(|lab| Driver::new(lab, only));
         Ok(match self {
             Self::Steps => steps(driver()?, false)?,
             Self::Poses => steps(driver()?, true)?,
@@ -103,9 +104,16 @@ impl Workload {
                 Box::new(move || add_and_remove(&mut driver))
             }
             Self::SceneBodies(kind) => scene_bodies(driver()?, kind)?,
-            Self::Solvers => Box::new(move || solver_life(subject, &world)),
+            Self::Solvers => Box::new(move || solver_life(subject, &world, only)),
         })
     }
+}
+
+/// The simplest first.
+pub(super) fn shape_kinds() -> [(&'static str, Arc<[Shape]>); 6] {
+    let [sphere, cuboid, capsule, hull, compound] = every_shape();
+    let mesh = ("a mesh", props::grid(1, 0.5).into());
+    [sphere, cuboid, capsule, hull, compound, mesh]
 }
 
 /// A world without gravity if the backend makes one, so that bodies stay near for any time.
@@ -172,7 +180,7 @@ fn scene_bodies(mut driver: Driver, kind: Kind) -> Outcome<Cycle<'static>> {
     }))
 }
 
-fn solver_life(subject: &Subject, world: &WorldDesc) -> Outcome<bool> {
+fn solver_life(subject: &Subject, world: &WorldDesc, only: Option<usize>) -> Outcome<bool> {
     let lab = Lab::try_world(subject, world.clone())?.map_err(|error| {
         let observed = format!("the error \"{error}\"");
         Failure::new(
@@ -182,19 +190,25 @@ fn solver_life(subject: &Subject, world: &WorldDesc) -> Outcome<bool> {
             observed,
         )
     })?;
-    let mut driver = Driver::new(lab);
+    let mut driver = Driver::new(lab, only);
     let handle = driver.add_first(driver.test_body()?)?;
     driver.add_floor()?;
     // What an engine cooks, it may keep.
     let [.., (_, compound)] = every_shape();
+    let (own, in_the_scene) = match only {
+        Some(_) => (driver.next_shapes(), driver.next_shapes()),
+        None => {
+            let with_a_mesh = compound.iter().cloned().chain([props::grid(1, 0.5)]);
+            (compound.clone(), with_a_mesh.collect())
+        }
+    };
     if driver.lab.probe.is_none() {
-        driver.add(props::body(compound.clone()).at(SPOT + DVec3::Y * 6.0));
+        driver.add(props::body(own).at(SPOT + DVec3::Y * 6.0));
     }
     // The kinematic body comes last, since every later update would need its pose.
     for (kind, height) in [(Kind::Static, 30.0), (Kind::Kinematic, 40.0)] {
         if kind.capability().is_declared(driver.lab.declared) {
-            let shapes = Vec::from_iter(compound.iter().cloned().chain([props::grid(1, 0.5)]));
-            let body = props::scenery(kind, shapes).at(SPOT + DVec3::Z * height);
+            let body = props::scenery(kind, in_the_scene.clone()).at(SPOT + DVec3::Z * height);
             driver.replace_scene_body(None, body)?;
         }
     }
@@ -206,14 +220,16 @@ struct Driver {
     lab: Lab,
     steps: u64,
     last_id: u64,
+    only: Option<usize>,
 }
 
 impl Driver {
-    fn new(lab: Lab) -> Self {
+    fn new(lab: Lab, only: Option<usize>) -> Self {
         Self {
             lab,
             steps: 0,
             last_id: 0,
+            only,
         }
     }
 
@@ -237,11 +253,9 @@ impl Driver {
 
     /// Each kind in turn, newly allocated, so that a cache by address must let go of the old ones.
     fn next_shapes(&self) -> Arc<[Shape]> {
-        let kinds = every_shape();
-        match kinds.get(self.steps as usize % (kinds.len() + 1)) {
-            Some((_, shapes)) => shapes.clone(),
-            None => props::grid(1, 0.5).into(),
-        }
+        let kinds = shape_kinds();
+        let index = self.only.unwrap_or(self.steps as usize % kinds.len());
+        kinds[index].1.clone()
     }
 
     fn add(&mut self, body: BodyDesc) -> Option<BodyHandle> {

@@ -127,7 +127,7 @@ fn many_contacts(subject: &Subject, kind: Kind) -> Outcome {
 
 fn many_scene_bodies(subject: &Subject, kind: Kind) -> Outcome {
     let mistake = "The engine has a fixed capacity for bodies, and those beyond it vanish. Enlarge \
-                   it, or call the report's `skip`.";
+                   it, or call the report's `skip` for each of them.";
     let counts = [1_100, 4_200, 17_000, 66_000];
     let counts = &counts[..if kind == Kind::Static { 4 } else { 2 }];
     let is_full = Cell::new(false);
@@ -212,7 +212,13 @@ fn many_moving_bodies(subject: &Subject) -> Outcome {
             })?;
         }
         let risen = Band::at_least(SPOT.z + lab.underside + 0.4 * LIFT_SPEED * lab.time());
-        lab.expect(rider, &Quantity::height(), risen)
+        let outcome = lab.expect(rider, &Quantity::height(), risen);
+        match lab.reported().is_empty() || lab.is_reported(floor) {
+            true => outcome,
+            false => (outcome
+                .because("The report names only some of the bodies that are skipped."))
+            .blaming("SCENE-10"),
+        }
     })
 }
 

@@ -203,16 +203,17 @@ fn back_to_back_updates() -> [Check; 2] {
         lab.send_update()?;
         lab.send_update()?;
         lab.run_for(lab.fall_time(0.45) + 0.5)?;
-        lab.expect_resting_on(body, SPOT.z).because(
-            "Updates that wait for the next step may overwrite each other, or be merged out of \
-             order.",
-        )
+        let cause = match lab.position(body)?.z > SPOT.z + lab.underside + 0.15 {
+            true => "A body that is removed before any step is created all the same.",
+            false => "Updates that wait for the next step overwrite each other.",
+        };
+        lab.expect_resting_on(body, SPOT.z).because(cause)
     })
 }
 
 fn stays_put() -> [Check; 2] {
     let scene = "A body, of 200 kg if it is plain, lands off the middle of a small {kind} slab and \
-                 lies there for 2 s with no update. Then a light one lands on the other side.";
+                 lies there for 2 s, and for up to 12 s more with no update. Then a light one lands on the other side.";
     let name = "scene::scene_body_neither_falls_nor_yields";
     Check::for_each_kind("SCENE-6", name, scene, |subject, kind| {
         const CAUSE: &str = "The scene body seems to be a dynamic body in the engine.";
@@ -227,7 +228,7 @@ fn stays_put() -> [Check; 2] {
         } else {
             heavy
         })?;
-        lab.frame()?;
+        lab.run_for(2.0)?;
         lab.run_without_updates(lab.fall_time(0.2) + (1000.0 * lab.step).clamp(2.0, 12.0))?;
         let held = lab.resting_on(SPOT.z).widened(0.05, 0.0);
         lab.expect(heavy, &Quantity::height(), held)

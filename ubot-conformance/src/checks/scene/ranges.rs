@@ -12,7 +12,9 @@ use crate::lab::props::{
     self, BALL_RADIUS, CRATE, GRIPPY, Place, SLIPPERY, SPOT, gliding, turning,
 };
 use crate::lab::solids::transformed_shape;
-use crate::lab::{Band, Frames, Kind, Lab, Quantity, Sweep, Variation, turn_between, varied};
+use crate::lab::{
+    Band, Frames, Kind, Lab, Quantity, Sweep, Variation, only_when, turn_between, varied,
+};
 use crate::subject::Subject;
 
 pub(super) fn list(checks: &mut Vec<Check>) {
@@ -224,6 +226,15 @@ fn pushing_speeds(subject: &Subject) -> Outcome {
         .down_to(&[0.1, 0.0105], too_slow)
         .up_to(&[3.0, 10.0], too_fast)
         .run(|speed| Push::straight(speed).expect_the_walls_speed(subject))?;
+    let least_change = Push {
+        frames: Frames::ShorterThanAStep,
+        ..Push::straight(0.0105)
+    };
+    only_when(
+        least_change.expect_the_walls_speed(subject),
+        "the wall is slow, and frames are shorter than a step",
+        too_slow,
+    )?;
     Sweep::of("the wall's spin", "rad/s", 0.3)
         .down_to(&[0.04, 0.005], too_slow)
         .up_to(&[0.7], too_fast)

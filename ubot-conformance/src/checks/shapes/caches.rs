@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use ubot_physics_api::{DVec3, Shape};
+use ubot_physics_api::{DVec3, Pose, Shape};
 
 use crate::checks::Check;
 use crate::contract::{Because, Capability, Outcome};
 use crate::lab::props::{self, Place, SPOT};
+use crate::lab::solids::transformed_shape;
 use crate::lab::{Kind, Lab, Quantity};
 use crate::subject::Subject;
 
@@ -65,11 +66,25 @@ fn meshes() -> Check {
 
 fn land_on_both(subject: &Subject, kind: Kind, shape: impl Fn(f64) -> Shape) -> Outcome {
     let mut lab = Lab::for_contact(subject)?;
-    let origins = [SPOT - DVec3::X * 2.0, SPOT + DVec3::X * 2.0];
-    for (origin, height) in origins.into_iter().zip(HEIGHTS) {
+    for (origin, height) in origins().into_iter().zip(HEIGHTS) {
         lab.add_scene(props::scenery(kind, shape(height)).at(origin));
     }
-    for (origin, height) in origins.into_iter().zip(HEIGHTS) {
+    expect_both_heights(lab)?;
+
+    let mut lab = Lab::for_contact(subject)?;
+    lab.note("Both are shapes of one body.");
+    let place = |index: usize| Pose::from_position(origins()[index] - SPOT);
+    let parts = [0, 1].map(|index| transformed_shape(&shape(HEIGHTS[index]), place(index)));
+    lab.add_scene(props::scenery(kind, parts).at(SPOT));
+    expect_both_heights(lab).blaming("SHAPE-6")
+}
+
+fn origins() -> [DVec3; 2] {
+    [SPOT - DVec3::X * 2.0, SPOT + DVec3::X * 2.0]
+}
+
+fn expect_both_heights(mut lab: Lab) -> Outcome {
+    for (origin, height) in origins().into_iter().zip(HEIGHTS) {
         let body = lab.land_test_body_on(origin + DVec3::Z * height)?;
         let cause =
             "The second shape may come from a cache whose key does not cover all of its data.";

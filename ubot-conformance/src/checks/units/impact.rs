@@ -7,7 +7,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use ubot_physics_api::{BodyDesc, BodyState, DQuat, DVec3, Inertia};
 
-use super::inertia::{DRIFT, expect_to_spin_about, plate_with};
+use super::inertia::{expect_to_spin_about, plate_with};
 use crate::checks::shapes::{Meeting, Role, Specimen};
 use crate::contract::{Because, Outcome};
 use crate::lab::props::Place;
@@ -110,7 +110,13 @@ impl Impact {
         let outcome = rotations.into_iter().try_for_each(|rotation| {
             let body = self.specimen.body.clone().turned(rotation);
             let centre = self.inertia.center_of_mass;
-            expect_to_spin_about(subject, "this inertia", body, centre, DRIFT)
+            expect_to_spin_about(
+                subject,
+                "this inertia",
+                body,
+                centre,
+                0.003 + 0.05 * centre.length(),
+            )
         });
         (outcome.because("The centre of mass is misplaced.")).blaming("UNIT-5")
     }

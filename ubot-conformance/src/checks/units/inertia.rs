@@ -15,7 +15,7 @@ use crate::subject::Subject;
 const TURN: f64 = 1.5;
 
 /// How far the centre of mass of a body of ordinary size may drift, in metres.
-pub(super) const DRIFT: f64 = 0.02;
+const DRIFT: f64 = 0.02;
 
 pub(super) const TENSOR_CAUSE: &str = "The given tensor may be ignored, scaled, cut to its \
                                        diagonal, taken about the origin, or read with the other \

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use ubot_physics_api::{DQuat, DVec3, Shape};
+use ubot_physics_api::{BodyDesc, DQuat, DVec3, Shape};
 
 use super::velocities::expect_velocities_match_poses;
 use crate::checks::Check;
@@ -149,14 +149,26 @@ fn weightless(subject: &Subject) -> Outcome<Option<Lab>> {
     Ok(Lab::try_world(subject, world)?.ok())
 }
 
+/// A dead zone may hold for a body that is all but at rest, or for one motion beside the other.
+fn expect_both_to_match(lab: &mut Lab, ball: BodyDesc, with_both: BodyDesc) -> Outcome {
+    [ball, with_both].into_iter().try_for_each(|ball| {
+        let ball = lab.add(ball)?;
+        lab.fly(lab.flight_steps().min(200))?;
+        expect_velocities_match_poses(lab, ball, 0.0, 0.0)?;
+        lab.remove(ball)
+    })
+}
+
 fn reported_speeds(subject: &Subject) -> Outcome {
     let drift = |speed: f64| {
         let Some(mut lab) = weightless(subject)? else {
             return Ok(());
         };
-        let ball = lab.add(props::ball().with_linear_velocity(DOWNWARD * speed))?;
-        lab.fly(lab.flight_steps().min(200))?;
-        expect_velocities_match_poses(&lab, ball, 0.0, 0.0)
+        let ball = props::ball().with_linear_velocity(DOWNWARD * speed);
+        let spinning = ball
+            .clone()
+            .with_angular_velocity(lab.gentle_spin(DVec3::X));
+        expect_both_to_match(&mut lab, ball, spinning)
     };
     Sweep::of("the speed", "m/s", 2.0)
         .down_to(
@@ -215,9 +227,9 @@ fn reported_spins(subject: &Subject) -> Outcome {
             return Ok(());
         };
         if rate * step < MODERATE {
-            let ball = lab.add(props::ball().with_angular_velocity(DOWNWARD * rate))?;
-            lab.fly(lab.flight_steps().min(200))?;
-            return expect_velocities_match_poses(&lab, ball, 0.0, 0.0);
+            let ball = props::ball().with_angular_velocity(DOWNWARD * rate);
+            let travelling = ball.clone().with_linear_velocity(DVec3::X * 5.0);
+            return expect_both_to_match(&mut lab, ball, travelling);
         }
         let turn = Turn::measure(lab, rate.min(LARGEST / step))?;
         let theta = turn.reported;

@@ -148,7 +148,10 @@ impl Variation {
             Self::Masses(_) => {
                 "A mass, tensor or impulse may be clamped, or meet an absolute threshold."
             }
-            Self::Step(_) => "A step length may be hard-coded, or clamped in one place only.",
+            Self::Step(_) => {
+                "Contacts may be tuned for another step, or a step length be hard-coded or \
+                 clamped in one place only."
+            }
             Self::MovedOrigins => {
                 "A shape's local pose or the offset of the centre of mass may be dropped there, \
                  or the body's origin be taken for the position of its shapes."
@@ -177,8 +180,8 @@ impl Variation {
             }
             Self::GivenInertia => "A body with a given inertia misses a part of the set-up.",
             Self::AddedTwice(Side::Both | Side::Own) => {
-                "A removal misses a body whose addition is deferred, or a body that comes back \
-                 gets something of the removed one (CALL-7)."
+                "A removal leaves shapes behind, or misses or disturbs additions that are deferred \
+                 (CALL-7)."
             }
             Self::AddedTwice(Side::Scene) => {
                 "An id that one update removes and adds is mishandled: the body is lost or doubled, \

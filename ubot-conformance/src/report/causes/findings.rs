@@ -27,6 +27,13 @@ pub(super) struct Finding {
     pub(super) cause: &'static str,
 }
 
+impl Finding {
+    /// Whether a cure changes the units of mass, length or time.
+    pub(super) fn is_of_scale(&self) -> bool {
+        self.cures.iter().any(|it| (Heavier..=Faster).contains(it))
+    }
+}
+
 const fn names(
     cures: &'static [Restatement],
     rules: &'static [&'static str],
@@ -119,8 +126,7 @@ pub(super) fn best(
         fitting.retain(|it| it.cures != [ExplicitInertia]);
     }
     // A change of scale can hide a difference in the last bits by chance.
-    let is_of_scale = |cure: &Restatement| (GravityDown..=Substeps).contains(cure);
-    fitting.retain(|it| rule != "DET-1" || !it.cures.iter().any(is_of_scale));
+    fitting.retain(|it| rule != "DET-1" || !it.is_of_scale());
     fitting.retain(|it| it.strength != Strength::Narrows || !is_cleared(it.rules));
     let first = *fitting.first().filter(|_| !inquiry.is_marginal())?;
     let bases = first.rules.iter().filter_map(|rule| Rule::find(rule));
@@ -246,6 +252,16 @@ static FINDINGS: &[Finding] = &[
         &[HullReplaced, Larger],
         &["SHAPE-4"],
         "Hulls are grown or shrunk by a fixed length, such as a collision margin.",
+    ),
+    names(
+        &[Lighter, Smaller, Slower],
+        &[],
+        "Large forces or impulses are capped, such as a heavy body's weight.",
+    ),
+    names(
+        &[Heavier, Larger, Faster],
+        &[],
+        "Small forces or impulses are dropped.",
     ),
     names(
         &[Heavier, Larger],
@@ -395,7 +411,8 @@ static FINDINGS: &[Finding] = &[
     ),
     hints(
         &[Slower],
-        "The backend has a limit in time: a cap on the spin, or a floor under the step.",
+        "The backend has a limit in time: a cap on a spin or an acceleration, or a floor under \
+         the step.",
     ),
     of_a_kind(
         &[HullReplaced],

@@ -157,6 +157,7 @@ impl Groups {
             (
                 !fault.result.is_binding,
                 fault.strength() != Some(Strength::Names),
+                !fault.result.is_binding && faults.iter().any(|it| fault.rests_on(it.rule())),
                 !fault.is_isolated(),
                 Reverse(ordinary.count()),
                 fault.is_broad(),
@@ -171,8 +172,13 @@ impl Groups {
     pub(super) fn prefer_measured_conditions(&mut self, faults: &[Fault]) {
         for root in self.ranked_roots(faults) {
             let fault = &faults[root];
-            let is_explained =
-                fault.is_measured() || fault.strength().is_some_and(|it| it != Strength::Hints);
+            // A finding that points to no rule says less than a measured condition does.
+            let is_explained = fault.is_measured()
+                || fault.finding.is_some_and(|it| match it.strength {
+                    Strength::Names => true,
+                    Strength::Narrows => !it.rules.is_empty(),
+                    Strength::Hints => false,
+                });
             // A failure in a check of another rule, or in a sequence, yields to any such check too.
             let yields = !fault.is_on_topic()
                 && !fault.is_examined()
@@ -183,7 +189,10 @@ impl Groups {
             };
             let is_better =
                 |at: &usize| faults[*at].rule() == fault.rule() && has_condition(&faults[*at]);
-            let better = self.followers(root).find(is_better);
+            let is_silent = fault.result.cause().is_none() && fault.finding.is_none();
+            let explains = |at: &usize| is_silent && faults[*at].is_examined();
+            let better = (self.followers(root).find(is_better))
+                .or_else(|| self.followers(root).find(explains));
             if let Some(better) = better.filter(|_| !is_explained || fault.is_broad()) {
                 self.replace_root(root, better);
             }

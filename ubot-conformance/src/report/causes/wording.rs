@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::findings::Strength;
 use super::fold::{Fault, stem};
 use super::inquiry::{Control, Inquiry};
+use crate::checks::FIRST_DIFFERENCE;
 use crate::contract::StatementKind;
 use crate::lab::{number, vector};
 use crate::report::{CheckOutcome, CheckReport};
@@ -95,7 +96,10 @@ pub(super) fn conclusion(fault: &Fault, followers: &[&Fault]) -> (Option<String>
         && inquiry.control == Control::SameNumbers
         && inquiry.cures.is_empty()
     {
-        return (Some(SHARED_BETWEEN_SOLVERS.to_owned()), Vec::new());
+        let place = own.and_then(|it| it.split_inclusive(". ").next());
+        let place = place.filter(|it| it.starts_with(FIRST_DIFFERENCE));
+        let cause = format!("{}{SHARED_BETWEEN_SOLVERS}", place.unwrap_or_default());
+        return (Some(cause), Vec::new());
     }
     // A failure that handed the root over to this one may have the better finding.
     let handed_over = followers.iter().find(|it| {
@@ -119,6 +123,8 @@ pub(super) fn conclusion(fault: &Fault, followers: &[&Fault]) -> (Option<String>
     let parts = match (finding.strength, fault.is_measured()) {
         (Strength::Names, true) => [own, found],
         (Strength::Hints, true) if handed_over.is_some() => [found, own],
+        // A change of scale cures no wrong factor, so the numbers have matched one by chance.
+        (_, true) if !fault.is_examined() && finding.is_of_scale() => [found, None],
         (_, true) => [own, None],
         (Strength::Names, false) => [found, None],
         (Strength::Narrows, false) => [found, own],

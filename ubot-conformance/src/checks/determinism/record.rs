@@ -1,0 +1,109 @@
+//! The hashes of a run's states, which show where another run first differs.
+
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use ubot_physics_api::{BodyState, Geometry, Shape};
+
+use crate::contract::{Failure, Outcome, THIS_RULE};
+use crate::lab::Lab;
+
+/// Begins the sentence of a cause that says where.
+pub(crate) const FIRST_DIFFERENCE: &str = "The runs first differ";
+
+#[derive(Default)]
+pub(super) struct Record {
+    /// One for each state that was read.
+    pub(super) hashes: Vec<u64>,
+    /// The kind of body that each is of.
+    kinds: Vec<&'static str>,
+    frames: Vec<Frame>,
+}
+
+/// One reading of every body.
+struct Frame {
+    /// Of its hashes.
+    range: std::ops::Range<usize>,
+    /// Completes [`FIRST_DIFFERENCE`].
+    when: String,
+}
+
+impl Record {
+    pub(super) fn read(&mut self, lab: &mut Lab) -> Outcome {
+        let count = lab.live_bodies().len();
+        let when = match self.frames.first().map(|it| it.range.len()) {
+            None => "before any contact, so look at the start state and the mass properties".into(),
+            Some(first) if count > first => {
+                format!("once the solver holds {count} bodies, and not with {first}")
+            }
+            Some(_) => "while bodies fall and collide".into(),
+        };
+        self.read_in(lab, when)
+    }
+
+    pub(super) fn read_in(&mut self, lab: &mut Lab, when: impl Into<String>) -> Outcome {
+        let start = self.hashes.len();
+        for body in lab.live_bodies() {
+            // Its keys are fixed, so every process of one build agrees on the hash.
+            let mut hasher = DefaultHasher::new();
+            bits(&lab.state(body)?).hash(&mut hasher);
+            self.hashes.push(hasher.finish());
+            self.kinds.push(kind(&lab.desc(body).shapes));
+        }
+        let (range, when) = (start..self.hashes.len(), when.into());
+        self.frames.push(Frame { range, when });
+        Ok(())
+    }
+
+    /// Expects another run to have the same hashes. `suspects` is a sentence on what else it takes.
+    pub(super) fn expect(&self, other: &[u64], suspects: &str) -> Outcome {
+        if self.hashes == other {
+            return Ok(());
+        }
+        let differing = |frame: &Frame| {
+            let indices = frame.range.clone();
+            let indices = indices.filter(|at| other.get(*at) != Some(&self.hashes[*at]));
+            let kinds = BTreeSet::from_iter(indices.map(|at| self.kinds[at]));
+            Vec::from_iter(kinds).join(" and ")
+        };
+        let first = self.frames.iter().find(|it| !differing(it).is_empty());
+        let place =
+            first.map(|it| format!("{FIRST_DIFFERENCE} in {}, {}. ", differing(it), it.when));
+        let [expected, observed] = [&self.hashes[..], other].map(|hashes| {
+            let mut hasher = DefaultHasher::new();
+            hashes.hash(&mut hasher);
+            format!("states whose bits hash to {:016x}", hasher.finish())
+        });
+        let failure = Failure::new(THIS_RULE, "", expected, observed);
+        Err(failure.because(place.unwrap_or_default() + suspects).into())
+    }
+}
+
+fn kind(shapes: &[Shape]) -> &'static str {
+    match shapes {
+        [shape] => match shape.geometry {
+            Geometry::Sphere { .. } => "spheres",
+            Geometry::Box { .. } => "boxes",
+            Geometry::Capsule { .. } => "capsules",
+            _ => "hulls",
+        },
+        _ => "compounds",
+    }
+}
+
+fn bits(state: &BodyState) -> Vec<u64> {
+    let vectors = [
+        state.pose.position,
+        state.linear_velocity,
+        state.angular_velocity,
+    ]
+    .into_iter();
+    let vectors = vectors
+        .chain(state.linear_acceleration)
+        .chain(state.angular_acceleration);
+    let numbers = vectors.flat_map(|vector| vector.to_array());
+    numbers
+        .chain(state.pose.rotation.to_array())
+        .map(f64::to_bits)
+        .collect()
+}
