@@ -64,7 +64,10 @@ impl Record {
             let indices = frame.range.clone();
             let indices = indices.filter(|at| other.get(*at) != Some(&self.hashes[*at]));
             let kinds = BTreeSet::from_iter(indices.map(|at| self.kinds[at]));
-            Vec::from_iter(kinds).join(" and ")
+            match kinds.len() {
+                ..=2 => Vec::from_iter(kinds).join(" and "),
+                _ => "bodies of many kinds".to_owned(),
+            }
         };
         let first = self.frames.iter().find(|it| !differing(it).is_empty());
         let place =

@@ -4,9 +4,10 @@ use ubot_physics_api::{DQuat, DVec3, Pose, SceneBody, Shape};
 
 use crate::checks::Check;
 use crate::checks::shapes::{Role, Specimen};
-use crate::contract::Because;
+use crate::contract::{Because, Outcome};
 use crate::lab::props::{self, BALL_RADIUS, Place, SPOT};
-use crate::lab::{Band, Kind, Lab, Quantity, WEAK_GRAVITY, tolerance};
+use crate::lab::{Band, Kind, Lab, Quantity, WEAK_GRAVITY, only_when, tolerance};
+use crate::subject::Subject;
 
 const EXPIRES: &str = "A scene body falls or vanishes when no update comes for a while. It may be \
                        a dynamic body that is held by a target which expires.";
@@ -212,31 +213,42 @@ fn back_to_back_updates() -> [Check; 2] {
 }
 
 fn stays_put() -> [Check; 2] {
-    let scene = "A body, of 200 kg if it is plain, lands off the middle of a small {kind} slab and \
+    let scene = "A body, of 200 kg or 100 t if it is plain, lands off the middle of a small {kind} slab and \
                  lies there for 2 s, and for up to 12 s more with no update. Then a light one lands on the other side.";
     let name = "scene::scene_body_neither_falls_nor_yields";
     Check::for_each_kind("SCENE-6", name, scene, |subject, kind| {
-        const CAUSE: &str = "The scene body seems to be a dynamic body in the engine.";
-        let mut lab = Lab::for_contact(subject)?;
-        let top = Pose::new(SPOT, DQuat::IDENTITY);
-        lab.add_scene(
-            props::slab(kind, DVec3::new(1.6, 1.0, 0.15), top).with_material(props::GRIPPY),
-        );
-        let heavy = lab.stable_test_body(SPOT + DVec3::new(0.8, 0.2, lab.underside + 0.2))?;
-        let heavy = lab.add(if lab.probe.is_none() {
-            heavy.with_mass(200.0)
-        } else {
-            heavy
-        })?;
-        lab.run_for(2.0)?;
-        lab.run_without_updates(lab.fall_time(0.2) + (1000.0 * lab.step).clamp(2.0, 12.0))?;
-        let held = lab.resting_on(SPOT.z).widened(0.05, 0.0);
-        lab.expect(heavy, &Quantity::height(), held)
-            .because(CAUSE)?;
-        lab.remove(heavy)?;
-        let light = lab.land_test_body_on(SPOT - DVec3::X * 0.8)?;
-        lab.expect_resting_on(light, SPOT.z).because(CAUSE)
+        expect_to_bear(subject, kind, 200.0)?;
+        if subject.probe.is_some() {
+            return Ok(());
+        }
+        let mistake = "The scene body yields to a large load, as one that is held by a motor does.";
+        only_when(
+            expect_to_bear(subject, kind, 1e5),
+            "the body has 100 t",
+            mistake,
+        )
     })
+}
+
+fn expect_to_bear(subject: &Subject, kind: Kind, mass: f64) -> Outcome {
+    const CAUSE: &str = "The scene body seems to be a dynamic body in the engine.";
+    let mut lab = Lab::for_contact(subject)?;
+    let top = Pose::new(SPOT, DQuat::IDENTITY);
+    lab.add_scene(props::slab(kind, DVec3::new(1.6, 1.0, 0.15), top).with_material(props::GRIPPY));
+    let heavy = lab.stable_test_body(SPOT + DVec3::new(0.8, 0.2, lab.underside + 0.2))?;
+    let heavy = lab.add(if lab.probe.is_none() {
+        heavy.with_mass(mass)
+    } else {
+        heavy
+    })?;
+    lab.run_for(2.0)?;
+    lab.run_without_updates(lab.fall_time(0.2) + (1000.0 * lab.step).clamp(2.0, 12.0))?;
+    let held = lab.resting_on(SPOT.z).widened(0.05, 0.0);
+    lab.expect(heavy, &Quantity::height(), held)
+        .because(CAUSE)?;
+    lab.remove(heavy)?;
+    let light = lab.land_test_body_on(SPOT - DVec3::X * 0.8)?;
+    lab.expect_resting_on(light, SPOT.z).because(CAUSE)
 }
 
 fn pushes_out() -> [Check; 2] {

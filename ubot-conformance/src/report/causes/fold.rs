@@ -7,6 +7,7 @@ use super::inquiry::{Inquiry, is_sequence};
 use crate::checks::Check;
 use crate::contract::{Level, Rule};
 use crate::report::{CheckOutcome, CheckReport};
+use crate::subject::Restatement;
 
 /// A check that failed, crashed or timed out.
 pub(super) struct Fault<'a> {
@@ -172,11 +173,13 @@ impl Groups {
     pub(super) fn prefer_measured_conditions(&mut self, faults: &[Fault]) {
         for root in self.ranked_roots(faults) {
             let fault = &faults[root];
-            // A finding that points to no rule says less than a measured condition does.
+            // If another kind of shape is a cure too, a measured condition tells which matters.
+            let cures = fault.inquiry.iter().flat_map(|it| &it.cures);
+            let is_ambiguous = cures.copied().any(Restatement::replaces_a_shape);
             let is_explained = fault.is_measured()
                 || fault.finding.is_some_and(|it| match it.strength {
                     Strength::Names => true,
-                    Strength::Narrows => !it.rules.is_empty(),
+                    Strength::Narrows => !(it.rules.is_empty() && is_ambiguous),
                     Strength::Hints => false,
                 });
             // A failure in a check of another rule, or in a sequence, yields to any such check too.

@@ -120,6 +120,11 @@ impl Restatement {
         )
     }
 
+    /// Whether it gives one kind of shape as another.
+    pub(crate) fn replaces_a_shape(self) -> bool {
+        (Self::HullReplaced..=Self::MeshAsHulls).contains(&self)
+    }
+
     /// Whether it changes own bodies in a way that a backend with a model of its own ignores.
     fn needs_plain_bodies(self) -> bool {
         use Restatement::*;
