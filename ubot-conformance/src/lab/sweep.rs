@@ -191,8 +191,8 @@ pub(crate) fn only_when(outcome: Outcome, condition: &str, mistake: &str) -> Out
         Err(Stop::Failed(failure)) if failure.rule != THIS_RULE => failure.cause.as_deref(),
         _ => None,
     };
-    let cause = format!("{ONLY_WHEN}{condition}. {}", own.unwrap_or(mistake));
-    with_measured_cause(outcome, &cause)
+    let mistake = own.unwrap_or(mistake).to_owned();
+    also_only_when(outcome, condition, &mistake)
 }
 
 /// Sets a cause that an experiment has found, whichever rule the failure is of.

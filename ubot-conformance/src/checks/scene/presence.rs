@@ -21,6 +21,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend(through_other_updates());
     checks.extend(back_to_back_updates());
     checks.extend(stays_put());
+    checks.extend(bears_a_load());
     checks.extend(pushes_out());
     checks.extend(pushes_aside());
 }
@@ -213,21 +214,28 @@ fn back_to_back_updates() -> [Check; 2] {
 }
 
 fn stays_put() -> [Check; 2] {
-    let scene = "A body, of 200 kg or 100 t if it is plain, lands off the middle of a small {kind} slab and \
+    let scene = "A body, of 200 kg if it is plain, lands off the middle of a small {kind} slab and \
                  lies there for 2 s, and for up to 12 s more with no update. Then a light one lands on the other side.";
     let name = "scene::scene_body_neither_falls_nor_yields";
     Check::for_each_kind("SCENE-6", name, scene, |subject, kind| {
+        expect_to_bear(subject, kind, 200.0)
+    })
+}
+
+fn bears_a_load() -> [Check; 2] {
+    let scene = "A body of 100 t lies off the middle of a small {kind} slab, with updates and \
+                 without. Then a light one lands on the other side.";
+    let name = "scene::scene_body_bears_a_heavy_load";
+    Check::for_each_kind("SCENE-6", name, scene, |subject, kind| {
         expect_to_bear(subject, kind, 200.0)?;
-        if subject.probe.is_some() {
-            return Ok(());
-        }
         let mistake = "The scene body yields to a large load, as one that is held by a motor does.";
         only_when(
             expect_to_bear(subject, kind, 1e5),
-            "the body has 100 t",
+            "the load is large",
             mistake,
         )
     })
+    .map(Check::with_plain_bodies)
 }
 
 fn expect_to_bear(subject: &Subject, kind: Kind, mass: f64) -> Outcome {

@@ -37,7 +37,18 @@ fn thresholds() -> Vec<Fault> {
                 }
             })
     };
+    // It gives way at once, by as much as a motor of limited force would in time.
+    let sags = rig().map_update(|engine, update| {
+        if engine.bodies.values().any(|it| it.mass > 2e4) {
+            let added = update.added.iter_mut().map(|it| &mut it.pose);
+            let moved = update.kinematic_poses.iter_mut().map(|it| &mut it.pose);
+            added.chain(moved).for_each(|pose| pose.position.z -= 0.2);
+        }
+    });
     vec![
+        fault("SCENE-6", "the scene sags under 20 t", sags)
+            .found_by("scene::scene_body_bears_a_heavy_load")
+            .diagnosed("only when the load is large"),
         fault("SHAPE-6", "compounds snap small turns", snaps_in_compounds)
             .found_by("shapes::any_local_pose_and_number_of_shapes")
             .diagnosed("a second shape, and the shape's local rotation is small"),
