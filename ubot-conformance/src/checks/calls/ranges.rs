@@ -8,7 +8,10 @@ use ubot_physics_api::{DVec3, STEP_SECONDS_SETTING, Shape};
 use crate::checks::Check;
 use crate::contract::Outcome;
 use crate::lab::props::{self, Place, SPOT, THROW};
-use crate::lab::{Band, Lab, Near, Sweep, WEAK_GRAVITY, number, tolerance, vector};
+use crate::lab::{
+    Band, Lab, Near, Sweep, Variation, WEAK_GRAVITY, also_only_when, number, tolerance, varied,
+    vector,
+};
 use crate::subject::Subject;
 
 /// Just past the sizes that fixed buffers and narrow integers usually have.
@@ -184,7 +187,16 @@ fn passing_crowd(subject: &Subject) -> Outcome {
 fn many_bodies(subject: &Subject) -> Outcome {
     let mistake = "The engine has a fixed capacity for bodies, and `add_body` takes more than \
                    that. Refuse them with an error.";
-    let sweep = Sweep::of_count("the number of bodies", 64).up_to(&COUNTS, mistake);
+    let sweep =
+        |counts, mistake| Sweep::of_count("the number of bodies", 64).up_to(counts, mistake);
+    expect_all_to_fall(subject, sweep(&COUNTS[..], mistake))?;
+    let mistake = "Additions wait in a queue of fixed size, and those beyond it are lost.";
+    let running = varied(subject, &[Variation::RunningSolver]);
+    let outcome = expect_all_to_fall(&running, sweep(&COUNTS[..2], mistake));
+    also_only_when(outcome, "bodies are added after the first step", mistake)
+}
+
+fn expect_all_to_fall(subject: &Subject, sweep: Sweep) -> Outcome {
     let is_full = Cell::new(false);
     sweep.run_counts(|count| {
         if is_full.get() {

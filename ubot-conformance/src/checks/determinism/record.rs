@@ -11,12 +11,15 @@ use crate::lab::Lab;
 /// Begins the sentence of a cause that says where.
 pub(crate) const FIRST_DIFFERENCE: &str = "The runs first differ";
 
+const JOINED: &str = "the first step of a body that joins later, which may start from what another \
+                      has left in its slot";
+
 #[derive(Default)]
 pub(super) struct Record {
     /// One for each state that was read.
     pub(super) hashes: Vec<u64>,
-    /// The kind of body that each is of.
-    kinds: Vec<&'static str>,
+    /// The kind of body that each is of, and whether it has just joined older ones.
+    bodies: Vec<(&'static str, bool)>,
     frames: Vec<Frame>,
 }
 
@@ -48,7 +51,8 @@ impl Record {
             let mut hasher = DefaultHasher::new();
             bits(&lab.state(body)?).hash(&mut hasher);
             self.hashes.push(hasher.finish());
-            self.kinds.push(kind(&lab.desc(body).shapes));
+            let has_joined = !self.frames.is_empty() && lab.age(body) < 1.5 * lab.frame_seconds();
+            self.bodies.push((kind(&lab.desc(body).shapes), has_joined));
         }
         let (range, when) = (start..self.hashes.len(), when.into());
         self.frames.push(Frame { range, when });
@@ -63,8 +67,10 @@ impl Record {
         let differing = |frame: &Frame| {
             let indices = frame.range.clone();
             let indices = indices.filter(|at| other.get(*at) != Some(&self.hashes[*at]));
-            let kinds = BTreeSet::from_iter(indices.map(|at| self.kinds[at]));
+            let bodies = Vec::from_iter(indices.map(|at| self.bodies[at]));
+            let kinds = BTreeSet::from_iter(bodies.iter().map(|(kind, _)| *kind));
             match kinds.len() {
+                1.. if bodies.iter().all(|(_, has_joined)| *has_joined) => JOINED.to_owned(),
                 ..=2 => Vec::from_iter(kinds).join(" and "),
                 _ => "bodies of many kinds".to_owned(),
             }

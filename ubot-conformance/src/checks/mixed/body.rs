@@ -172,6 +172,8 @@ impl Case {
             DVec3::splat(2.0),
             DVec3::new(-1.5, 2.0, 0.5),
             DVec3::new(1.0, 1.0, -1.0),
+            DVec3::new(-1.0, -1.0, 1.0),
+            DVec3::NEG_ONE,
         ];
         let materials = [SLIPPERY, GRIPPY, Material::new(0.8, 0.6)];
         CaseBody {

@@ -104,7 +104,14 @@ const FEATURES: [(&str, &[&str]); 19] = [
     ("its mass is", &["2 kg", "4 g", "3 t"]),
     (
         "its hand-over scale is",
-        &["1", "a uniform 2", "(-1.5, 2, 0.5)", "(1, 1, -1)"],
+        &[
+            "1",
+            "a uniform 2",
+            "(-1.5, 2, 0.5)",
+            "(1, 1, -1)",
+            "(-1, -1, 1)",
+            "a uniform -1",
+        ],
     ),
     (
         "its material has",
@@ -169,14 +176,15 @@ const FEATURES: [(&str, &[&str]); 19] = [
 
 /// Values of a feature that have a name together. A cause gives the first name for which two
 /// thirds of the values fail, and none outside them.
-const GROUPS: [(Feature, RangeInclusive<usize>, &str); 10] = [
+const GROUPS: [(Feature, RangeInclusive<usize>, &str); 11] = [
     (Feature::Shape, 3..=9, "a hull"),
     (Feature::Shape, 1..=10, "not a box"),
     (Feature::Parts, 1..=6, "several shapes"),
     (Feature::Placement, 2..=5, "rotated"),
     (Feature::Placement, 1..=5, "offset or rotated"),
     (Feature::Inertia, 1..=5, "given"),
-    (Feature::Scale, 1..=3, "not 1"),
+    (Feature::Scale, 2..=5, "negative on some axis"),
+    (Feature::Scale, 1..=5, "not 1"),
     (Feature::Rotation, 1..=4, "not the identity"),
     (Feature::History, 1..=5, "after the first step"),
     (Feature::Partner, 2..=6, "not a ball"),
@@ -247,9 +255,11 @@ impl Case {
         self
     }
 
-    /// How many features have another value than the ordinary one.
+    /// How many features have another value than the ordinary one. A set of variations counts
+    /// twice, as it changes several things.
     fn departures(self) -> usize {
-        self.values.iter().filter(|value| **value != 0).count()
+        let values = self.values.into_iter().chain([self.value(Feature::Form)]);
+        values.filter(|value| *value != 0).count()
     }
 
     fn variations(self) -> &'static [Variation] {

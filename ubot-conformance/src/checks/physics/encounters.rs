@@ -23,7 +23,7 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.extend(Check::for_each_kind(
         "PHYS-4",
         "physics::any_body_rests_on_any_surface",
-        "Bodies of each kind of shape lie on {kind} floors of each kind for 1.5 s, and a box \
+        "Bodies of each kind of shape lie on {kind} floors of each kind for 1.5 s, and seven boxes \
          for 9,000 steps.",
         rests,
     ));
@@ -119,7 +119,11 @@ fn rests(subject: &Subject, kind: Kind) -> Outcome {
     let periodic = "Periodic work, such as the rebuilding of a cache, may disturb the contacts.";
     let sweep = Sweep::of_count("the number of steps at rest", 200).up_to(&[9_000], periodic);
     sweep.run_counts(|steps| {
-        ordinary.run(subject, 1.5, |lab, body| {
+        ordinary.run(subject, 0.0, |lab, body| {
+            for y in [-4.5, -3.0, -1.5, 1.5, 3.0, 4.5] {
+                lab.add(ordinary.body().at(ordinary.start() + DVec3::Y * y))?;
+            }
+            lab.run_for(1.5)?;
             lab.fly(steps.into())?;
             lab.expect_since(1.0, body, &Quantity::speed(), Band::at_most(0.01))
                 .because(mistake)

@@ -10,7 +10,7 @@ use crate::lab::encounter::{
     ANY_BODY, Encounter, FACINGS, FRAMES, MASSES, SMALL, STABLE_BODIES, STEPS, SURFACES, Stage,
 };
 use crate::lab::props::{self, GRIPPY, Place, SLIPPERY, SPOT, gliding, turning};
-use crate::lab::{Band, Departure, Kind, Lab, Near, Quantity, for_each_departure, only_when};
+use crate::lab::{Band, Body, Departure, Kind, Lab, Near, Quantity, for_each_departure, only_when};
 use crate::subject::Subject;
 
 /// Longer than an engine waits before it puts a body to sleep, in seconds.
@@ -104,6 +104,17 @@ fn removals(subject: &Subject, kind: Kind) -> Outcome {
     })
 }
 
+fn lay(subject: &Subject, case: &Encounter, judge: fn(&mut Lab, Body) -> Outcome) -> Outcome {
+    case.run(subject, 0.0, |lab, body| {
+        let outcome = judge(lab, body);
+        let has_fallen_through = (lab.position(body)? - SPOT).dot(case.normal) < -0.5;
+        match has_fallen_through {
+            true => (outcome.because("The surface does not collide.")).blaming("SCENE-1"),
+            false => outcome,
+        }
+    })
+}
+
 fn slopes(subject: &Subject, kind: Kind) -> Outcome {
     let groups = [STABLE_BODIES, SURFACES, MASSES];
     let mistake = "The friction is not the given one for such a pair.";
@@ -117,14 +128,14 @@ fn slopes(subject: &Subject, kind: Kind) -> Outcome {
         on_a_slope(SLIPPERY),
         &groups,
         mistake,
-        |subject, case| case.run(subject, 0.0, expect_to_slide),
+        |subject, case| lay(subject, &case, expect_to_slide),
     )?;
     for_each_departure(
         subject,
         on_a_slope(GRIPPY),
         &groups,
         mistake,
-        |subject, case| case.run(subject, 0.0, expect_to_hold),
+        |subject, case| lay(subject, &case, expect_to_hold),
     )
 }
 

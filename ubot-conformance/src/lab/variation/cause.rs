@@ -184,8 +184,8 @@ impl Variation {
                  (CALL-7)."
             }
             Self::AddedTwice(Side::Scene) => {
-                "An id that one update removes and adds is mishandled: the body is lost or doubled, \
-                 or a later update misses it (SCENE-3)."
+                "The removal of a scene body before any step is mishandled, or an id that one \
+                 update removes and adds (SCENE-3)."
             }
             Self::Teleported => {
                 "A teleport loses a part of the body, such as its material, or the earlier of two \

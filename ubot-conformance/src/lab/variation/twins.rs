@@ -128,6 +128,7 @@ impl Form for Twins {
                 .with_shapes(twin.shapes)
                 .with_material(twin.material)
                 .with_component(component)
+                .with_component_name(format!("twin_{}", twin.number))
                 .with_binding(BindingId(component.0));
             if !twin.has_the_same_mass {
                 body.mass *= if desc.mass < 1.0 { 7.0 } else { 0.2 };

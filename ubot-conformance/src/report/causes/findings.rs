@@ -229,7 +229,8 @@ static FINDINGS: &[Finding] = &[
         &[FreshComponents],
         &["SCENE-4"],
         "Something is cached or looked up by component or binding, such as a body's shapes, kind \
-         or presence. A component that returns is a new body.",
+         or presence. A component that returns is a new body, and what happens to a scene body \
+         must not reach the own body of its component.",
     ),
     names(
         &[UniqueIds],
