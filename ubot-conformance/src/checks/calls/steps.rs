@@ -120,7 +120,7 @@ fn expect_reading_has_no_effect(run: impl Fn(bool) -> Outcome<(Lab, Vec<Body>)>)
 
 fn reading_in_flight() -> Check {
     let scene = "The same flight is run twice: read only at its end, and read three times around \
-                 every call. Another body joins half way.";
+                 every call. Another body joins half way. So is a spin of 2,000 steps.";
     let name = "calls::reading_does_not_change_a_flight";
     Check::new("CALL-4", name, scene, |subject| {
         expect_reading_has_no_effect(|reads| {
@@ -134,6 +134,17 @@ fn reading_in_flight() -> Check {
             bodies.extend(lab.add_test_body_if_room(lab.lane(1))?);
             step_and_read(&mut lab, steps, reads)?;
             Ok((lab, bodies))
+        })?;
+        let weightless = subject.world.clone().with_gravity(DVec3::ZERO);
+        if subject.probe.is_some() || Lab::try_world(subject, weightless.clone())?.is_err() {
+            return Ok(());
+        }
+        expect_reading_has_no_effect(|reads| {
+            let mut lab = Lab::in_world(subject, weightless.clone())?;
+            let spin = lab.gentle_spin(DVec3::Z);
+            let ball = lab.add(props::ball().with_angular_velocity(spin))?;
+            step_and_read(&mut lab, 2_000, reads)?;
+            Ok((lab, vec![ball]))
         })
     })
 }

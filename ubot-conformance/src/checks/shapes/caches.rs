@@ -76,7 +76,23 @@ fn land_on_both(subject: &Subject, kind: Kind, shape: impl Fn(f64) -> Shape) -> 
     let place = |index: usize| Pose::from_position(origins()[index] - SPOT);
     let parts = [0, 1].map(|index| transformed_shape(&shape(HEIGHTS[index]), place(index)));
     lab.add_scene(props::scenery(kind, parts).at(SPOT));
-    expect_both_heights(lab).blaming("SHAPE-6")
+    expect_both_heights(lab).blaming("SHAPE-6")?;
+
+    let mut lab = Lab::for_contact(subject)?;
+    lab.note("One update has replaced the first by the second, for one component.");
+    let [first, second] = HEIGHTS.map(|height| {
+        let body = props::scenery(kind, shape(height)).at(SPOT);
+        body.with_component(props::COMPONENT)
+    });
+    let first = lab.add_scene(first);
+    let body = lab.land_test_body_on(SPOT + DVec3::Z * HEIGHTS[0])?;
+    lab.remove(body)?;
+    lab.remove_scene(first);
+    lab.add_scene(second);
+    let body = lab.land_test_body_on(SPOT + DVec3::Z * HEIGHTS[1])?;
+    lab.expect_resting_on(body, SPOT.z + HEIGHTS[1])
+        .because("A component's old shape is reused for a new one that resembles it.")
+        .blaming("SCENE-4")
 }
 
 fn origins() -> [DVec3; 2] {

@@ -13,8 +13,8 @@ pub(super) fn list(checks: &mut Vec<Check>) {
     checks.push(Check::new(
         "UNIT-4",
         "units::momentum_is_shared_at_any_mass",
-        "Two balls of 1e-6 to 1e9 kg, with mass ratios of up to 10,000, meet head on along X at \
-         speeds for which their momenta cancel.",
+        "Balls and cubes of 1e-6 to 1e9 kg, with mass ratios of up to 10,000, meet head on along \
+         X at speeds for which their momenta cancel.",
         any_mass,
     ).across_forms());
 }
@@ -75,6 +75,15 @@ fn any_mass(subject: &Subject) -> Outcome {
             "Masses may be clamped, or heavy bodies be made immovable.",
         )
         .run(|mass| collide(mass, 3.3 * mass))?;
+    let cube = props::body(Shape::cuboid(DVec3::splat(0.5)));
+    let mistake = "The mass may be set through a density, which the engine limits.";
+    Sweep::of("the mass of a cube of 1 m", "kg", 4.5)
+        .down_to(&[0.0045], mistake)
+        .up_to(&[4.5e3, 4.5e4, 4.5e5, 4.5e6], mistake)
+        .run(|mass| {
+            let (light, heavy) = (ball(0.5, 0.3 * mass), cube.clone().with_mass(mass));
+            expect_no_momentum(subject, "A ball and a cube", light, heavy)
+        })?;
     Sweep::of("the ratio of the masses", "", 2.0)
         .up_to(
             &[15.0, 150.0, 1e4],

@@ -1,6 +1,6 @@
 //! Faults that a sweep finds only on one path of a backend, and faults in an update's lists.
 
-use ubot_physics_api::{BodyDesc, DQuat, DVec3, SceneId};
+use ubot_physics_api::{BodyDesc, DQuat, DVec3, Geometry, SceneId};
 
 use super::{Fault, fault};
 use crate::rig::{Rig, error, rig};
@@ -45,7 +45,17 @@ fn thresholds() -> Vec<Fault> {
             added.chain(moved).for_each(|pose| pose.position.z -= 0.2);
         }
     });
+    let dense_boxes = rig().map_body(|desc: &mut BodyDesc| {
+        if let [shape] = &desc.shapes[..]
+            && let Geometry::Box { half_extents } = shape.geometry
+        {
+            desc.mass = desc.mass.min(8e5 * half_extents.element_product());
+        }
+    });
     vec![
+        fault("UNIT-4", "a box's density is capped", dense_boxes)
+            .found_by("units::momentum_is_shared_at_any_mass")
+            .diagnosed("set through a density"),
         fault("SCENE-6", "the scene sags under 20 t", sags)
             .found_by("scene::scene_body_bears_a_heavy_load")
             .diagnosed("only when the load is large"),
