@@ -84,6 +84,7 @@ impl Lab {
         count: u32,
         body: impl Fn(u32) -> BodyDesc,
     ) -> Outcome<Vec<Body>> {
+        self.bodies.reserve(count as usize);
         let added = (0..count).map_while(|index| self.add_if_room(body(index)).transpose());
         added.collect()
     }
@@ -226,6 +227,8 @@ impl Lab {
         let state = self.in_lab_axes(state);
         let (steps, trace) = (self.steps, &mut self.bodies[body.0].trace);
         trace.pop_if(|last| last.steps == steps);
+        // Most bodies of a crowd are read only once.
+        trace.reserve_exact(usize::from(trace.is_empty()));
         trace.push(Sample {
             steps,
             state: state.clone(),

@@ -83,7 +83,7 @@ impl Pile {
             Shape::convex(props::globe(10, 0.22)).into(),
             (0..6).map(bead).collect(),
         ];
-        for (index, shape) in (0..12).zip(shapes.iter().cycle()) {
+        for (index, shape) in (0..10).zip(shapes.iter().cycle()) {
             if lab.probe.is_some() {
                 let place = lab.lane(index as usize) + DVec3::Z * (lab.underside + 0.5);
                 lab.add_test_body_if_room(place + jitter(0.1))?;

@@ -248,9 +248,10 @@ fn dense_mesh() -> [Check; 2] {
         let mut lab = Lab::for_contact(subject)?;
         lab.add_scene(props::scenery(kind, props::grid(104, 0.01)).at(SPOT));
         let cube = props::body(Shape::cuboid(DVec3::splat(0.5)));
+        let cube = cube.with_linear_velocity(DVec3::NEG_Z * 0.6);
         let cube = lab.add(cube.at(SPOT + DVec3::Z * 0.505))?;
         // Free fall would take it 11 cm, and with 20,000 triangles each step is slow.
-        lab.run_for(0.15)?;
+        lab.run_for(0.1)?;
         let resting = Band::lopsided(SPOT.z + 0.5, tolerance::RESTS_DEEP, tolerance::RESTS_HIGH);
         lab.expect(cube, &Quantity::height(), resting)
             .because("The engine may limit the triangles that it tests for one pair of shapes.")
