@@ -346,9 +346,9 @@ const CORE_RULES: &[Rule] = &[
     )
     .resting_on(&["FACTORY-4"])
     .but(
-        "The kit compares a pile of a dozen bodies for over a second, 15 bodies that rest, sleep \
-         or fly for up to 13 s, and up to 4,200 for four steps. A race shows only if it \
-         happens then. A random order among a compound's shapes has gone unseen.",
+        "The kit compares a pile of ten bodies for 0.7 s, 15 bodies that rest, sleep or fly for up \
+         to 13 s, and up to 4,200 for four steps. A race or a random order shows only if it \
+         changes a bit then.",
     ),
     should(
         "PHYS-1",

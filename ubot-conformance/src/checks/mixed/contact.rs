@@ -3,7 +3,8 @@
 use ubot_physics_api::DVec3;
 
 use super::body::{CONVEX_SHAPES, CaseBody};
-use super::case::{Case, Feature, Varied, for_random_cases};
+use super::case::{Case, Feature, Varied};
+use super::search::for_random_cases;
 use crate::checks::Check;
 use crate::checks::shapes::{Meeting, Role, Specimen, specimens};
 use crate::checks::units::Impact;

@@ -2,8 +2,9 @@
 
 use ubot_physics_api::{BodyState, DVec3};
 
-use super::case::{Feature, for_random_cases};
+use super::case::Feature;
 use super::launch::{self, Launch};
+use super::search::for_random_cases;
 use crate::checks::Check;
 use crate::checks::units::{expect_differences, expect_velocities_match_poses};
 use crate::contract::{Because, Outcome};

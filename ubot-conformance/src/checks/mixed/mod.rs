@@ -1,8 +1,9 @@
 //! Checks that cross a rule with the conditions that a mistake can hide behind.
 //!
-//! A `case` combines the features of one `body` and its solver at random. `flight` judges such cases
-//! after their `launch`, and `contact` in a collision. `busy` is one scene with a little of
-//! everything, which `disturbances` compares with itself and `readings` judges by its states.
+//! A `case` combines the features of one `body` and its solver at random, and `search` shrinks one
+//! that fails. `flight` judges such cases after their `launch`, and `contact` in a collision. `busy`
+//! is one scene with a little of everything, which `disturbances` compares with itself and
+//! `readings` judges by its states.
 
 mod body;
 mod busy;
@@ -12,6 +13,7 @@ mod disturbances;
 mod flight;
 mod launch;
 mod readings;
+mod search;
 
 pub(super) use busy::Busy;
 
