@@ -57,7 +57,7 @@ fn record_both_scenes(subject: &Subject) -> Outcome<Record> {
     Ok(record)
 }
 
-/// Runs fixed scenes, and hashes the bits of each state that is read.
+/// Runs fixed scenes, and hashes the bits of their states, frame by frame.
 pub(crate) fn state_digest(subject: &Subject) -> Outcome<Vec<u64>> {
     record_both_scenes(subject).map(|record| record.hashes)
 }

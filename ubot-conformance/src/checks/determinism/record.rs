@@ -1,6 +1,6 @@
 //! The hashes of a run's states, which show where another run first differs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use ubot_physics_api::{BodyState, Geometry, Shape};
@@ -16,10 +16,10 @@ const JOINED: &str = "the first step of a body that joins later, which may start
 
 #[derive(Default)]
 pub(super) struct Record {
-    /// One for each state that was read.
+    /// One for each group of bodies in each frame.
     pub(super) hashes: Vec<u64>,
-    /// The kind of body that each is of, and whether it has just joined older ones.
-    bodies: Vec<(&'static str, bool)>,
+    /// For each hash: the kind of its bodies, and whether they have just joined older ones.
+    groups: Vec<(&'static str, bool)>,
     frames: Vec<Frame>,
 }
 
@@ -27,6 +27,7 @@ pub(super) struct Record {
 struct Frame {
     /// Of its hashes.
     range: std::ops::Range<usize>,
+    bodies: usize,
     /// Completes [`FIRST_DIFFERENCE`].
     when: String,
 }
@@ -34,7 +35,7 @@ struct Frame {
 impl Record {
     pub(super) fn read(&mut self, lab: &mut Lab) -> Outcome {
         let count = lab.live_bodies().len();
-        let when = match self.frames.first().map(|it| it.range.len()) {
+        let when = match self.frames.first().map(|it| it.bodies) {
             None => "before any contact, so look at the start state and the mass properties".into(),
             Some(first) if count > first => {
                 format!("once the solver holds {count} bodies, and not with {first}")
@@ -46,16 +47,22 @@ impl Record {
 
     pub(super) fn read_in(&mut self, lab: &mut Lab, when: impl Into<String>) -> Outcome {
         let start = self.hashes.len();
+        // Their keys are fixed, so every process of one build agrees on the hashes.
+        let mut hashers = BTreeMap::<_, DefaultHasher>::new();
         for body in lab.live_bodies() {
-            // Its keys are fixed, so every process of one build agrees on the hash.
-            let mut hasher = DefaultHasher::new();
-            bits(&lab.state(body)?).hash(&mut hasher);
-            self.hashes.push(hasher.finish());
             let has_joined = !self.frames.is_empty() && lab.age(body) < 1.5 * lab.frame_seconds();
-            self.bodies.push((kind(&lab.desc(body).shapes), has_joined));
+            let group = (kind(&lab.desc(body).shapes), has_joined);
+            bits(&lab.state(body)?).hash(hashers.entry(group).or_default());
         }
+        self.hashes.extend(hashers.values().map(Hasher::finish));
+        self.groups.extend(hashers.keys());
         let (range, when) = (start..self.hashes.len(), when.into());
-        self.frames.push(Frame { range, when });
+        let bodies = lab.live_bodies().len();
+        self.frames.push(Frame {
+            range,
+            bodies,
+            when,
+        });
         Ok(())
     }
 
@@ -67,7 +74,7 @@ impl Record {
         let differing = |frame: &Frame| {
             let indices = frame.range.clone();
             let indices = indices.filter(|at| other.get(*at) != Some(&self.hashes[*at]));
-            let bodies = Vec::from_iter(indices.map(|at| self.bodies[at]));
+            let bodies = Vec::from_iter(indices.map(|at| self.groups[at]));
             let kinds = BTreeSet::from_iter(bodies.iter().map(|(kind, _)| *kind));
             match kinds.len() {
                 1.. if bodies.iter().all(|(_, has_joined)| *has_joined) => JOINED.to_owned(),
